@@ -1,0 +1,4 @@
+const { runWt } = await import("../src/cli/wt.ts");
+await runWt(process.argv.slice(2));
+
+export {};

@@ -1,0 +1,22 @@
+#!/bin/sh
+# Usage: sh shell/test.sh [bun test arguments]. Installs what the tests need, builds, and runs every check.
+# With arguments it runs just those tests.
+set -eu
+root=$(CDPATH='' cd "$(dirname "$0")/.." && pwd -P)
+cd "$root"
+# shellcheck source=shell/toolchain.sh
+. shell/toolchain.sh
+# shellcheck source=test/support/programs.sh
+. test/support/programs.sh
+get_bun
+get_dependencies all
+get_programs
+build
+
+if [ $# -eq 0 ]; then
+  "$bun" --bun node_modules/.bin/biome ci --error-on-warnings .
+  "$bun" --bun node_modules/.bin/tsc
+  git ls-files -z --cached --others --exclude-standard '*.sh' '*.bash' .ci/run | xargs -0 shellcheck -x
+  set -- --parallel --only-failures
+fi
+exec sh test/support/isolated.sh "$bun" test "$@"

@@ -1,0 +1,100 @@
+// The one argument parser. citty's own accepts unknown flags and loses values that start with a dash.
+import { usage } from "../../platform/errors.ts";
+import { didYouMean } from "../../platform/suggest.ts";
+
+/** What shell completion offers for a value. */
+export type Completion = "task" | "kept" | "repo" | "agent" | "host" | "file";
+
+type Common = { description: string; required?: boolean; valueHint?: string; complete?: Completion };
+export type ArgumentSpec =
+  /** Optional unless `required`. With `multiple` it takes all the words that remain. */
+  | (Common & { type: "positional"; multiple?: boolean; options?: readonly string[] })
+  /** With `multiple` it may repeat; otherwise the last value wins. */
+  | (Common & { type: "string"; alias?: string; multiple?: boolean; default?: string; options?: readonly string[] })
+  | (Common & { type: "integer"; alias?: string; default?: number; min?: number })
+  /** Also written `--flag=false`. */
+  | (Common & { type: "boolean"; alias?: string; default?: boolean });
+export type ArgumentSpecs = Record<string, ArgumentSpec>;
+
+type Value<Spec> = Spec extends { type: "integer" }
+  ? number
+  : Spec extends { options: readonly (infer Option)[] }
+    ? Option
+    : string;
+export type Parsed<Specs extends ArgumentSpecs> = {
+  [Name in keyof Specs]: Specs[Name] extends { type: "boolean" }
+    ? boolean
+    : Specs[Name] extends { multiple: true }
+      ? Value<Specs[Name]>[]
+      : Specs[Name] extends { required: true } | { default: unknown }
+        ? Value<Specs[Name]>
+        : Value<Specs[Name]> | undefined;
+};
+
+/** Returns "help" for `-h` or `--help` in a flag's place. `command` names the command in errors: "wt new". */
+export function parseArguments<Specs extends ArgumentSpecs>(
+  specs: Specs,
+  argv: string[],
+  command: string,
+): Parsed<Specs> | "help" {
+  const help = `See: ${command} -h`;
+  const given = new Map<string, string[]>();
+  const words: string[] = [];
+  const rest = [...argv];
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (word === "--") words.push(...rest.splice(0));
+    else if (word === "-h" || word === "--help") return "help";
+    else if (!looksLikeFlag(word)) words.push(word);
+    else {
+      const [, flag = "", inline] =
+        (word.startsWith("--") ? /^([^=]+)(?:=(.*))?$/s : /^(..)(?:=?(.+))?$/s).exec(word) ?? [];
+      const [name, spec] = findFlag(specs, flag, command);
+      const value = inline ?? (spec.type === "boolean" ? "true" : rest.shift());
+      if (value === undefined) throw usage("missing-value", `${flag} needs a value.`, help);
+      given.set(name, [...(given.get(name) ?? []), value]);
+    }
+  }
+  const parsed: Record<string, unknown> = {};
+  for (const [name, spec] of Object.entries(specs)) {
+    const multiple = "multiple" in spec && spec.multiple;
+    const label = spec.type === "positional" ? `<${name}>` : `--${name}`;
+    const texts = spec.type === "positional" ? words.splice(0, multiple ? words.length : 1) : (given.get(name) ?? []);
+    if (texts.length === 0 && spec.required) throw usage("missing-argument", `${command} needs ${label}.`, help);
+    const values = texts.map((text) => convert(spec, text, label, help));
+    const fallback = "default" in spec ? spec.default : spec.type === "boolean" ? false : undefined;
+    parsed[name] = multiple ? values : (values.at(-1) ?? fallback);
+  }
+  if (words.length > 0) {
+    throw usage("extra-argument", `${command} does not take "${words[0]}".`, `Quote text that has spaces. ${help}`);
+  }
+  return parsed as Parsed<Specs>;
+}
+
+/** A lone dash, and prose such as "- fix this" or "--force is broken", are words. */
+function looksLikeFlag(word: string): boolean {
+  return /^(--[^\s=]+(=|$)|-[A-Za-z]\S*$)/.test(word);
+}
+
+function findFlag(specs: ArgumentSpecs, flag: string, command: string): [string, ArgumentSpec] {
+  const flags = Object.entries(specs).filter(([, spec]) => spec.type !== "positional");
+  const found = flags.find(([name, spec]) => {
+    const alias = "alias" in spec ? spec.alias : undefined;
+    return flag === `--${name}` || (alias !== undefined && flag === (alias.length === 1 ? `-${alias}` : `--${alias}`));
+  });
+  if (found) return found;
+  const known = flags.map(([name]) => `--${name}`);
+  throw usage("unknown-flag", `${command} has no flag ${flag}.`, didYouMean(flag, known, `See: ${command} -h`));
+}
+
+function convert(spec: ArgumentSpec, text: string, label: string, help: string): string | number | boolean {
+  const reject = (expected: string, next = help): never => {
+    throw usage("bad-value", `${label} takes ${expected}, not "${text}".`, next);
+  };
+  if (spec.type === "boolean") return text === "true" || (text === "false" ? false : reject("true or false"));
+  if (spec.type === "integer") {
+    const min = spec.min ?? 0;
+    return /^\d{1,15}$/.test(text) && Number(text) >= min ? Number(text) : reject(`a whole number from ${min}`);
+  }
+  if (!spec.options || spec.options.includes(text)) return text;
+  return reject(`one of ${spec.options.join(", ")}`, didYouMean(text, spec.options, help));
+}

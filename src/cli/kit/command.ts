@@ -1,0 +1,53 @@
+import { usage } from "../../platform/errors.ts";
+import { didYouMean } from "../../platform/suggest.ts";
+import { type ArgumentSpecs, type Parsed, parseArguments } from "./arguments.ts";
+
+export type CommandLoader = () => Promise<{ default: Command }>;
+export type Menu = Record<string, CommandLoader>;
+
+export type Command<Specs extends ArgumentSpecs = ArgumentSpecs> = {
+  /** One line, with no full stop. */
+  description: string;
+  /** More for `-h` and the reference. */
+  details?: string;
+  /** Whole command lines. */
+  examples: [string, ...string[]];
+  args?: Specs;
+  /** Each loads only when it is named. A command with subcommands and no `run` prints its help. */
+  subCommands?: Menu;
+  /** How help groups the subcommands: heading, then names. */
+  sections?: [title: string, names: string[]][];
+  /** Left out of help and completion. */
+  hidden?: boolean;
+  /** May return an exit code; the default is 0. */
+  run?(args: Parsed<Specs>): Promise<number | undefined> | Promise<void> | number | undefined;
+};
+
+export function command<const Specs extends ArgumentSpecs>(definition: Command<Specs>): Command {
+  return definition as Command;
+}
+
+/** Follows leading words down the subcommands. */
+export async function resolveCommand(
+  root: Command,
+  name: string,
+  argv: string[],
+): Promise<{ found: Command; name: string; rest: string[] }> {
+  const [word, ...rest] = argv;
+  const { subCommands } = root;
+  if (!subCommands || word === undefined || word.startsWith("-")) return { found: root, name, rest: argv };
+  const load = Object.hasOwn(subCommands, word) ? subCommands[word] : undefined;
+  if (load) return resolveCommand((await load()).default, `${name} ${word}`, rest);
+  const next = didYouMean(word, Object.keys(subCommands), `See: ${name} -h`);
+  throw usage("unknown-command", `${name} has no command "${word}".`, next);
+}
+
+/** Routes, parses and runs. Returns the exit code. */
+export async function dispatch(root: Command, program: string, argv: string[]): Promise<number> {
+  const wantsHelp = argv[0] === "help" && argv[1] !== "-h";
+  const { found, name, rest } = await resolveCommand(root, program, argv[0] === "help" ? argv.slice(1) : argv);
+  const args = parseArguments(found.args ?? {}, wantsHelp ? ["-h"] : rest, name);
+  if (args !== "help" && found.run) return (await found.run(args)) ?? 0;
+  console.log(await (await import("./help.ts")).renderHelp(found, name));
+  return 0;
+}

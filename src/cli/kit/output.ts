@@ -1,0 +1,43 @@
+// Answers go to stdout, remarks to stderr.
+import { writeFileSync } from "node:fs";
+import { isatty } from "node:tty";
+import { createConsola } from "consola/core";
+import { printable } from "../../platform/text.ts";
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, cyan: 36 } as const;
+export type Style = keyof typeof STYLES;
+
+/** Colours text when it is bound for a terminal and `NO_COLOR` is unset. */
+export function paint(style: Style, text: string, descriptor: 1 | 2 = 1): string {
+  const coloured = text !== "" && !process.env.NO_COLOR && process.env.TERM !== "dumb" && isatty(descriptor);
+  return coloured ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+}
+
+const PREFIXES: Record<string, [Style, string]> = { warn: ["yellow", "warning: "], error: ["red", "error: "] };
+
+/** Remarks for people: `log.info`, `log.warn`, `log.error`. */
+export const log = createConsola({
+  throttle: 0,
+  reporters: [
+    {
+      log({ type, args }) {
+        const [style, prefix] = PREFIXES[type] ?? ["dim", ""];
+        writeFileSync(2, `${paint(style, prefix, 2)}${printable(args.join(" "))}\n`);
+      },
+    },
+  ],
+});
+
+export function print(text: string): void {
+  console.log("%s", text);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+/** Prints `value` as JSON, or else what `render` makes of it for people. An empty rendering prints nothing. */
+export function answer<Value>(json: boolean, value: Value, render: (value: Value) => string): void {
+  const text = json ? JSON.stringify(value, null, 2) : render(value);
+  if (text) print(text);
+}

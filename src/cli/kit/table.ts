@@ -1,0 +1,40 @@
+import { printable } from "../../platform/text.ts";
+import { paint, type Style } from "./output.ts";
+
+export type Cell = string | number | null | undefined | { text: string; style: Style };
+
+/** Aligned columns under a header. A missing value shows as a dash. */
+export function renderTable(header: string[], rows: Cell[][]): string {
+  return align([header.map((text) => ({ text: text.toUpperCase(), style: "dim" as const })), ...rows]);
+}
+
+/** "label  value" lines, for one thing's details. Missing values are left out. */
+export function renderFields(fields: [label: string, value: Cell][]): string {
+  const present = fields.filter(([, value]) => value !== null && value !== undefined && value !== "");
+  return align(present.map(([text, value]) => [{ text, style: "dim" }, value]));
+}
+
+/** "3m ago", from an ISO 8601 time. */
+export function timeAgo(time: string | null): string | null {
+  if (!time) return null;
+  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes}m ago`;
+  return minutes < 2880 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
+}
+
+function align(rows: Cell[][]): string {
+  const widths: number[] = [];
+  const measured = rows.map((row) =>
+    row.map((cell, column) => {
+      const styled = typeof cell === "object" && cell !== null ? cell : null;
+      const text = printable(String(styled?.text ?? cell ?? "-")).replace(/[\n\t]+/g, " ");
+      const width = Bun.stringWidth(text);
+      widths[column] = Math.max(widths[column] ?? 0, width);
+      return { text: styled ? paint(styled.style, text) : text, width };
+    }),
+  );
+  const pad = ({ text, width }: { text: string; width: number }, column: number): string =>
+    text + " ".repeat((widths[column] ?? 0) - width);
+  return measured.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}

@@ -1,0 +1,3 @@
+import type { Menu } from "../kit/command.ts";
+
+export const ui: Menu = {};

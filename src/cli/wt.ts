@@ -1,0 +1,30 @@
+import { command, dispatch, type Menu } from "./kit/command.ts";
+import { main } from "./kit/main.ts";
+import { hosts } from "./menu/hosts.ts";
+import { jobs } from "./menu/jobs.ts";
+import { landing } from "./menu/landing.ts";
+import { sessions } from "./menu/sessions.ts";
+import { setup } from "./menu/setup.ts";
+import { tasks } from "./menu/tasks.ts";
+import { teams } from "./menu/teams.ts";
+import { ui } from "./menu/ui.ts";
+
+const MENUS: [string, Menu][] = [
+  ["Tasks", { ...tasks, ...ui }],
+  ["Landing", landing],
+  ["Sessions", sessions],
+  ["Teams", teams],
+  ["Jobs", jobs],
+  ["Machines", { ...hosts, ...setup }],
+];
+
+export const wt = command({
+  description: "Run many coding agents on one repository, and get their work merged without losing any",
+  examples: ['wt new fix-login -p "The login form drops the redirect"', "wt list", "wt new -h"],
+  subCommands: Object.assign({}, ...MENUS.map(([, menu]) => menu)),
+  sections: MENUS.map(([title, menu]) => [title, Object.keys(menu)]),
+});
+
+export function runWt(argv: string[]): Promise<void> {
+  return main(() => dispatch(wt, "wt", argv[0] === "--version" ? ["version"] : argv));
+}

@@ -1,0 +1,48 @@
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+
+export function homeDir(): string {
+  return process.env.HOME || homedir();
+}
+
+/** The database, logs and job output. */
+export function stateDir(): string {
+  const { WT_HOME, XDG_STATE_HOME } = process.env;
+  return WT_HOME ? resolve(WT_HOME) : join(XDG_STATE_HOME || join(homeDir(), ".local/state"), "coppice");
+}
+
+export function configDir(): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homeDir(), ".config"), "coppice");
+}
+
+/** The absolute path of one of the five binaries. They are installed side by side. */
+export function toolPath(tool: string): string {
+  return join(dirname(process.execPath), tool);
+}
+
+/** Resolves links as far as the path exists, and keeps the rest as written. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  try {
+    return realpathSync.native(absolute);
+  } catch {
+    const parent = dirname(absolute);
+    return parent === absolute ? absolute : join(realPath(parent), basename(absolute));
+  }
+}
+
+/** Whether `path` is `folder` or below it. Both must be absolute and resolved. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+export function expandTilde(path: string): string {
+  return path === "~" || path.startsWith("~/") ? homeDir() + path.slice(1) : path;
+}
+
+/** A path as it is shown to people. */
+export function withTilde(path: string): string {
+  const home = homeDir();
+  return home !== "/" && isWithin(path, home) ? `~${path.slice(home.length)}` : path;
+}

@@ -1,0 +1,99 @@
+import { constants, Database } from "bun:sqlite";
+import { accessSync, existsSync, constants as fs, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { failed, systemCode } from "../errors.ts";
+import { stateDir } from "../paths.ts";
+import { MIGRATIONS } from "./migrations.ts";
+
+let opened: { path: string; database: Database } | undefined;
+
+export function storePath(): string {
+  return join(stateDir(), "coppice.db");
+}
+
+/**
+ * The one database, opened and migrated on first use. Bind parameters by position, or by name with no prefix.
+ * Where the state folder is read-only, reads work and writes throw. `busyMs` counts on the first call only:
+ * it is how long a statement waits for another process's write.
+ */
+export function store(busyMs = 30_000): Database {
+  const path = storePath();
+  if (opened?.path !== path) {
+    opened = { path, database: stateIsWritable() ? openWritable(path, busyMs) : openReadOnly(path, busyMs) };
+  }
+  return opened.database;
+}
+
+/** Takes the write lock at the start, so that what `work` reads still holds when it writes. It may nest. */
+export function transaction<Result>(work: () => Result): Result {
+  return store().transaction(work).immediate();
+}
+
+export function stateIsWritable(): boolean {
+  try {
+    mkdirSync(stateDir(), { recursive: true, mode: 0o700 });
+    accessSync(stateDir(), fs.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function openWritable(path: string, busyMs: number): Database {
+  const database = new Database(path, { strict: true });
+  database.run(`PRAGMA busy_timeout = ${busyMs}; PRAGMA foreign_keys = ON`);
+  if (checkedVersion(database, path) < MIGRATIONS.length) {
+    enableWal(database, busyMs);
+    migrate(database, path);
+  }
+  // A reader in a read-only folder can follow the log only if its two side files are already there.
+  database.fileControl(constants.SQLITE_FCNTL_PERSIST_WAL, 1);
+  database.run("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0");
+  return database;
+}
+
+function openReadOnly(path: string, busyMs: number): Database {
+  if (!existsSync(path)) return migratedInMemory(new Database(":memory:", { strict: true }), path);
+  const hasLog = existsSync(`${path}-wal`) && existsSync(`${path}-shm`);
+  const database = hasLog ? new Database(path, { readonly: true, strict: true }) : inMemory(readFileSync(path));
+  database.run(`PRAGMA busy_timeout = ${busyMs}`);
+  if (hasLog && checkedVersion(database, path) === MIGRATIONS.length) return database;
+  return migratedInMemory(hasLog ? inMemory(database.serialize()) : database, path);
+}
+
+function inMemory(image: Uint8Array): Database {
+  // Bytes 18 and 19 of the header say "WAL", which a database in memory cannot use.
+  return Database.deserialize(image.fill(1, 18, 20), { strict: true });
+}
+
+function migratedInMemory(database: Database, path: string): Database {
+  migrate(database, path);
+  database.run("PRAGMA query_only = ON");
+  return database;
+}
+
+function checkedVersion(database: Database, path: string): number {
+  const version = database.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
+  if (version <= MIGRATIONS.length) return version;
+  throw failed("store-newer", `${path} was written by a newer release of Coppice.`, "Update this one: wt update");
+}
+
+/** Switching to WAL ignores the busy timeout, so processes that start together must retry. */
+function enableWal(database: Database, busyMs: number): void {
+  for (const deadline = Date.now() + busyMs; ; Bun.sleepSync(5 + Math.random() * 10)) {
+    try {
+      database.run("PRAGMA journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (!systemCode(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+function migrate(database: Database, path: string): void {
+  const apply = database.transaction(() => {
+    for (const migration of MIGRATIONS.slice(checkedVersion(database, path))) database.run(migration);
+    database.run(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  });
+  apply.immediate();
+}

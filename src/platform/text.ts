@@ -1,0 +1,19 @@
+/** "1 file", "2 files". */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+/** "a, b, c and 4 more". */
+export function listSome(items: string[], shown = 3): string {
+  const rest = items.length - shown;
+  return items.slice(0, shown).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+export function firstLine(text: string): string {
+  return /[^\r\n]*/.exec(text.trimStart())?.[0].trim() ?? "";
+}
+
+/** Makes someone else's text safe to print: no control character but newline and tab reaches the terminal. */
+export function printable(text: string): string {
+  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
+}

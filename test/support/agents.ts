@@ -1,0 +1,77 @@
+// Puts the real Claude Code, Codex and Kimi, from this project's dependencies, into a lab, talking to a scripted model.
+import { join } from "node:path";
+import { shellLine } from "../../src/platform/shell-quote.ts";
+import { CHECKOUT, type Lab, type Place } from "./lab.ts";
+import { Model } from "./model.ts";
+
+/** `gpt-5.5` calls tools directly; `gpt-6.2-sol` uses code mode, and is the one whose TUI opens with no dialog. */
+type Options = { trusted: Place[]; codexModel?: "gpt-5.5" | "gpt-6.2-sol" };
+
+export function installAgents(lab: Lab, { trusted, codexModel = "gpt-5.5" }: Options) {
+  const model = new Model();
+  lab.defer(() => model.stop());
+  const modules = join(CHECKOUT, "node_modules");
+  const [codex] = new Bun.Glob("@openai/codex-*/vendor/*/bin/codex").scanSync({ cwd: modules, absolute: true });
+  if (!codex) throw new Error("Codex is not installed. Run: sh shell/test.sh");
+  lab.link("codex", codex);
+  lab.link("claude", join(modules, ".bin/claude"));
+  // Kimi needs a newer Node than Debian has; Bun stands in for Node.
+  lab.bin.write("kimi", `#!/bin/sh\nexec ${shellLine([process.execPath, join(modules, ".bin/kimi")])} "$@"\n`, 0o755);
+
+  Object.assign(lab.env, {
+    CLAUDE_CONFIG_DIR: lab.home.file(".claude"),
+    CODEX_HOME: lab.home.file(".codex"),
+    KIMI_CODE_HOME: lab.home.file(".kimi-code"),
+    ANTHROPIC_BASE_URL: model.url,
+    ANTHROPIC_API_KEY: "dummy",
+    SCRIPTED_API_KEY: "dummy",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_MAX_RETRIES: "0",
+    KIMI_DISABLE_TELEMETRY: "1",
+    KIMI_CODE_NO_AUTO_UPDATE: "1",
+  });
+  lab.home.write(
+    ".claude/.claude.json",
+    JSON.stringify({
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: ["dummy"], rejected: [] },
+      projects: Object.fromEntries(trusted.map(({ path }) => [path, { hasTrustDialogAccepted: true }])),
+    }),
+  );
+  lab.home.write(
+    ".codex/config.toml",
+    `model = "${codexModel}"
+model_provider = "scripted"
+check_for_update_on_startup = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${model.url}/v1"
+env_key = "SCRIPTED_API_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+
+# Labs live under /tmp, which the sandbox would otherwise leave writable.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+exclude_tmpdir_env_var = true
+${trusted.map(({ path }) => `\n[projects.${JSON.stringify(path)}]\ntrust_level = "trusted"\n`).join("")}`,
+  );
+  lab.home.write(
+    ".kimi-code/config.toml",
+    `default_model = "scripted"
+
+[providers.scripted]
+type = "openai"
+base_url = "${model.url}/v1"
+api_key = "dummy"
+
+[models.scripted]
+provider = "scripted"
+model = "scripted"
+max_context_size = 200000
+`,
+  );
+  return model;
+}
