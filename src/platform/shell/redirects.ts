@@ -1,0 +1,27 @@
+import type { Redirection } from "unbash";
+import { type FileRedirect, pathFrom, UNKNOWN } from "./command.ts";
+import { type Expansion, expandParts, expandWord } from "./expand.ts";
+
+export type Streams = { input: string; redirects: FileRedirect[] };
+
+/** The streams that a command has once its own redirects are laid over those around it. */
+export function redirected(around: Streams, nodes: readonly Redirection[], expansion: Expansion): Streams {
+  let { input, redirects } = around;
+  for (const node of nodes) {
+    if (node.type === "HereDoc") {
+      const { parts, text } = node.body;
+      const body = parts ? expandParts(parts, expansion) : text;
+      input = node.operator === "<<-" ? body.replace(/^\t+/gm, "") : body;
+      continue;
+    }
+    const target = node.target ? expandWord(node.target, expansion) : UNKNOWN;
+    if (node.type === "HereString") input = `${target}\n`;
+    else if (!(node.operator.endsWith("&") && /^(\d+-?|-)$/.test(target))) {
+      if (node.operator.startsWith("<")) input = UNKNOWN;
+      const file = { path: pathFrom(expansion.state.cwd, target), writes: node.operator.includes(">") };
+      redirects = redirects.concat(file);
+      expansion.produced(" ".repeat(redirects.length));
+    }
+  }
+  return { input, redirects };
+}

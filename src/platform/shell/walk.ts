@@ -1,0 +1,271 @@
+// Finds every simple command that a shell line would run, without running any. It errs towards reporting a command:
+// both sides of a branch count, and so does the body of a function that nothing visibly calls.
+import {
+  type AndOr,
+  type Assignment,
+  type Command,
+  type For,
+  forEachChild,
+  type Pipeline,
+  parse,
+  type Redirected,
+  type Select,
+  type SyntaxNode,
+} from "unbash";
+import type { Environment } from "../process.ts";
+import { applyBuiltin, outputOf } from "./builtins.ts";
+import { isKnown, programOf, type ShellCommand, UNKNOWN } from "./command.ts";
+import { type Expansion, expandFields, expandWord } from "./expand.ts";
+import { redirected, type Streams } from "./redirects.ts";
+import { ShellState } from "./shell-state.ts";
+import { unwrap, type Wrapped } from "./wrappers.ts";
+
+export type ShellWalk = {
+  /** In the order they would start. */
+  commands: ShellCommand[];
+  /** False when a syntax error, or the line's size or depth, may have hidden a command. */
+  complete: boolean;
+  /** True when the commands are all that the line does: no value is unknown and nothing else is evaluated. */
+  exact: boolean;
+};
+
+type Context = Streams & { state: ShellState; wrappers: string[]; depth: number };
+type ShellFunction = { body: SyntaxNode; definedIn: Context; called: boolean };
+
+const MOST_DEPTH = 200;
+/** Roughly, characters handled. Loops, functions and variables let a short line stand for a vast one. */
+const MOST_WORK = 12_000_000;
+const WORK_PER_COMMAND = 60;
+/** Wrappers that run their command in the calling shell, where a `cd` lasts. */
+const IN_SAME_SHELL = ["eval", "command", "builtin"];
+/** What follows one of these and `&&` is taken to run. */
+const SURE_TO_SUCCEED = ["cd", "pushd", "mkdir", "export", "true"];
+
+class TooMuchWork extends Error {}
+
+/** `env` is what the shell inherits; it gives `~` and `$TMPDIR` their values. */
+export function walkShell(line: string, cwd: string | null, env: Environment = process.env): ShellWalk {
+  const walker = new Walker();
+  try {
+    walker.walkLine(line, { state: new ShellState(cwd, env), input: UNKNOWN, redirects: [], wrappers: [], depth: 0 });
+  } catch (error) {
+    // A RangeError is the parser running out of stack.
+    if (!(error instanceof TooMuchWork || error instanceof RangeError)) throw error;
+    walker.complete = false;
+  }
+  const { commands, complete, exact } = walker;
+  return { commands, complete, exact: exact && complete };
+}
+
+class Walker {
+  readonly commands: ShellCommand[] = [];
+  complete = true;
+  exact = true;
+  readonly #functions = new Map<string, ShellFunction>();
+  readonly #running = new Set<ShellFunction>();
+  #work = 0;
+
+  walkLine(line: string, context: Context): void {
+    this.#visit(parse(line), context);
+    for (const defined of this.#functions.values()) {
+      if (!defined.called) this.#call(defined, null, defined.definedIn);
+    }
+  }
+
+  /** Returns what the node prints. */
+  #visit(node: SyntaxNode, outer: Context): string {
+    if (outer.depth > MOST_DEPTH) throw new TooMuchWork();
+    const context = { ...outer, depth: outer.depth + 1 };
+    switch (node.type) {
+      case "Command":
+        return this.#simpleCommand(node, context);
+      case "Script":
+        if (node.errors?.length) this.complete = false;
+        this.#spend(node.end - node.pos);
+        return this.#children(node, context);
+      case "Statement":
+        return this.#visit(node.command, node.background ? subshell(outer) : outer);
+      case "Pipeline":
+        return this.#pipeline(node, context);
+      case "AndOr":
+        return this.#andOr(node, context);
+      case "Redirected":
+        return this.#redirectedGroup(node, context);
+      case "Subshell":
+      case "Coproc":
+        return this.#children(node, subshell(context));
+      case "CommandExpansion":
+      case "ProcessSubstitution":
+      case "ArithmeticCommandExpansion":
+        if (!node.script) this.complete = false;
+        return this.#children(node, { ...subshell(context), redirects: [] });
+      case "For":
+      case "Select":
+        return this.#forLoop(node, context);
+      case "Function":
+        this.#functions.set(node.name.value, { body: node.body, definedIn: subshell(context), called: false });
+        return "";
+      case "If":
+      case "Case":
+        forEachChild(node, (child) => {
+          if (node.type === "If" && child === node.clause) this.#visit(child, context);
+          else this.#perhaps(context, (inner) => this.#visit(child, inner));
+        });
+        return UNKNOWN;
+      case "While":
+        return this.#perhaps(context, (inner) => this.#children(node, inner));
+      case "BraceGroup":
+      case "CompoundList":
+        return this.#children(node, context);
+      default:
+        this.exact = false;
+        this.#children(node, context);
+        return UNKNOWN;
+    }
+  }
+
+  #children(node: SyntaxNode, context: Context): string {
+    let output = "";
+    forEachChild(node, (child) => {
+      output += this.#visit(child, context);
+    });
+    return output;
+  }
+
+  /** Walks something that may not run, or may run many times. */
+  #perhaps(context: Context, walk: (inner: Context) => void): string {
+    const inner = subshell(context);
+    walk(inner);
+    context.state.merge(inner.state);
+    return UNKNOWN;
+  }
+
+  #pipeline({ commands }: Pipeline, context: Context): string {
+    const place = (): Context => (commands.length > 1 ? subshell(context) : context);
+    return commands.reduce((input, stage) => this.#visit(stage, { ...place(), input }), context.input);
+  }
+
+  #andOr({ commands, operators }: AndOr, context: Context): string {
+    let current = context;
+    for (const [index, node] of commands.entries()) {
+      const before = commands[index - 1];
+      const sure = before?.type === "Command" && SURE_TO_SUCCEED.includes(before.name?.text ?? "true");
+      const operator = operators[index - 1];
+      if (operator === "||" || (operator === "&&" && !sure && current === context)) {
+        context.state.merge(current.state);
+        current = subshell(context);
+      }
+      this.#visit(node, current);
+      if (current !== context && operator === "||") current.state.merge(context.state);
+    }
+    context.state.merge(current.state);
+    return UNKNOWN;
+  }
+
+  #forLoop({ type, name, wordlist, body }: For | Select, context: Context): string {
+    const listed = wordlist?.flatMap((word) => expandFields(word, this.#expansion(context))) ?? context.state.args;
+    const values = type === "For" && listed?.length ? listed : [UNKNOWN];
+    return this.#perhaps(context, (inner) => {
+      for (const value of values) {
+        inner.state.set(name.value, /[*?[]/.test(value) ? UNKNOWN : value);
+        this.#visit(body, inner);
+      }
+    });
+  }
+
+  #redirectedGroup(node: Redirected, context: Context): string {
+    const streams = redirected(context, node.redirects, this.#expansion(context));
+    const { state, wrappers } = context;
+    const count = this.commands.length;
+    const output = this.#visit(node.command, { ...context, ...streams });
+    // The files are opened even when the group holds no command, as in `[[ -f a ]] >b`.
+    if (this.commands.length === count) {
+      this.commands.push({ program: "", words: [], cwd: state.cwd, env: {}, wrappers, ...streams });
+    }
+    return output;
+  }
+
+  #simpleCommand(node: Command, context: Context): string {
+    const { state, wrappers } = context;
+    const expansion = this.#expansion(context);
+    this.#spend(node.end - node.pos);
+    const words = (node.name ? [node.name, ...node.args] : []).flatMap((word) =>
+      word.type === "Word" ? expandFields(word, expansion) : `${word.name}=${assignedValue(word, expansion)}`,
+    );
+    const streams = redirected(context, node.redirects, expansion);
+    const assignments = node.prefix.filter((item) => item.type === "Assignment");
+    // Assignments before a command are for that command alone.
+    const own = words.length > 0 && assignments.length > 0 ? state.fork() : state;
+    for (const item of assignments) own.set(item.name, assignedValue(item, expansion), own !== state);
+    const defined = this.#functions.get(words[0] ?? "");
+    if (defined) return this.#call(defined, words.slice(1), { ...context, ...streams, state: own });
+    const program = programOf(words[0] ?? "");
+    return this.#start({ program, words, cwd: state.cwd, env: own.exported(), wrappers, ...streams }, context);
+  }
+
+  #start(command: ShellCommand, context: Context): string {
+    this.#spend(WORK_PER_COMMAND + command.words.length + context.state.size * 8);
+    if (command.wrappers.length > MOST_DEPTH) throw new TooMuchWork();
+    const wrapped = unwrap(command);
+    // `find` has effects of its own, such as -delete.
+    if (wrapped.length === 0 || command.program === "find") {
+      this.commands.push(command);
+      applyBuiltin(command, context.state);
+    }
+    if (wrapped.length === 0) return outputOf(command);
+    return wrapped.map((inner) => this.#startWrapped(inner, command, context)).join("");
+  }
+
+  #startWrapped(inner: Wrapped, wrapper: ShellCommand, outer: Context): string {
+    const { cwd = wrapper.cwd, input = wrapper.input } = inner;
+    const env = { ...wrapper.env, ...inner.env };
+    const passed = { input, redirects: wrapper.redirects, wrappers: wrapper.wrappers.concat(wrapper.words[0] ?? "") };
+    const context = { ...(IN_SAME_SHELL.includes(wrapper.program) ? outer : subshell(outer)), ...passed };
+    if ("words" in inner) {
+      const { words } = inner;
+      return this.#start({ program: programOf(words[0] ?? ""), words, cwd, env, ...passed }, context);
+    }
+    context.state.cwd = cwd;
+    context.state.args = inner.args ?? context.state.args;
+    for (const [name, value] of Object.entries(env)) context.state.set(name, value, true);
+    return this.#visit(parse(inner.script), context);
+  }
+
+  #call(defined: ShellFunction, args: string[] | null, context: Context): string {
+    if (this.#running.has(defined)) return UNKNOWN;
+    const callerArgs = context.state.args;
+    defined.called = true;
+    this.#running.add(defined);
+    context.state.args = args;
+    const output = this.#visit(defined.body, context);
+    context.state.args = callerArgs;
+    this.#running.delete(defined);
+    return output;
+  }
+
+  #expansion(context: Context): Expansion {
+    return {
+      state: context.state,
+      run: (node) => this.#visit(node, context),
+      produced: (text) => {
+        this.#spend(text.length);
+        this.exact &&= isKnown(text);
+      },
+    };
+  }
+
+  #spend(work: number): void {
+    this.#work += work;
+    if (this.#work > MOST_WORK) throw new TooMuchWork();
+  }
+}
+
+function subshell(context: Context): Context {
+  return { ...context, state: context.state.fork() };
+}
+
+function assignedValue(node: Assignment, expansion: Expansion): string {
+  if (node.value.type === "Word" && !node.index && !node.append) return expandWord(node.value, expansion);
+  expansion.run(node);
+  return UNKNOWN;
+}
