@@ -38,4 +38,4 @@ get_dependencies() {
   echo "$wanted $1" >"$stamp"
 }
 
-build() { (cd "$root" && "$bun" src/setup/build.ts "$@" >&2); }
+build() { (cd "$root" && "$bun" src/setup/build.ts >&2); }

@@ -1,5 +1,5 @@
 import { setDefaultTimeout } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 if (!process.env.COPPICE_ISOLATED) {
   throw new Error("The tests need a throwaway HOME and no network. Run them with: sh shell/test.sh [files]");

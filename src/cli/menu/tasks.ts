@@ -1,3 +1,19 @@
 import type { Menu } from "../kit/command.ts";
 
-export const tasks: Menu = {};
+export const tasks: Menu = {
+  new: () => import("../commands/new.ts"),
+  list: () => import("../commands/list.ts"),
+  show: () => import("../commands/show.ts"),
+  attach: () => import("../commands/attach.ts"),
+  run: () => import("../commands/run.ts"),
+  open: () => import("../commands/open.ts"),
+  diff: () => import("../commands/diff.ts"),
+  sync: () => import("../commands/sync.ts"),
+  rm: () => import("../commands/rm.ts"),
+  prune: () => import("../commands/prune.ts"),
+  restore: () => import("../commands/restore.ts"),
+  path: () => import("../commands/path.ts"),
+  current: () => import("../commands/current.ts"),
+  repos: () => import("../commands/repos.ts"),
+  trust: () => import("../commands/trust.ts"),
+};

@@ -1,0 +1,88 @@
+import { usage } from "../../platform/errors.ts";
+import { withTilde } from "../../platform/paths.ts";
+import { listSome } from "../../platform/text.ts";
+import { type Created, createTask } from "../../tasks/create/create.ts";
+import { focusRow, openRow } from "../../tasks/row.ts";
+import { readState, statusOf } from "../../tasks/status/status.ts";
+import { agentFlags, briefFrom } from "../kit/agent-flags.ts";
+import { command } from "../kit/command.ts";
+import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { log, print, printJson } from "../kit/output.ts";
+import { isInteractive } from "../kit/prompt.ts";
+import { askTrust, remark, targetRepo } from "../kit/target.ts";
+
+export default command({
+  description: "Make a task: a worktree, a branch, and a row with its agent at work",
+  examples: ['wt new fix-login -p "The login form drops the redirect"', "wt new --pr 42 -a codex --attach"],
+  args: {
+    name: { type: "positional", description: "The task's name (default: from the brief)" },
+    ...agentFlags,
+    base: {
+      type: "string",
+      alias: "b",
+      valueHint: "ref",
+      description: "Start from this (default: the default branch)",
+    },
+    branch: { type: "string", valueHint: "existing", description: "Work on an existing branch, local or remote" },
+    pr: { type: "integer", min: 1, valueHint: "number", description: "Work on a pull request" },
+    allow: {
+      type: "string",
+      multiple: true,
+      valueHint: "path",
+      description: "Let it write only under this prefix or glob",
+    },
+    forbid: {
+      type: "string",
+      multiple: true,
+      valueHint: "path",
+      description: "Never let it write under this prefix or glob",
+    },
+    verify: {
+      type: "string",
+      multiple: true,
+      valueHint: "command",
+      description: "A check that must pass before it lands",
+    },
+    "no-fetch": { type: "boolean", description: "Do not refresh the base first" },
+    "no-workspace": { type: "boolean", description: "Open no row" },
+    attach: { type: "boolean", description: "Go to the row once it is open" },
+    repo: repoFlag,
+    json: jsonFlag,
+  },
+  async run(args) {
+    if (args.branch !== undefined && args.pr !== undefined)
+      throw usage("conflict", "--branch and --pr both choose the branch.", "Pass one of them.");
+    if (args.attach && args["no-workspace"])
+      throw usage("conflict", "--attach needs the row that --no-workspace leaves out.", "Pass one of them.");
+    const brief = briefFrom(args);
+    const { allow, forbid } = args;
+    const created = await createTask(await targetRepo(args), {
+      name: args.name,
+      brief,
+      agent: args.agent,
+      model: args.model,
+      base: args.base,
+      existingBranch: args.branch,
+      pullRequest: args.pr,
+      scope: allow.length + forbid.length > 0 ? { allow, forbid } : null,
+      verify: args.verify,
+      fetch: !args["no-fetch"],
+      cwd: process.cwd(),
+      askTrust,
+    });
+    const { task, copied, setup } = created;
+    if (copied.length > 0) log.info(`Copied ${listSome(copied, 10)}`);
+    remark(created.remarks);
+    const { row, remarks } = args["no-workspace"] ? { row: null, remarks: [] } : await openRow(task);
+    remark(remarks);
+
+    if (args.json) printJson({ ...statusOf(await readState(task)), model: task.model, row, copied, setup });
+    else print(describe(created));
+    if (row && args.attach && isInteractive()) await focusRow(row);
+    else if (row && !args.json) log.info(`Its ${row.kind} row is open. Go there with: wt attach ${task.name}`);
+  },
+});
+
+function describe({ task, commit }: Created): string {
+  return `Created ${task.name} in ${withTilde(task.path)}, on ${task.branch} at ${commit.slice(0, 7)}`;
+}

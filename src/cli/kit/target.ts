@@ -1,0 +1,35 @@
+// Turns a command's `--repo` and task name into the things they name.
+import { usage } from "../../platform/errors.ts";
+import type { Repo } from "../../platform/repo.ts";
+import { printable } from "../../platform/text.ts";
+import { pendingNames } from "../../tasks/journal.ts";
+import { resolveRepo } from "../../tasks/repos.ts";
+import { requireTask, type Task, taskAround } from "../../tasks/task.ts";
+import type { AskTrust } from "../../tasks/trust.ts";
+import { log } from "./output.ts";
+import { confirm, isInteractive } from "./prompt.ts";
+
+/** Also finishes whatever a killed command left half done there. */
+export async function targetRepo(args: { repo?: string }): Promise<Repo> {
+  const repo = resolveRepo(args.repo);
+  if (pendingNames(repo).length > 0) remark(await (await import("../../tasks/recovery.ts")).recoverRepo(repo));
+  return repo;
+}
+
+/** The named task, or else the one you are in. */
+export async function targetTask(args: { name?: string; repo?: string }): Promise<Task> {
+  const task = args.name === undefined ? taskAround(process.cwd()) : requireTask(await targetRepo(args), args.name);
+  if (task) return task;
+  throw usage("no-task", "You are not inside a task.", "Name one; see them with: wt list");
+}
+
+export function remark(remarks: string[]): void {
+  for (const text of remarks) log.warn(text);
+}
+
+/** Shows what the repo wants to run and asks; with no terminal the answer is no. */
+export const askTrust: AskTrust = async ({ source, content }) => {
+  if (!isInteractive()) return false;
+  log.info(`${source} wants to run:\n${printable(content).trimEnd().replace(/^/gm, "  | ")}`);
+  return confirm(`Trust ${source} until it changes?`, "Run: wt trust");
+};

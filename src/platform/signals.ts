@@ -1,0 +1,21 @@
+import { failed } from "./errors.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Holds back Ctrl-C and its kin while a change must be finished or undone. `check` throws if one came. */
+export function holdSignals(): Disposable & { check(): void } {
+  let received: NodeJS.Signals | null = null;
+  const note = (signal: NodeJS.Signals): void => {
+    received = signal;
+  };
+  for (const signal of SIGNALS) process.on(signal, note);
+  return {
+    check() {
+      if (received)
+        throw failed("interrupted", `Interrupted by ${received}; nothing was made.`, "Run the command again.");
+    },
+    [Symbol.dispose]() {
+      for (const signal of SIGNALS) process.off(signal, note);
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { gitReason, isAncestor, resolveCommit, tryGitRemote } from "../platform/git.ts";
+import { acquireLock, tryLock } from "../platform/lock.ts";
+import { defaultBranch, localBranch, type Refs, splitRemoteName, upstreamOf } from "../platform/refs.ts";
+import { coppiceDir, type Repo } from "../platform/repo.ts";
+
+/** A commit with the name that people know it by. */
+export type Tip = { name: string; commit: string };
+
+/** The plain name of the branch that a task lands on; null when its base is a tag or a commit. */
+export function baseBranch(repo: Repo, refs: Refs, base: string | null): string | null {
+  const name = base ?? defaultBranch(repo, refs);
+  if (name === null || localBranch(refs, name) || upstreamOf(refs, name)) return name;
+  return refs.has(`refs/remotes/${name}`) ? splitRemoteName(name).branch : null;
+}
+
+/** The local and the remote side of a base, the one it names first. Work that is in either has landed. */
+export async function baseTips(repo: Repo, refs: Refs, base: string | null): Promise<Tip[]> {
+  const branch = baseBranch(repo, refs, base);
+  if (branch === null) {
+    const commit = base && (await resolveCommit(repo.root, base));
+    return commit ? [{ name: base, commit }] : [];
+  }
+  const local = localBranch(refs, branch);
+  const sides =
+    base === null || base === branch ? [local, upstreamOf(refs, branch)] : [refs.get(`refs/remotes/${base}`), local];
+  return sides.filter((side) => side !== undefined);
+}
+
+/** Where new work starts: the local branch when it contains its upstream, else the upstream. */
+export async function freshestTip(repo: Repo, refs: Refs, branch: string): Promise<Tip | undefined> {
+  const local = localBranch(refs, branch);
+  const upstream = upstreamOf(refs, branch);
+  if (!local || !upstream) return local ?? upstream;
+  return (await isAncestor(repo.root, upstream.commit, local.commit)) ? local : upstream;
+}
+
+/** The remote branch behind a base, such as `origin/main`. */
+export function baseUpstream(repo: Repo, refs: Refs, base: string | null): string | undefined {
+  const branch = baseBranch(repo, refs, base);
+  if (branch === null) return undefined;
+  return base === null || base === branch ? upstreamOf(refs, branch)?.name : base;
+}
+
+/** Refreshes one remote branch, within a few seconds. Returns a remark when it could not. */
+export async function fetchBranch(repo: Repo, name: string): Promise<string[]> {
+  const lockPath = coppiceDir(repo, "locks", `fetch-${encodeURIComponent(name)}`);
+  using lock = tryLock(lockPath);
+  if (!lock) {
+    // Another command is fetching the same branch, and its result serves this one too.
+    using _finished = await acquireLock(lockPath);
+    return [];
+  }
+  const { remote, branch } = splitRemoteName(name);
+  const quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
+  const { code, stderr } = await tryGitRemote(repo.root, [
+    "fetch",
+    ...quiet,
+    "--",
+    remote,
+    `+refs/heads/${branch}:refs/remotes/${name}`,
+  ]);
+  return code === 0 ? [] : [`Could not fetch ${name}, so what is here was used (offline?): ${gitReason(stderr)}`];
+}

@@ -1,0 +1,97 @@
+// `git worktree add` in three steps, so that only the first, short one holds the lock and the checkout is parallel.
+import { cpSync, existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { failed } from "../../platform/errors.ts";
+import { readRaw } from "../../platform/files.ts";
+import { git, gitError, tryGit } from "../../platform/git.ts";
+import { expandTilde } from "../../platform/paths.ts";
+import { findProgram, lastLine, run } from "../../platform/process.ts";
+import { locate, type Repo } from "../../platform/repo.ts";
+import { lockWorktrees } from "../journal.ts";
+import type { TaskDetails } from "../records.ts";
+import type { StartPoint } from "./start-point.ts";
+
+export type GitConfig = Map<string, string>;
+
+/** Makes the branch and an empty worktree, sparse if the checkout in `from` is. Returns its git folder. */
+export async function addWorktree(
+  repo: Repo,
+  from: string,
+  path: string,
+  start: StartPoint,
+  config: GitConfig,
+): Promise<string> {
+  const { branch, isNew, track, commit } = start;
+  // Without --no-track a branch from origin/main would follow it, and a bare push could reach main.
+  const what = isNew
+    ? [track ? "--track" : "--no-track", "-b", branch, "--", path, track ?? commit]
+    : ["--", path, branch];
+  using _lock = await lockWorktrees(repo);
+  await git(from, ["worktree", "add", "--quiet", "--no-checkout", ...what]);
+  const gitDir = locate(path)?.gitDir ?? "";
+  if (config.get("core.sparsecheckout") === "true") await inheritSparseness(from, path, gitDir, config);
+  return gitDir;
+}
+
+export async function checkOut(path: string, config: GitConfig): Promise<TaskDetails["checkout"]> {
+  // File times come from a coarser clock than this one.
+  const from = Date.now() - 20;
+  const args = [...parallelCheckout(config), "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"];
+  const result = await tryGit(path, args);
+  const needsLfs =
+    result.code === 0
+      ? /^[^#\n]*\sfilter=lfs\b/m.test(readRaw(join(path, ".gitattributes")) ?? "")
+      : result.stderr.includes("lfs");
+  if (needsLfs && !findProgram("git-lfs")) {
+    throw failed(
+      "no-lfs",
+      "This repository uses Git LFS, and git-lfs is not installed.",
+      "Install git-lfs, then run the command again.",
+    );
+  }
+  if (result.code !== 0) throw gitError(args, result);
+  return { from, to: Date.now() + 1 };
+}
+
+/** Zero workers means one for each core. */
+export function parallelCheckout(config: GitConfig): string[] {
+  return config.has("checkout.workers") ? [] : ["-c", "checkout.workers=0"];
+}
+
+/** Runs the hook as `git worktree add` would. Returns a remark when it fails. */
+export async function runPostCheckout(
+  repo: Repo,
+  from: string,
+  path: string,
+  commit: string,
+  config: GitConfig,
+): Promise<string[]> {
+  const hook = resolve(
+    from,
+    expandTilde(config.get("core.hookspath") ?? join(repo.commonDir, "hooks")),
+    "post-checkout",
+  );
+  if (!existsSync(hook) || !(statSync(hook).mode & 0o111)) return [];
+  const { code, stderr } = await run(["/bin/sh", "-c", '"$0" "$@"', hook, "0".repeat(commit.length), commit, "1"], {
+    cwd: path,
+  });
+  return code === 0 ? [] : [`The post-checkout hook exited ${code}: ${lastLine(stderr)}`];
+}
+
+/** Git does this itself from 2.36. */
+async function inheritSparseness(from: string, path: string, gitDir: string, config: GitConfig): Promise<void> {
+  const [source, target] = [
+    join(locate(from)?.gitDir ?? "", "info/sparse-checkout"),
+    join(gitDir, "info/sparse-checkout"),
+  ];
+  if (existsSync(target) || !existsSync(source)) return;
+  cpSync(source, target);
+  if (config.get("extensions.worktreeconfig") !== "true") return;
+  await git(path, ["config", "--worktree", "core.sparseCheckout", "true"]);
+  await git(path, [
+    "config",
+    "--worktree",
+    "core.sparseCheckoutCone",
+    config.get("core.sparsecheckoutcone") ?? "false",
+  ]);
+}

@@ -1,0 +1,151 @@
+// The one way to make a task.
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { failed } from "../../platform/errors.ts";
+import { appendMissingLines, listFolder } from "../../platform/files.ts";
+import { readGitConfig } from "../../platform/git.ts";
+import { checkSize, LIMITS } from "../../platform/limits.ts";
+import { expandTilde, isWithin, realPath } from "../../platform/paths.ts";
+import type { Refs } from "../../platform/refs.ts";
+import { linkedWorktrees, locate, mainCheckout, type Repo } from "../../platform/repo.ts";
+import { holdSignals } from "../../platform/signals.ts";
+import { transaction } from "../../platform/store/store.ts";
+import { copyIncluded, fingerprints, includedFiles } from "../included.ts";
+import { clearPending, notePending, type PendingCreate } from "../journal.ts";
+import { checkedName, nameFrom, timestampName } from "../name.ts";
+import { freePortBlock } from "../ports.ts";
+import { NO_DETAILS, saveRecord, type TaskDetails, type TaskRecord } from "../records.ts";
+import { lockTask, recoverRepo } from "../recovery.ts";
+import { taskSettings } from "../settings.ts";
+import { BRANCH_PREFIX, findTask, type Task, updateTask } from "../task.ts";
+import type { AskTrust } from "../trust.ts";
+import { addWorktree, checkOut, type GitConfig, runPostCheckout } from "./checkout.ts";
+import { type Prepared, runSetup } from "./prepare.ts";
+import { findStartPoint, type StartPoint, type StartRequest } from "./start-point.ts";
+import { undoCreate } from "./undo.ts";
+
+export type CreateRequest = StartRequest &
+  Partial<Pick<TaskDetails, "agent" | "model" | "scope" | "verify">> & {
+    /** By default it comes from the branch, the pull request or the brief. */
+    name?: string;
+    brief?: string;
+    /** The new branch's name and the worktree's path, where they must not be the usual ones. */
+    branch?: string;
+    path?: string;
+    /** The caller's folder: its checkout gives `HEAD` and sparseness. By default, the main checkout. */
+    cwd?: string;
+    askTrust?: AskTrust;
+  };
+
+/** `refs` holds the branches as they were just before, and `commit` is where the task starts. */
+export type Created = Prepared & { copied: string[]; refs: Refs; commit: string };
+
+/** A failure or Ctrl-C before the set-up script leaves nothing behind. */
+export async function createTask(repo: Repo, request: CreateRequest): Promise<Created> {
+  checkSize(Buffer.byteLength(request.brief ?? ""), LIMITS.text, "The brief");
+  const recovered = await recoverRepo(repo);
+  const caller = request.cwd === undefined ? null : locate(request.cwd);
+  const from = (caller?.repo.root === repo.root && caller.worktree) || mainCheckout(repo);
+  const { name, lock } = await claimName(repo, request);
+  using _lock = lock;
+
+  const [config, start, included] = await Promise.all([
+    readGitConfig(from),
+    findStartPoint(repo, from, request.branch ?? BRANCH_PREFIX + name, request),
+    includedFiles(repo, mainCheckout(repo)),
+  ]);
+  const path = realPath(request.path ?? join(worktreesFolder(repo, config), name));
+  if (listFolder(path).length > 0 || linkedWorktrees(repo).some((worktree) => worktree.path === path)) {
+    throw failed("path-exists", `${path} exists already.`, "Choose another name, or move that folder away.");
+  }
+
+  const record = newRecord(repo, name, path, start, request);
+  const pending: PendingCreate = {
+    change: "create",
+    path,
+    newBranch: start.isNew ? start.branch : null,
+    commit: start.commit,
+  };
+  let task: Task;
+  let copied: string[];
+  notePending(repo, name, pending);
+  try {
+    using signals = holdSignals();
+    transaction(() => saveRecord(repo.root, { ...record, port: freePortBlock() }, request.brief ?? ""));
+    hideFromGit(repo, path);
+    const gitDir = await addWorktree(repo, from, path, start, config);
+    const checkout = await checkOut(path, config);
+    copied = copyIncluded(included, mainCheckout(repo), path);
+    const made = { ...record, repo, gitDir, checkoutBranch: start.branch, missing: false };
+    task = updateTask(made, { checkout, baseline: fingerprints(path, copied) });
+    signals.check();
+  } catch (error) {
+    await undoCreate(repo, pending, "always");
+    clearPending(repo, name);
+    throw error;
+  }
+  clearPending(repo, name);
+
+  const hookRemarks = await runPostCheckout(repo, from, path, start.commit, config);
+  const prepared = await runSetup(task, request.askTrust);
+  const remarks = [...recovered, ...start.remarks, ...hookRemarks, ...prepared.remarks];
+  return { ...prepared, remarks, copied, refs: start.refs, commit: start.commit };
+}
+
+/** Where a repo's tasks go: git's setting `wt.dir`, by default `.worktrees` in the root. */
+export function worktreesFolder(repo: Repo, config: GitConfig): string {
+  return realPath(resolve(repo.root, expandTilde(config.get("wt.dir") || ".worktrees")));
+}
+
+/** A typed name must be free; a derived one gets a number until it is. */
+async function claimName(repo: Repo, request: CreateRequest): Promise<{ name: string; lock: Disposable }> {
+  const source = request.pullRequest
+    ? `pr ${request.pullRequest}`
+    : (request.existingBranch?.replace(/^(wt|origin)\//, "") ?? request.brief);
+  const wanted =
+    request.name === undefined ? nameFrom(source ?? "") || timestampName(new Date()) : checkedName(request.name);
+  for (let count = 1; ; count++) {
+    const name = count === 1 ? wanted : `${wanted}-${count}`;
+    const lock = await lockTask(repo, name);
+    try {
+      if (!findTask(repo, name)) return { name, lock };
+    } catch (error) {
+      lock[Symbol.dispose]();
+      throw error;
+    }
+    lock[Symbol.dispose]();
+    if (request.name !== undefined)
+      throw failed("task-exists", `The task "${name}" exists already.`, `Go to it with: wt attach ${name}`);
+  }
+}
+
+function newRecord(repo: Repo, name: string, path: string, start: StartPoint, request: CreateRequest): TaskRecord {
+  const settings = taskSettings(repo);
+  const agent = request.agent ?? settings.agent;
+  return {
+    ...NO_DETAILS,
+    name,
+    path,
+    port: null,
+    branch: start.branch,
+    ownsBranch: start.isNew,
+    base: start.base,
+    agent,
+    // The model in the settings is one of the agent in the settings.
+    model: request.model ?? (agent === settings.agent ? settings.model : null) ?? null,
+    scope: request.scope ?? null,
+    verify: request.verify ?? [],
+    createdAt: new Date().toISOString(),
+  };
+}
+
+/** Through `info/exclude`, so no tracked file changes. A folder shared with other files is not hidden whole. */
+function hideFromGit(repo: Repo, path: string): void {
+  if (repo.bare || !isWithin(path, repo.root)) return;
+  const folder = dirname(path);
+  const onlyWorktrees =
+    folder !== repo.root &&
+    listFolder(folder).every((name) => name.startsWith(".") || existsSync(join(folder, name, ".git")));
+  const pattern = `/${relative(repo.root, onlyWorktrees ? folder : path).replace(/[\\*?[]/g, "\\$&")}/`;
+  appendMissingLines(join(repo.commonDir, "info/exclude"), [pattern]);
+}

@@ -1,0 +1,30 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { failed } from "../../platform/errors.ts";
+import { listFolder, writeAtomic } from "../../platform/files.ts";
+import { git } from "../../platform/git.ts";
+import { mainCheckout } from "../../platform/repo.ts";
+import { copyIncluded, fingerprints, includedFiles } from "../included.ts";
+import { lockTask } from "../recovery.ts";
+import { type Task, updateTask } from "../task.ts";
+import type { AskTrust } from "../trust.ts";
+import { type Prepared, runSetup } from "./prepare.ts";
+
+/** Makes a hand-deleted folder again. Git still has its HEAD and index, so staged work comes back too. */
+export async function recreateFolder(task: Task, askTrust?: AskTrust): Promise<Prepared> {
+  using _lock = await lockTask(task.repo, task.name);
+  if (listFolder(task.path).length > 0) {
+    throw failed(
+      "path-exists",
+      `${task.path} holds files but is no longer a worktree.`,
+      "Move that folder away, then run this again.",
+    );
+  }
+  mkdirSync(task.path, { recursive: true });
+  writeAtomic(join(task.path, ".git"), `gitdir: ${task.gitDir}\n`);
+  const hasIndex = existsSync(join(task.gitDir, "index"));
+  await git(task.path, hasIndex ? ["checkout-index", "--all", "--index"] : ["read-tree", "--reset", "-u", "HEAD"]);
+  const source = mainCheckout(task.repo);
+  const copied = copyIncluded(await includedFiles(task.repo, source), source, task.path);
+  return runSetup(updateTask({ ...task, missing: false }, { baseline: fingerprints(task.path, copied) }), askTrust);
+}

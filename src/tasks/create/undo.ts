@@ -1,0 +1,34 @@
+import { existsSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { listFolder } from "../../platform/files.ts";
+import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
+import { tryGit } from "../../platform/git.ts";
+import { linkedWorktrees, type Repo } from "../../platform/repo.ts";
+import { lockWorktrees, type PendingCreate } from "../journal.ts";
+import { deleteRecord } from "../records.ts";
+
+/**
+ * Takes away what one create made, and nothing else. After a crash a finished checkout stays, since someone may
+ * have worked in it meanwhile. True when it undid the create.
+ */
+export async function undoCreate(
+  repo: Repo,
+  { path, newBranch, commit }: PendingCreate,
+  when: "always" | "unless-checked-out",
+): Promise<boolean> {
+  using _lock = await lockWorktrees(repo);
+  const gitDir = linkedWorktrees(repo).find((worktree) => worktree.path === path)?.gitDir;
+  if (when === "unless-checked-out" && gitDir && existsSync(join(gitDir, "index"))) return false;
+  if (gitDir) removeTree(path);
+  else removeEmptyFolder(path);
+  // Git may have died before it wrote where its folder points.
+  const orphan = join(repo.commonDir, "worktrees", basename(path));
+  if (gitDir || listFolder(orphan).every((name) => name === "locked")) removeTree(gitDir ?? orphan);
+  removeEmptyFolder(dirname(path));
+  if (newBranch) {
+    rmSync(join(repo.commonDir, "refs/heads", `${newBranch}.lock`), { force: true });
+    await tryGit(repo.root, ["update-ref", "-d", `refs/heads/${newBranch}`, commit]);
+  }
+  deleteRecord(path);
+  return true;
+}

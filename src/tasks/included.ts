@@ -1,0 +1,75 @@
+// `.wt-include` names the ignored files, such as `.env`, that each new task gets a copy of.
+import { constants, cpSync, existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { digest } from "ohash/crypto";
+import { readText } from "../platform/files.ts";
+import { git, splitNul } from "../platform/git.ts";
+import { isWithin, realPath } from "../platform/paths.ts";
+import { mainCheckout, type Repo } from "../platform/repo.ts";
+import { dependencyFolderOf } from "./regenerable.ts";
+
+const PATTERN_FILES = [".wt-include", ".worktreeinclude"];
+const PATHS_PER_CALL = 500;
+
+/** The ignored files in a checkout that the repo's patterns match. A dependency folder counts only if one names it. */
+export async function includedFiles(repo: Repo, checkout: string): Promise<string[]> {
+  const file = PATTERN_FILES.map((name) => join(mainCheckout(repo), name)).find((path) => existsSync(path));
+  if (!file) return [];
+  const named = new Set(
+    readText(file)
+      .replace(/^[#!].*/gm, "")
+      .split(/[\s/]+/),
+  );
+  const wanted = (path: string): boolean => {
+    const folder = dependencyFolderOf(path);
+    return folder === undefined || named.has(folder);
+  };
+  // Two steps, so that git never walks the dependency folders.
+  const status = await git(checkout, [
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "--ignored=matching",
+    "--untracked-files=normal",
+  ]);
+  const ignored = splitNul(status)
+    .flatMap((entry) => (entry.startsWith("!! ") ? [entry.slice(3)] : []))
+    .filter(wanted);
+  const matched: string[] = [];
+  while (ignored.length > 0) {
+    const args = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", `--exclude-from=${file}`, "--"];
+    matched.push(...splitNul(await git(checkout, [...args, ...ignored.splice(0, PATHS_PER_CALL)])));
+  }
+  // An entry that ends in a slash is another repository or worktree.
+  return matched.filter((path) => wanted(path) && !path.endsWith("/"));
+}
+
+/** Copies by reflink where the file system can, over nothing and never through a link. Returns what it copied. */
+export function copyIncluded(paths: string[], from: string, to: string): string[] {
+  return paths.filter((path) => {
+    const target = join(to, path);
+    if (!isWithin(realPath(dirname(target)), to) || lstatSync(target, { throwIfNoEntry: false })) return false;
+    cpSync(join(from, path), target, {
+      mode: constants.COPYFILE_FICLONE,
+      verbatimSymlinks: true,
+      preserveTimestamps: true,
+    });
+    return true;
+  });
+}
+
+/** Tells one content of a path from another. Null for a folder, whose content this cannot vouch for. */
+export function fingerprintOf(path: string): string | null {
+  const stats = existsSync(dirname(path)) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+  if (!stats) return "absent";
+  if (stats.isSymbolicLink()) return digest(`link ${readlinkSync(path)}`);
+  if (!stats.isFile()) return null;
+  // Reading a data set on every removal would cost more than a needless refusal.
+  return digest(stats.size > 16_000_000 ? `${stats.size} ${stats.mtimeMs}` : readFileSync(path, "base64"));
+}
+
+export function fingerprints(folder: string, paths: string[]): Record<string, string> {
+  const entries = paths.map((path) => [path, dependencyFolderOf(path) ? null : fingerprintOf(join(folder, path))]);
+  return Object.fromEntries(entries.filter(([, fingerprint]) => fingerprint !== null));
+}

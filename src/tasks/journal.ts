@@ -1,0 +1,50 @@
+// Creating, removing and restoring take several steps. Each holds its task's lock and leaves a note while it runs.
+// A note whose lock is free belongs to a command that died, and `recovery.ts` finishes or undoes that change.
+import { rmSync } from "node:fs";
+import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
+import { acquireLock } from "../platform/lock.ts";
+import { coppiceDir, type Repo } from "../platform/repo.ts";
+
+/** `newBranch` is the branch that this very call makes, and so the only one it may delete. */
+export type PendingCreate = { change: "create"; path: string; newBranch: string | null; commit: string };
+export type PendingRemove = { change: "remove"; id: string };
+export type PendingRestore = {
+  change: "restore";
+  id: string;
+  name: string;
+  path: string;
+  branch: string | null;
+  gitDir: string;
+};
+export type Pending = PendingCreate | PendingRemove | PendingRestore;
+
+export function notePending(repo: Repo, name: string, pending: Pending): void {
+  writeAtomic(notePath(repo, name), JSON.stringify(pending), { durable: false });
+}
+
+export function clearPending(repo: Repo, name: string): void {
+  rmSync(notePath(repo, name), { force: true });
+}
+
+export function readPending(repo: Repo, name: string): Pending | null {
+  return JSON.parse(readRaw(notePath(repo, name)) || "null");
+}
+
+export function pendingNames(repo: Repo): string[] {
+  return listFolder(coppiceDir(repo, "pending")).flatMap((file) =>
+    file.endsWith(".json") ? [decodeURIComponent(file.slice(0, -5))] : [],
+  );
+}
+
+export function taskLockPath(repo: Repo, name: string): string {
+  return coppiceDir(repo, "locks", `task-${encodeURIComponent(name)}`);
+}
+
+/** Git fails when it reads another worktree's half-made folder, so these are added and taken away one at a time. */
+export function lockWorktrees(repo: Repo): Promise<Disposable> {
+  return acquireLock(coppiceDir(repo, "locks", "worktrees"));
+}
+
+function notePath(repo: Repo, name: string): string {
+  return coppiceDir(repo, "pending", `${encodeURIComponent(name)}.json`);
+}

@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { failed, refused } from "../../platform/errors.ts";
+import { listFolder } from "../../platform/files.ts";
+import { localBranch, readRefs } from "../../platform/refs.ts";
+import { checkoutOf, type Repo } from "../../platform/repo.ts";
+import { didYouMean } from "../../platform/suggest.ts";
+import { clearPending, notePending, type PendingRestore } from "../journal.ts";
+import { checkedName, normalizeName } from "../name.ts";
+import { lockTask } from "../recovery.ts";
+import { BRANCH_PREFIX, findTask, requireTask, type Task } from "../task.ts";
+import { finishRestore, refill } from "./put-back.ts";
+import { dropKept, type Kept, listKept, readKept } from "./shelf.ts";
+
+/** The kept work with this id, or every removal of this name, newest first. */
+export function findKept(repo: Repo, nameOrId: string): [Kept, ...Kept[]] {
+  const all = listKept(repo);
+  const [newest, ...older] = all.filter(
+    ({ id, record }) => [id, record.name].includes(nameOrId) || record.name === normalizeName(nameOrId),
+  );
+  if (newest) return [newest, ...older];
+  const names = all.map(({ record }) => record.name);
+  throw failed(
+    "not-kept",
+    `Nothing is kept under "${nameOrId}".`,
+    didYouMean(nameOrId, names, "See what is kept with: wt restore"),
+  );
+}
+
+/** Brings a removed task back exactly, under its own name or as `newName`. It replaces nothing. */
+export async function restoreTask(
+  repo: Repo,
+  nameOrId: string,
+  newName?: string,
+): Promise<{ task: Task; dropped: string[] }> {
+  const [{ id, record }] = findKept(repo, nameOrId);
+  const name = newName === undefined ? record.name : checkedName(newName);
+  using _lock = await lockTask(repo, record.name);
+  using _newLock = name === record.name ? null : await lockTask(repo, name);
+  const [kept] = findKept(repo, id);
+  const renamed = name !== record.name;
+  const path = renamed ? join(dirname(record.path), name) : record.path;
+  const branch = renamed && record.branch ? BRANCH_PREFIX + name : record.branch;
+  const target: PendingRestore = {
+    change: "restore",
+    id,
+    name,
+    path,
+    branch,
+    gitDir: freeGitDir(repo, renamed ? name : basename(kept.gitDir)),
+  };
+
+  const obstacle = await findObstacle(repo, kept, target);
+  if (obstacle) {
+    throw refused(
+      "in-the-way",
+      `Cannot restore "${record.name}": ${obstacle}.`,
+      `Restore it under another name: wt restore ${nameOrId} --as <name>`,
+    );
+  }
+  await refill(repo, kept);
+  notePending(repo, record.name, target);
+  await finishRestore(repo, target);
+  clearPending(repo, record.name);
+  return { task: requireTask(repo, name), dropped: kept.dropped };
+}
+
+/** Deletes kept work for good. */
+export async function purgeKept(repo: Repo, { id, record }: Kept): Promise<void> {
+  using _lock = await lockTask(repo, record.name);
+  if (readKept(repo, id)) await dropKept(repo, id);
+}
+
+async function findObstacle(repo: Repo, kept: Kept, { name, path, branch }: PendingRestore): Promise<string | null> {
+  if (findTask(repo, name)) return `a task named "${name}" exists`;
+  if (listFolder(path).length > 0) return `${path} exists`;
+  const current = localBranch(await readRefs(repo), branch);
+  if (!current || branch === null) return null;
+  if (current.commit !== kept.branchCommit) return `the branch ${branch} now points at another commit`;
+  const holder = kept.checkoutBranch === kept.record.branch && checkoutOf(repo, branch);
+  return holder ? `${branch} is checked out in ${holder}` : null;
+}
+
+function freeGitDir(repo: Repo, name: string): string {
+  const first = join(repo.commonDir, "worktrees", name);
+  let candidate = first;
+  for (let count = 1; existsSync(candidate); count++) candidate = first + count;
+  return candidate;
+}

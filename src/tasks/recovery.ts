@@ -1,0 +1,52 @@
+import { messageOf } from "../platform/errors.ts";
+import { acquireLock, tryLock } from "../platform/lock.ts";
+import type { Repo } from "../platform/repo.ts";
+import { undoCreate } from "./create/undo.ts";
+import { clearPending, pendingNames, readPending, taskLockPath } from "./journal.ts";
+import { settleRemoval } from "./kept/keep.ts";
+import { finishRestore } from "./kept/put-back.ts";
+
+/** Takes a task's lock, first settling whatever a dead command left of it. */
+export async function lockTask(repo: Repo, name: string): Promise<Disposable> {
+  const lock = await acquireLock(taskLockPath(repo, name));
+  try {
+    await settle(repo, name);
+    return lock;
+  } catch (error) {
+    lock[Symbol.dispose]();
+    throw error;
+  }
+}
+
+/** Finishes or undoes every change whose command died. Returns what it did, as remarks, and never throws. */
+export async function recoverRepo(repo: Repo): Promise<string[]> {
+  const remarks: string[] = [];
+  for (const name of pendingNames(repo)) {
+    try {
+      using lock = tryLock(taskLockPath(repo, name));
+      const outcome = lock && (await settle(repo, name));
+      if (outcome) remarks.push(outcome);
+    } catch (error) {
+      remarks.push(`An interrupted change to "${name}" is still unfinished: ${messageOf(error)}`);
+    }
+  }
+  return remarks;
+}
+
+async function settle(repo: Repo, name: string): Promise<string | null> {
+  const pending = readPending(repo, name);
+  let outcome: string | null = null;
+  if (pending?.change === "create") {
+    const undone = await undoCreate(repo, pending, "unless-checked-out");
+    outcome = undone
+      ? `Undid the interrupted creation of "${name}".`
+      : `Kept "${name}", whose creation was interrupted after its checkout.`;
+  } else if (pending?.change === "remove") {
+    outcome = `${(await settleRemoval(repo, pending.id)) ? "Finished" : "Undid"} the interrupted removal of "${name}".`;
+  } else if (pending?.change === "restore") {
+    await finishRestore(repo, pending);
+    outcome = `Finished the interrupted restore of "${name}".`;
+  }
+  clearPending(repo, name);
+  return outcome;
+}

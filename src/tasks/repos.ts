@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { failed } from "../platform/errors.ts";
+import { listFolder, readRaw } from "../platform/files.ts";
+import { expandTilde, homeDir, realPath } from "../platform/paths.ts";
+import { locate, type Repo } from "../platform/repo.ts";
+import { didYouMean } from "../platform/suggest.ts";
+import { recordedRoots } from "./records.ts";
+import { taskSettings } from "./settings.ts";
+
+/** What `--repo` names: a path, a name from `knownRepos`, or `owner/repo`. By default, the repo around `cwd`. */
+export function resolveRepo(spec?: string, cwd: string = process.cwd()): Repo {
+  if (spec === undefined) {
+    const repo = (locate(cwd) ?? (process.env.GIT_DIR ? locate(process.env.GIT_DIR) : null))?.repo;
+    if (repo) return repo;
+    throw failed("no-repo", `${cwd} is not in a git repository.`, "Go to one, or name one with --repo.");
+  }
+  const isPath = /^[./~]/.test(spec);
+  const byName = isPath ? null : repoNamed(spec);
+  const path = realPath(/^[/~]/.test(spec) ? expandTilde(spec) : join(cwd, spec));
+  const repo = byName ?? (existsSync(path) ? locate(path)?.repo : null) ?? (isPath ? null : repoWithRemote(spec, cwd));
+  if (repo) return repo;
+  const names = isPath ? [] : knownRepos().map(repoName);
+  throw failed(
+    "no-repo",
+    `"${spec}" names no repository here.`,
+    didYouMean(spec, names, "Give its path, or see: wt repos"),
+  );
+}
+
+export function repoName(repo: Repo): string {
+  return basename(repo.root);
+}
+
+/** The repos under the repos folders, and every other that has had a task. */
+export function knownRepos(): Repo[] {
+  const children = reposFolders().flatMap((folder) =>
+    listFolder(folder).flatMap((name) => (name.startsWith(".") ? [] : [realPath(join(folder, name))])),
+  );
+  return [...new Set([...children, ...recordedRoots()])]
+    .flatMap((root) => {
+      const repo = locate(root)?.repo;
+      return repo?.root === root ? [repo] : [];
+    })
+    .sort((a, b) => repoName(a).localeCompare(repoName(b)));
+}
+
+export function reposFolders(): string[] {
+  const standard = process.platform === "darwin" ? join(homeDir(), "Documents/Repositories") : homeDir();
+  const folders = process.env.WT_REPOS_DIR?.split(":").filter(Boolean);
+  return (folders?.length ? folders : (taskSettings().repos_dir ?? [standard])).map(expandTilde);
+}
+
+function repoNamed(name: string): Repo | null {
+  return onlyMatch(name, name.includes("/") ? [] : knownRepos().filter((repo) => repoName(repo) === name));
+}
+
+/** The repo you are in wins over other clones of it. */
+function repoWithRemote(slug: string, cwd: string): Repo | null {
+  const here = locate(cwd)?.repo;
+  return here && hasRemote(here, slug)
+    ? here
+    : onlyMatch(
+        slug,
+        knownRepos().filter((repo) => hasRemote(repo, slug)),
+      );
+}
+
+function hasRemote(repo: Repo, slug: string): boolean {
+  const urls = (readRaw(join(repo.commonDir, "config")) ?? "").matchAll(
+    /^\s*url\s*=.*[:/]([^:/\s]+\/[^/\s]+?)(?:\.git)?\/?\s*$/gim,
+  );
+  return [...urls].some(([, found]) => found?.toLowerCase() === slug.toLowerCase());
+}
+
+function onlyMatch(spec: string, matches: Repo[]): Repo | null {
+  if (matches.length < 2) return matches[0] ?? null;
+  throw failed(
+    "ambiguous-repo",
+    `"${spec}" names ${matches.map(({ root }) => root).join(" and ")}.`,
+    "Give the path instead.",
+  );
+}

@@ -1,0 +1,33 @@
+import * as v from "valibot";
+import type { Repo } from "../platform/repo.ts";
+import { readSettings } from "../platform/settings.ts";
+import { validate } from "../platform/validate.ts";
+import { AGENT_NAMES } from "../runtimes/runtime.ts";
+
+export const TASK_AGENTS = [...AGENT_NAMES, "none"] as const;
+
+const Agent = v.pipe(v.string(), v.toLowerCase(), v.picklist(TASK_AGENTS));
+const Words = v.optional(v.array(v.string()));
+
+export const VerifyCommands = v.union([
+  v.array(v.string()),
+  v.pipe(
+    v.string(),
+    v.transform((line) => [line]),
+  ),
+]);
+
+const TaskSettings = v.object({
+  agent: v.optional(Agent, "claude"),
+  model: v.optional(v.string()),
+  agent_args: v.optional(v.strictObject({ claude: Words, codex: Words, kimi: Words }), {}),
+  keep_days: v.optional(v.pipe(v.number(), v.minValue(0)), 30),
+  repos_dir: Words,
+  verify: v.optional(VerifyCommands, []),
+});
+
+export function taskSettings(repo?: Repo): v.InferOutput<typeof TaskSettings> {
+  const settings = readSettings(TaskSettings, repo);
+  const { WT_AGENT } = process.env;
+  return WT_AGENT ? { ...settings, agent: validate(Agent, WT_AGENT, "WT_AGENT") } : settings;
+}

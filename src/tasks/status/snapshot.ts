@@ -1,0 +1,42 @@
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { git } from "../../platform/git.ts";
+import type { Environment } from "../../platform/process.ts";
+import type { Repo } from "../../platform/repo.ts";
+import type { Task } from "../task.ts";
+
+/** A temporary object store over the repo's. Git run with `env` sees both and writes only here. */
+export type Scratch = Disposable & { folder: string; env: Environment };
+
+export function openScratch(repo: Repo): Scratch {
+  const folder = mkdtempSync(join(tmpdir(), "coppice-"));
+  mkdirSync(join(folder, "objects"));
+  return {
+    folder,
+    // Quoted, since the variable is a list separated by colons.
+    env: {
+      GIT_OBJECT_DIRECTORY: join(folder, "objects"),
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repo.commonDir, "objects")),
+    },
+    [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }),
+  };
+}
+
+/** The tree of a worktree as it is now, untracked files included. Neither its index nor the repo is written. */
+export async function snapshotTree(task: Task, scratch: Scratch): Promise<string> {
+  const [original, index] = [join(task.gitDir, "index"), join(scratch.folder, `index-${crypto.randomUUID()}`)];
+  if (existsSync(original)) {
+    const { atime, mtime } = statSync(original);
+    copyFileSync(original, index);
+    // Git rereads the files that are as new as the index; a fresh time would hide an edit made in that second.
+    utimesSync(index, atime, mtime);
+  }
+  const env = { ...scratch.env, GIT_INDEX_FILE: index };
+  await git(
+    task.path,
+    ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "--all", "--ignore-errors"],
+    { env },
+  ).catch(() => {});
+  return git(task.path, ["write-tree"], { env });
+}

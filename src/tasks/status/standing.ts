@@ -1,0 +1,70 @@
+import { tryGit } from "../../platform/git.ts";
+import { localBranch, type Refs } from "../../platform/refs.ts";
+import { counted } from "../../platform/text.ts";
+import { baseTips, type Tip } from "../base.ts";
+import type { Task } from "../task.ts";
+import { type Comparison, compareCommits } from "./compare.ts";
+
+export type Merged = "yes" | "squash" | "no" | "?";
+
+/** How a task's commits stand against its base. */
+export type Standing = {
+  /** Its branch's commit, or HEAD's when it has no branch. */
+  tip: { commit: string; committedAt: string } | null;
+  /** The side of the base, local or remote, that it is measured against. */
+  base: Tip | null;
+  ahead: number | null;
+  behind: number | null;
+  merged: Merged;
+  /** Why it is not merged. */
+  why: string | null;
+};
+
+export async function readStanding(task: Task, refs: Refs): Promise<Standing> {
+  const tip = (task.branch === null ? await readHead(task) : localBranch(refs, task.branch)) ?? null;
+  const bases = await baseTips(task.repo, refs, task.base);
+  const sides: (Comparison & { base: Tip })[] = [];
+  for (const base of tip ? bases : [])
+    sides.push({ ...(await compareCommits(task.repo, tip?.commit ?? "", base.commit)), base });
+  const side = nearestSide(sides, task.base);
+  if (!side) {
+    const why = tip ? `its base ${task.base ?? "branch"} is gone` : `its branch ${task.branch} is gone`;
+    return { tip, base: bases[0] ?? null, ahead: null, behind: null, merged: "?", why };
+  }
+  return { tip, base: side.base, ahead: side.ahead, behind: side.behind, ...mergedState(side, side.base.name) };
+}
+
+export async function readHead(task: Task): Promise<Standing["tip"]> {
+  const { code, stdout } = await tryGit(task.repo.root, [
+    "--git-dir",
+    task.gitDir,
+    "log",
+    "-1",
+    "--no-show-signature",
+    "--format=%H %cI",
+  ]);
+  const [commit = "", committedAt = ""] = stdout.trim().split(" ");
+  return code === 0 ? { commit, committedAt } : null;
+}
+
+/** The side that has the task's work; else the one it forked from; else the newer, unless the remote was named. */
+function nearestSide<Side extends Comparison & { base: Tip }>(sides: Side[], named: string | null): Side | undefined {
+  const landed = ({ verdict }: Side): number => Number(verdict === "ancestor" || verdict === "squashed");
+  const pinned = sides[0]?.base.name === named && sides[1] && named.endsWith(`/${sides[1].base.name}`);
+  return sides.toSorted((a, b) => landed(b) - landed(a) || a.ahead - b.ahead || (pinned ? 0 : b.behind - a.behind))[0];
+}
+
+function mergedState({ verdict, ahead }: Comparison, base: string): Pick<Standing, "merged" | "why"> {
+  switch (verdict) {
+    case "ancestor":
+      return { merged: "yes", why: null };
+    case "squashed":
+      return { merged: "squash", why: null };
+    case "unmerged":
+      return { merged: "no", why: `${counted(ahead, "commit")} not in ${base}` };
+    case "empty":
+      return { merged: "no", why: `${counted(ahead, "commit")} not in ${base}, adding up to no change` };
+    case "unrelated":
+      return { merged: "?", why: `it shares no history with ${base}` };
+  }
+}

@@ -1,0 +1,69 @@
+import { mapParallel } from "../../platform/parallel.ts";
+import { readRefs } from "../../platform/refs.ts";
+import type { Repo } from "../../platform/repo.ts";
+import { listTasks, type Task } from "../task.ts";
+import { type Change, readChanges } from "./changes.ts";
+import { type Merged, readStanding, type Standing } from "./standing.ts";
+
+/** All that git says about a task now. `changes` is null when its folder cannot be read. */
+export type TaskState = { task: Task; standing: Standing; changes: Change[] | null };
+
+/** A task as `--json` prints it. These fields are a promise. */
+export type TaskStatus = {
+  name: string;
+  repo: string;
+  path: string;
+  branch: string | null;
+  checkout_branch: string | null;
+  base: string | null;
+  ahead: number | null;
+  behind: number | null;
+  dirty: number | null;
+  last_commit_at: string | null;
+  merged: Merged;
+  why: string | null;
+  missing: boolean;
+  agent: string | null;
+  port: number | null;
+};
+
+/** Offline, and takes no lock. One `git status` a task, side by side; comparisons are cached by commit. */
+export function readStates(repo: Repo, tasks: Task[] = listTasks(repo)): Promise<TaskState[]> {
+  if (tasks.length === 0) return Promise.resolve([]);
+  const refs = readRefs(repo);
+  return mapParallel(tasks, async (task) => {
+    const [changes, standing] = await Promise.all([
+      task.missing ? null : readChanges(task.path).catch(() => null),
+      refs.then((known) => readStanding(task, known)),
+    ]);
+    return { task, standing, changes };
+  });
+}
+
+export async function readState(task: Task): Promise<TaskState> {
+  const [changes, standing] = await Promise.all([
+    task.missing ? null : readChanges(task.path),
+    readRefs(task.repo).then((refs) => readStanding(task, refs)),
+  ]);
+  return { task, standing, changes };
+}
+
+export function statusOf({ task, standing, changes }: TaskState): TaskStatus {
+  return {
+    name: task.name,
+    repo: task.repo.root,
+    path: task.path,
+    branch: task.branch,
+    checkout_branch: task.checkoutBranch,
+    base: standing.base?.name ?? task.base,
+    ahead: standing.ahead,
+    behind: standing.behind,
+    dirty: changes?.length ?? null,
+    last_commit_at: standing.tip?.committedAt ?? null,
+    merged: standing.merged,
+    why: standing.why,
+    missing: task.missing,
+    agent: task.agent,
+    port: task.port,
+  };
+}

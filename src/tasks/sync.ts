@@ -1,0 +1,77 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { failed, refused } from "../platform/errors.ts";
+import { git, gitError, splitNul, tryGit } from "../platform/git.ts";
+import { readRefs } from "../platform/refs.ts";
+import { shellQuote } from "../platform/shell-quote.ts";
+import { listSome } from "../platform/text.ts";
+import { baseUpstream, fetchBranch } from "./base.ts";
+import { readState } from "./status/status.ts";
+import { requireFolder, type Task } from "./task.ts";
+
+export type Synced = { name: string; base: string; method: "rebase" | "merge"; updated: boolean; commit: string };
+
+const IN_PROGRESS = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+};
+
+/** Brings a task up to date with its base. On a conflict git's operation stays open for the person to finish. */
+export async function syncTask(
+  task: Task,
+  method: Synced["method"],
+  fetch: boolean,
+): Promise<{ synced: Synced; remarks: string[] }> {
+  requireFolder(task);
+  const { name, repo, path } = task;
+  const open = Object.entries(IN_PROGRESS).find(([file]) => existsSync(join(task.gitDir, file)))?.[1];
+  if (open) throw refused("in-progress", `A ${open} is in progress in "${name}".`, howToGoOn(path, open));
+  if (task.checkoutBranch !== task.branch) {
+    throw refused(
+      "off-branch",
+      `HEAD of "${name}" is off its branch.`,
+      `Switch back: git -C ${shellQuote(path)} switch ${task.branch}`,
+    );
+  }
+  const upstream = fetch ? baseUpstream(repo, await readRefs(repo), task.base) : undefined;
+  const remarks = upstream ? await fetchBranch(repo, upstream) : [];
+  const { standing, changes } = await readState(task);
+  if (changes?.length) {
+    throw refused(
+      "dirty",
+      `"${name}" has uncommitted changes (${listSome(changes.map((change) => change.path))}).`,
+      "Commit them, then sync again.",
+    );
+  }
+  if (!standing.base || standing.merged === "?")
+    throw failed("no-base", `Cannot sync "${name}": ${standing.why}.`, "Rebase it with git.");
+
+  const updated = standing.behind !== 0;
+  if (updated) {
+    const how =
+      method === "rebase"
+        ? ["-c", "rebase.updateRefs=false", "rebase"]
+        : ["merge", "--ff", "-m", `Merge ${standing.base.name} into ${task.branch ?? name}`];
+    const result = await tryGit(path, [...how, standing.base.commit]);
+    const conflicts =
+      result.code === 0 ? [] : splitNul(await git(path, ["diff", "--name-only", "--diff-filter=U", "-z"]));
+    if (conflicts.length > 0) {
+      throw failed(
+        "conflict",
+        `"${name}" conflicts with ${standing.base.name} in ${listSome(conflicts, 20)}.`,
+        howToGoOn(path, method),
+      );
+    }
+    if (result.code !== 0) throw gitError(how, result);
+  }
+  return {
+    synced: { name, base: standing.base.name, method, updated, commit: await git(path, ["rev-parse", "HEAD"]) },
+    remarks,
+  };
+}
+
+function howToGoOn(path: string, operation: string): string {
+  return `In ${path}, resolve and add the files, then run git ${operation} --continue; or go back with git ${operation} --abort.`;
+}
