@@ -38,7 +38,7 @@ export async function readDiff(state: TaskState, flags: string[] = []): Promise<
   const asCommitted = !changes?.length && (task.missing || task.checkoutBranch === task.branch);
   const to = asCommitted ? standing.tip.commit : await snapshotTree(task, scratch);
   const plain = ["--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
-  return git(task.repo.root, ["-c", "core.quotePath=false", "diff", ...plain, ...flags, from, to, "--"], {
+  return await git(task.repo.root, ["-c", "core.quotePath=false", "diff", ...plain, ...flags, from, to, "--"], {
     env: scratch.env,
   });
 }
