@@ -1,0 +1,48 @@
+// A route is a way into the base: git alone, or a pull request. `wt land` and the daemon use both through this.
+import type { Task } from "../tasks/task.ts";
+import type { Check, Review, Work } from "./gate/facts.ts";
+import type { Gate } from "./gate/gate.ts";
+import type { LandingSettings, RouteName } from "./settings.ts";
+
+export type LandRequest = {
+  /** Read once for a whole queue, so that one task cannot loosen the rules for the next. */
+  settings: LandingSettings;
+  /** Ask again just before merging: a job may have been queued while the checks ran. */
+  work: (task: Task) => Work;
+  /** The daemon decided to land it, and no person did. */
+  unattended: boolean;
+  /** Judge it, but move and remove nothing. */
+  dryRun?: boolean;
+  /** Leave the task in place once it has landed. */
+  keep?: boolean;
+  /** The caller's folder: a task is not removed from under it. */
+  cwd?: string;
+};
+
+export type Landing = {
+  /** `ready` comes only from a dry run. `empty`: the task has no change to land. */
+  outcome: "landed" | "empty" | Gate["verdict"];
+  base: string;
+  /** The base's commit that holds the task, once it has landed. */
+  commit: string | null;
+  /** Null when it was not judged: it was empty, or had landed already. */
+  gate: Gate | null;
+  /** What the gate was told, for the brief of a fix. */
+  checks: Check[];
+  reviews: Review[];
+  removed: boolean;
+  /** Such as why a landed task was kept. */
+  remarks: string[];
+};
+
+/** Both calls may be repeated, at any time and after any crash. A failure that may pass is thrown. */
+export type Route = {
+  name: RouteName;
+  /**
+   * Puts the task's commits where reviewers and checks see them, and takes in any that were added there.
+   * Returns the head to review, which the task's worktree then has; null when there is nothing to review.
+   */
+  publish(task: Task): Promise<string | null>;
+  /** One attempt, which never waits for others: gate, merge, then `recordLanding` and `clearAway`. */
+  land(task: Task, request: LandRequest): Promise<Landing>;
+};
