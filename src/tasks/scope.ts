@@ -1,0 +1,114 @@
+// Which paths a task may write. Paths and patterns are relative to the top of the checkout.
+import { join, posix } from "node:path";
+import picomatch from "picomatch";
+import { usage } from "../platform/errors.ts";
+import { git, splitNul } from "../platform/git.ts";
+import { fingerprintOf } from "./included.ts";
+import type { Scope } from "./records.ts";
+import type { Change } from "./status/changes.ts";
+import { forkPoint } from "./status/history.ts";
+import type { TaskState } from "./status/status.ts";
+
+/** `pattern` is the forbidden pattern that matched, or null when the path is just outside the allowed ones. */
+export type Violation = { path: string; pattern: string | null };
+
+/** Compiles a scope into its decision, which gives null for a path that may be written. */
+export function scopeCheck(scope: Scope | null): (path: string) => Violation | null {
+  const allow = (scope?.allow ?? []).map(matcher);
+  const forbid = (scope?.forbid ?? []).map((pattern) => ({ pattern, matches: matcher(pattern) }));
+  return (path) => {
+    const forbidden = forbid.find(({ matches }) => matches(path));
+    if (forbidden) return { path, pattern: forbidden.pattern };
+    return allow.length === 0 || allow.some((matches) => matches(path)) ? null : { path, pattern: null };
+  };
+}
+
+export function describeViolation({ path, pattern }: Violation): string {
+  return pattern === null ? `${path} is outside the allowed paths` : `${path} is forbidden by ${pattern}`;
+}
+
+/** Why a pattern could never mean what its author wanted; null when it is fine. */
+export function patternProblem(pattern: string): string | null {
+  if (pattern.trim() === "") return "is empty";
+  if (/\p{Cc}/u.test(pattern)) return "holds a control character";
+  if (pattern.includes("\\")) return "has a backslash; separate folders with /";
+  if (/^(\/|~\/|[A-Za-z]:\/)/.test(pattern.trim())) return "is absolute; write it from the top of the repository";
+  if (pattern.trim().split("/").includes("..")) return "has ..; write it from the top of the repository";
+  return pattern.trim().startsWith("!") ? "starts with !; list it as forbidden instead" : null;
+}
+
+/** The scope that `--allow` and `--forbid` give; null with neither. */
+export function checkedScope({ allow, forbid }: Scope): Scope | null {
+  for (const pattern of [...allow, ...forbid]) {
+    const problem = patternProblem(pattern);
+    if (problem) throw usage("bad-scope", `The path "${pattern}" ${problem}.`, "Give a prefix or a glob: src/ui/");
+  }
+  return allow.length + forbid.length > 0 ? { allow, forbid } : null;
+}
+
+/** A pattern with no `./`, doubled or final slash. The whole repository is ".". */
+export function normalizePattern(pattern: string): string {
+  return posix.normalize(pattern.trim().normalize()).replace(/\/$/, "");
+}
+
+/** Brackets and parentheses alone make no glob: web frameworks name folders with them. */
+export function isGlob(pattern: string): boolean {
+  return /[*?]|\{.*,.*\}/.test(pattern);
+}
+
+/** Whether a file is named like an agent's own notes, which are no part of its work until they are committed. */
+export function isLocalOnly(path: string): boolean {
+  return /^(AGENTS\.md|CLAUDE\.md|TASK2?\.md|TASKS_.*|.*-REPORT\.md|REPORT.*)$/.test(posix.basename(path));
+}
+
+/** Sorted paths. A rename counts under both names. */
+export type TaskChanges = {
+  /** Changed by the task's commits since its merge base. */
+  committed: string[];
+  /** Staged, edited or untracked, less `localOnly` and what `.wt-setup` left. */
+  uncommitted: string[];
+  /** Untracked notes. */
+  localOnly: string[];
+};
+
+export async function readTaskChanges(state: TaskState): Promise<TaskChanges> {
+  const { task, standing } = state;
+  const from = standing.ahead === 0 ? null : await forkPoint(state);
+  const flags = ["--name-only", "--no-renames", "--ignore-submodules=none", "-z"];
+  const diff = from && standing.tip && (await git(task.repo.root, ["diff", ...flags, from, standing.tip.commit, "--"]));
+  const isNote = (change: Change): boolean => change.state === "??" && isLocalOnly(change.path);
+  const isSetUp = ({ path, stagedBlobs }: Change): boolean =>
+    stagedBlobs.length === 0 &&
+    Object.hasOwn(task.baseline, path) &&
+    task.baseline[path] === fingerprintOf(join(task.path, path));
+  const changes = (state.changes ?? []).filter((change) => !isSetUp(change));
+  const work = changes.filter((change) => !isNote(change));
+  return {
+    committed: splitNul(diff ?? "").sort(),
+    uncommitted: [
+      ...new Set(work.flatMap((change) => (change.from ? [change.path, change.from] : change.path))),
+    ].sort(),
+    localOnly: changes.flatMap((change) => (isNote(change) ? change.path : [])).sort(),
+  };
+}
+
+export function violationsIn(scope: Scope | null, { committed, uncommitted }: TaskChanges): Violation[] {
+  const check = scopeCheck(scope);
+  return [...new Set([...committed, ...uncommitted])].sort().flatMap((path) => check(path) ?? []);
+}
+
+/** What the task has changed outside its scope since its merge base, uncommitted files included. */
+export async function readViolations(state: TaskState): Promise<Violation[]> {
+  return state.task.scope ? violationsIn(state.task.scope, await readTaskChanges(state)) : [];
+}
+
+/** A pattern covers what it names and all below. As in `.gitignore`, a glob with no slash applies at any depth. */
+function matcher(written: string): (path: string) => boolean {
+  const pattern = normalizePattern(written);
+  if (pattern === ".") return () => true;
+  if (!isGlob(pattern)) return (path) => `${path.normalize()}/`.startsWith(`${pattern}/`);
+  const anchored = written.trim().replace(/\/$/, "").includes("/");
+  const glob = (anchored ? pattern : `**/${pattern}`).replace(/[()|+]/g, "\\$&");
+  const matches = picomatch([glob, `${glob}/**`], { dot: true, windows: false, flags: "s" });
+  return (path) => matches(path.normalize());
+}
