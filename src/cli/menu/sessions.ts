@@ -1,3 +1,5 @@
 import type { Menu } from "../kit/command.ts";
 
-export const sessions: Menu = {};
+export const sessions: Menu = {
+  hook: () => import("../commands/hook.ts"),
+};

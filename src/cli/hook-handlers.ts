@@ -1,0 +1,4 @@
+import type { HookHandler } from "../sessions/hook/event.ts";
+
+/** What the layers above sessions add to `wt hook`. All of them run, and their answers are joined. */
+export const HOOK_HANDLERS: HookHandler[] = [];

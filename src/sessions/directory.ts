@@ -1,0 +1,30 @@
+// Codex cannot move, so it goes on reporting folders in the checkout where it started. These map them to its binding.
+import { join, relative } from "node:path";
+import { isWithin, realPath } from "../platform/paths.ts";
+import { locate } from "../platform/repo.ts";
+import { store } from "../platform/store/store.ts";
+import { enteredWorktree, findSession, HOOK_BUSY_MS, type Session } from "./session.ts";
+
+/** Where a call that reports `cwd` really runs. */
+export function activeDirectory(session: Session, cwd: string): string {
+  const { runtime, repo, home } = session;
+  const worktree = enteredWorktree(session);
+  if (runtime !== "codex" || !worktree) return cwd;
+  if (cwd === home) return worktree;
+  const folder = realPath(cwd);
+  if (!isWithin(folder, home) || isWithin(folder, worktree)) return cwd;
+  const location = locate(folder);
+  const inAnotherTask = location?.repo.root === repo && (location.worktree ?? home) !== home;
+  return inAnotherTask ? cwd : join(worktree, relative(home, folder));
+}
+
+/** As `activeDirectory`, for another hook that has only the payload's session id. Never throws. */
+export function boundDirectory(id: string, cwd: string): string {
+  try {
+    store(HOOK_BUSY_MS);
+    const session = findSession(id);
+    return session ? activeDirectory(session, cwd) : cwd;
+  } catch {
+    return cwd;
+  }
+}

@@ -1,0 +1,26 @@
+// Aims a bound Codex session's calls at its worktree. Codex has no tool to read or search: those use the shell.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { shellQuote } from "../../platform/shell-quote.ts";
+import { mapPatchPaths } from "./patch.ts";
+import { type Payload, textField } from "./payload.ts";
+
+/** The call's new input; undefined for a tool that takes no path. */
+export function rewriteCall({ tool_name: tool, tool_input: input }: Payload, directory: string): object | undefined {
+  const inDirectory = (path: string): string => (path.startsWith("/") ? path : resolve(directory, path));
+  const [command, path] = [textField(input, "command"), textField(input, "path")];
+  if (tool === "Bash" && command) return { ...input, command: runningIn(directory, command) };
+  if (tool === "apply_patch" && command) return { ...input, command: mapPatchPaths(command, inDirectory) };
+  if (tool === "view_image" && path) return { ...input, path: inDirectory(path) };
+  return undefined;
+}
+
+/**
+ * Codex recognises an `apply_patch` heredoc, and matches its rules, only behind `cd … &&`. But that form leaves the
+ * rest of the line outside when a `&` sends the `cd` to the background, or when the `cd` fails.
+ */
+export function runningIn(directory: string, command: string): string {
+  const mayBackground = /(?<![&<>|])&(?![&>])/.test(command) && !/^\s*apply_?patch\b/.test(command);
+  const joiner = mayBackground || !existsSync(directory) ? " || exit\n" : " && ";
+  return `cd ${shellQuote(directory)}${joiner}${command}`;
+}

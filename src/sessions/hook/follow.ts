@@ -1,0 +1,63 @@
+// What an event says about where its session is and which process runs it.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isWithin, realPath } from "../../platform/paths.ts";
+import { agentProcess } from "../agent-process.ts";
+import { boundNotice, goneWarning } from "../notices.ts";
+import { enteredWorktree, type Place, placeOf, type Session } from "../session.ts";
+import { carriesContext, type HookAnswer } from "./event.ts";
+import { type Payload, textField } from "./payload.ts";
+
+export type Followed = { changes: Partial<Session>; answer: HookAnswer };
+
+export function follow(session: Session, payload: Payload): Followed {
+  const { hook_event_name: name, agent_id: subagent } = payload;
+  const speaks = carriesContext(name, session);
+  const moved = subagent ? {} : { ...processChanges(session, payload), ...placeChanges(session, payload) };
+  const now = { ...session, ...moved };
+
+  const exits = name === "PostToolUse" && payload.tool_name === "ExitWorktree";
+  if (speaks && !exits && session.worktree && !existsSync(join(session.worktree, ".git"))) {
+    const home = now.home === session.worktree ? (session.repo ?? now.home) : now.home;
+    const warning = goneWarning(session.worktree, home);
+    const fallback = now.worktree === session.worktree ? { home, worktree: null } : {};
+    // The call was meant for the worktree, and must not land in the main checkout unannounced.
+    const answer =
+      name === "PreToolUse" ? { warning, deny: `${warning} This call did not run.` } : { warning, context: warning };
+    return { changes: { ...moved, ...fallback, notice: subagent ? warning : null }, answer };
+  }
+
+  const entered = now.runtime === "codex" && enteredWorktree(now);
+  const restated = entered && (name === "SessionStart" || name === "SubagentStart") ? boundNotice(entered) : null;
+  const delivers = speaks && !subagent;
+  return {
+    changes: delivers ? { ...moved, notice: null } : moved,
+    answer: { context: restated ?? (delivers ? session.notice : null) ?? undefined },
+  };
+}
+
+/** Looked up only when it may have changed: on macOS that takes a child. */
+function processChanges({ process: known, state }: Session, { hook_event_name: name }: Payload): Partial<Session> {
+  if (known && state !== "exited" && name !== "SessionStart" && name !== "UserPromptSubmit") return {};
+  return { process: agentProcess(), pane: process.env.TMUX_PANE ?? null, askedFor: null };
+}
+
+function placeChanges(session: Session, payload: Payload): Partial<Place> {
+  const { hook_event_name: name, tool_name: tool, cwd } = payload;
+  const entered = enteredWorktree(session);
+  if (name === "SessionStart" && payload.source !== "compact") {
+    const here = placeOf(cwd);
+    if (!entered) return here;
+    // A resumed session reports where it was launched, whatever it had entered. Claude returns there by itself.
+    if (session.runtime === "claude") return here.home === entered ? {} : { home: here.home };
+    return here.repo === session.repo && !here.worktree ? { home: here.home } : here;
+  }
+  if (session.runtime !== "claude") return {};
+  if (name === "PostToolUse" && tool === "EnterWorktree") {
+    const { repo, worktree } = placeOf(textField(payload.tool_response, "worktreePath") ?? cwd);
+    return { repo, worktree, home: session.home === worktree ? (repo ?? session.home) : session.home };
+  }
+  if (name === "PostToolUse" && tool === "ExitWorktree") return placeOf(cwd);
+  // Claude can also leave with no tool call, from the dialog on its way out.
+  return name === "UserPromptSubmit" && entered && !isWithin(realPath(cwd), entered) ? placeOf(cwd) : {};
+}

@@ -1,0 +1,43 @@
+// How an event moves an agent's state.
+import type { AgentState, Session } from "../session.ts";
+import type { EventName, Payload } from "./payload.ts";
+
+export type Activity = Pick<Session, "state" | "waitingSubagent">;
+
+const AFTER_EVENT: Partial<Record<EventName, AgentState>> = {
+  SessionStart: "idle",
+  UserPromptSubmit: "working",
+  PreToolUse: "working",
+  PermissionRequest: "waiting",
+  PostToolUse: "working",
+  PostToolUseFailure: "working",
+  Stop: "idle",
+  StopFailure: "idle",
+  Interrupt: "idle",
+  SessionEnd: "exited",
+};
+
+const AFTER_NOTIFICATION = new Map<unknown, AgentState>([
+  ["permission_prompt", "waiting"],
+  ["elicitation_dialog", "waiting"],
+  ["idle_prompt", "idle"],
+]);
+
+export function nextActivity({ state, waitingSubagent }: Activity, payload: Payload): Activity {
+  const { hook_event_name: name, agent_id: subagent = null } = payload;
+  const unchanged = { state, waitingSubagent };
+  const next = name === "Notification" ? AFTER_NOTIFICATION.get(payload.notification_type) : AFTER_EVENT[name];
+  if (next === "exited" && !subagent) return { state: next, waitingSubagent: null };
+  // Compaction reports a start in the middle of a turn.
+  if (payload.source === "compact") return unchanged;
+  if (next === "waiting")
+    return name === "Notification" && state === next ? unchanged : { state: next, waitingSubagent: subagent };
+  if (state === "waiting") {
+    // A dialog stays on screen while the others work on. Only its asker, or the person, shows that it has gone.
+    const answered =
+      subagent === waitingSubagent || (!subagent && (name === "SessionStart" || name === "UserPromptSubmit"));
+    if (!answered) return unchanged;
+    if (subagent) return { state: "working", waitingSubagent: null };
+  }
+  return next && !subagent ? { state: next, waitingSubagent: null } : unchanged;
+}

@@ -1,0 +1,17 @@
+// What agents are doing, as their hooks report it.
+import { isAlive } from "../platform/process-identity.ts";
+import { type AgentState, type Session, sessionsIn } from "./session.ts";
+
+/** The state that most needs a person comes first. */
+export const BY_URGENCY: AgentState[] = ["waiting", "working", "idle", "exited"];
+
+/** A crash sends no hook, so the process decides whether a session is open. */
+export function stateOf({ state, process }: Session): AgentState {
+  return state !== "exited" && process && isAlive(process) ? state : "exited";
+}
+
+/** The most urgent state among a task's sessions; null when it has had none. */
+export function agentState(worktree: string): AgentState | null {
+  const states = sessionsIn(worktree).map(stateOf);
+  return BY_URGENCY.find((state) => states.includes(state)) ?? null;
+}
