@@ -1,3 +1,5 @@
 import type { Menu } from "../kit/command.ts";
 
-export const landing: Menu = {};
+export const landing: Menu = {
+  conflicts: () => import("../commands/conflicts.ts"),
+};

@@ -1,0 +1,95 @@
+// Which tasks will conflict, uncommitted work included. No worktree, index or branch is written.
+import { hasMergeTree } from "../../platform/git.ts";
+import { mapParallel } from "../../platform/parallel.ts";
+import { defaultBranch, readRefs } from "../../platform/refs.ts";
+import type { Repo } from "../../platform/repo.ts";
+import { baseBranch } from "../base.ts";
+import { openScratch, type Scratch } from "../status/snapshot.ts";
+import { readStates, type TaskState } from "../status/status.ts";
+import { canCollide, type Footprint, overlap } from "./footprint.ts";
+import { landingOrder } from "./order.ts";
+import { caughtUp, readFootprint, readSide, type Side } from "./side.ts";
+import { type CommitPair, trialMerge, trialMerges } from "./trial-merge.ts";
+
+/** As `--json` prints it. */
+export type Forecast = {
+  /** Only tasks with the same base are paired. */
+  pairs: { a: string; b: string; paths: string[] }[];
+  base: { task: string; paths: string[] }[];
+  /** Every task that has something to land. */
+  order: string[];
+  /** Git is too old for trial merges, so `paths` are those that both sides change. */
+  overlaps_only?: true;
+};
+
+export const OVERLAPS_ONLY =
+  "Trial merges need git 2.38, so these are overlaps: files that both sides change, which may still merge cleanly.";
+
+/** With `only`, the pairs that do not include that task are skipped. */
+export async function forecastConflicts(repo: Repo, known?: TaskState[], only?: string): Promise<Forecast> {
+  using scratch = openScratch(repo);
+  const [states, refs, canMerge] = await Promise.all([known ?? readStates(repo), readRefs(repo), hasMergeTree()]);
+  const targets = new Map(
+    states.map(({ task }) => [task.name, baseBranch(repo, refs, task.base) ?? defaultBranch(repo, refs)]),
+  );
+  const read = (await mapParallel(states, (state) => readSide(state, scratch))).filter((side) => side !== null);
+  const { sides, base } = await againstBases(repo, scratch, read, canMerge);
+
+  const meet = (a: Side, b: Side): boolean =>
+    targets.get(a.name) === targets.get(b.name) && (only === undefined || only === a.name || only === b.name);
+  const suspects = sides.flatMap((a, index) =>
+    sides.slice(index + 1).flatMap((b) => (meet(a, b) && canCollide(a.footprint, b.footprint) ? [{ a, b }] : [])),
+  );
+  const found = canMerge
+    ? await mergePairs(repo, scratch, suspects)
+    : suspects.map(({ a, b }) => overlap(a.footprint, b.footprint));
+  const pairs = suspects
+    .map(({ a, b }, index) => ({ a: a.name, b: b.name, paths: lasting(found[index], a, b) }))
+    .filter(({ paths }) => paths.length > 0);
+
+  const names = sides.map(({ name }) => name);
+  const order = landingOrder(
+    names,
+    pairs,
+    base.map(({ task }) => task),
+  );
+  return { pairs, base, order, ...(!canMerge && { overlaps_only: true }) };
+}
+
+/** The other tasks that one task conflicts with. */
+export function rivalsOf({ pairs }: Forecast, name: string): { task: string; paths: string[] }[] {
+  return pairs.flatMap(({ a, b, paths }) => (a === name || b === name ? [{ task: a === name ? b : a, paths }] : []));
+}
+
+/** Each side's conflicts with its base, and the sides as they will be after taking it in. */
+async function againstBases(
+  repo: Repo,
+  scratch: Scratch,
+  sides: Side[],
+  canMerge: boolean,
+): Promise<{ sides: Side[]; base: Forecast["base"] }> {
+  const footprints = new Map<string, Promise<Footprint>>();
+  const results = await mapParallel(sides, async (side) => {
+    if (!side.isBehind) return { side, paths: [] };
+    const range = `${side.tip}...${side.base.commit}`;
+    const reading = footprints.get(range) ?? readFootprint(repo, scratch, [range]);
+    footprints.set(range, reading);
+    const gained = await reading;
+    if (!canMerge || !canCollide(side.footprint, gained)) return { side, paths: overlap(side.footprint, gained) };
+    const merge = await trialMerge(repo, scratch, [side.base.commit, await side.commit()]);
+    return { side: await caughtUp(repo, scratch, side, merge), paths: lasting(merge.conflicts, side) };
+  });
+  return {
+    sides: results.map(({ side }) => side),
+    base: results.flatMap(({ side, paths }) => (paths.length > 0 ? [{ task: side.name, paths }] : [])),
+  };
+}
+
+async function mergePairs(repo: Repo, scratch: Scratch, pairs: { a: Side; b: Side }[]): Promise<string[][]> {
+  const commits = await mapParallel(pairs, ({ a, b }): Promise<CommitPair> => Promise.all([a.commit(), b.commit()]));
+  return (await trialMerges(repo, scratch, commits)).map(({ conflicts }) => conflicts);
+}
+
+function lasting(paths: string[] = [], ...sides: Side[]): string[] {
+  return paths.filter((path) => !sides.some(({ incidental }) => incidental.has(path)));
+}

@@ -1,0 +1,75 @@
+// One side of a trial merge: all that a task has changed, committed or not.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { git } from "../../platform/git.ts";
+import type { Repo } from "../../platform/repo.ts";
+import type { Tip } from "../base.ts";
+import { readTaskChanges } from "../scope.ts";
+import { type Scratch, snapshotTree } from "../status/snapshot.ts";
+import type { TaskState } from "../status/status.ts";
+import { type Footprint, footprintOf } from "./footprint.ts";
+import { type TrialMerge, trialCommit } from "./trial-merge.ts";
+
+export type Side = {
+  name: string;
+  tip: string;
+  base: Tip;
+  isBehind: boolean;
+  footprint: Footprint;
+  /** Uncommitted files that will never land: an agent's notes, and what `.wt-setup` left. */
+  incidental: Set<string>;
+  /** A scratch commit of its work. It is made on first use, since most tasks never need one. */
+  commit: () => Promise<string>;
+};
+
+/** Null for a task that has nothing to land, or cannot be compared with its base. */
+export async function readSide(state: TaskState, scratch: Scratch): Promise<Side | null> {
+  const { task, standing } = state;
+  const { tip, base, merged } = standing;
+  if (!tip || !base || merged === "?") return null;
+  const changes = await readTaskChanges(state);
+  // Off its branch, as in the middle of a rebase, the folder does not hold the task's work.
+  const uncommitted = task.checkoutBranch === task.branch ? changes.uncommitted : [];
+  if (uncommitted.length === 0 && (merged !== "no" || changes.committed.length === 0)) return null;
+
+  const footprint = footprintOf(
+    [...changes.committed, ...uncommitted],
+    (folder) => !existsSync(join(task.path, folder)),
+  );
+  const snapshot = async (): Promise<string> =>
+    uncommitted.length === 0
+      ? tip.commit
+      : trialCommit(task.repo, scratch, await snapshotTree(task, scratch), [tip.commit]);
+  let commit: Promise<string> | undefined;
+  return {
+    name: task.name,
+    tip: tip.commit,
+    base,
+    isBehind: standing.behind !== 0,
+    footprint,
+    incidental: new Set(state.changes?.map(({ path }) => path)).difference(footprint.files),
+    commit: () => (commit ??= snapshot()),
+  };
+}
+
+/** The side as it will be once it has taken in its base, so that the base's changes are not blamed on another task. */
+export async function caughtUp(repo: Repo, scratch: Scratch, side: Side, { tree }: TrialMerge): Promise<Side> {
+  const [commit, footprint] = await Promise.all([
+    trialCommit(repo, scratch, tree, [side.base.commit, await side.commit()]),
+    readFootprint(repo, scratch, [side.base.commit, tree]),
+  ]);
+  return { ...side, footprint, commit: async () => commit };
+}
+
+/** The footprint of what `git diff` shows for these revisions. */
+export async function readFootprint(repo: Repo, { env }: Scratch, revisions: string[]): Promise<Footprint> {
+  const flags = ["--raw", "-t", "--no-renames", "--ignore-submodules=none", "-z"];
+  const output = await git(repo.root, ["diff", ...flags, ...revisions, "--"], { env });
+  const FOLDER = "040000";
+  const [files, vanished] = [new Set<string>(), new Set<string>()];
+  for (const [, before, after, path = ""] of output.matchAll(/:(\d+) (\d+) [^\0]+\0([^\0]+)\0/g)) {
+    if (before !== FOLDER && after !== FOLDER) files.add(path);
+    else if (after !== FOLDER) vanished.add(path);
+  }
+  return footprintOf([...files], (folder) => vanished.has(folder));
+}

@@ -1,0 +1,49 @@
+import type { Environment } from "../platform/process.ts";
+import { runSupervised } from "../platform/supervised.ts";
+
+export type CheckResult = {
+  command: string;
+  passed: boolean;
+  /** How it ended, for people: "exit 1", "timed out". */
+  ending: string;
+  /** The end of what it printed, both streams together. */
+  output: string;
+  durationMs: number;
+};
+
+export type CheckOptions = {
+  cwd: string;
+  env?: Environment;
+  /** For each command. */
+  timeoutMs: number;
+  /** Ends the running command with its whole process tree, and throws. */
+  signal?: AbortSignal;
+  /** Runs the rest after one fails. */
+  keepGoing?: boolean;
+  onStart?: (command: string) => void;
+};
+
+const OUTPUT_BYTES = 8192;
+
+/** Runs each command line with `sh`, in order. The caller must have made sure that they are trusted. */
+export async function runChecks(commands: string[], options: CheckOptions): Promise<CheckResult[]> {
+  const { cwd, env, timeoutMs, signal } = options;
+  const results: CheckResult[] = [];
+  for (const command of commands) {
+    options.onStart?.(command);
+    const started = performance.now();
+    const { code, ended, output } = await runSupervised(["/bin/sh", "-c", command], {
+      cwd,
+      env,
+      timeoutMs,
+      signal,
+      keepBytes: OUTPUT_BYTES,
+    });
+    signal?.throwIfAborted();
+    const passed = ended === "exit" && code === 0;
+    const ending = ended === "timeout" ? "timed out" : `exit ${code}`;
+    results.push({ command, passed, ending, output, durationMs: Math.round(performance.now() - started) });
+    if (!passed && !options.keepGoing) break;
+  }
+  return results;
+}

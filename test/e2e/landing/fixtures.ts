@@ -1,0 +1,19 @@
+import { rmSync } from "node:fs";
+import { type Lab, requireProgram } from "../../support/lab.ts";
+
+/** Thirty numbered lines, with some replaced. */
+export function lines(edits: Record<number, string> = {}) {
+  return Array.from({ length: 30 }, (_, n) => `${edits[n] ?? `line ${n}`}\n`).join("");
+}
+
+/** Puts a script in front of the real git. It runs `prelude` first, with the real one as $GIT. */
+export function wrapGit(lab: Lab, prelude: string) {
+  rmSync(lab.bin.file("git"));
+  lab.bin.write("git", `#!/bin/sh\nGIT='${requireProgram("git")}'\n${prelude}\nexec "$GIT" "$@"\n`, 0o755);
+}
+
+/** Makes git give an older version, and refuse the option that this version lacks. */
+export function ageGit(lab: Lab, version: "2.34.1" | "2.38.0") {
+  const lacking = version === "2.34.1" ? "--write-tree" : "merge-tree*--stdin";
+  wrapGit(lab, `case "$*" in version) echo "git version ${version}"; exit;; *${lacking}*) exit 129;; esac`);
+}
