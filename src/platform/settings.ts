@@ -24,6 +24,7 @@ const KEYS: Record<string, "user" | "both"> = {
   parallel_sessions: "user",
   jobs: "user",
   landing: "both",
+  github: "user",
 };
 
 export const REPO_SETTINGS_FILE = ".wt.jsonc";

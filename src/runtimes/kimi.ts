@@ -19,6 +19,7 @@ export function kimiHome(): string {
 export const kimi: Runtime = {
   name: "kimi",
   start: (launch) => ({ session: null, args: [...withModel(launch), ...addDirs(launch.readable)] }),
+  readyToType: /│ > [\s\S]*context: \d/,
   resume: (session, launch) => [...withModel(launch), ...addDirs(launch.readable), `--session=${session}`],
   findSession(cwd, since, known) {
     const here = (readRaw(join(kimiHome(), "session_index.jsonl")) ?? "")

@@ -19,6 +19,8 @@ export type Runtime = {
   name: AgentName;
   /** The arguments of a new session. `session` is its id, where the CLI lets the caller choose one. */
   start(launch: Launch): { args: string[]; session: string | null };
+  /** For a CLI whose first message must be typed rather than passed: what it draws when it is ready for that. */
+  readyToType?: RegExp;
   resume(session: string, launch: Launch): string[];
   /** The stored session to resume: `known` if the CLI has it, else the first begun in `cwd` since that time. */
   findSession(cwd: string, since: Date, known: string | null): string | null;

@@ -2,6 +2,7 @@ import { gitReason, isAncestor, resolveCommit, tryGitRemote } from "../platform/
 import { acquireLock, tryLock } from "../platform/lock.ts";
 import { defaultBranch, localBranch, type Refs, splitRemoteName, upstreamOf } from "../platform/refs.ts";
 import { coppiceDir, type Repo } from "../platform/repo.ts";
+import { lockWorktrees } from "./journal.ts";
 
 /** A commit with the name that people know it by. */
 export type Tip = { name: string; commit: string };
@@ -50,6 +51,8 @@ export async function fetchBranch(repo: Repo, name: string): Promise<string[]> {
     using _finished = await acquireLock(lockPath);
     return [];
   }
+  // A fetch reads the HEAD of every worktree.
+  using _worktrees = await lockWorktrees(repo);
   const { remote, branch } = splitRemoteName(name);
   const quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
   const { code, stderr } = await tryGitRemote(repo.root, [

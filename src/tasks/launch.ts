@@ -7,6 +7,7 @@ import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
 import { findUserProgram } from "../platform/process.ts";
 import { thisProcess } from "../platform/process-identity.ts";
+import { runPrompted } from "../platform/prompted.ts";
 import { transaction } from "../platform/store/store.ts";
 import type { AgentName, Launch } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
@@ -16,6 +17,7 @@ import { briefOf, requireFolder, type Task, taskEnvironment, updateTask } from "
 
 /** Linux refuses an argument over 128 KiB. */
 const LARGEST_ARGUMENT = 120_000;
+const LARGEST_PASTE = 20_000;
 
 /** Returns the agent's exit code. `extraWritable` widens a sandbox, for a team's mailbox. */
 export async function runAgent(task: Task, extraWritable: string[] = []): Promise<number> {
@@ -29,7 +31,7 @@ export async function runAgent(task: Task, extraWritable: string[] = []): Promis
   using _claim = claim(task, agent);
   const runtime = RUNTIMES[agent];
   const launch: Launch = {
-    ...firstMessage(task),
+    ...firstMessage(task, runtime.readyToType !== undefined),
     model: task.model,
     args: userArguments(task, agent),
     writable: [...gitWritableRoots(task), ...extraWritable],
@@ -44,7 +46,9 @@ export async function runAgent(task: Task, extraWritable: string[] = []): Promis
     ...taskEnvironment(task),
     PATH: `${process.env.PATH}:${dirname(program)}:${dirname(process.execPath)}`,
   };
-  return runAttached([program, ...args], { cwd: task.path, env });
+  const options = { cwd: task.path, env };
+  if (earlier || !launch.prompt || !runtime.readyToType) return await runAttached([program, ...args], options);
+  return await runPrompted([program, ...args], { text: launch.prompt, ready: runtime.readyToType }, options);
 }
 
 /** What a sandboxed agent must write to commit from a linked worktree. Hooks and config stay read-only. */
@@ -72,10 +76,14 @@ function claim(task: Task, agent: AgentName): Disposable {
   return { [Symbol.dispose]: () => vacate(key) };
 }
 
-/** A brief that cannot be an argument, or that the agent would take for one of its commands, goes by file. */
-function firstMessage(task: Task): Pick<Launch, "prompt" | "readable"> {
+/** A brief that cannot be passed or pasted as it is goes by file. */
+function firstMessage(task: Task, pasted: boolean): Pick<Launch, "prompt" | "readable"> {
   const brief = briefOf(task);
-  if (Buffer.byteLength(brief) <= LARGEST_ARGUMENT && !brief.includes("\0")) return { prompt: brief, readable: [] };
+  const fits = pasted
+    ? brief.length <= LARGEST_PASTE && !/[^\P{Cc}\n]/u.test(brief)
+    : Buffer.byteLength(brief) <= LARGEST_ARGUMENT && !brief.includes("\0");
+  // The agents take a leading slash or exclamation mark for a command to themselves, such as /login.
+  if (fits) return { prompt: /^\s*[/!]/.test(brief) ? `Your brief:\n\n${brief}` : brief, readable: [] };
   const file = join(task.gitDir, "coppice", "brief.md");
   writeAtomic(file, brief);
   return {

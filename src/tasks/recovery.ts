@@ -1,6 +1,7 @@
 import { messageOf } from "../platform/errors.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
 import type { Repo } from "../platform/repo.ts";
+import { requireWritableState } from "../platform/store/store.ts";
 import { undoCreate } from "./create/undo.ts";
 import { clearPending, pendingNames, readPending, taskLockPath } from "./journal.ts";
 import { settleRemoval } from "./kept/keep.ts";
@@ -8,6 +9,7 @@ import { finishRestore } from "./kept/put-back.ts";
 
 /** Takes a task's lock, first settling whatever a dead command left of it. */
 export async function lockTask(repo: Repo, name: string): Promise<Disposable> {
+  requireWritableState();
   const lock = await acquireLock(taskLockPath(repo, name));
   try {
     await settle(repo, name);
@@ -23,6 +25,7 @@ export async function recoverRepo(repo: Repo): Promise<string[]> {
   const remarks: string[] = [];
   for (const name of pendingNames(repo)) {
     try {
+      requireWritableState();
       using lock = tryLock(taskLockPath(repo, name));
       const outcome = lock && (await settle(repo, name));
       if (outcome) remarks.push(outcome);

@@ -3,6 +3,7 @@ import { withTilde } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
 import { type Created, createTask } from "../../tasks/create/create.ts";
 import { focusRow, openRow } from "../../tasks/row.ts";
+import { checkedScope } from "../../tasks/scope.ts";
 import { readState, statusOf } from "../../tasks/status/status.ts";
 import { agentFlags, briefFrom } from "../kit/agent-flags.ts";
 import { command } from "../kit/command.ts";
@@ -55,7 +56,6 @@ export default command({
     if (args.attach && args["no-workspace"])
       throw usage("conflict", "--attach needs the row that --no-workspace leaves out.", "Pass one of them.");
     const brief = briefFrom(args);
-    const { allow, forbid } = args;
     const created = await createTask(await targetRepo(args), {
       name: args.name,
       brief,
@@ -64,7 +64,7 @@ export default command({
       base: args.base,
       existingBranch: args.branch,
       pullRequest: args.pr,
-      scope: allow.length + forbid.length > 0 ? { allow, forbid } : null,
+      scope: checkedScope(args),
       verify: args.verify,
       fetch: !args["no-fetch"],
       cwd: process.cwd(),

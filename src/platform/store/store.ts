@@ -39,6 +39,16 @@ export function stateIsWritable(): boolean {
   }
 }
 
+/** For a change of several steps, which must not find this out half way. */
+export function requireWritableState(): void {
+  if (stateIsWritable()) return;
+  throw failed(
+    "read-only",
+    `This command must write to ${stateDir()}, which is read-only here.`,
+    "Fix its permissions, or run the command outside the agent's sandbox.",
+  );
+}
+
 function openWritable(path: string, busyMs: number): Database {
   const database = new Database(path, { strict: true });
   database.run(`PRAGMA busy_timeout = ${busyMs}; PRAGMA foreign_keys = ON`);

@@ -26,5 +26,8 @@ export async function recreateFolder(task: Task, askTrust?: AskTrust): Promise<P
   await git(task.path, hasIndex ? ["checkout-index", "--all", "--index"] : ["read-tree", "--reset", "-u", "HEAD"]);
   const source = mainCheckout(task.repo);
   const copied = copyIncluded(await includedFiles(task.repo, source), source, task.path);
-  return runSetup(updateTask({ ...task, missing: false }, { baseline: fingerprints(task.path, copied) }), askTrust);
+  return await runSetup(
+    updateTask({ ...task, missing: false }, { baseline: fingerprints(task.path, copied) }),
+    askTrust,
+  );
 }

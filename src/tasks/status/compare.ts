@@ -1,6 +1,7 @@
 import { git, hasMergeTree, splitNul, tryGit } from "../../platform/git.ts";
 import type { Repo } from "../../platform/repo.ts";
 import { stateIsWritable, store } from "../../platform/store/store.ts";
+import { openScratch } from "./snapshot.ts";
 
 /**
  * How a commit stands against a base. `ancestor`: the base contains it. `squashed`: merging it would change
@@ -40,8 +41,9 @@ async function contentVerdict(repo: Repo, tip: string, base: string): Promise<Co
   const differs = new Set(splitNul(differing));
   if (!splitNul(own.stdout).some((path) => differs.has(path))) return "squashed";
   if (!(await hasMergeTree())) return "unmerged";
+  using scratch = openScratch(repo);
   const [merge, baseTree] = await Promise.all([
-    tryGit(repo.root, ["merge-tree", "--write-tree", base, tip]),
+    tryGit(repo.root, ["merge-tree", "--write-tree", base, tip], { env: scratch.env }),
     git(repo.root, ["rev-parse", `${base}^{tree}`]),
   ]);
   return merge.code === 0 && merge.stdout.trim() === baseTree ? "squashed" : "unmerged";
