@@ -19,4 +19,4 @@ if [ $# -eq 0 ]; then
   git ls-files -z --cached --others --exclude-standard '*.sh' '*.bash' .ci/run | xargs -0 shellcheck -x
   set -- --parallel --only-failures
 fi
-exec sh test/support/isolated.sh "$bun" test "$@"
+exec sh test/support/isolated.sh "$bun" test --timeout=120000 "$@"

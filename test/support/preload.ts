@@ -1,8 +1,6 @@
-import { setDefaultTimeout } from "bun:test";
 import * as fc from "fast-check";
 
 if (!process.env.COPPICE_ISOLATED) {
   throw new Error("The tests need a throwaway HOME and no network. Run them with: sh shell/test.sh [files]");
 }
-setDefaultTimeout(120_000);
 fc.configureGlobal({ seed: 20_261_225, numRuns: 200 });
