@@ -55,13 +55,15 @@ export async function isAncestor(cwd: string, ancestor: string, commit: string):
 
 /** Every setting that applies in `cwd`, by git's canonical key. The last value wins. */
 export async function readGitConfig(cwd: string): Promise<Map<string, string>> {
-  const entries = splitNul(await git(cwd, ["config", "--list", "-z"]));
-  return new Map(
-    entries.map((entry) => {
-      const split = entry.indexOf("\n");
-      return split < 0 ? [entry, "true"] : [entry.slice(0, split), entry.slice(split + 1)];
-    }),
-  );
+  return new Map(await readGitConfigEntries(cwd));
+}
+
+/** The same in git's order, with every value of a key that is given more than once. */
+export async function readGitConfigEntries(cwd: string, options?: RunOptions): Promise<[string, string][]> {
+  return splitNul(await git(cwd, ["config", "--list", "-z"], options)).map((entry) => {
+    const split = entry.indexOf("\n");
+    return split < 0 ? [entry, "true"] : [entry.slice(0, split), entry.slice(split + 1)];
+  });
 }
 
 let version: Promise<string> | undefined;

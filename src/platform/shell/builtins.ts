@@ -63,6 +63,8 @@ export function outputOf({ program, words, cwd, input }: ShellCommand): string {
       return words.length === 2 && !/%|\\[^n]/.test(first) ? first.replaceAll("\\n", "\n") : UNKNOWN;
     case "pwd":
       return cwd ?? UNKNOWN;
+    case "mktemp":
+      return words.some((word) => /\/|^-p|^--tmpdir/.test(word)) ? UNKNOWN : `/tmp/${UNKNOWN}`;
     case "which":
       return `${UNKNOWN}/${first}`;
     case "command":

@@ -44,3 +44,8 @@ export function pathFrom(cwd: string | null, word: string): string | null {
 export function programOf(word: string): string {
   return word.slice(word.lastIndexOf("/") + 1);
 }
+
+/** A variable as the command would see it; undefined when it is unset or empty. */
+export function variableOf({ env }: Pick<ShellCommand, "env">, name: string): string | undefined {
+  return (Object.hasOwn(env, name) ? env[name] : process.env[name]) || undefined;
+}

@@ -1,0 +1,82 @@
+import { existsSync } from "node:fs";
+import { git, readGitConfigEntries } from "../../platform/git.ts";
+import type { Environment } from "../../platform/process.ts";
+import { checkedOutBranch, locate } from "../../platform/repo.ts";
+import { isKnown, pathFrom, UNKNOWN, variableOf } from "../../platform/shell/command.ts";
+import { GitConfig } from "./config.ts";
+
+/** What decides where a push from one checkout goes. */
+export type Checkout = {
+  /** False outside a repository, where only the global settings are known. */
+  exists: boolean;
+  config: GitConfig;
+  /** Each ref's full name, and the ref it points to if it is symbolic. */
+  refs: Map<string, string>;
+  /** The current branch: null when HEAD is detached, `UNKNOWN` after a switch that cannot be followed. */
+  head: string | null;
+};
+
+/** Where a command runs, and what the line changed in its environment. */
+export type Site = { cwd: string | null; env: Environment };
+export type Change = (checkout: Checkout) => void;
+
+/** These only choose what git reads. No other variable of the line reaches the guard's own children. */
+const CONFIG_VARIABLES =
+  /^(HOME|XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|PARAMETERS|(KEY|VALUE)_\d+))$/;
+
+/** The checkouts that a line visits. Git is asked about one only when a command there has to be judged. */
+export class Checkouts {
+  readonly #read = new Map<string, Promise<Checkout>>();
+  readonly #changes: { site: Site; change: Change }[] = [];
+  readonly #gitDirs = new Map<string, string | null>();
+
+  /** Records what an earlier command of the line does, such as switching branch. It is taken to succeed. */
+  note(site: Site, change: Change): void {
+    this.#changes.push({ site, change });
+  }
+
+  before(site: Site): Promise<Checkout> {
+    const gitDir = this.#gitDirOf(site);
+    const env = Object.fromEntries(Object.entries(site.env).filter(([name]) => CONFIG_VARIABLES.test(name)));
+    const key = JSON.stringify([gitDir, env]);
+    const reading = this.#read.get(key) ?? readCheckout(gitDir, env);
+    this.#read.set(key, reading);
+    return reading;
+  }
+
+  /** The checkout as the earlier commands of the line leave it. */
+  async now(site: Site): Promise<Checkout> {
+    const before = await this.before(site);
+    const gitDir = this.#gitDirOf(site);
+    const changes = this.#changes.filter((earlier) => this.#gitDirOf(earlier.site) === gitDir);
+    if (changes.length === 0) return before;
+    const checkout = { ...before, refs: new Map(before.refs) };
+    for (const { change } of changes) change(checkout);
+    return checkout;
+  }
+
+  #gitDirOf(site: Site): string | null {
+    const folder = pathFrom(site.cwd, variableOf(site, "GIT_DIR") ?? ".");
+    if (folder === null) return null;
+    if (!this.#gitDirs.has(folder)) this.#gitDirs.set(folder, (existsSync(folder) && locate(folder)?.gitDir) || null);
+    return this.#gitDirs.get(folder) ?? null;
+  }
+}
+
+async function readCheckout(gitDir: string | null, variables: Environment): Promise<Checkout> {
+  const isReadable = gitDir !== null && Object.values(variables).every((value = "") => isKnown(value));
+  if (!isReadable) {
+    return { exists: false, config: new GitConfig(await readGitConfigEntries("/")), refs: new Map(), head: UNKNOWN };
+  }
+  const env = { ...variables, GIT_DIR: gitDir };
+  const [entries, refs] = await Promise.all([
+    readGitConfigEntries(gitDir, { env }),
+    git(gitDir, ["for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/tags", "refs/remotes"], { env }),
+  ]);
+  return {
+    exists: true,
+    config: new GitConfig(entries),
+    refs: new Map(Array.from(refs.matchAll(/^(\S+) (.*)$/gm), ([, name = "", target = ""]) => [name, target])),
+    head: checkedOutBranch(gitDir),
+  };
+}

@@ -1,0 +1,64 @@
+// Gathers what a push's findings depend on: the repositories it reaches, and their default branches.
+import { isKnown } from "../../platform/shell/command.ts";
+import { askDefaultBranch } from "../ask-github.ts";
+import type { Finding } from "../rules.ts";
+import type { Surroundings } from "../surroundings.ts";
+import type { Checkout } from "./checkouts.ts";
+import { pushFindings, UNKNOWN_PUSH } from "./push-findings.ts";
+import { type PushPlan, planPush } from "./push-plan.ts";
+import { gitHubRemotes, parseAddress, pushUrls, repositoryAt } from "./remotes.ts";
+
+/** A push to `HEAD` on the remote can move the branch that it points to. */
+const ALWAYS_PROTECTED = ["main", "master", "HEAD"];
+
+export async function judgePush(args: string[], checkout: Checkout, surroundings: Surroundings): Promise<Finding[]> {
+  const plan = planPush(args, checkout);
+  if (plan.updates.length === 0) return [];
+  const urls = pushUrls(checkout.config, plan.remote);
+  if (urls.some((url) => mayBeAnywhere(url, checkout))) return [UNKNOWN_PUSH];
+  const repositories = (await Promise.all(urls.map(repositoryAt))).filter((repository) => repository !== null);
+  const each = await Promise.all(repositories.map((repository) => judgeFor(repository, plan, checkout, surroundings)));
+  return each.flat();
+}
+
+/** Outside a repository that can be read, a name may be any remote. An absolute path is never GitHub. */
+function mayBeAnywhere(url: string, { exists }: Checkout): boolean {
+  if (/^(\.{0,2}\/|file:)/.test(url)) return false;
+  return !isKnown(url) || (!exists && !parseAddress(url));
+}
+
+async function judgeFor(
+  repository: string,
+  plan: PushPlan,
+  checkout: Checkout,
+  surroundings: Surroundings,
+): Promise<Finding[]> {
+  const { policy } = surroundings;
+  const findingsWith = async (defaults: string[]): Promise<Finding[]> => {
+    const protectedBranches = [...ALWAYS_PROTECTED, ...policy.protectedBranches, ...defaults];
+    const findings = pushFindings(plan, { head: checkout.head, protectedBranches });
+    return [...findings, ...(await surroundings.checkOwn(repository))];
+  };
+  const known = await localDefaults(repository, checkout);
+  const findings = await findingsWith(known);
+  if (known.length > 0 || findings.some(({ rule }) => policy.answer(rule) === "deny")) return findings;
+  const asked = await askDefaultBranch(repository);
+  return asked === null ? [...findings, unknownDefault(checkout)] : findingsWith([asked]);
+}
+
+async function localDefaults(repository: string, { config, refs }: Checkout): Promise<string[]> {
+  const remotes = (await gitHubRemotes(config)).filter((remote) => remote.repository === repository);
+  return remotes.flatMap(
+    ({ name }) => refs.get(`refs/remotes/${name}/HEAD`)?.slice(`refs/remotes/${name}/`.length) || [],
+  );
+}
+
+/** Where there is a main or master, it is most likely the default: too little to approve by, or to deny by. */
+function unknownDefault({ refs }: Checkout): Finding {
+  const hasUsualDefault = [...refs.keys()].some((ref) => /^refs\/(heads|remotes\/[^/]+)\/(main|master)$/.test(ref));
+  return {
+    rule: hasUsualDefault ? "push_unverified" : "unknown_target",
+    does: "pushes to a repository whose default branch is not known here, and GitHub did not say",
+    instead: "Record it, then push again: git remote set-head origin --auto",
+  };
+}

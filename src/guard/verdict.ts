@@ -1,0 +1,42 @@
+import { type ShellCommand, UNKNOWN } from "../platform/shell/command.ts";
+import { type Answer, type Finding, RULES, type Rule, strictest } from "./rules.ts";
+
+export type PartVerdict = { command: string; verdict: Answer; rule: Rule | null; reason: string };
+export type Verdict = { verdict: Answer; rule: Rule | null; reason: string; parts: PartVerdict[] };
+
+const LONGEST_QUOTE = 200;
+
+export function partVerdict(command: ShellCommand, findings: Finding[], answerOf: (rule: Rule) => Answer): PartVerdict {
+  const verdict = findings.map(({ rule }) => answerOf(rule)).reduce(strictest, "allow");
+  const decisive = findings.find(({ rule }) => answerOf(rule) === verdict);
+  if (!decisive) return unjudged(command);
+  const { rule, does, instead = RULES[rule].instead } = decisive;
+  const reason = `This command ${shown(does)}.${verdict === "deny" ? ` ${shown(instead)}` : ""}`;
+  return { command: quoted(command), verdict, rule, reason };
+}
+
+export function unjudged(command: ShellCommand): PartVerdict {
+  return { command: quoted(command), verdict: "none", rule: null, reason: "No rule covers this command." };
+}
+
+/** Any denied part denies the line, and it is allowed only when every part is. */
+export function lineVerdict(parts: PartVerdict[]): Verdict {
+  const verdict = parts.map((part) => part.verdict).reduce(strictest, parts.length > 0 ? "allow" : "none");
+  const decisive = parts.find((part) => part.verdict === verdict);
+  const isMixed = verdict === "none" && parts.some((part) => part.verdict === "allow");
+  if (isMixed) return { verdict, rule: null, reason: "Only a part of this line is approved.", parts };
+  return { verdict, rule: decisive?.rule ?? null, reason: decisive?.reason ?? "This line runs no command.", parts };
+}
+
+/** A denial that no rule gives and no setting lifts. */
+export function cannotJudge(cause: string, next: string): Verdict {
+  return { verdict: "deny", rule: null, reason: `This command could not be judged. ${cause} ${next}`, parts: [] };
+}
+
+function quoted({ words }: ShellCommand): string {
+  return shown(words.join(" ")).replace(/\s+/g, " ");
+}
+
+function shown(text: string): string {
+  return (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text).replaceAll(UNKNOWN, "…");
+}
