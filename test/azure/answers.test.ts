@@ -33,7 +33,7 @@ test.each([
   expect(checkedEndpoint(compute(options), route)).toMatchObject(expected);
 });
 
-test("an address or user holding anything that ssh would interpret is refused", () => {
+test("an address or user holding anything that ssh would interpret is refused", async () => {
   const special = fc.constantFrom("\n", "\r", " ", "\t", "%", '"', "'", "#", "=", "$", "\\", "\0");
   const addresses = fc.constantFrom("127.0.0.1", "::1", "fe80::1");
   const property = fc.property(addresses, special, fc.stringMatching(/^[a-z]{0,5}$/), (address, character, tail) => {
@@ -41,7 +41,7 @@ test("an address or user holding anything that ssh would interpret is refused", 
     expect(() => checkedEndpoint({ ...compute(), connectivityEndpoints }, {})).toThrow("not an IP address");
     expect(() => checkedEndpoint(compute({ user: `me${character}${tail}` }), {})).toThrow("not a user name");
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 test.each([0, 65_536, 22.5, -1])("port %p is refused", (port) => {

@@ -54,7 +54,7 @@ test("removing a block leaves other hosts alone after someone has put lines abov
   await fc.assert(property, { numRuns: 25, examples: [["Host web", "User me\n"]] });
 });
 
-test("blocks added and refreshed, then removed in any order, restore the text or the lack of a file", () => {
+test("blocks added and refreshed, then removed in any order, restore the text or the lack of a file", async () => {
   const texts = fc.option(fc.oneof(configs(), fc.string({ unit: "binary" }), fc.constant(shellToolBlock("old"))));
   const orders = fc.shuffledSubarray(["ci", "ci-2", "CI"], { minLength: 3 });
   const property = fc.property(texts, orders, orders, (original, adding, removing) => {
@@ -65,7 +65,7 @@ test("blocks added and refreshed, then removed in any order, restore the text or
     for (const name of removing) text = withoutBlock(text!, name);
     expect(text).toBe(original);
   });
-  fc.assert(property);
+  await fc.assert(property);
 });
 
 test("a block takes the file's line ending", () => {

@@ -1,0 +1,56 @@
+import type { Lab, Place } from "../../support/lab.ts";
+import { compare, exec, largeRepo } from "../measure.ts";
+
+const create = (repo: Place, name: string) => exec(repo, ["wt", "new", name, "--no-fetch", "--no-workspace"]);
+
+export async function compareCreate(repo: Place, files: string, target: number, rounds?: number) {
+  await compare({
+    name: `\`wt new\`, ${files} files, against \`git worktree add\``,
+    target,
+    rounds,
+    subject: (n) => create(repo, `ours${n}`),
+    baseline: (n) => exec(repo, ["git", "worktree", "add", "-q", "-b", `plain${n}`, `.worktrees/plain${n}`]),
+  });
+}
+
+/** Tasks that each have a commit of their own and an uncommitted edit, on a base that has moved on. */
+export async function busyTasks(repo: Place, from: number, to: number) {
+  const tasks: Place[] = [];
+  for (let n = from; n < to; n++) {
+    const task = await repo.task(`busy${n}`);
+    await task.commit({ [`feature${n}.ts`]: `${n}\n` });
+    task.write(`src/part0/module${Math.floor(n / 20)}/file${n}.ts`, "edited\n");
+    tasks.push(task);
+  }
+  await repo.commit({ "moved.txt": `${to}\n` });
+  await settle(tasks);
+  return tasks;
+}
+
+/** Git rereads every file written in the same second as the index, until one command refreshes it. */
+async function settle(worktrees: Place[]) {
+  await Bun.sleep(1100);
+  for (const worktree of worktrees) exec(worktree, ["git", "status"]);
+}
+
+export default async function (lab: Lab) {
+  const repo = await largeRepo(lab, "shop", 2000);
+  await compareCreate(repo, "2,000", 1.15);
+  await settle((await repo.json("list")).map(({ path }) => repo.at(path)));
+  await compare({
+    name: "`wt rm` against `git worktree remove` and `git branch -D`",
+    target: 2,
+    subject: (n) => exec(repo, ["wt", "rm", `ours${n}`]),
+    baseline(n) {
+      exec(repo, ["git", "worktree", "remove", `.worktrees/plain${n}`]);
+      exec(repo, ["git", "branch", "-D", `plain${n}`]);
+    },
+  });
+  const tasks = await busyTasks(repo, 0, 20);
+  await compare({
+    name: "`wt list`, 20 tasks, against a serial `git status` in each",
+    target: 1,
+    subject: () => exec(repo, ["wt", "list"]),
+    baseline: () => tasks.map((task) => exec(task, ["git", "status", "--porcelain"])),
+  });
+}
