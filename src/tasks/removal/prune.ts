@@ -4,7 +4,8 @@ import { isWithin } from "../../platform/paths.ts";
 import type { Repo } from "../../platform/repo.ts";
 import { worktreesFolder } from "../create/create.ts";
 import { readStates } from "../status/status.ts";
-import { checkRemoval, type RemoveOptions, removeTask } from "./remove.ts";
+import type { Task } from "../task.ts";
+import { checkRemoval, type Removed, type RemoveOptions, removeTask } from "./remove.ts";
 
 /** `reason` says why a merged task stays. */
 export type Pruned = { name: string; path: string; removed: boolean; reason: string | null; dropped: string[] };
@@ -20,17 +21,19 @@ export async function pruneTasks(
   for (const { task, standing } of states) {
     const merged = (standing.merged === "yes" || standing.merged === "squash") && standing.base?.name !== task.branch;
     if (!merged || (task.createdAt === null && !isWithin(task.path, folder))) continue;
-    const result: Pruned = { name: task.name, path: task.path, removed: false, reason: null, dropped: [] };
-    results.push(result);
-    result.reason = (await checkRemoval(task, options))[0]?.reason ?? null;
-    if (result.reason || options.dryRun) continue;
     try {
-      result.dropped = (await removeTask(task, options)).dropped;
-      result.removed = true;
+      const [obstacle] = await checkRemoval(task, options);
+      const removed = obstacle || options.dryRun ? null : await removeTask(task, options);
+      results.push(outcome(task, obstacle?.reason ?? null, removed));
     } catch (error) {
-      if (!(error instanceof WtError) || error.details.exit !== "refused") throw error;
-      result.reason = error.message;
+      // Another command changed or removed this task meanwhile; the rest can still go.
+      if (!(error instanceof WtError) || error.details.code === "read-only") throw error;
+      results.push(outcome(task, error.message, null));
     }
   }
   return results;
+}
+
+function outcome({ name, path }: Task, reason: string | null, removed: Removed | null): Pruned {
+  return { name, path, removed: removed !== null, reason, dropped: removed?.dropped ?? [] };
 }

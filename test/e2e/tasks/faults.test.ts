@@ -1,0 +1,119 @@
+import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
+import * as fc from "fast-check";
+import { contentsOf } from "../../support/contents.ts";
+import { Lab, type Place, requireProgram, until } from "../../support/lab.ts";
+
+/** Runs wt with a git that kills it after its nth call. False once wt needs fewer calls than that. */
+async function killedAfterGitCall(repo: Place, nth: number, args: string[]) {
+  const trap = repo.lab.at(`trap-${crypto.randomUUID()}`);
+  trap.write(
+    "git",
+    `#!/bin/sh
+n=1; until mkdir "${trap.path}/call$n" 2>/dev/null; do n=$((n + 1)); done
+"${requireProgram("git")}" "$@"; code=$?
+[ $n = ${nth} ] && kill -9 $PPID
+: >"${trap.path}/call$n/done"; exit $code
+`,
+    0o755,
+  );
+  const { code } = await repo.run(["wt", ...args], { env: { PATH: `${trap.path}:${repo.lab.env.PATH}` } });
+  await until("git to end", () =>
+    [...new Bun.Glob("call*").scanSync({ cwd: trap.path, onlyFiles: false })].every((call) =>
+      trap.exists(`${call}/done`),
+    ),
+  );
+  return code === 137;
+}
+
+async function workInProgress(repo: Place, name: string) {
+  const task = await repo.task(name, "-p", "the brief");
+  await task.commit({ [`${name}.txt`]: "committed" });
+  task.write("README.md", "staged");
+  await task.git("add", ".");
+  task.write("README.md", "unstaged");
+  task.write(".env", "ignored");
+  return task;
+}
+
+const FILES = { "README.md": "r", ".gitignore": ".env\n", "src/a.txt": "a" };
+
+test("new, killed after any git call, leaves a whole task or nothing", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  const outcomes = new Set();
+  for (let nth = 1; await killedAfterGitCall(repo, nth, ["new", `t${nth}`, "--no-workspace"]); nth++) {
+    const survived = (await repo.json("list")).some(({ name }) => name === `t${nth}`);
+    outcomes.add(survived);
+    if (!survived) await repo.task(`t${nth}`);
+    expect(await repo.json("show", `t${nth}`)).toMatchObject({ dirty: 0, branch: `wt/t${nth}`, agent: "claude" });
+  }
+  expect(outcomes.size).toBe(2);
+});
+
+test.each(["rm", "restore"])("%s, killed after any git call, loses nothing", async (verb) => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  const task = await workInProgress(repo, "work");
+  const before = await contentsOf(task);
+  let nth = 0;
+  for (let killed = true; killed; ) {
+    if (verb === "restore") await repo.json("rm", "work", "--force");
+    killed = await killedAfterGitCall(repo, ++nth, verb === "rm" ? ["rm", "work", "--force"] : ["restore", "work"]);
+    if ((await repo.json("list")).length === 0) await repo.json("restore", "work");
+    expect(await contentsOf(task)).toEqual(before);
+    expect([(await repo.json("show", "work")).brief, await repo.json("restore")]).toEqual(["the brief", []]);
+  }
+  expect(nth).toBeGreaterThan(4);
+});
+
+test("twenty mixed commands at once lose nothing", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  const names = ["a", "b", "c", "d"];
+  const before = [];
+  for (const name of names) before.push(await contentsOf(await workInProgress(repo, name)));
+  const name = fc.constantFrom(...names);
+  const spare = fc.constantFrom("x", "y");
+  const command = fc.oneof(
+    name.map((task) => ["rm", task, "--force"]),
+    name.map((task) => ["restore", task]),
+    name.map((task) => ["show", task]),
+    spare.map((task) => ["new", task, "--no-workspace"]),
+    fc.constantFrom(["list"], ["prune"], ["restore"], ["conflicts"]),
+  );
+  const rounds = Number(process.env.ROUNDS ?? 5);
+  for (const round of await fc.sample(fc.array(command, { minLength: 20, maxLength: 20 }), rounds)) {
+    const results = await Promise.all(round.map((args) => repo.wt(...args)));
+    const alwaysWork = results.filter((_, at) => round[at].length === 1);
+    expect(alwaysWork.filter(({ code }) => code !== 0)).toEqual([]);
+    expect(results.filter(({ stderr }) => /WT_DEBUG|interrupted/.test(stderr))).toEqual([]);
+  }
+  for (const [at, task] of names.entries()) {
+    if (!repo.exists(`.worktrees/${task}`)) await repo.json("restore", task);
+    expect(await contentsOf(repo.at(".worktrees", task))).toEqual(before[at]);
+  }
+  await repo.git("fsck", "--no-dangling");
+});
+
+test("with a git that has no merge-tree, a squash merge is still found, by whole files", async () => {
+  await using lab = new Lab();
+  const lines = "1\n2\n3\n4\n5\n6\n7\n8\n";
+  const repo = await lab.repo("shop", { "shared.txt": lines });
+  await (await repo.task("alone")).commit({ "a.txt": "a" });
+  await (await repo.task("shared")).commit({ "shared.txt": `0\n${lines}` });
+  await repo.commit({ "a.txt": "a", "shared.txt": `0\n${lines}9\n` });
+  const merged = async (home) =>
+    JSON.parse(await repo.ok(["wt", "list", "--json"], { env: { WT_HOME: lab.file(home) } })).map(
+      (task) => task.merged,
+    );
+  const hasMergeTree = (await repo.run(["git", "merge-tree", "--write-tree", "HEAD", "HEAD"])).code === 0;
+  expect(await merged("state-1")).toEqual(["squash", hasMergeTree ? "squash" : "no"]);
+  rmSync(lab.bin.file("git"));
+  lab.bin.write(
+    "git",
+    `#!/bin/sh\ncase $1 in version) echo git version 2.34.1;; merge-tree) exit 129;; *) exec "${requireProgram("git")}" "$@";; esac\n`,
+    0o755,
+  );
+  expect(await merged("state-2")).toEqual(["squash", "no"]);
+});
