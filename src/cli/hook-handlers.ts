@@ -1,4 +1,5 @@
 import type { HookHandler } from "../sessions/hook/event.ts";
+import { teamHook } from "../teams/hook.ts";
 
 /** What the layers above sessions add to `wt hook`. All of them run, and their answers are joined. */
-export const HOOK_HANDLERS: HookHandler[] = [];
+export const HOOK_HANDLERS: HookHandler[] = [teamHook];

@@ -1,9 +1,11 @@
 // What the whole team should know. Anyone proposes; only the coordinator changes the three files.
+
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { failed, refused, usage } from "../platform/errors.ts";
+import { failed, usage } from "../platform/errors.ts";
 import { readRaw, writeAtomic } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
+import type { Desk } from "./mail/desk.ts";
 import { checkBodySize, checkedTopic, fileStamp, formatLetter, headerDate, parseLetter, slug } from "./mail/letter.ts";
 import {
   claimFile,
@@ -15,9 +17,9 @@ import {
   readHeads,
   readLetterText,
 } from "./mail/letter-files.ts";
-import { type Desk, hasMailbox } from "./mail/mailboxes.ts";
+import { hasMailbox } from "./mail/mailboxes.ts";
 import { sendMail } from "./mail/send.ts";
-import { COORDINATOR } from "./team.ts";
+import { requireCoordinator } from "./members.ts";
 
 export const MEMORY_TARGETS = ["shared", "decisions", "glossary"] as const;
 export type MemoryTarget = (typeof MEMORY_TARGETS)[number];
@@ -126,12 +128,8 @@ export async function rejectProposal(desk: Desk, id: string, reason?: string): P
 }
 
 function lockAsCoordinator({ root, actor }: Desk): Promise<Disposable> {
-  if (actor === COORDINATOR) return acquireLock(join(root, "runtime/memory.lock"));
-  throw refused(
-    "not-coordinator",
-    `Only the coordinator decides on a proposal, and you are ${actor}.`,
-    `Ask it with: wt mail send --to ${COORDINATOR}`,
-  );
+  requireCoordinator(actor, "decides on a proposal");
+  return acquireLock(join(root, "runtime/memory.lock"));
 }
 
 function findProposal(root: string, id: string): Proposal {

@@ -28,10 +28,10 @@ test.each([
   expect(allows(pattern, path)).toBe(expected);
 });
 
-test("forbidden wins, and no allowed list allows the rest", () => {
+test("forbidden wins, and no allowed list allows the rest", async () => {
   const part = fc.stringMatching(/^[a-z(.[é -]{0,3}[a-z]$/);
   const path = fc.array(part, { minLength: 1, maxLength: 3 }).map((parts) => `x${parts.join("/")}`);
-  fc.assert(
+  await fc.assert(
     fc.property(path, path, (folder, rest) => {
       const file = `${folder}/${rest}`;
       expect(scopeCheck({ allow: [file, "**"], forbid: [folder] })(file)).toEqual({ path: file, pattern: folder });

@@ -1,4 +1,5 @@
 import { runAgent } from "../../tasks/launch.ts";
+import { readyMember } from "../../teams/init/init.ts";
 import { agentFlags, applyAgentFlags } from "../kit/agent-flags.ts";
 import { command } from "../kit/command.ts";
 import { optionalTaskArgument, repoFlag } from "../kit/flags.ts";
@@ -10,6 +11,7 @@ export default command({
   examples: ["wt run fix-login"],
   args: { name: optionalTaskArgument, ...agentFlags, repo: repoFlag },
   async run(args) {
-    return runAgent(applyAgentFlags(await targetTask(args), args));
+    const task = applyAgentFlags(await targetTask(args), args);
+    return runAgent(task, await readyMember(task));
   },
 });

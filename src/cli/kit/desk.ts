@@ -2,7 +2,7 @@
 import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
-import { type Desk, openDesk } from "../../teams/mail/mailboxes.ts";
+import { type Desk, openDesk } from "../../teams/mail/desk.ts";
 
 export const bodyArgument = { type: "positional", description: "The text, or - to read it from stdin" } as const;
 

@@ -1,9 +1,11 @@
 // Listing reads inboxes alone unless asked for more, so finished mail costs nothing.
+
 import { basename, dirname, join } from "node:path";
 import type { Task } from "../../tasks/task.ts";
 import { COORDINATOR, mailRoot } from "../team.ts";
+import type { Desk } from "./desk.ts";
 import { type LetterHead, letterId, lettersIn, readHeads } from "./letter-files.ts";
-import { type Desk, hasReceipt, listMailboxes, type Receipt } from "./mailboxes.ts";
+import { hasReceipt, listMailboxes, type Receipt } from "./mailboxes.ts";
 
 /** A message as `--json` prints it. */
 export type MailSummary = {
@@ -12,7 +14,7 @@ export type MailSummary = {
   from: string;
   to: string;
   date: string;
-  /** The recipient was told of it, or found it. */
+  /** A hook or the watcher announced it, or its recipient found it. */
   delivered: boolean;
   read: boolean;
   done: boolean;
@@ -50,6 +52,6 @@ function summaryOf(root: string, { path, title, headers, date }: LetterHead): Ma
   const to = basename(dirname(dirname(path)));
   const done = basename(dirname(path)) === "done";
   const read = done || hasReceipt(root, to, path, "read");
-  const delivered = read || hasReceipt(root, to, path, "delivered");
+  const delivered = read || hasReceipt(root, to, path, "told") || hasReceipt(root, to, path, "announced");
   return { id: letterId(path), topic: title, from: headers.from ?? "", to, date, delivered, read, done, path };
 }

@@ -3,30 +3,17 @@ import { existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { failed } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { listSome } from "../../platform/text.ts";
-import { actorAt, COORDINATOR, mailRoot, noTeam } from "../team.ts";
 import { claimFile } from "./letter-files.ts";
 
-export const BOXES = ["inbox", "outbox", "done"] as const;
-
-/** The mail root, and who is using it. */
-export type Desk = { root: string; actor: string };
+const BOXES = ["inbox", "outbox", "done"] as const;
 
 /**
- * What has happened to a message, kept beside it because its own file never changes. `sent` reserves its name,
- * `delivered` means that the recipient's agent was told, and `reminded` that it was held back from going idle.
+ * What has happened to a message, kept beside it because its own file never changes. `sent` reserves its name.
+ * `told`: a hook told the agent. `reminded`: a hook held the agent back from going idle. `announced`: by the watcher.
  */
-export type Receipt = "sent" | "delivered" | "read" | "reminded";
-
-/** `as` stands in for whoever acts from `folder`. */
-export function openDesk(repo: Repo, folder: string, as?: string): Desk {
-  const root = mailRoot(repo);
-  if (!hasMailbox(root, COORDINATOR)) throw noTeam(repo);
-  const actor = actorAt(repo, folder);
-  return { root, actor: as === undefined || as === actor ? actor : requireMailbox(root, as) };
-}
+export type Receipt = "sent" | "told" | "reminded" | "announced" | "read";
 
 export function hasMailbox(root: string, name: string): boolean {
   return BOXES.every((box) => existsSync(join(root, name, box)));

@@ -1,11 +1,13 @@
 // Reading a message and finishing with it.
+
 import { join } from "node:path";
 import { failed } from "../../platform/errors.ts";
 import { COORDINATOR } from "../team.ts";
+import type { Desk } from "./desk.ts";
 import { parseLetter } from "./letter.ts";
 import { findLetter, moveLetter, readLetterText } from "./letter-files.ts";
 import { type MailSummary, summarize, unreadPaths } from "./list.ts";
-import { addReceipt, type Desk, listMailboxes } from "./mailboxes.ts";
+import { addReceipt, listMailboxes } from "./mailboxes.ts";
 
 export type Message = MailSummary & { body: string };
 

@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { failed } from "../../platform/errors.ts";
 import { writeAtomic } from "../../platform/files.ts";
+import type { Desk } from "./desk.ts";
 import { checkBodySize, checkedTopic, fileStamp, formatLetter, headerDate, slug } from "./letter.ts";
 import { freeName, letterId } from "./letter-files.ts";
 import type { MailSummary } from "./list.ts";
-import { addReceipt, type Desk, makeMailbox, requireMailbox } from "./mailboxes.ts";
+import { addReceipt, makeMailbox, requireMailbox } from "./mailboxes.ts";
 import { findMessage } from "./message.ts";
 
 export type Draft = { to: string; topic: string; body: string };

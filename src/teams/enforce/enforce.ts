@@ -1,0 +1,73 @@
+// Holds a tool call to its task's scope. A child starts only for a write that is about to be denied.
+import { splitNul, tryGit } from "../../platform/git.ts";
+import { isWithin } from "../../platform/paths.ts";
+import { locate } from "../../platform/repo.ts";
+import type { ToolCall } from "../../sessions/hook/tool-call.ts";
+import type { TaskRecord } from "../../tasks/records.ts";
+import { isLocalOnly, scopeCheck, type Violation } from "../../tasks/scope.ts";
+import { listTasks } from "../../tasks/task.ts";
+import { listMailboxes } from "../mail/mailboxes.ts";
+import { mailRoot } from "../team.ts";
+import { type Surroundings, trespassReason, violationReason, zoneOf } from "./verdict.ts";
+import { filesOf, followPath, type Write } from "./writes.ts";
+
+/** Why the call may not run; undefined when it may. */
+export async function outOfScope(
+  task: TaskRecord,
+  call: Exclude<ToolCall, { kind: "other" }>,
+): Promise<string | undefined> {
+  const writes: Write[] =
+    call.kind === "edit"
+      ? call.paths.map((path) => ({ path: followPath(path) }))
+      : (await import("./shell-writes.ts")).shellWrites(call.command, call.cwd);
+  const around = writes.some(({ path }) => !path.startsWith("/dev/")) ? surroundingsOf(task) : null;
+  if (!around) return undefined;
+  const check = scopeCheck(task.scope);
+  const violations: Violation[] = [];
+  for (const write of writes) {
+    const zone = zoneOf(write.path, around);
+    if (zone.kind === "own") {
+      violations.push(...filesOf(write).flatMap((file) => check(file.slice(task.path.length + 1)) ?? []));
+    } else if (zone.kind !== "free") return trespassReason(write.path, zone, around);
+    else if (write.tree === write.path && [around.repoRoot, task.path].some((path) => isWithin(path, write.path))) {
+      return `${write.path} holds the repository, which is outside the scope of ${task.name}.`;
+    }
+  }
+  const violation = await firstThatCounts(task, violations);
+  return violation && violationReason(violation, around);
+}
+
+function surroundingsOf(task: TaskRecord): Surroundings | null {
+  const repo = locate(task.path)?.repo;
+  if (!repo) return null;
+  const root = mailRoot(repo);
+  const others = listTasks(repo).filter(({ path }) => path !== task.path);
+  return {
+    task,
+    others,
+    repoRoot: repo.root,
+    commonDir: repo.commonDir,
+    mailRoot: root,
+    mailboxes: listMailboxes(root),
+  };
+}
+
+/** Unless it is forbidden, a file that will not be committed does no harm: build output, a log, the agent's notes. */
+async function firstThatCounts(task: TaskRecord, violations: Violation[]): Promise<Violation | undefined> {
+  const forbidden = violations.find(({ pattern }) => pattern !== null);
+  if (forbidden || violations.length === 0) return forbidden;
+  const notes = violations.flatMap(({ path }) => (!path.includes("/") && isLocalOnly(path) ? path : []));
+  const [ignored, tracked] = await Promise.all([
+    // `./` keeps a name that starts with a colon from being read as a pathspec.
+    tryGit(task.path, ["check-ignore", "-z", "--stdin"], {
+      input: violations.map(({ path }) => `./${path}\0`).join(""),
+    }),
+    notes.length > 0 ? tryGit(task.path, ["--literal-pathspecs", "ls-files", "-z", "--", ...notes]) : null,
+  ]);
+  const trackedNotes = splitNul(tracked?.stdout ?? "");
+  const harmless = new Set([
+    ...splitNul(ignored.stdout).map((path) => path.slice(2)),
+    ...notes.filter((note) => !trackedNotes.includes(note)),
+  ]);
+  return violations.find(({ path }) => !harmless.has(path));
+}

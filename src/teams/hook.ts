@@ -1,0 +1,40 @@
+// What teams add to `wt hook`. This runs on every event: it looks up a row or two, and loads the rest only on need.
+import { join } from "node:path";
+import { listFolder } from "../platform/files.ts";
+import { carriesContext, type HookAnswer, type HookEvent } from "../sessions/hook/event.ts";
+import { recordAt } from "../tasks/records.ts";
+import { COORDINATOR, mailRoot } from "./team.ts";
+
+/** A line that has none of these holds no write that `shellWrites` could find. */
+const MAY_WRITE = />|\b(tee|g?sed|perl|cp|mv|rm|ln|dd|touch|truncate|install|unlink)\b/;
+
+/** One handler, so that mail is never marked as told in an answer that denies the call. */
+export async function teamHook(event: HookEvent): Promise<HookAnswer | undefined> {
+  if (!event.session.repo) return undefined;
+  const deny = event.name === "PreToolUse" ? await denial(event) : undefined;
+  return deny ? { deny } : mailNews(event, event.session.repo);
+}
+
+async function denial({ call, session: { worktree } }: HookEvent): Promise<string | undefined> {
+  if (!call || call.kind === "other") return undefined;
+  if (call.kind === "shell" && /\bstash\b/.test(call.command)) {
+    const reason = await (await import("./enforce/stash.ts")).foreignStash(call.command, call.cwd);
+    if (reason) return reason;
+  }
+  if (!worktree || (call.kind === "shell" && !MAY_WRITE.test(call.command))) return undefined;
+  const record = recordAt(worktree);
+  return record?.scope ? (await import("./enforce/enforce.ts")).outOfScope(record, call) : undefined;
+}
+
+async function mailNews({ name, session, subagent }: HookEvent, repoRoot: string): Promise<HookAnswer | undefined> {
+  // A subagent's context ends with it, and its parent would never hear.
+  if (subagent || !(name === "Stop" || carriesContext(name, session))) return undefined;
+  const root = mailRoot({ root: repoRoot });
+  if (listFolder(root).length === 0) return undefined;
+  const recipient = session.worktree ? recordAt(session.worktree)?.name : COORDINATOR;
+  if (!recipient || listFolder(join(root, recipient, "inbox")).length === 0) return undefined;
+  const { takeNotice } = await import("./mail/notice.ts");
+  return name === "Stop"
+    ? { block: takeNotice(root, recipient, "reminded") }
+    : { context: takeNotice(root, recipient, "told") };
+}

@@ -1,0 +1,42 @@
+// Members are ordinary tasks, known by name. The coordinator is whoever works outside every task.
+import { refused } from "../platform/errors.ts";
+import { locate, type Repo } from "../platform/repo.ts";
+import { allSessions, type Session, sessionsIn } from "../sessions/session.ts";
+import { stateOf } from "../sessions/state.ts";
+import { findTask, listTasks, type Task } from "../tasks/task.ts";
+import { COORDINATOR } from "./team.ts";
+import type { Topology } from "./topology/schema.ts";
+
+/** The members whose tasks still exist, in the topology's order. */
+export function memberTasks(repo: Repo, topology: Topology): Task[] {
+  const tasks = listTasks(repo);
+  return topology.agents.flatMap(({ name }) => tasks.find((task) => task.name === name) ?? []);
+}
+
+/** Who acts from this folder: the task around it, else the task whose agent started this process, else the coordinator. */
+export function actorAt(repo: Repo, folder: string): string {
+  const worktree = locate(folder)?.worktree;
+  const { WT_NAME, WT_REPO } = process.env;
+  const tasks = listTasks(repo);
+  const task =
+    tasks.find(({ path }) => path === worktree) ?? tasks.find(({ name }) => name === WT_NAME && WT_REPO === repo.root);
+  return task?.name ?? COORDINATOR;
+}
+
+/** `deed` completes "Only the coordinator …". */
+export function requireCoordinator(actor: string, deed: string): void {
+  if (actor === COORDINATOR) return;
+  throw refused(
+    "not-coordinator",
+    `Only the coordinator ${deed}, and you are in the task ${actor}.`,
+    `Ask it with: wt mail send --to ${COORDINATOR}`,
+  );
+}
+
+/** The open sessions of a member or the coordinator, the latest first. */
+export function openSessionsOf(repo: Repo, name: string): Session[] {
+  const path = findTask(repo, name)?.path;
+  const inMainCheckout = (session: Session): boolean => session.repo === repo.root && session.worktree === null;
+  const sessions = name === COORDINATOR ? allSessions().filter(inMainCheckout) : path ? sessionsIn(path) : [];
+  return sessions.filter((session) => stateOf(session) !== "exited");
+}
