@@ -1,34 +1,31 @@
 import { failed } from "../platform/errors.ts";
+import { homeDir } from "../platform/paths.ts";
+import { shellLine } from "../platform/shell-quote.ts";
+import { vmSessionEnvironment } from "./cmux/vm-session.ts";
 import type { Row, RowKey, Rows } from "./rows.ts";
-import { tmux, tmuxLiteral, tryTmux } from "./tmux.ts";
+import { rowSettings } from "./settings.ts";
+import { ownSession, tmux, tmuxLiteral, tryTmux } from "./tmux.ts";
 
 /** A running tmux server gives new sessions its own, older environment; these must be the caller's. */
 const INHERITED = /^(PATH|WT_.*|XDG_(STATE|CONFIG)_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|KIMI_CODE_HOME)$/;
-
-export function tmuxSessionName({ repoId, name }: Pick<RowKey, "repoId" | "name">): string {
-  return `wt-${repoId}-${name.replace(/[^\w-]/g, "-")}`;
-}
 
 export const tmuxRows: Rows = {
   async find(key) {
     const { stdout } = await tryTmux(["list-sessions", "-F", "#{session_name} #{session_path}"]);
     const sessions = stdout.split("\n");
-    const id = sessionNames(key).find((name) => sessions.includes(`${name} ${key.path}`));
+    const id = sessionNames(key).find((name) => sessions.includes(`${name} ${folderHere(key)}`));
     return id ? { kind: "tmux", id } : null;
   },
 
-  async open(key, command) {
-    for (const id of sessionNames(key)) {
-      if ((await tryTmux(["has-session", "-t", `=${id}`])).code === 0) continue;
-      await tmux(["new-session", "-d", "-s", id, ...paneArguments(key, command)], { cwd: "/" });
-      return { kind: "tmux", id };
-    }
-    throw failed("row-taken", `The tmux session ${tmuxSessionName(key)} exists already.`, "Close it, or attach to it.");
-  },
+  open: (key, command) => openSession(key, paneArguments(key, command)),
+
+  openOnHost: (key, { commandHere }) => openSession(key, barePaneArguments(key.name, folderHere(key), commandHere)),
 
   async runIn(row, key, command) {
     await tmux(["new-window", "-t", `=${row.id}:`, ...paneArguments(key, command)]);
   },
+
+  holdsCaller: async (row) => (await ownSession()) === row.id,
 
   async focus(row: Row) {
     if (process.env.TMUX) return void (await tmux(["switch-client", "-t", `=${row.id}`]));
@@ -41,28 +38,44 @@ export const tmuxRows: Rows = {
   },
 };
 
-/** The second name serves when another repo with the same folder name has a task of this name. */
-function sessionNames(key: RowKey): string[] {
-  return [tmuxSessionName(key), `${tmuxSessionName(key)}-${Bun.hash.crc32(key.path).toString(16)}`];
+async function openSession(key: RowKey, pane: string[]): Promise<Row> {
+  const names = sessionNames(key);
+  for (const id of names) {
+    if ((await tryTmux(["has-session", "-t", `=${id}`])).code === 0) continue;
+    await tmux(["new-session", "-d", "-s", id, ...pane], { cwd: "/" });
+    return { kind: "tmux", id };
+  }
+  throw failed("row-taken", `The tmux session ${names[0]} exists already.`, "Close it, or attach to it.");
 }
 
-/** With several words tmux starts the command itself, so no shell reads them. The trap lets sh outlive a Ctrl-C. */
-function paneArguments({ name, path }: RowKey, command: string[]): string[] {
-  const variables = Object.entries(process.env).flatMap(([key, value]) =>
-    INHERITED.test(key) ? ["-e", `${key}=${value}`] : [],
-  );
+/** The second name serves when another repo with the same folder name has a task of this name. */
+function sessionNames({ host, repo, name, path }: RowKey): string[] {
+  const plain = (text: string): string => text.replace(/[^\w-]/g, "-");
+  const usual = `wt-${repo ? `${repo.id}-` : ""}${plain(name)}${host ? `@${plain(host)}` : ""}`;
+  return [usual, `${usual}-${Bun.hash.crc32(path).toString(16)}`];
+}
+
+function folderHere({ host, path }: RowKey): string {
+  return host ? homeDir() : path;
+}
+
+/** The end of a `new-session` or `new-window` whose pane runs `command` and then a shell. */
+export function paneArguments({ name, path }: Pick<RowKey, "name" | "path">, command: string[]): string[] {
+  // The trap lets sh outlive a Ctrl-C.
   const script = 'trap : INT; "$@"; exec "$SHELL" -l';
-  return [
-    "-n",
-    tmuxLiteral(name),
-    "-c",
-    tmuxLiteral(path),
-    ...variables,
-    "--",
-    "/bin/sh",
-    "-c",
-    script,
-    "sh",
-    ...command,
-  ];
+  return barePaneArguments(name, path, ["/bin/sh", "-c", script, "sh", ...withLoginEnvironment(command)]);
+}
+
+/** With several words tmux starts the command itself, so no shell reads them. */
+function barePaneArguments(name: string, folder: string, command: string[]): string[] {
+  const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
+  const variables = [...inherited, ...Object.entries(vmSessionEnvironment())].flatMap((pair) => ["-e", pair.join("=")]);
+  return ["-n", tmuxLiteral(name), "-c", tmuxLiteral(folder), ...variables, "--", ...command];
+}
+
+/** On a VM the caller is usually `ssh host command`, which has read no profile: an agent would lack its keys. */
+function withLoginEnvironment(command: string[]): string[] {
+  const { SHELL = "" } = process.env;
+  const wanted = command.length > 0 && rowSettings().host && /\/(sh|dash|ksh|bash|zsh|fish)$/.test(SHELL);
+  return wanted ? [SHELL, "-l", "-c", `exec ${shellLine(command)}`] : command;
 }

@@ -17,3 +17,10 @@ export async function tmux(args: string[], options?: RunOptions): Promise<string
 export function tmuxLiteral(text: string): string {
   return text.replaceAll("#", "##");
 }
+
+/** The name of the session that this process runs in. */
+export async function ownSession(): Promise<string | null> {
+  const { TMUX, TMUX_PANE } = process.env;
+  if (!TMUX || !TMUX_PANE) return null;
+  return (await tryTmux(["display-message", "-p", "-t", TMUX_PANE, "#{session_name}"])).stdout.trim() || null;
+}

@@ -32,11 +32,14 @@ export function occupantsOf(path: string): Occupant[] {
   return registered.length > 0 ? registered : agentsRunningIn(path);
 }
 
+export function isAgentProcess({ name }: { name: string }): boolean {
+  return AGENT_NAMES.some((agent) => name === agent || name === `${agent}-code`);
+}
+
 function agentsRunningIn(path: string): Occupant[] {
   return listFolder(process.platform === "linux" ? "/proc" : "").flatMap((entry) => {
     const found = /^\d+$/.test(entry) && isWithin(workingDirectory(entry), path) ? inspectProcess(Number(entry)) : null;
-    const isAgent = found && AGENT_NAMES.some((name) => found.name === name || found.name === `${name}-code`);
-    return isAgent
+    return found && isAgentProcess(found)
       ? [{ key: `process:${entry}`, path, label: found.name, pid: found.pid, started: found.started }]
       : [];
   });

@@ -1,48 +1,94 @@
+// A task's row. Whatever goes wrong with one is a remark: the task is usable without.
 import { messageOf } from "../platform/errors.ts";
 import { toolPath } from "../platform/paths.ts";
 import { findUserProgram } from "../platform/process.ts";
-import { chooseRows } from "../rows/choose.ts";
+import { ancestors } from "../platform/process-identity.ts";
+import { shellLine } from "../platform/shell-quote.ts";
+import { ensureRow, rowsOf, searchRows } from "../rows/choose.ts";
+import { findRelay } from "../rows/cmux/relay.ts";
+import { runsAgent } from "../rows/cmux/workspaces.ts";
 import type { Row, RowKey } from "../rows/rows.ts";
-import { occupantsOf } from "./occupants.ts";
+import { isAgentProcess, occupantsOf } from "./occupants.ts";
 import { taskSettings } from "./settings.ts";
 import { type Task, updateTask } from "./task.ts";
 
+export type OpenedRow = { row: Row | null; remarks: string[] };
+
+/** Longer than cmux lets its hook run. */
+const CLOSE_WAIT_MS = 22_000;
+
 export function rowKey({ repo, name, path }: Task): RowKey {
-  return { repoId: repo.id, name, path };
+  return { host: null, repo, name, path };
 }
 
 export async function findRow(task: Task): Promise<Row | null> {
-  return (await chooseRows()?.find(rowKey(task))) ?? null;
+  return (await searchRows(rowKey(task))).row;
 }
 
-/** Gives a task its row, with its agent running there. What stops that is a remark: the task is usable without. */
-export async function openRow(task: Task): Promise<{ row: Row | null; remarks: string[] }> {
+/** Gives a task its row, with its agent running there. In a cmux row on a VM, the Mac is asked to show it too. */
+export async function openRow(task: Task): Promise<OpenedRow> {
+  const opened = await openRowHere(task);
+  const relay = opened.row && (await findRelay());
+  if (!relay) return opened;
+  const sent = await relay.send({ kind: "wt-attach", repo: task.repo.root, task: task.name });
+  const byHand = shellLine(["wt", "-H", relay.host, "attach", task.name, "-r", task.repo.root]);
+  const outcome = sent ? "cmux cannot confirm that it shows the row. If not" : "cmux could not be asked. For the row";
+  return { ...opened, remarks: [...opened.remarks, `${outcome}, run on your Mac: ${byHand}`] };
+}
+
+/** As `openRow`, on this machine alone. */
+export async function openRowHere(task: Task): Promise<OpenedRow> {
   const agent = task.agent ?? taskSettings(task.repo).agent;
   const byHand = agent === "none" ? `Work in ${task.path}` : `Start its agent with: wt run ${task.name}`;
-  const rows = chooseRows();
   const installed = agent !== "none" && (await findUserProgram(agent)) !== null;
   const remarks =
     agent === "none" || installed ? [] : [`${agent} is not installed. Install it, then: wt run ${task.name}`];
-  if (!rows) return { row: null, remarks: [...remarks, `tmux is not installed, so the task has no row. ${byHand}`] };
-
   const key = rowKey(task);
   const starts = installed && occupantsOf(task.path).length === 0;
   const command = starts ? [toolPath("wt"), "run", "--repo", task.repo.root, "--", task.name] : [];
+  let row: Row | null = null;
   try {
-    const existing = await rows.find(key);
-    if (existing && starts) await rows.runIn(existing, key, command);
     updateTask(task, { hasRow: true });
-    return { row: existing ?? (await rows.open(key, command)), remarks };
+    const found = await ensureRow(key, (rows) => rows.open(key, command));
+    row = found.row;
+    remarks.push(...found.remarks);
+    if (found.existed && starts) await rowsOf(row).runIn(row, key, command);
   } catch (error) {
-    return { row: null, remarks: [...remarks, `Could not open its row: ${messageOf(error)} ${byHand}`] };
+    remarks.push(`${row ? "" : "The task has no row: "}${messageOf(error)} ${byHand}`);
   }
+  return { row, remarks };
 }
 
+/** In a cmux row on a VM nothing happens: switching tmux would put this task in another task's row. */
 export async function focusRow(row: Row): Promise<void> {
-  await chooseRows()?.focus(row);
+  if (!(await findRelay())) await rowsOf(row).focus(row);
 }
 
-export async function closeRow(task: Task): Promise<void> {
+/** An agent that only cmux knows of, because it was started there by hand. The caller's own row is not asked. */
+export async function agentsInRow(task: Task): Promise<string[]> {
   const row = task.hasRow ? await findRow(task) : null;
-  if (row) await chooseRows()?.close(row);
+  if (row?.kind !== "cmux" || (await rowsOf(row).holdsCaller(row))) return [];
+  return (await runsAgent(row.id)) ? ["an agent in its cmux row"] : [];
+}
+
+/** For a task that has been removed. Returns why the row stays, if it does. */
+export async function closeRow(task: Task): Promise<string[]> {
+  if (!task.hasRow) return [];
+  const { row, trouble } = await searchRows(rowKey(task));
+  if (!row) return trouble ? [`If it has a cmux row, that is still open: ${trouble}`] : [];
+  const rows = rowsOf(row);
+  try {
+    if (await rows.holdsCaller(row)) {
+      const hasAgent = [...ancestors()].some(isAgentProcess) || (row.kind === "cmux" && (await runsAgent(row.id)));
+      if (hasAgent) return ["Its row stays open, since an agent is running in it."];
+      // The Mac ends this session, and with it this process, once it has closed its own row.
+      const relay = await findRelay();
+      if (await relay?.send({ kind: "wt-close", repo: task.repo.root, task: task.name }))
+        await Bun.sleep(CLOSE_WAIT_MS);
+    }
+    await rows.close(row);
+    return [];
+  } catch (error) {
+    return [`Its row is still open: ${messageOf(error)}`];
+  }
 }

@@ -1,75 +1,61 @@
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
-import { type Created, createTask } from "../../tasks/create/create.ts";
+import { type Created, type CreateRequest, createTask } from "../../tasks/create/create.ts";
 import { focusRow, openRow } from "../../tasks/row.ts";
 import { checkedScope } from "../../tasks/scope.ts";
 import { readState, statusOf } from "../../tasks/status/status.ts";
 import { agentFlags, briefFrom } from "../kit/agent-flags.ts";
+import type { Parsed } from "../kit/arguments.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { log, print, printJson } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
 import { askTrust, remark, targetRepo } from "../kit/target.ts";
 
+export const newArguments = {
+  name: { type: "positional", description: "The task's name (default: from the brief)" },
+  ...agentFlags,
+  base: {
+    type: "string",
+    alias: "b",
+    valueHint: "ref",
+    description: "Start from this (default: the default branch)",
+  },
+  branch: { type: "string", valueHint: "existing", description: "Work on an existing branch, local or remote" },
+  pr: { type: "integer", min: 1, valueHint: "number", description: "Work on a pull request" },
+  allow: {
+    type: "string",
+    multiple: true,
+    valueHint: "path",
+    description: "Let it write only under this prefix or glob",
+  },
+  forbid: {
+    type: "string",
+    multiple: true,
+    valueHint: "path",
+    description: "Never let it write under this prefix or glob",
+  },
+  verify: {
+    type: "string",
+    multiple: true,
+    valueHint: "command",
+    description: "A check that must pass before it lands",
+  },
+  "no-fetch": { type: "boolean", description: "Do not refresh the base first" },
+  "no-workspace": { type: "boolean", description: "Open no row" },
+  attach: { type: "boolean", description: "Go to the row once it is open" },
+  repo: repoFlag,
+  json: jsonFlag,
+} as const;
+
 export default command({
   description: "Make a task: a worktree, a branch, and a row with its agent at work",
   examples: ['wt new fix-login -p "The login form drops the redirect"', "wt new --pr 42 -a codex --attach"],
-  args: {
-    name: { type: "positional", description: "The task's name (default: from the brief)" },
-    ...agentFlags,
-    base: {
-      type: "string",
-      alias: "b",
-      valueHint: "ref",
-      description: "Start from this (default: the default branch)",
-    },
-    branch: { type: "string", valueHint: "existing", description: "Work on an existing branch, local or remote" },
-    pr: { type: "integer", min: 1, valueHint: "number", description: "Work on a pull request" },
-    allow: {
-      type: "string",
-      multiple: true,
-      valueHint: "path",
-      description: "Let it write only under this prefix or glob",
-    },
-    forbid: {
-      type: "string",
-      multiple: true,
-      valueHint: "path",
-      description: "Never let it write under this prefix or glob",
-    },
-    verify: {
-      type: "string",
-      multiple: true,
-      valueHint: "command",
-      description: "A check that must pass before it lands",
-    },
-    "no-fetch": { type: "boolean", description: "Do not refresh the base first" },
-    "no-workspace": { type: "boolean", description: "Open no row" },
-    attach: { type: "boolean", description: "Go to the row once it is open" },
-    repo: repoFlag,
-    json: jsonFlag,
-  },
+  args: newArguments,
   async run(args) {
-    if (args.branch !== undefined && args.pr !== undefined)
-      throw usage("conflict", "--branch and --pr both choose the branch.", "Pass one of them.");
-    if (args.attach && args["no-workspace"])
-      throw usage("conflict", "--attach needs the row that --no-workspace leaves out.", "Pass one of them.");
-    const brief = briefFrom(args);
-    const created = await createTask(await targetRepo(args), {
-      name: args.name,
-      brief,
-      agent: args.agent,
-      model: args.model,
-      base: args.base,
-      existingBranch: args.branch,
-      pullRequest: args.pr,
-      scope: checkedScope(args),
-      verify: args.verify,
-      fetch: !args["no-fetch"],
-      cwd: process.cwd(),
-      askTrust,
-    });
+    const request = requestFrom(args);
+    const created = await createTask(await targetRepo(args), { ...request, cwd: process.cwd(), askTrust });
     const { task, copied, setup } = created;
     if (copied.length > 0) log.info(`Copied ${listSome(copied, 10)}`);
     remark(created.remarks);
@@ -82,6 +68,25 @@ export default command({
     else if (row && !args.json) log.info(`Its ${row.kind} row is open. Go there with: wt attach ${task.name}`);
   },
 });
+
+export function requestFrom(args: Parsed<typeof newArguments>): CreateRequest {
+  if (args.branch !== undefined && args.pr !== undefined)
+    throw usage("conflict", "--branch and --pr both choose the branch.", "Pass one of them.");
+  if (args.attach && args["no-workspace"])
+    throw usage("conflict", "--attach needs the row that --no-workspace leaves out.", "Pass one of them.");
+  return {
+    name: args.name,
+    brief: briefFrom(args),
+    agent: args.agent,
+    model: args.model,
+    base: args.base,
+    existingBranch: args.branch,
+    pullRequest: args.pr,
+    scope: checkedScope(args),
+    verify: args.verify,
+    fetch: !args["no-fetch"],
+  };
+}
 
 function describe({ task, commit }: Created): string {
   return `Created ${task.name} in ${withTilde(task.path)}, on ${task.branch} at ${commit.slice(0, 7)}`;

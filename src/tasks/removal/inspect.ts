@@ -10,6 +10,7 @@ import type { Kept } from "../kept/shelf.ts";
 import { occupantsOf } from "../occupants.ts";
 import { detailsOf } from "../records.ts";
 import { dependencyFolderOf, isRegenerable } from "../regenerable.ts";
+import { agentsInRow } from "../row.ts";
 import { type Change, readChanges } from "../status/changes.ts";
 import { readHead, readStanding, type Standing } from "../status/standing.ts";
 import { briefOf, type Task } from "../task.ts";
@@ -47,7 +48,8 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
 
   const facts: RemovalFacts = {
     name: task.name,
-    occupants: occupants.map(({ label, pid }) => `${label} (process ${pid})`),
+    occupants:
+      occupants.length > 0 ? occupants.map(({ label, pid }) => `${label} (process ${pid})`) : await agentsInRow(task),
     callerInside: options.cwd !== undefined && isWithin(realPath(options.cwd), path),
     nestedWorktrees: linkedWorktrees(repo).flatMap((other) =>
       other.path !== path && !other.missing && isWithin(other.path, path) ? [other.path] : [],

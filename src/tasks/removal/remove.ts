@@ -23,6 +23,8 @@ export type Removed = {
   dropped: string[];
   /** Null after `--purge`. */
   kept: KeptSummary | null;
+  /** Why its row is still open, if it is. */
+  remarks: string[];
 };
 
 /** What would stop a removal now. Changes nothing. */
@@ -57,7 +59,7 @@ export async function removeTask(
   await dropExpired(repo);
   await shelve(repo, kept, contents);
   if (options.purge) await dropKept(repo, kept.id);
-  await closeRow(task);
+  const remarks = await closeRow(task);
   return {
     name,
     path: task.path,
@@ -65,5 +67,6 @@ export async function removeTask(
     branch_deleted: kept.deletesBranch,
     dropped: kept.dropped,
     kept: options.purge ? null : summarizeKept(repo, kept),
+    remarks,
   };
 }

@@ -1,0 +1,66 @@
+import * as v from "valibot";
+import { failed } from "../../platform/errors.ts";
+import { shellLine } from "../../platform/shell-quote.ts";
+import type { Rows } from "../rows.ts";
+import { cmux, cmuxJson } from "./cli.ts";
+import { isRowOf, secondLine } from "./identity.ts";
+import { closeWorkspace, listWorkspaces, runsAgent, sameId } from "./workspaces.ts";
+
+const Connected = v.object({ workspace_id: v.string() });
+
+/** A shell's prompt with nothing typed after it. */
+const EMPTY_PROMPT = /[$%#>❯➜»λ]$/;
+
+export const cmuxRows: Rows = {
+  async find(key) {
+    const found = (await listWorkspaces()).find((workspace) => isRowOf(workspace, key));
+    return found ? { kind: "cmux", id: found.id } : null;
+  },
+
+  async open(key, command) {
+    const lines = ["--name", key.name, "--description", secondLine(key)];
+    // cmux types this into a shell, which outlives it.
+    const typed = command.length > 0 ? ["--command", shellLine(command)] : [];
+    const output = await cmux(["workspace", "create", ...lines, "--cwd", key.path, "--focus", "false", ...typed]);
+    // The answer holds a ref, which is not stable; the listing has the UUID.
+    const ref = /workspace:\d+/.exec(output)?.[0];
+    const made = (await listWorkspaces()).find((workspace) => (ref ? workspace.ref === ref : isRowOf(workspace, key)));
+    if (!made) throw failed("cmux-failed", "cmux does not list the row that it made.", "Check it with: wt doctor");
+    return { kind: "cmux", id: made.id };
+  },
+
+  async openOnHost(key, { lineOnHost }) {
+    const row = ["--name", key.name, "--no-focus", "--command", lineOnHost];
+    const { workspace_id: id } = await cmuxJson(Connected, ["ssh", key.host, ...row, "--json", "--id-format", "uuids"]);
+    try {
+      await cmux([
+        "workspace-action",
+        "--workspace",
+        id,
+        "--action",
+        "set-description",
+        "--description",
+        secondLine(key),
+      ]);
+    } catch (error) {
+      // Without its second line the row would never be found again.
+      await closeWorkspace(id, { force: true }).catch(() => {});
+      throw error;
+    }
+    return { kind: "cmux", id };
+  },
+
+  async runIn({ id }, _key, command) {
+    if ((await runsAgent(id)) || !EMPTY_PROMPT.test(await cmux(["read-screen", "--workspace", id]))) {
+      throw failed("cmux-busy", "Its cmux row is not at an empty prompt, so nothing was typed there.", "Go to it.");
+    }
+    await cmux(["send", "--workspace", id, "--paste", "--", shellLine(command)]);
+    await cmux(["send-key", "--workspace", id, "enter"]);
+  },
+
+  holdsCaller: async ({ id }) => sameId(id, process.env.CMUX_WORKSPACE_ID),
+
+  focus: async ({ id }) => void (await cmux(["workspace", "select", id])),
+
+  close: ({ id }) => closeWorkspace(id, { force: true }),
+};
