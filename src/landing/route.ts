@@ -17,6 +17,10 @@ export type LandRequest = {
   keep?: boolean;
   /** The caller's folder: a task is not removed from under it. */
   cwd?: string;
+  /** Ends a running check, and throws. */
+  signal?: AbortSignal;
+  /** Told of each step that may take long. */
+  onProgress?: (message: string) => void;
 };
 
 export type Landing = {
@@ -43,6 +47,6 @@ export type Route = {
    * Returns the head to review, which the task's worktree then has; null when there is nothing to review.
    */
   publish(task: Task): Promise<string | null>;
-  /** One attempt, which never waits for others: gate, merge, then `recordLanding` and `clearAway`. */
+  /** One attempt, which never waits for reviewers or outside checks: gate, merge, then `recordLanding` and `clearAway`. */
   land(task: Task, request: LandRequest): Promise<Landing>;
 };

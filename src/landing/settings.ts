@@ -34,3 +34,8 @@ export function landingSettings(repo: Repo): LandingSettings {
 export function requiredReviews(settings: LandingSettings, unattended: boolean): number {
   return settings.required_reviews ?? (unattended ? 1 : 0);
 }
+
+/** Whether the daemon reviews, fixes and lands by itself on this route. */
+export function isAutomatic(settings: LandingSettings, route: RouteName): boolean {
+  return settings.auto ?? route === "pull-request";
+}

@@ -55,8 +55,7 @@ export async function syncTask(
         ? ["-c", "rebase.updateRefs=false", "rebase"]
         : ["merge", "--ff", "-m", `Merge ${standing.base.name} into ${task.branch ?? name}`];
     const result = await tryGit(path, [...how, standing.base.commit]);
-    const conflicts =
-      result.code === 0 ? [] : splitNul(await git(path, ["diff", "--name-only", "--diff-filter=U", "-z"]));
+    const conflicts = result.code === 0 ? [] : await unmergedFiles(path);
     if (conflicts.length > 0) {
       throw failed(
         "conflict",
@@ -70,6 +69,11 @@ export async function syncTask(
     synced: { name, base: standing.base.name, method, updated, commit: await git(path, ["rev-parse", "HEAD"]) },
     remarks,
   };
+}
+
+/** The files that a stopped merge or rebase has left in conflict. */
+export async function unmergedFiles(checkout: string): Promise<string[]> {
+  return splitNul(await git(checkout, ["diff", "--name-only", "--diff-filter=U", "-z"]));
 }
 
 function howToGoOn(path: string, operation: string): string {

@@ -75,9 +75,9 @@ test.each<[string, Partial<GateFacts>]>([
   expect(judge({ ...READY, ...facts })).toMatchObject({ verdict: "ready", reasons: [] });
 });
 
-test("any mix of faults gives every reason, and the gravest verdict", () => {
+test("any mix of faults gives every reason, and the gravest verdict", async () => {
   const mixes = fc.uniqueArray(fc.constantFrom(...FAULTS), { minLength: 1, selector: (fault) => fault[2] });
-  fc.assert(
+  await fc.assert(
     fc.property(mixes, (faults) => {
       const facts = Object.assign({}, READY, ...faults.map((fault) => fault[1]));
       expect<string[]>(

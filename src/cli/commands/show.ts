@@ -1,11 +1,15 @@
+import { gateOf } from "../../jobs/workflow/task-gate.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { firstLine, printable } from "../../platform/text.ts";
+import { firstLine, listSome, printable } from "../../platform/text.ts";
+import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflicts/forecast.ts";
 import { findRow } from "../../tasks/row.ts";
+import { describeViolation, readViolations } from "../../tasks/scope.ts";
 import { readCommits, readDiff } from "../../tasks/status/history.ts";
 import { readState, statusOf } from "../../tasks/status/status.ts";
 import { briefOf, type Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { renderChecklist } from "../kit/gate.ts";
 import { answer, paint } from "../kit/output.ts";
 import { renderFields, timeAgo } from "../kit/table.ts";
 import { targetTask } from "../kit/target.ts";
@@ -27,10 +31,13 @@ export default command({
 async function describe(task: Task, withDiff: boolean) {
   const [state, row] = await Promise.all([readState(task), findRow(task)]);
   const comparable = state.standing.merged !== "?";
-  const [commits, diffstat, diff] = await Promise.all([
+  const [commits, diffstat, diff, violations, conflicts, gate] = await Promise.all([
     readCommits(state),
     comparable ? readDiff(state, ["--stat"]) : "",
     comparable && withDiff ? readDiff(state) : undefined,
+    readViolations(state),
+    readConflicts(task),
+    gateOf(state),
   ]);
   const brief = briefOf(task);
   return {
@@ -43,10 +50,25 @@ async function describe(task: Task, withDiff: boolean) {
     scope: task.scope,
     verify: task.verify,
     dirty_files: (state.changes ?? []).map(({ path, state }) => ({ path, state })),
+    scope_violations: violations,
+    conflicts,
+    gate,
     commits,
     diffstat,
     diff,
   };
+}
+
+async function readConflicts({ repo, name }: Task) {
+  const forecast = await forecastConflicts(repo, undefined, name);
+  const base = forecast.base.find(({ task }) => task === name)?.paths ?? [];
+  return { base, tasks: rivalsOf(forecast, name), overlaps_only: forecast.overlaps_only };
+}
+
+function conflictLines({ base, tasks, overlaps_only }: Awaited<ReturnType<typeof readConflicts>>): string {
+  const rivals = base.length > 0 ? [{ task: "its base", paths: base }, ...tasks] : tasks;
+  const lines = rivals.map(({ task, paths }) => `with ${task} in ${listSome(paths, 5)}`);
+  return (overlaps_only && lines.length > 0 ? [...lines, OVERLAPS_ONLY] : lines).join("\n");
 }
 
 function render(shown: Awaited<ReturnType<typeof describe>>): string {
@@ -77,6 +99,10 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
       shown.dirty_files.map(({ state, path }) => `${state.replaceAll(".", " ")} ${path}`).join("\n"),
     ),
     section("Changes", shown.diffstat.replace(/^ /gm, "")),
+    section("Scope violations", shown.scope_violations.map(describeViolation).join("\n")),
+    section("Conflicts", conflictLines(shown.conflicts)),
+    shown.gate &&
+      `${paint("bold", `Gate: ${shown.gate.verdict}`)}\n${renderChecklist(shown.gate.checklist, shown.name)}`,
     printable(shown.diff ?? ""),
   ]
     .filter(Boolean)

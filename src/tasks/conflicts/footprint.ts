@@ -9,7 +9,7 @@ export type Footprint = {
   vanished: Set<string>;
 };
 
-export function footprintOf(files: string[], hasVanished: (folder: string) => boolean): Footprint {
+export function footprintOf(files: string[], hasVanished: (folder: string) => boolean = () => false): Footprint {
   const folders = new Set<string>();
   for (const file of files) {
     for (let folder = posix.dirname(file); folder !== "."; folder = posix.dirname(folder)) folders.add(folder);

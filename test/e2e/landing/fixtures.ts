@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { type Lab, requireProgram } from "../../support/lab.ts";
+import { type Lab, type Place, requireProgram } from "../../support/lab.ts";
 
 /** Thirty numbered lines, with some replaced. */
 export function lines(edits: Record<number, string> = {}) {
@@ -16,4 +16,10 @@ export function wrapGit(lab: Lab, prelude: string) {
 export function ageGit(lab: Lab, version: "2.34.1" | "2.38.0") {
   const lacking = version === "2.34.1" ? "--write-tree" : "merge-tree*--stdin";
   wrapGit(lab, `case "$*" in version) echo "git version ${version}"; exit;; *${lacking}*) exit 129;; esac`);
+}
+
+export async function land(repo: Place, ...args: string[]) {
+  const { code, stdout, stderr } = await repo.wt("land", ...args, "--json");
+  if (stdout === "") throw new Error(`wt land exited ${code}\n${stderr}`);
+  return { code, reports: JSON.parse(stdout) };
 }

@@ -7,10 +7,10 @@ test("a task that conflicts with many comes after them, and one that conflicts w
   expect(landingOrder(["a", "hub", "b", "c", "free"], pairs, ["a"])).toEqual(["free", "b", "c", "hub", "a"]);
 });
 
-test("every task comes once, and none that could land cleanly comes after the first conflict", () => {
+test("every task comes once, and none that could land cleanly comes after the first conflict", async () => {
   const names = [..."abcdefg"];
   const pair = fc.shuffledSubarray(names, { minLength: 2, maxLength: 2 }).map(([a, b]) => ({ a, b }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(pair), fc.subarray(names), (pairs, stuck) => {
       const order = landingOrder(names, pairs, stuck);
       expect(order.toSorted()).toEqual(names);

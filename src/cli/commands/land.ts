@@ -1,0 +1,119 @@
+import { workOn } from "../../jobs/workflow/work.ts";
+import { type LandingReport, landableNames, landQueue } from "../../landing/queue.ts";
+import { openRoute, usualRoute } from "../../landing/routes.ts";
+import { landingSettings, METHODS, ROUTE_NAMES } from "../../landing/settings.ts";
+import { EXIT, failed, usage } from "../../platform/errors.ts";
+import { printable } from "../../platform/text.ts";
+import { command } from "../kit/command.ts";
+import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { renderChecklist } from "../kit/gate.ts";
+import { log, paint, print, printJson } from "../kit/output.ts";
+import { askTrust, remark, targetRepo } from "../kit/target.ts";
+
+const OUTPUT_LINES = 15;
+
+export default command({
+  description: "Merge tasks into their base through the gate, one after another",
+  details:
+    "With git alone, each task is merged away from your checkouts and checked there, and only then does the base move; nothing is pushed. A task that cannot land is reported, with exit 3, and the rest go on.",
+  examples: ["wt land fix-login", "wt land --all --dry-run", "wt land cart tax --route local --verify 'npm test'"],
+  args: {
+    names: { type: "positional", multiple: true, complete: "task", description: "The tasks, in order" },
+    all: { type: "boolean", alias: "a", description: "Every task that has something to land" },
+    "dry-run": { type: "boolean", alias: "n", description: "Merge and check, but move and remove nothing" },
+    verify: {
+      type: "string",
+      multiple: true,
+      valueHint: "command",
+      description: "Check the merged result with this, in place of the task's or the repo's checks",
+    },
+    method: { type: "string", options: METHODS, description: "How to merge (default: squash)" },
+    route: {
+      type: "string",
+      options: ROUTE_NAMES,
+      description: "Default: pull-request where the repo is on GitHub, else local",
+    },
+    keep: { type: "boolean", description: "Do not remove a task once it has landed" },
+    repo: repoFlag,
+    json: jsonFlag,
+  },
+  async run(args) {
+    if (args.all === args.names.length > 0)
+      throw usage("bad-usage", "wt land takes either task names or --all.", "See the order with: wt conflicts");
+    if (args.verify.some((line) => line.trim() === ""))
+      throw usage("bad-value", "--verify was given an empty command, which would pass anything.", "Give a command.");
+    const repo = await targetRepo(args);
+    const settings = landingSettings(repo);
+    const routeName = args.route ?? (await usualRoute(repo, settings));
+    if (args.verify.length > 0 && routeName !== "local")
+      throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
+
+    const names = args.all ? await landableNames(repo) : args.names;
+    const queue = landQueue(repo, names, await openRoute(repo, routeName, { verify: args.verify, askTrust }), {
+      settings: { ...settings, method: args.method ?? settings.method },
+      work: workOn,
+      unattended: false,
+      dryRun: args["dry-run"],
+      keep: args.keep,
+      cwd: process.cwd(),
+      signal: interruption(),
+      onProgress: (step) => log.info(step),
+    });
+    const reports: LandingReport[] = [];
+    for await (const report of queue) {
+      reports.push(report);
+      if (!args.json) print(render(report));
+      remark(report.remarks);
+    }
+    if (args.json) printJson(reports);
+    else if (reports.length === 0) print("No task has anything to land.");
+    return exitCode(reports);
+  },
+});
+
+/** The first Ctrl-C ends the running check and stops the queue; a second one ends `wt` at once. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  const error = failed("interrupted", "Interrupted; the remaining tasks did not land.", "Run the command again.");
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => controller.abort(error));
+  return controller.signal;
+}
+
+function exitCode(reports: LandingReport[]): number {
+  if (reports.some(({ outcome }) => outcome === "failed")) return EXIT.failed;
+  return reports.some(({ outcome }) => outcome === "blocked" || outcome === "pending") ? EXIT.refused : 0;
+}
+
+function render(report: LandingReport): string {
+  const { outcome, commit, removed, checks, reasons } = report;
+  const [name, base] = [printable(report.name), printable(report.base ?? "")];
+  const checked = checks.length > 0 ? "" : ", with no check";
+  switch (outcome) {
+    case "landed": {
+      const undo = removed ? ` Its worktree is removed (undo: wt restore ${name}).` : "";
+      return `${paint("green", "Landed")} ${name} on ${base} as ${commit?.slice(0, 7)}${report.gate ? checked : ""}.${undo}`;
+    }
+    case "ready":
+      return `Would land ${name} on ${base}${checked}.`;
+    case "empty":
+      return `${name} has nothing to land on ${base}.`;
+    case "failed":
+      return `${paint("red", "Could not land")} ${name}: ${printable(reasons.join(" "))}`;
+    default:
+      return [`${name} is ${paint(outcome === "blocked" ? "red" : "yellow", outcome)}:`, ...obstacles(report)].join(
+        "\n",
+      );
+  }
+}
+
+/** What landing itself would have dealt with, such as being behind, is left out when something else is wrong. */
+function obstacles({ name, gate, checks }: LandingReport): string[] {
+  const open = gate?.checklist.filter(({ state }) => state !== "passed") ?? [];
+  const causes = open.filter(
+    ({ state, condition }) => state === "blocked" || !["fresh", "conflicts", "checks"].includes(condition),
+  );
+  const outputs = checks
+    .filter(({ state, commit, output }) => state === "failed" && commit === gate?.head && output !== "")
+    .flatMap(({ output }) => printable(output).split("\n").slice(-OUTPUT_LINES));
+  return [renderChecklist(causes.length > 0 ? causes : open, name), ...outputs.map((line) => `    | ${line}`)];
+}

@@ -1,0 +1,61 @@
+// The gate's facts as far as they are known without running a check or using the network.
+import { hasMergeTree } from "../../platform/git.ts";
+import { trialMerge } from "../../tasks/conflicts/trial-merge.ts";
+import { openScratch } from "../../tasks/status/snapshot.ts";
+import type { TaskState } from "../../tasks/status/status.ts";
+import { type LandingSettings, type RouteName, requiredReviews } from "../settings.ts";
+import type { Check, GateFacts, Work } from "./facts.ts";
+import { seenChecks } from "./seen-checks.ts";
+import { worktreeFacts } from "./worktree-facts.ts";
+
+export type Terms = {
+  route: RouteName;
+  settings: LandingSettings;
+  unattended: boolean;
+  /** The task's verify commands, which only the local route runs. */
+  verify: { commands: string[]; trusted: boolean };
+};
+
+export async function offlineFacts(state: TaskState, work: Work, terms: Terms): Promise<GateFacts> {
+  const { task, standing } = state;
+  const { route, settings, unattended, verify } = terms;
+  const [worktree, conflicts] = await Promise.all([worktreeFacts(state), baseConflicts(state)]);
+  if (route === "local" && !verify.trusted) {
+    const next = "Read them, then allow them with: wt trust";
+    worktree.holds.push({ state: "blocked", detail: "the checks in .wt.jsonc are not trusted", next });
+  }
+  return {
+    ...work,
+    ...worktree,
+    head: standing.tip?.commit ?? "",
+    base: standing.base?.name ?? task.base ?? "its base",
+    requiredReviews: requiredReviews(settings, unattended),
+    behind: standing.behind,
+    conflicts,
+    checks: route === "local" ? localChecks(state, verify.commands) : (seenChecks(task)?.checks ?? []),
+    // A person who lands with git alone needs no check; CI that has not reported yet may be about to.
+    checksRequired: !settings.allow_no_checks && (unattended || route !== "local"),
+  };
+}
+
+export function notRun(command: string, head: string): Check {
+  return { name: command, commit: head, state: "pending", output: "" };
+}
+
+async function baseConflicts({ task, standing }: TaskState): Promise<GateFacts["conflicts"]> {
+  const { tip, base, behind, merged } = standing;
+  if (behind === 0 || merged === "yes" || merged === "squash") return [];
+  if (!tip || !base || merged === "?" || !(await hasMergeTree())) return "unknown";
+  using scratch = openScratch(task.repo);
+  return (await trialMerge(task.repo, scratch, [base.commit, tip.commit])).conflicts;
+}
+
+/** A result counts only for the head and the base that it ran on. */
+function localChecks({ task, standing }: TaskState, commands: string[]): Check[] {
+  const head = standing.tip?.commit ?? "";
+  const seen = seenChecks(task);
+  const current = seen && seen.base === standing.base?.commit ? seen.checks : [];
+  return commands.map(
+    (command) => current.find(({ name, commit }) => name === command && commit === head) ?? notRun(command, head),
+  );
+}

@@ -1,0 +1,111 @@
+// Moves a local branch forward, with whichever checkout has it. Uncommitted work there is never disturbed.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readRaw } from "../../platform/files.ts";
+import { git, gitReason, resolveCommit, splitNul, tryGit } from "../../platform/git.ts";
+import { acquireLock, tryLock } from "../../platform/lock.ts";
+import { withTilde } from "../../platform/paths.ts";
+import { checkoutOf, coppiceDir, linkedWorktrees, type Repo } from "../../platform/repo.ts";
+import { listSome } from "../../platform/text.ts";
+import { footprintOf, overlap } from "../../tasks/conflicts/footprint.ts";
+import { readChanges } from "../../tasks/status/changes.ts";
+import type { Hold } from "../gate/facts.ts";
+
+/** `to` must contain `from`. */
+export type Move = { branch: string; from: string; to: string };
+
+const MOVE_TIMEOUT_MS = 30 * 60_000;
+
+/** Merges into one base take turns. Null when it is taken and `wait` is false. */
+export async function lockBase(
+  repo: Repo,
+  branch: string,
+  wait: boolean,
+  onWait?: () => void,
+): Promise<Disposable | null> {
+  const path = coppiceDir(repo, "locks", `land-${encodeURIComponent(branch)}`);
+  const lock = tryLock(path);
+  if (lock || !wait) return lock;
+  onWait?.();
+  return acquireLock(path, Number.POSITIVE_INFINITY);
+}
+
+/** `overtaken`: the branch was no longer at `from`, so nothing was done. */
+export async function advanceBase(repo: Repo, move: Move): Promise<"moved" | "overtaken" | Hold> {
+  const { branch, from, to } = move;
+  const ref = `refs/heads/${branch}`;
+  const obstacle = await obstacleTo(repo, move);
+  if ((await resolveCommit(repo.root, ref)) !== from) return "overtaken";
+  if (obstacle) return obstacle;
+
+  const checkout = checkoutWith(repo, branch);
+  const args = checkout
+    ? [
+        "-c",
+        `branch.${branch}.mergeOptions=`,
+        "merge",
+        "--quiet",
+        "--ff-only",
+        "--no-autostash",
+        "--no-overwrite-ignore",
+        to,
+      ]
+    : ["update-ref", "-m", "wt land", ref, to, from];
+  // The time limit gives git a process group of its own, so a signal meant for `wt` cannot stop it half way.
+  const result = await tryGit(checkout ?? repo.root, args, {
+    timeoutMs: MOVE_TIMEOUT_MS,
+    env: { GIT_REFLOG_ACTION: "wt land" },
+  });
+  const now = await resolveCommit(repo.root, ref);
+  if (now === to) return "moved";
+  if (now !== from) return "overtaken";
+  const detail = `git would not move ${branch}: ${gitReason(result.stderr)}`;
+  return { state: "blocked", detail, next: `Put that right in ${withTilde(checkout ?? repo.root)}.` };
+}
+
+/** What can be seen beforehand to stop the move. Git has the last word. */
+export async function obstacleTo(repo: Repo, move: Move): Promise<Hold | null> {
+  const { branch } = move;
+  if (isBeingRebased(repo, branch))
+    return { state: "blocked", detail: `${branch} is being rebased`, next: "Finish or abort that rebase." };
+  const checkout = checkoutWith(repo, branch);
+  const files = checkout ? await filesInTheWay(checkout, move) : [];
+  if (!checkout || files.length === 0) return null;
+  return {
+    state: "blocked",
+    detail: `it would overwrite uncommitted work in ${withTilde(checkout)}: ${listSome(files)}`,
+    next: "Commit that work or move it away.",
+  };
+}
+
+async function filesInTheWay(checkout: string, { from, to }: Move): Promise<string[]> {
+  const changed = async (...sides: string[]): Promise<string[]> =>
+    splitNul(await git(checkout, ["diff", "--name-only", "--no-renames", "-z", ...sides, "--"]));
+  const [incoming, added, unlike, changes] = await Promise.all([
+    changed(from, to),
+    changed("--diff-filter=A", from, to),
+    changed("--cached", to),
+    readChanges(checkout, { ignored: true }),
+  ]);
+  // A file that is staged just as it will arrive loses nothing. An interrupted move leaves such files.
+  const own = changes.filter(({ path, state }) => !state.endsWith(".") || unlike.includes(path));
+  // An ignored folder is one entry, however many files it holds.
+  const paths = own.flatMap(({ path }) =>
+    path.endsWith("/") ? added.filter((file) => file.startsWith(path) && existsSync(join(checkout, file))) : path,
+  );
+  return overlap(footprintOf(incoming), footprintOf(paths));
+}
+
+function checkoutWith(repo: Repo, branch: string): string | null {
+  const checkout = checkoutOf(repo, branch);
+  return checkout && existsSync(join(checkout, ".git")) ? checkout : null;
+}
+
+/** HEAD is detached meanwhile, and the rebase could not end if the branch had moved. */
+function isBeingRebased(repo: Repo, branch: string): boolean {
+  return [repo.commonDir, ...linkedWorktrees(repo).map(({ gitDir }) => gitDir)].some((gitDir) =>
+    ["rebase-merge", "rebase-apply"].some(
+      (folder) => readRaw(join(gitDir, folder, "head-name"))?.trim() === `refs/heads/${branch}`,
+    ),
+  );
+}

@@ -1,0 +1,103 @@
+// One try at landing a task with git alone: judge, build the merged result, check it, judge again, move the base.
+// The base moves in one step, and only to a commit that was checked on top of where the base still is.
+import { isAncestor } from "../../platform/git.ts";
+import { readRefs } from "../../platform/refs.ts";
+import { readState } from "../../tasks/status/status.ts";
+import { requireTask, type Task } from "../../tasks/task.ts";
+import type { GateFacts, Hold } from "../gate/facts.ts";
+import { judge, passesExcept } from "../gate/gate.ts";
+import { notRun, offlineFacts, type Terms } from "../gate/offline-facts.ts";
+import { rememberChecks } from "../gate/seen-checks.ts";
+import { clearAway, confirmLandings, intendLanding, type Landed, lastLanding, recordLanding } from "../landed.ts";
+import type { Landing, LandRequest } from "../route.ts";
+import { advanceBase, obstacleTo } from "./advance.ts";
+import { checkSite } from "./checks.ts";
+import { combine } from "./combine.ts";
+import { openSite } from "./site.ts";
+import { findTarget, type Target } from "./target.ts";
+
+export type Attempt = LandRequest & {
+  verify: Terms["verify"];
+  /** Where each base would be by now, had this dry run been real. */
+  rehearsed: Map<string, string>;
+};
+
+/** `again`: the base or the task changed meanwhile, so what was checked is out of date. */
+export async function attemptLanding(task: Task, attempt: Attempt): Promise<Landing | "again"> {
+  const { repo } = task;
+  const [{ facts, hasChanges }, refs] = await Promise.all([readFacts(task, attempt), readRefs(repo)]);
+  const target = await findTarget(task, refs, facts.head);
+  if (!("branch" in target)) return heldBack(facts, target);
+
+  const isAtRest = facts.dirtyFiles.length + facts.activeJobs.length === 0;
+  const earlier = isAtRest && (await landedEarlier(task, facts.head, target));
+  if (earlier) return { ...unjudged("landed", target), commit: earlier.commit, ...(await clearAway(task, attempt)) };
+  if (isAtRest && !hasChanges) return unjudged("empty", target);
+  if (!passesExcept(judge(facts), "fresh", "conflicts", "checks")) return heldBack(facts);
+  const onto = attempt.rehearsed.get(target.branch) ?? target.onto;
+  return buildAndLand(task, facts, { ...target, onto }, attempt);
+}
+
+/** The gate's answer on these facts, with whatever else stands in the way. */
+export function heldBack(facts: GateFacts, ...holds: Hold[]): Landing {
+  const gate = judge({ ...facts, holds: [...facts.holds, ...holds] });
+  const { base, checks, reviews } = facts;
+  return { outcome: gate.verdict, base, commit: null, gate, checks, reviews, removed: false, remarks: [] };
+}
+
+export async function readFacts(task: Task, attempt: Attempt): Promise<{ facts: GateFacts; hasChanges: boolean }> {
+  const state = await readState(requireTask(task.repo, task.name));
+  const facts = await offlineFacts(state, attempt.work(task), { ...attempt, route: "local" });
+  return { facts, hasChanges: state.standing.merged === "no" || state.standing.merged === "?" };
+}
+
+async function buildAndLand(
+  task: Task,
+  known: GateFacts,
+  target: Target,
+  attempt: Attempt,
+): Promise<Landing | "again"> {
+  const { repo } = task;
+  const { head } = known;
+  const { branch, current, onto } = target;
+  const { commands } = attempt.verify;
+  using site = await openSite(repo, branch, onto);
+  const result = await combine(site.path, task, head, onto, attempt.settings.method);
+  const built = { base: branch, behind: 0, conflicts: [], checks: commands.map((command) => notRun(command, head)) };
+  if ("conflicts" in result) return heldBack({ ...known, ...built, behind: known.behind, conflicts: result.conflicts });
+  if (result.isEmpty) return unjudged("empty", target);
+  const move = { branch, from: current, to: result.commit };
+  const obstacle = await obstacleTo(repo, move);
+  if (obstacle) return heldBack({ ...known, ...built }, obstacle);
+
+  const checks = await checkSite(site.path, task, head, commands, attempt);
+  rememberChecks(task, { base: onto, checks });
+  const facts = { ...(await readFacts(task, attempt)).facts, ...built, checks };
+  if (facts.head !== head) return "again";
+  const judged = heldBack(facts);
+  if (judged.outcome !== "ready") return judged;
+  if (attempt.dryRun) {
+    attempt.rehearsed.set(branch, result.commit);
+    return judged;
+  }
+
+  attempt.signal?.throwIfAborted();
+  const landed: Landed = { task: task.name, head, base: branch, commit: result.commit, route: "local" };
+  intendLanding(repo, landed);
+  const moved = await advanceBase(repo, move);
+  if (moved === "overtaken") return "again";
+  if (moved !== "moved") return heldBack(facts, moved);
+  recordLanding(repo, landed);
+  return { ...judged, outcome: "landed", commit: result.commit, ...(await clearAway(task, attempt)) };
+}
+
+/** A landing of this very head that was killed before it removed the task, or was told to keep it. */
+async function landedEarlier(task: Task, head: string, { current }: Target): Promise<Landed | null> {
+  await confirmLandings(task.repo);
+  const last = lastLanding(task.repo, task.name, task.createdAt);
+  return last?.head === head && (await isAncestor(task.repo.root, last.commit, current)) ? last : null;
+}
+
+function unjudged(outcome: "landed" | "empty", { branch }: Target): Landing {
+  return { outcome, base: branch, commit: null, gate: null, checks: [], reviews: [], removed: false, remarks: [] };
+}

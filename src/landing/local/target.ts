@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { git, isAncestor, tryGit } from "../../platform/git.ts";
+import { withTilde } from "../../platform/paths.ts";
+import { localBranch, type Refs, upstreamOf } from "../../platform/refs.ts";
+import { mainCheckout, type Repo } from "../../platform/repo.ts";
+import { REPO_SETTINGS_FILE } from "../../platform/settings.ts";
+import { baseBranch } from "../../tasks/base.ts";
+import type { Task } from "../../tasks/task.ts";
+import type { Hold } from "../gate/facts.ts";
+
+/** The local branch to move. It is at `current`; the task goes on top of `onto`, which contains that. */
+export type Target = { branch: string; current: string; onto: string };
+
+/** Commits fetched from the base's remote go in as they are, never folded into a task's squash. */
+export async function findTarget(task: Task, refs: Refs, head: string): Promise<Target | Hold> {
+  const { root } = task.repo;
+  const branch = baseBranch(task.repo, refs, task.base);
+  if (branch === null) return blocked(`its base ${task.base} is not a branch`, "Merge it with git.");
+  const [current, upstream] = [localBranch(refs, branch)?.commit, upstreamOf(refs, branch)];
+  if (!current)
+    return blocked(`there is no local branch ${branch}`, `Make it with: git branch ${branch} ${upstream?.name}`);
+  if (await hasUnreadSettings(task.repo, current)) {
+    return blocked(
+      `${branch} has a ${REPO_SETTINGS_FILE}, but ${withTilde(mainCheckout(task.repo))}, where it is read, has none`,
+      `Check out ${branch} there, or copy the file.`,
+    );
+  }
+  if (!upstream || (await isAncestor(root, upstream.commit, current))) return { branch, current, onto: current };
+  if (await isAncestor(root, current, upstream.commit)) return { branch, current, onto: upstream.commit };
+
+  const borrowed = await git(root, ["merge-base", head, upstream.commit]).catch(() => current);
+  if (await isAncestor(root, borrowed, current)) return { branch, current, onto: current };
+  return blocked(
+    `it holds commits of ${upstream.name}, from which ${branch} has diverged`,
+    `Merge ${upstream.name} into ${branch} first.`,
+  );
+}
+
+/** In a bare clone, or with an old branch checked out, the repo's checks would otherwise be skipped unnoticed. */
+async function hasUnreadSettings(repo: Repo, base: string): Promise<boolean> {
+  if (existsSync(join(mainCheckout(repo), REPO_SETTINGS_FILE))) return false;
+  return (await tryGit(repo.root, ["cat-file", "-e", `${base}:${REPO_SETTINGS_FILE}`])).code === 0;
+}
+
+function blocked(detail: string, next: string): Hold {
+  return { state: "blocked", detail, next };
+}

@@ -1,0 +1,90 @@
+// Lands several tasks, one after another. One that cannot land does not stop the rest.
+import { asWtError } from "../platform/errors.ts";
+import { readGitConfig } from "../platform/git.ts";
+import { isWithin } from "../platform/paths.ts";
+import type { Repo } from "../platform/repo.ts";
+import { forecastConflicts } from "../tasks/conflicts/forecast.ts";
+import { worktreesFolder } from "../tasks/create/create.ts";
+import { readStates } from "../tasks/status/status.ts";
+import { findTask, requireTask, type Task } from "../tasks/task.ts";
+import type { Check } from "./gate/facts.ts";
+import type { Gate } from "./gate/gate.ts";
+import { confirmLandings, lastLanding } from "./landed.ts";
+import type { Landing, LandRequest, Route } from "./route.ts";
+
+/** As `wt land --json` prints it. */
+export type LandingReport = {
+  name: string;
+  outcome: Landing["outcome"] | "failed";
+  base: string | null;
+  commit: string | null;
+  removed: boolean;
+  /** Why it did not land. */
+  reasons: string[];
+  remarks: string[];
+  gate: Gate | null;
+  checks: Check[];
+};
+
+/** Every task with something to land, in the forecast's order. One made by hand in another place is left alone. */
+export async function landableNames(repo: Repo): Promise<string[]> {
+  const [all, config] = await Promise.all([readStates(repo), readGitConfig(repo.root), confirmLandings(repo)]);
+  const folder = worktreesFolder(repo, config);
+  const states = all.filter(({ task }) => task.createdAt !== null || isWithin(task.path, folder));
+  const { order } = await forecastConflicts(repo, states);
+  // The forecast leaves out a task that has landed but is still here, and one that it cannot compare.
+  const others = states.filter(
+    ({ task, standing }) =>
+      standing.merged === "?" || lastLanding(repo, task.name, task.createdAt)?.head === (standing.tip?.commit ?? ""),
+  );
+  const names = [...new Set([...others.map(({ task }) => task.name), ...order])];
+  const tasks = new Map(states.map(({ task }) => [task.name, task]));
+  const height = (name: string): number => stackHeight(tasks.get(name), [...tasks.values()]);
+  return names.sort((a, b) => height(b) - height(a));
+}
+
+export async function* landQueue(
+  repo: Repo,
+  names: string[],
+  route: Route,
+  request: LandRequest,
+): AsyncGenerator<LandingReport> {
+  // A misspelt name stops everything before anything has landed; a rerun after a crash names tasks that are gone.
+  const known = names.map((name) => (lastLanding(repo, name) ? name : requireTask(repo, name).name));
+  for (const name of new Set(known)) {
+    request.signal?.throwIfAborted();
+    yield await landOne(repo, name, route, {
+      ...request,
+      onProgress: (step) => request.onProgress?.(`${name}: ${step}`),
+    });
+  }
+}
+
+async function landOne(repo: Repo, name: string, route: Route, request: LandRequest): Promise<LandingReport> {
+  const blank = { name, base: null, commit: null, removed: false, reasons: [], remarks: [], gate: null, checks: [] };
+  try {
+    const gone = findTask(repo, name) ? null : lastLanding(repo, name);
+    if (gone) {
+      const remarks = [`"${name}" had landed already.`];
+      return { ...blank, outcome: "landed", base: gone.base, commit: gone.commit, removed: true, remarks };
+    }
+    const { reviews: _, ...landing } = await route.land(requireTask(repo, name), request);
+    return { ...blank, ...landing, reasons: landing.gate?.reasons ?? [] };
+  } catch (error) {
+    request.signal?.throwIfAborted();
+    const { message, details } = asWtError(error);
+    return { ...blank, outcome: "failed", reasons: [`${message} ${details.next}`] };
+  }
+}
+
+/** How many tasks lie under this one. A task that is based on another must land in it first. */
+function stackHeight(task: Task | undefined, others: Task[]): number {
+  const below = others.find(({ branch }) => branch !== null && branch === task?.base);
+  return below
+    ? 1 +
+        stackHeight(
+          below,
+          others.filter((other) => other !== below),
+        )
+    : 0;
+}
