@@ -7,14 +7,15 @@ export const LOCAL_GIT_VERBS = [
   "reset restore rev-list rev-parse revert rm shortlog show show-ref stash status switch symbolic-ref tag worktree",
 ].flatMap((line) => line.split(" "));
 
-const NAMES_A_TOOL = new RegExp(
-  String.raw`\b(gh|wt)\b|\bgit\b(?! +(${LOCAL_GIT_VERBS.join("|")})([\s;&|)]|$))|api\.github\.com`,
-  "i",
-);
-
 /** False only for a line that is not worth parsing. `$'…'` can spell a name that the text does not show. */
 export function mayReachGitHub(line: string): boolean {
-  return line.includes("$'") || NAMES_A_TOOL.test(unquoted(line));
+  const text = unquoted(line);
+  if (line.includes("$'") || text.includes("api.github.com")) return true;
+  if (!["git", "gh", "wt"].some((tool) => text.includes(tool))) return false;
+  for (const [, verb = ""] of text.matchAll(/\b(?:gh|wt)\b|\bgit\b(?: +([a-z-]+)(?![^\s;&|)]))?/g)) {
+    if (!LOCAL_GIT_VERBS.includes(verb)) return true;
+  }
+  return false;
 }
 
 /** The judgement of last resort, for a line that could not be parsed or followed. */
@@ -25,5 +26,5 @@ export function looksGoverned(line: string): boolean {
 }
 
 function unquoted(line: string): string {
-  return line.replace(/\\\n|["'\\]/g, "");
+  return ["\\\n", "\\", '"', "'"].reduce((text, mark) => text.replaceAll(mark, ""), line);
 }

@@ -6,6 +6,7 @@ import { pathFrom, type ShellCommand, variableOf } from "../../platform/shell/co
 import { hasOption, splitArguments } from "../../platform/shell/options.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { validate } from "../../platform/validate.ts";
+import { aliasWords } from "../alias-words.ts";
 import type { Surroundings } from "../surroundings.ts";
 
 const configSchema = v.nullish(v.object({ aliases: v.nullish(v.record(v.string(), v.string())) }));
@@ -22,7 +23,7 @@ export function expandAlias(command: ShellCommand, surroundings: Surroundings): 
   // gh fills in $1, $2 and so on as plain text, and appends the arguments that are left.
   const used = Math.max(0, ...Array.from(expansion.matchAll(/\$(\d)/g), ([, digit]) => Number(digit)));
   const filled = expansion.replace(/\$(\d)/g, (_, digit: string) => args[Number(digit) - 1] ?? "");
-  return `${shellLine([program])} ${filled} ${shellLine(args.slice(used))}`;
+  return shellLine([program, ...aliasWords(filled), ...args.slice(used)]);
 }
 
 /** Remembers what `gh alias set` defines, for the rest of the line. */

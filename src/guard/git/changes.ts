@@ -23,6 +23,8 @@ function switchBranch(checkout: Checkout, { verb, args, cwd }: GitCommand): void
   const tracked = hasOption(split, "-t", "--track") ? target?.replace(/^[^/]+\//, "") : undefined;
   const created = optionValues(split, ...CREATE_OPTIONS).at(-1) ?? tracked;
   if (created !== undefined) {
+    // Git refuses to create a branch that exists, and stays where it is.
+    if (checkout.refs.has(`refs/heads/${created}`) && !hasOption(split, "-B", "-C", "--force-create")) return;
     addBranch(checkout, created, hasOption(split, "--no-track") ? undefined : target);
     checkout.head = created;
   } else if (hasOption(split, "-d", "--detach")) checkout.head = null;
@@ -44,7 +46,9 @@ function changeBranch(checkout: Checkout, { args }: GitCommand): void {
   else if (hasOption(split, "-m", "-M", "--move")) {
     addBranch(checkout, second ?? first, undefined);
     if (second === undefined || first === checkout.head) checkout.head = second ?? first;
-  } else if (!hasOption(split, "-d", "-D", "--delete", "-l", "--list")) addBranch(checkout, first, second);
+  } else if (hasOption(split, "-d", "-D", "--delete")) {
+    for (const name of split.operands) checkout.refs.delete(`refs/heads/${name}`);
+  } else if (!hasOption(split, "-l", "--list")) addBranch(checkout, first, second);
 }
 
 /** `git rebase <base> <branch>` switches to the branch first. */

@@ -3,6 +3,7 @@ import { isKnown, type ShellCommand, UNKNOWN, variableOf } from "../../platform/
 import { type GitCommand, gitCommand } from "../../platform/shell/git-command.ts";
 import { optionValues, splitArguments, splitPair } from "../../platform/shell/options.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
+import { aliasWords } from "../alias-words.ts";
 import { LOCAL_GIT_VERBS } from "../mentions.ts";
 import type { Outcome, Surroundings } from "../surroundings.ts";
 import { CHANGES } from "./changes.ts";
@@ -37,7 +38,7 @@ async function pushOrAlias(command: ShellCommand, git: GitCommand, site: Site, a
   if (alias === undefined) return [];
   if (!alias.startsWith("!")) {
     const beforeVerb = command.words.slice(0, -args.length - 1);
-    return { script: `${shellLine(beforeVerb)} ${alias} ${shellLine(args)}`, cwd: command.cwd };
+    return { script: shellLine([...beforeVerb, ...aliasWords(alias), ...args]), cwd: command.cwd };
   }
   // Git runs a shell alias at the top of the checkout, and hands its -c settings down in the environment.
   const script = shellLine(["sh", "-c", args.length > 0 ? `${alias.slice(1)} "$@"` : alias.slice(1), verb, ...args]);

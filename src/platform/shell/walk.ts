@@ -13,6 +13,7 @@ import {
   type SyntaxNode,
 } from "unbash";
 import type { Environment } from "../process.ts";
+import { Budget, TooMuchWork } from "./budget.ts";
 import { applyBuiltin, outputOf } from "./builtins.ts";
 import { isKnown, programOf, type ShellCommand, UNKNOWN } from "./command.ts";
 import { type Expansion, expandFields, expandWord } from "./expand.ts";
@@ -33,15 +34,11 @@ type Context = Streams & { state: ShellState; wrappers: string[]; depth: number 
 type ShellFunction = { body: SyntaxNode; definedIn: Context; called: boolean };
 
 const MOST_DEPTH = 200;
-/** Roughly, characters handled. Loops, functions and variables let a short line stand for a vast one. */
-const MOST_WORK = 12_000_000;
 const WORK_PER_COMMAND = 60;
 /** Wrappers that run their command in the calling shell, where a `cd` lasts. */
 const IN_SAME_SHELL = ["eval", "command", "builtin"];
 /** What follows one of these and `&&` is taken to run. */
 const SURE_TO_SUCCEED = ["cd", "pushd", "mkdir", "export", "true"];
-
-class TooMuchWork extends Error {}
 
 /** `env` is what the shell inherits; it gives `~` and `$TMPDIR` their values. */
 export function walkShell(line: string, cwd: string | null, env: Environment = process.env): ShellWalk {
@@ -63,13 +60,18 @@ class Walker {
   exact = true;
   readonly #functions = new Map<string, ShellFunction>();
   readonly #running = new Set<ShellFunction>();
-  #work = 0;
+  readonly #budget = new Budget();
 
   walkLine(line: string, context: Context): void {
-    this.#visit(parse(line), context);
+    this.#script(line, context);
     for (const defined of this.#functions.values()) {
       if (!defined.called) this.#call(defined, null, defined.definedIn);
     }
+  }
+
+  #script(text: string, context: Context): string {
+    this.#budget.spendOnParsing(text);
+    return this.#visit(parse(text), context);
   }
 
   /** Returns what the node prints. */
@@ -81,7 +83,6 @@ class Walker {
         return this.#simpleCommand(node, context);
       case "Script":
         if (node.errors?.length) this.complete = false;
-        this.#spend(node.end - node.pos);
         return this.#children(node, context);
       case "Statement":
         return this.#visit(node.command, node.background ? subshell(outer) : outer);
@@ -97,6 +98,7 @@ class Walker {
       case "CommandExpansion":
       case "ProcessSubstitution":
       case "ArithmeticCommandExpansion":
+        this.#budget.spendOnParsing(node.text);
         if (!node.script) this.complete = false;
         return this.#children(node, { ...subshell(context), redirects: [] });
       case "For":
@@ -188,7 +190,7 @@ class Walker {
   #simpleCommand(node: Command, context: Context): string {
     const { state, wrappers } = context;
     const expansion = this.#expansion(context);
-    this.#spend(node.end - node.pos);
+    this.#budget.spend(node.end - node.pos);
     const words = (node.name ? [node.name, ...node.args] : []).flatMap((word) =>
       word.type === "Word" ? expandFields(word, expansion) : `${word.name}=${assignedValue(word, expansion)}`,
     );
@@ -204,7 +206,7 @@ class Walker {
   }
 
   #start(command: ShellCommand, context: Context): string {
-    this.#spend(WORK_PER_COMMAND + command.words.length + context.state.size * 8);
+    this.#budget.spend(WORK_PER_COMMAND + command.words.length + context.state.size * 8);
     if (command.wrappers.length > MOST_DEPTH) throw new TooMuchWork();
     const wrapped = unwrap(command);
     // `find` has effects of its own, such as -delete.
@@ -228,7 +230,7 @@ class Walker {
     context.state.cwd = cwd;
     context.state.args = inner.args ?? context.state.args;
     for (const [name, value] of Object.entries(env)) context.state.set(name, value, true);
-    return this.#visit(parse(inner.script), context);
+    return this.#script(inner.script, context);
   }
 
   #call(defined: ShellFunction, args: string[] | null, context: Context): string {
@@ -248,15 +250,10 @@ class Walker {
       state: context.state,
       run: (node) => this.#visit(node, context),
       produced: (text) => {
-        this.#spend(text.length);
+        this.#budget.spend(text.length);
         this.exact &&= isKnown(text);
       },
     };
-  }
-
-  #spend(work: number): void {
-    this.#work += work;
-    if (this.#work > MOST_WORK) throw new TooMuchWork();
   }
 }
 

@@ -38,7 +38,7 @@ beforeAll(async () => {
 [remote "both"]\nurl = ../backup.git\nurl = https://github.com/acme/shop
 [remote "short"]\nurl = hub:acme/shop
 [url "https://github.com/"]\ninsteadOf = hub:
-[alias]\np = push\npf = p --force\nship = !git add -A && git push origin HEAD:main\nlg = log --oneline\n`,
+[alias]\np = push\npf = p --force\nship = !git add -A && git push origin HEAD:main\nlg = log --format=%s(%an)\n`,
   );
   lab.home.write(".ssh/config", "Host github-work\n  HostName github.com\n");
   shop.write("merge.graphql", "mutation { mergePullRequest(input: {}) { clientMutationId } }");
@@ -96,6 +96,7 @@ test("wrapping or chaining a denied command never lifts the denial", async () =>
       expect(verdict).toBe("deny");
       expect(reason).not.toContain("could not be judged");
     }),
+    { numRuns: 120 },
   );
 });
 
@@ -104,5 +105,6 @@ test("quoting a denied command as data never causes a denial", async () => {
     fc.asyncProperty(denied, fc.constantFrom(...QUOTINGS), wrappings, async (line, quote, wraps) => {
       expect(await verdictOn(shop, wrapped(quote(line), wraps))).not.toBe("deny");
     }),
+    { numRuns: 120 },
   );
 });

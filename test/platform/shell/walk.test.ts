@@ -82,6 +82,7 @@ test.each([
   ["a syntax error", "a 'b"],
   ["deep substitutions", `${"a $(".repeat(5000)}b${")".repeat(5000)}`],
   ["deep subshells", `${"( ".repeat(5000)}b${" )".repeat(5000)}`],
+  ["substitutions that never close", '"$('.repeat(300_000)],
   ["deep wrappers", `${"env ".repeat(5000)}b`],
   ["a doubling variable", `x=12345678;${"x=$x$x;".repeat(60)}`],
   ["nested loops", `${"for x in 1 2 3 4 5 6 7 8; do ".repeat(12)}a${"; done".repeat(12)}`],
@@ -89,8 +90,8 @@ test.each([
   expect(walk(line).complete).toBe(false);
 });
 
-test("quoted words come back as they were, through any depth of sh -c", () => {
-  fc.assert(
+test("quoted words come back as they were, through any depth of sh -c", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.string()), fc.nat(3), (args, depth) => {
       let line = shellLine(["x", ...args]);
       for (let level = 0; level < depth; level++) line = shellLine(["sh", "-c", line]);
