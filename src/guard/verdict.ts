@@ -30,7 +30,8 @@ export function lineVerdict(parts: PartVerdict[]): Verdict {
 
 /** A denial that no rule gives and no setting lifts. */
 export function cannotJudge(cause: string, next: string): Verdict {
-  return { verdict: "deny", rule: null, reason: `This command could not be judged. ${cause} ${next}`, parts: [] };
+  const reason = `This command could not be judged. ${cause.replace(/\.?$/, ".")} ${next}`;
+  return { verdict: "deny", rule: null, reason, parts: [] };
 }
 
 function quoted({ words }: ShellCommand): string {

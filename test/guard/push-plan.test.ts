@@ -30,7 +30,8 @@ test("the plan covers every ref and remote that the real git would push to", asy
     ] as [string, string][],
     { maxLength: 3 },
   );
-  const refspecs = "HEAD @ feature +feature heads/feature main v1 HEAD:main other:heads/main v1:v2 :main : HEAD:refs/x/y";
+  const refspecs =
+    "HEAD @ feature +feature heads/feature main v1 HEAD:main other:heads/main v1:v2 :main : HEAD:refs/x/y";
   const operands = fc.tuple(fc.constantFrom("origin", "fork"), fc.subarray(refspecs.split(" "), { maxLength: 2 }));
   const args = fc
     .tuple(fc.subarray(["-u", "-uf", "--tags", "--all", "-d"], { maxLength: 1 }), fc.option(operands, { freq: 3 }))
@@ -48,7 +49,9 @@ test("the plan covers every ref and remote that the real git would push to", asy
       const plan = planPush(words, { ...checkout, config });
       const planned = plan.updates.map(({ ref }) => ref);
       expect(pushUrls(config, plan.remote)).toEqual([/^To (.*)/m.exec(stdout)![1]!]);
-      expect(real.filter((ref) => !planned.some((name) => new Bun.Glob(name.replace("*", "**")).match(ref)))).toEqual([]);
+      expect(real.filter((ref) => !planned.some((name) => new Bun.Glob(name.replace("*", "**")).match(ref)))).toEqual(
+        [],
+      );
       expect(planned.filter((name) => !name.includes("*") && !real.includes(name))).toEqual([]);
     }),
   );

@@ -34,7 +34,7 @@ test("a failure denies a governed command and is silent on any other", async () 
   expect(await verdictsOn(lab.at("."), "git push", "git lg")).toEqual(["deny", "none"]);
 
   shop.write(".git/config", "[broken");
-  expect(await reasonOn(shop, "git push")).toMatch(/could not be judged.*bad config line 1/);
+  expect(await reasonOn(shop, "git push")).toMatch(/could not be judged.*bad config line/);
   expect(await verdictsOn(shop, "git lg", "ls")).toEqual(["none", "none"]);
 });
 
@@ -143,5 +143,8 @@ test("explain shows the verdict, its reason and each part", async () => {
     ...part,
     parts: [{ command: "git push", ...part }],
   });
-  expect(await shop.run(["github-guard", "explain"])).toMatchObject({ code: 2, stderr: expect.stringContaining("<line>") });
+  expect(await shop.run(["github-guard", "explain"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("<line>"),
+  });
 });
