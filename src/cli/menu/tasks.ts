@@ -9,6 +9,7 @@ export const tasks: Menu = {
   open: () => import("../commands/open.ts"),
   diff: () => import("../commands/diff.ts"),
   sync: () => import("../commands/sync.ts"),
+  pr: () => import("../commands/pr.ts"),
   rm: () => import("../commands/rm.ts"),
   prune: () => import("../commands/prune.ts"),
   restore: () => import("../commands/restore.ts"),

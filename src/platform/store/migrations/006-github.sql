@@ -1,1 +1,61 @@
-SELECT 1;
+-- A rate limit that GitHub has announced. `strikes` counts those met in a row.
+CREATE TABLE github_limits (
+  host TEXT PRIMARY KEY,
+  until TEXT NOT NULL,
+  strikes INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- Comments still to post. `token` is hidden in the comment; `sent_at` is set while the last try may have worked.
+CREATE TABLE github_outbox (
+  id INTEGER PRIMARY KEY,
+  repo TEXT NOT NULL,
+  number INTEGER NOT NULL,
+  token TEXT NOT NULL,
+  text TEXT NOT NULL,
+  sent_at TEXT,
+  refusals INTEGER NOT NULL DEFAULT 0,
+  not_before TEXT
+);
+
+-- A task's pull request. `details` is the JSON of the rest of a TaskPull.
+CREATE TABLE task_pulls (
+  repo TEXT NOT NULL,
+  task TEXT NOT NULL,
+  task_created_at TEXT NOT NULL,
+  details TEXT NOT NULL,
+  PRIMARY KEY (repo, task)
+) WITHOUT ROWID;
+
+-- How far each of a repo's feeds has been read. `slug` is host/owner/name, so a changed remote starts afresh.
+CREATE TABLE github_cursors (
+  repo TEXT NOT NULL,
+  slug TEXT NOT NULL,
+  feed TEXT NOT NULL,
+  since TEXT NOT NULL,
+  newest TEXT NOT NULL,
+  etag TEXT,
+  PRIMARY KEY (repo, slug, feed)
+) WITHOUT ROWID;
+
+-- Each command in a comment, by its place there. `command` is its JSON until it has been handled.
+CREATE TABLE github_commands (
+  id INTEGER PRIMARY KEY,
+  repo TEXT NOT NULL,
+  comment INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  number INTEGER NOT NULL,
+  author TEXT NOT NULL,
+  command TEXT,
+  failures INTEGER NOT NULL DEFAULT 0,
+  not_before TEXT,
+  UNIQUE (comment, position)
+);
+CREATE INDEX github_commands_waiting ON github_commands (repo) WHERE command IS NOT NULL;
+
+-- Ended jobs whose result is still to be published.
+CREATE TABLE github_reports (
+  job TEXT PRIMARY KEY,
+  repo TEXT NOT NULL,
+  failures INTEGER NOT NULL DEFAULT 0,
+  not_before TEXT
+);

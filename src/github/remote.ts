@@ -1,0 +1,75 @@
+// Which repository on GitHub a git remote stands for.
+import { join } from "node:path";
+import { failed } from "../platform/errors.ts";
+import { readRaw } from "../platform/files.ts";
+import { tryGit } from "../platform/git.ts";
+import { homeDir } from "../platform/paths.ts";
+import { findProgram, run } from "../platform/process.ts";
+import type { Repo } from "../platform/repo.ts";
+
+export type GitHubRemote = {
+  /** Git's name for it, such as `origin`. */
+  remote: string;
+  host: string;
+  owner: string;
+  name: string;
+};
+
+/** Null when the remote is missing or is not on a host that `gh` knows. Uses no network. */
+export async function githubRemote(repo: Repo, remote = "origin"): Promise<GitHubRemote | null> {
+  // An `insteadOf` rule may expand a shorthand into a GitHub address, or turn a GitHub address into a mirror's.
+  for (const args of [
+    ["config", "--get", `remote.${remote}.url`],
+    ["remote", "get-url", "--", remote],
+  ]) {
+    const address = parseRemoteUrl((await tryGit(repo.root, args)).stdout.trim());
+    const host = address && (await githubHost(address));
+    if (host) return { remote, host, owner: address.owner, name: address.name };
+  }
+  return null;
+}
+
+export async function requireGitHubRemote(repo: Repo, remote = "origin"): Promise<GitHubRemote> {
+  const found = await githubRemote(repo, remote);
+  if (found) return found;
+  throw failed(
+    "no-github",
+    `${repo.id} has no remote "${remote}" on GitHub.`,
+    "Add one (for GitHub Enterprise, also run gh auth login), or merge without GitHub: wt land",
+  );
+}
+
+export function slugOf({ owner, name }: GitHubRemote): string {
+  return `${owner}/${name}`;
+}
+
+type Address = { host: string; owner: string; name: string; ssh: boolean };
+
+const URL_FORM = /^(?<scheme>[a-z+]+):\/\/(?:[^/]*@)?(?<host>\w[\w.-]*)(?::\d+)?\/(?<path>.+)$/i;
+const SCP_FORM = /^(?:[^/@]+@)?(?<host>\w[\w.-]*):(?!\/\/)\/?(?<path>.+)$/;
+
+export function parseRemoteUrl(url: string): Address | null {
+  const { scheme = "ssh", host, path = "" } = (URL_FORM.exec(url) ?? SCP_FORM.exec(url))?.groups ?? {};
+  const [, owner, name] = /^([\w-]+)\/(?!\.\.?(?:\.git)?\/?$)([\w.-]+?)(?:\.git)?\/?$/.exec(path) ?? [];
+  return host && owner && name ? { host, owner, name, ssh: /ssh/i.test(scheme) } : null;
+}
+
+async function githubHost({ host, ssh }: Address): Promise<string | null> {
+  const direct = knownHost(host);
+  if (direct || !ssh || !findProgram("ssh")) return direct;
+  // People with two accounts reach GitHub through an ssh alias.
+  const { stdout } = await run(["ssh", "-G", host], { timeoutMs: 5000 });
+  return knownHost(/^hostname (.+)$/m.exec(stdout)?.[1] ?? "");
+}
+
+function knownHost(name: string): string | null {
+  const host = name.toLowerCase().replace(/^(ssh|www)\.(?=github\.com$)/, "");
+  return ["github.com", process.env.GH_HOST?.toLowerCase(), ...loggedInHosts()].includes(host) ? host : null;
+}
+
+/** The top-level keys of gh's `hosts.yml`. */
+function loggedInHosts(): string[] {
+  const { GH_CONFIG_DIR, XDG_CONFIG_HOME } = process.env;
+  const folder = GH_CONFIG_DIR || join(XDG_CONFIG_HOME || join(homeDir(), ".config"), "gh");
+  return (readRaw(join(folder, "hosts.yml")) ?? "").toLowerCase().match(/^[\w.-]+(?=:)/gm) ?? [];
+}

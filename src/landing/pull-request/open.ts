@@ -1,0 +1,93 @@
+// Pushes a task's branch and opens its pull request.
+import { ensurePull } from "../../github/pulls.ts";
+import { requireGitHubRemote } from "../../github/remote.ts";
+import { cut, plain, redact } from "../../github/text.ts";
+import { failed, refused } from "../../platform/errors.ts";
+import { git } from "../../platform/git.ts";
+import { defaultBranch, type Refs, readRefs, splitRemoteName } from "../../platform/refs.ts";
+import { counted, listSome } from "../../platform/text.ts";
+import { baseBranch, baseUpstream } from "../../tasks/base.ts";
+import { readCommits } from "../../tasks/status/history.ts";
+import { readState, type TaskState } from "../../tasks/status/status.ts";
+import type { Task } from "../../tasks/task.ts";
+import { linkPull, updatePull } from "./record.ts";
+import { pushBranch } from "./transfer.ts";
+
+/** As `wt pr --json` prints it. `created` is false when the pull request was open already. */
+export type Opened = {
+  name: string;
+  number: number;
+  url: string;
+  branch: string;
+  base: string;
+  commit: string;
+  draft: boolean;
+  created: boolean;
+};
+
+const TITLE_LIMIT = 256;
+const BODY_LIMIT = 60_000;
+
+/** The branch goes to `origin`, never by force. The pull request goes to the base's remote, which in a fork differs. */
+export async function openPull(task: Task, draft: boolean): Promise<{ opened: Opened; remarks: string[] }> {
+  const { repo, name } = task;
+  const [origin, refs, state] = await Promise.all([requireGitHubRemote(repo), readRefs(repo), readState(task)]);
+  const branch = pushableBranch(task, refs);
+  const upstream = baseUpstream(repo, refs, task.base);
+  if (!upstream) {
+    const cause = `The base of "${name}", ${task.base ?? "the default branch"}, is not a branch on GitHub.`;
+    throw failed("no-base", cause, "Push that branch first, or open the pull request with: gh pr create");
+  }
+  const { remote, branch: base } = splitRemoteName(upstream);
+  const { tip, merged } = state.standing;
+  if (!tip || merged === "yes" || merged === "squash") {
+    const next = state.changes?.length ? "Commit its changes first." : "Commit something there first.";
+    throw failed("no-commits", `"${name}" has no commit that ${base} lacks.`, next);
+  }
+  const target = remote === origin.remote ? origin : await requireGitHubRemote(repo, remote);
+
+  await pushBranch(task.missing ? repo.root : task.path, origin.remote, branch);
+  const head = `${origin.owner}:${branch}`;
+  const { pull, created } = await ensurePull(target, { ...(await describe(state)), head, base, draft });
+  if (target === origin) {
+    linkPull(task, pull);
+    updatePull(task, { synced: tip.commit, stale: true });
+  }
+  const { number, html_url: url } = pull;
+  const remarks = await surprises(state, upstream);
+  if (draft && !pull.draft) remarks.push(`#${number} was open already, and is not a draft.`);
+  const opened = { name, number, url, branch, base: pull.base.ref, commit: tip.commit, draft: pull.draft, created };
+  return { opened, remarks };
+}
+
+/** A pull request must never become a way to push straight to a base. */
+export function pushableBranch({ repo, name, branch, base }: Task, refs: Refs): string {
+  if (branch === null) throw failed("no-branch", `"${name}" is on no branch.`, "Make one there with: git switch -c");
+  if (![baseBranch(repo, refs, base), defaultBranch(repo, refs), "main", "master"].includes(branch)) return branch;
+  throw refused("base-branch", `"${name}" works on ${branch} itself.`, "Move its commits to a branch of their own.");
+}
+
+/** From the commits alone: a brief is written for an agent, not for the public. */
+async function describe(state: TaskState): Promise<{ title: string; body: string }> {
+  const commits = (await readCommits(state)).reverse();
+  const [first] = commits;
+  const body =
+    first && commits.length === 1
+      ? await git(state.task.repo.root, ["log", "-1", "--no-show-signature", "--format=%b", first.commit])
+      : commits.map(({ subject }) => `- ${plain(subject)}`).join("\n");
+  const title = first?.subject || state.task.name;
+  return { title: cut(redact(title), TITLE_LIMIT), body: cut(redact(body.trim()), BODY_LIMIT) };
+}
+
+/** Where the pull request differs from what the task's folder shows. */
+async function surprises({ task, changes, standing }: TaskState, upstream: string): Promise<string[]> {
+  const remarks: string[] = [];
+  if (changes?.length) remarks.push(`Not committed, so not pushed: ${listSome(changes.map(({ path }) => path))}.`);
+  if (!task.missing && task.checkoutBranch !== task.branch) {
+    remarks.push(`HEAD of "${task.name}" is off its branch; ${task.branch} was pushed.`);
+  }
+  const range = `refs/remotes/${upstream}..${standing.tip?.commit}`;
+  const extra = Number(await git(task.repo.root, ["rev-list", "--count", range, "--"])) - (standing.ahead ?? 0);
+  if (extra > 0) remarks.push(`It also carries ${counted(extra, "commit")} of the base that ${upstream} lacks.`);
+  return remarks;
+}

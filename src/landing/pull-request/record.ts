@@ -1,0 +1,87 @@
+// What the store knows of a task's pull request. It lets a poll in which nothing changed ask GitHub nothing.
+import type { Version } from "../../github/api.ts";
+import type { Repo } from "../../platform/repo.ts";
+import { store, transaction } from "../../platform/store/store.ts";
+import type { Task } from "../../tasks/task.ts";
+import type { Check, GateFacts } from "../gate/facts.ts";
+
+/** One reading of a pull request, its checks and its branches. */
+export type Sighting = {
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  head: string;
+  /** Where git found the branch. Just after a push, GitHub's `head` may lag behind it. */
+  branchTip: string;
+  base: string;
+  /** While it is open, the base's tip; once merged, the commit that holds it. */
+  baseCommit: string;
+  behind: number;
+  conflicts: GateFacts["conflicts"];
+  checks: Check[];
+  at: string;
+};
+
+/** A page of checks whose change would matter. */
+export type Watch = Version & { lookedAt: string };
+
+/** A write that GitHub refused or is still carrying out. It holds for this head only. */
+export type Setback = { head: string; detail: string; count: number; notBefore: string };
+
+export type TaskPull = {
+  number: number;
+  url: string;
+  /** The last commit that was the tip of the branch both here and on GitHub. */
+  synced: string | null;
+  seen: Sighting | null;
+  /** Something has changed on GitHub since `seen`. */
+  stale: boolean;
+  watches: Watch[];
+  setback: Setback | null;
+  /** The gate's status as it was last posted. */
+  reported: string | null;
+};
+
+/** A later task of the same name does not inherit it. */
+export function pullOf({ repo, name, createdAt }: Task): TaskPull | null {
+  const row = store()
+    .query<{ details: string }, string[]>(
+      "SELECT details FROM task_pulls WHERE repo = ? AND task = ? AND task_created_at = ?",
+    )
+    .get(repo.root, name, createdAt ?? "");
+  return row && JSON.parse(row.details);
+}
+
+/** Keeps what is known if the task has this pull request already. */
+export function linkPull(task: Task, { number, html_url: url }: { number: number; html_url: string }): TaskPull {
+  return transaction(() => {
+    const known = pullOf(task);
+    if (known?.number === number) return known;
+    return save(task, {
+      number,
+      url,
+      synced: null,
+      seen: null,
+      stale: true,
+      watches: [],
+      setback: null,
+      reported: null,
+    });
+  });
+}
+
+export function updatePull(task: Task, changes: Partial<TaskPull>): void {
+  transaction(() => {
+    const known = pullOf(task);
+    if (known) save(task, { ...known, ...changes });
+  });
+}
+
+export function forgetPull({ repo, name }: { repo: Repo; name: string }): void {
+  store().run("DELETE FROM task_pulls WHERE repo = ? AND task = ?", [repo.root, name]);
+}
+
+function save({ repo, name, createdAt }: Task, pull: TaskPull): TaskPull {
+  const values = [repo.root, name, createdAt ?? "", JSON.stringify(pull)];
+  store().run("INSERT OR REPLACE INTO task_pulls VALUES (?, ?, ?, ?)", values);
+  return pull;
+}
