@@ -36,10 +36,11 @@ export async function readSide(state: TaskState, scratch: Scratch): Promise<Side
     [...changes.committed, ...uncommitted],
     (folder) => !existsSync(join(task.path, folder)),
   );
-  const snapshot = async (): Promise<string> =>
-    uncommitted.length === 0
-      ? tip.commit
-      : trialCommit(task.repo, scratch, await snapshotTree(task, scratch), [tip.commit]);
+  const snapshot = async (): Promise<string> => {
+    // The task may have been removed since its state was read.
+    const tree = uncommitted.length > 0 && (await snapshotTree(task, scratch).catch(() => null));
+    return tree ? trialCommit(task.repo, scratch, tree, [tip.commit]) : tip.commit;
+  };
   let commit: Promise<string> | undefined;
   return {
     name: task.name,
