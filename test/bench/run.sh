@@ -8,4 +8,4 @@ cd "$root"
 get_bun
 get_dependencies all
 build
-exec sh test/support/isolated.sh "$bun" test/bench/run.ts "$@"
+exec sh test/support/isolated.sh --on-disk "$bun" test/bench/run.ts "$@"
