@@ -31,6 +31,10 @@ export async function localFileNames(task: Task): Promise<string[]> {
   return [...instructions, workList].filter((name) => !tracked.includes(name));
 }
 
+export async function existingLocalFiles(task: Task): Promise<string[]> {
+  return present(task, await localFileNames(task));
+}
+
 /** Writes those that are missing. With `force` the others are archived and written again. */
 export async function writeLocalFiles(
   task: Task,
@@ -40,7 +44,7 @@ export async function writeLocalFiles(
 ): Promise<LocalFiles> {
   const names = await localFileNames(task);
   await hideInWorktree(task, names);
-  const existing = names.filter((name) => lstatSync(join(task.path, name), { throwIfNoEntry: false }));
+  const existing = present(task, names);
   if (force) archiveFiles(mailRoot(task.repo, topology), task, existing);
   const kept = force ? [] : existing;
   const written = names.filter((name) => !kept.includes(name));
@@ -50,6 +54,10 @@ export async function writeLocalFiles(
   }
   if (names.includes(OVERRIDE)) renewCopy(task.path);
   return { written, kept };
+}
+
+function present(task: Task, names: string[]): string[] {
+  return names.filter((name) => lstatSync(join(task.path, name), { throwIfNoEntry: false }));
 }
 
 function renewCopy(worktree: string): void {

@@ -9,7 +9,7 @@ export const NOTIFY_MODES = ["display", "codex-prompt", "send-keys"] as const;
 export type NotifyMode = (typeof NOTIFY_MODES)[number];
 
 /** These have folders of their own in the mail root. */
-export const RESERVED_NAMES = [COORDINATOR, "memory", "runtime", "archive"];
+const RESERVED_NAMES = [COORDINATOR, "memory", "runtime", "archive"];
 
 const Line = v.pipe(v.string(), v.trim(), v.nonEmpty("is empty"), v.regex(/^\P{Cc}*$/u, "holds a control character"));
 const Text = v.pipe(v.string(), v.trim(), v.nonEmpty("is empty"));
@@ -40,7 +40,7 @@ export const Mode = v.pipe(v.string(), v.trim(), v.toLowerCase(), v.picklist(NOT
 export const SessionName = v.pipe(Line, v.regex(/^[^.:]*$/, "cannot hold a dot or a colon"));
 
 /** A tmux target, alone or as `{ "target": … }`. */
-export const Target = v.union(
+const Target = v.union(
   [
     Line,
     v.pipe(

@@ -1,0 +1,96 @@
+// Winds a team down. The removal check decides what may go; mail, notes and memory always stay.
+import { WtError } from "../platform/errors.ts";
+import { findProgram } from "../platform/process.ts";
+import type { Repo } from "../platform/repo.ts";
+import { tryTmux } from "../rows/tmux.ts";
+import { occupantsOf } from "../tasks/occupants.ts";
+import { checkRemoval, removeTask } from "../tasks/removal/remove.ts";
+import type { Obstacle } from "../tasks/removal/verdict.ts";
+import { readTaskChanges } from "../tasks/scope.ts";
+import { readState } from "../tasks/status/status.ts";
+import { findTask, type Task } from "../tasks/task.ts";
+import { archiveFiles, archiveMailbox, newArchive } from "./archive.ts";
+import { stopHiding } from "./init/hide.ts";
+import { existingLocalFiles } from "./init/local-files.ts";
+import { removeRootBlock, rootDocs } from "./init/root-docs.ts";
+import { openSessionsOf } from "./members.ts";
+import { mailRoot, rememberTopology } from "./team.ts";
+import { findPane, whyNotIdle } from "./tmux/panes.ts";
+import { ownWindow, WATCH_WINDOW } from "./tmux/up.ts";
+import type { Topology } from "./topology/schema.ts";
+
+/** `reason` says why a member stays. `archive` holds the mail and notes of one that went. */
+export type ClosedMember = { name: string; removed: boolean; reason: string | null; archive: string | null };
+
+export type CloseOptions = { cwd: string; dryRun: boolean };
+
+const EXIT_WAIT_MS = 10_000;
+
+/** The members that stay are still a team. With the last one go the watcher and the block in the root docs. */
+export async function closeTeam(repo: Repo, topology: Topology, options: CloseOptions): Promise<ClosedMember[]> {
+  const root = mailRoot(repo, topology);
+  const results: ClosedMember[] = [];
+  let { agents } = topology;
+  for (const { name } of topology.agents) {
+    const task = findTask(repo, name);
+    const reason = task ? await whyKept(task, options.cwd) : null;
+    const result =
+      reason || options.dryRun
+        ? { name, removed: false, reason, archive: null }
+        : await dismiss(repo, root, name, options.cwd);
+    results.push(result);
+    if (!result.removed) continue;
+    agents = agents.filter((member) => member.name !== name);
+    rememberTopology(repo, { ...topology, agents });
+  }
+  if (agents.length === 0 && !options.dryRun) {
+    await closeWindow(repo, WATCH_WINDOW);
+    rootDocs(repo).forEach(removeRootBlock);
+  }
+  return results;
+}
+
+async function whyKept(task: Task, cwd: string): Promise<string | null> {
+  const [obstacles, { uncommitted }] = await Promise.all([
+    checkRemoval(task, { cwd }),
+    readState(task).then(readTaskChanges),
+  ]);
+  const canEndAgent = obstacles.some(({ code }) => code === "in-use") && (await idlesInOwnWindow(task));
+  const givesWay = ({ code }: Obstacle): boolean =>
+    (code === "dirty" && uncommitted.length === 0) || (code === "in-use" && canEndAgent);
+  return obstacles.flatMap((obstacle) => (givesWay(obstacle) ? [] : obstacle.reason)).join("; ") || null;
+}
+
+async function idlesInOwnWindow({ repo, name }: Task): Promise<boolean> {
+  const window = findProgram("tmux") && (await ownWindow(repo, name));
+  const pane = window && (await findPane(window));
+  const sessions = openSessionsOf(repo, name);
+  return !!pane && sessions.every((session) => session.pane === pane.id) && (await whyNotIdle(pane, sessions)) === null;
+}
+
+async function dismiss(repo: Repo, root: string, name: string, cwd: string): Promise<ClosedMember> {
+  const task = findTask(repo, name);
+  const archive = newArchive(root, name);
+  await closeWindow(repo, name);
+  if (task) {
+    for (const deadline = Date.now() + EXIT_WAIT_MS; occupantsOf(task.path).length > 0 && Date.now() < deadline; )
+      await Bun.sleep(50);
+    const { localOnly } = await readTaskChanges(await readState(task));
+    const notes = [...localOnly, ...(task.missing ? [] : await existingLocalFiles(task))];
+    archiveFiles(root, task, [...new Set(notes)], archive);
+    try {
+      await removeTask(task, { cwd });
+    } catch (error) {
+      if (!(error instanceof WtError) || error.details.exit !== "refused") throw error;
+      return { name, removed: false, reason: `${error.message} Its notes are in ${archive}`, archive };
+    }
+    await stopHiding(task);
+  }
+  archiveMailbox(root, name, archive);
+  return { name, removed: true, reason: null, archive };
+}
+
+async function closeWindow(repo: Repo, name: string): Promise<void> {
+  const window = findProgram("tmux") && (await ownWindow(repo, name));
+  if (window) await tryTmux(["kill-window", "-t", window]);
+}

@@ -1,0 +1,152 @@
+// One tmux session with a window for the coordinator, each member and the watcher. What is there already stays.
+import { toolPath } from "../../platform/paths.ts";
+import { findUserProgram } from "../../platform/process.ts";
+import { mainCheckout, type Repo } from "../../platform/repo.ts";
+import { tmux, tmuxLiteral, tryTmux } from "../../rows/tmux.ts";
+import { paneArguments } from "../../rows/tmux-rows.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { occupantsOf } from "../../tasks/occupants.ts";
+import { taskSettings } from "../../tasks/settings.ts";
+import { type Task, taskEnvironment } from "../../tasks/task.ts";
+import { readyMember } from "../init/init.ts";
+import { memberTasks } from "../members.ts";
+import { COORDINATOR, mailRoot } from "../team.ts";
+import type { NotifyMode, Topology } from "../topology/schema.ts";
+import { fillPlaceholders } from "./command-line.ts";
+import { readTmuxFile, type TmuxConfig, tmuxConfigOf, type Window, writeTmuxFile } from "./config.ts";
+import { tryWatchLock } from "./watch.ts";
+
+export type UpOptions = {
+  session?: string;
+  mode?: NotifyMode;
+  coordinatorCommand?: string;
+  agentCommand?: string;
+  watch: boolean;
+};
+
+/** `external`: it has a target of its own. `busy`: an agent is already at work in its task. */
+export type UpWindow = Window & { state: "started" | "open" | "external" | "busy" };
+export type TeamSession = { session: string; windows: UpWindow[]; watching: boolean };
+
+/** No task's name starts with an underscore. */
+export const WATCH_WINDOW = "_watch";
+
+/** Marks the windows that `wt team up` opened with the root of their repo: only those are ever closed. */
+const OWNER_OPTION = "@coppice-team";
+
+export async function teamUp(repo: Repo, topology: Topology, options: UpOptions): Promise<TeamSession> {
+  const root = mailRoot(repo, topology);
+  const [declared, file] = [tmuxConfigOf(topology), readTmuxFile(root)];
+  const session = options.session ?? declared.session ?? file.session ?? (await defaultSession(repo));
+  const seats = [
+    { name: COORDINATOR, path: mainCheckout(repo), task: null },
+    ...memberTasks(repo, topology).flatMap((task) => (task.missing ? [] : { ...task, task })),
+  ];
+  const windows: UpWindow[] = [];
+  for (const { name, path, task } of seats) {
+    const external = externalTarget(name, declared, file);
+    const isOpen = !external && (await windowNames(session))?.includes(name);
+    const isBusy = task !== null && occupantsOf(path).length > 0;
+    const state = external ? "external" : isOpen ? "open" : isBusy ? "busy" : "started";
+    if (state === "started") {
+      const command = task
+        ? await memberCommand(task, topology, options)
+        : await coordinatorCommand(repo, topology, options);
+      await openWindow(repo, session, { name, path }, command);
+    }
+    windows.push({ name, target: external ?? `${session}:${name}`, cwd: path, state });
+  }
+  writeTmuxFile(root, session, options.mode ?? declared.mode, windows);
+  const watched = isWatched(repo);
+  if (options.watch && !watched && !(await windowNames(session))?.includes(WATCH_WINDOW)) {
+    const watch = [toolPath("wt"), "team", "watch", "--repo", repo.root];
+    // The shell that follows a window's command would keep a stopped watcher's name in use.
+    await openWindow(repo, session, { name: WATCH_WINDOW, path: repo.root }, [
+      "/bin/sh",
+      "-c",
+      '"$@"; tmux kill-pane -t "$TMUX_PANE"',
+      "sh",
+      ...watch,
+    ]);
+  }
+  return { session, windows, watching: options.watch || watched };
+}
+
+/** The id of the window that `wt team up` opened under this name, in any session. */
+export async function ownWindow(repo: Repo, name: string): Promise<string | undefined> {
+  const { stdout } = await tryTmux(["list-windows", "-a", "-F", `#{window_id} #{window_name} #{${OWNER_OPTION}}`]);
+  return stdout
+    .split("\n")
+    .find((line) => line.replace(/^\S+ /, "") === `${name} ${repo.root}`)
+    ?.split(" ")[0];
+}
+
+/** The file also lists the windows of the last `up`, which are not the person's own choices. */
+function externalTarget(name: string, declared: TmuxConfig, file: TmuxConfig): string | undefined {
+  return declared.targets[name] ?? (file.targets[name] === `${file.session}:${name}` ? undefined : file.targets[name]);
+}
+
+/** Another repo with the same folder name may have a team too. */
+async function defaultSession(repo: Repo): Promise<string> {
+  const name = `mwa-${repo.id}`;
+  return (await windowNames(name)) ? `${name}-${Bun.hash.crc32(repo.root).toString(16)}` : name;
+}
+
+/** Null when there is no such session. */
+async function windowNames(session: string): Promise<string[] | null> {
+  const { code, stdout } = await tryTmux(["list-windows", "-t", `=${session}:`, "-F", "#{window_name}"]);
+  return code === 0 ? stdout.split("\n") : null;
+}
+
+async function openWindow(
+  repo: Repo,
+  session: string,
+  place: { name: string; path: string },
+  command: string[],
+): Promise<void> {
+  const where = (await windowNames(session))
+    ? ["new-window", "-t", `=${session}:`]
+    : ["new-session", "-s", tmuxLiteral(session)];
+  const id = await tmux([...where, "-d", "-P", "-F", "#{window_id}", ...paneArguments(place, command)], { cwd: "/" });
+  await tryTmux(["set-option", "-w", "-t", id, OWNER_OPTION, repo.root]);
+}
+
+async function memberCommand(
+  task: Task,
+  { agents, tmux: { agent_command } }: Topology,
+  options: UpOptions,
+): Promise<string[]> {
+  const line = agents.find(({ name }) => name === task.name)?.tmux_command ?? options.agentCommand ?? agent_command;
+  if (line === undefined) return [toolPath("wt"), "run", "--repo", task.repo.root, "--", task.name];
+  await readyMember(task);
+  const variables = Object.entries(taskEnvironment(task)).flatMap(([name, value]) => (value ? `${name}=${value}` : []));
+  return ["env", ...variables, ...shellCommand(line, task.repo, task.name, task.path)];
+}
+
+/** With no agent installed, the window is a shell. */
+async function coordinatorCommand(repo: Repo, topology: Topology, options: UpOptions): Promise<string[]> {
+  const line = options.coordinatorCommand ?? topology.tmux.coordinator_command;
+  // A tmux server that a member's agent started would hand that member's name to every window.
+  const anonymous = ["env", "-u", "WT_NAME"];
+  if (line !== undefined) return [...anonymous, ...shellCommand(line, repo, COORDINATOR, mainCheckout(repo))];
+  const { agent, model = null, agent_args } = taskSettings(repo);
+  const program = agent !== "none" && (await findUserProgram(agent));
+  if (!program) return [];
+  const { args } = RUNTIMES[agent].start({
+    prompt: "",
+    model,
+    args: agent_args[agent] ?? [],
+    writable: [],
+    readable: [],
+  });
+  return [...anonymous, program, ...args];
+}
+
+function shellCommand(line: string, repo: Repo, name: string, worktree: string): string[] {
+  return ["/bin/sh", "-c", fillPlaceholders(line, { repo: repo.root, agent: name, recipient: name, worktree })];
+}
+
+function isWatched(repo: Repo): boolean {
+  using lock = tryWatchLock(repo);
+  return lock === null;
+}
