@@ -71,7 +71,7 @@ function inPlace(flag: RegExp, scriptOptions: string): Reader {
   return (args, paths) => {
     const at = args.findIndex((word) => flag.test(word));
     if (at < 0) return [];
-    const hasSuffix = /^(|\.\w+)$/.test(args[at + 1] ?? "-");
+    const hasSuffix = at + 2 < args.length && /^(|\.\w+)$/.test(args[at + 1] ?? "");
     const split = splitArguments(args.toSpliced(at, hasSuffix ? 2 : 1), scriptOptions.split(" "));
     return paths(split.operands.slice(hasOption(split, ...scriptOptions.split(" ")) ? 0 : 1)).map(into);
   };
