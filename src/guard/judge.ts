@@ -105,8 +105,9 @@ function outcomeOf(command: ShellCommand, surroundings: Surroundings): Promise<O
   }
 }
 
-/** A command in an alias's script inherits the environment and the input of the call. */
+/** A command in an alias's script inherits the environment, input and condition of the call. */
 function startedBy(alias: ShellCommand, command: ShellCommand, env: Script["env"]): ShellCommand {
   const input = command.input === UNKNOWN ? alias.input : command.input;
-  return { ...command, input, env: { ...alias.env, ...env, ...command.env } };
+  const condition = alias.condition + command.condition;
+  return { ...command, input, condition, env: { ...alias.env, ...env, ...command.env } };
 }

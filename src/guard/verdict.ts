@@ -23,8 +23,8 @@ export function unjudged(command: ShellCommand): PartVerdict {
 export function lineVerdict(parts: PartVerdict[]): Verdict {
   const verdict = parts.map((part) => part.verdict).reduce(strictest, parts.length > 0 ? "allow" : "none");
   const decisive = parts.find((part) => part.verdict === verdict);
-  const isMixed = verdict === "none" && parts.some((part) => part.verdict === "allow");
-  if (isMixed) return { verdict, rule: null, reason: "Only a part of this line is approved.", parts };
+  const isMixed = verdict === "none" && parts.length > 1 && parts.some(({ rule }) => rule !== null);
+  if (isMixed) return { verdict, rule: null, reason: "Not every part of this line is approved.", parts };
   return { verdict, rule: decisive?.rule ?? null, reason: decisive?.reason ?? "This line runs no command.", parts };
 }
 
@@ -35,7 +35,7 @@ export function cannotJudge(cause: string, next: string): Verdict {
 }
 
 function quoted({ words }: ShellCommand): string {
-  return shown(words.join(" ")).replace(/\s+/g, " ");
+  return shown(words.join(" ")).replace(/\s+/g, " ") || "(an assignment or a redirect)";
 }
 
 function shown(text: string): string {

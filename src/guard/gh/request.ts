@@ -11,7 +11,7 @@ import { checkTarget, GITHUB, onHost, targetRepository } from "./target.ts";
 
 /** Null when it cannot be known. */
 export type Body = Record<string, unknown> | null;
-export type ApiRequest = { host: string; endpoint: string; method: string; body(): Body };
+type ApiRequest = { host: string; endpoint: string; method: string; body(): Body };
 
 const bodySchema = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.unknown()));
 const PLACEHOLDER = /\{(owner|repo)\}|:(owner|repo)\b/g;

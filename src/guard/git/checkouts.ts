@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readRaw } from "../../platform/files.ts";
 import { git, readGitConfigEntries } from "../../platform/git.ts";
 import type { Environment } from "../../platform/process.ts";
 import { checkedOutBranch, locate } from "../../platform/repo.ts";
-import { isKnown, pathFrom, UNKNOWN, variableOf } from "../../platform/shell/command.ts";
+import { isKnown, pathFrom, type ShellCommand, UNKNOWN, variableOf } from "../../platform/shell/command.ts";
 import { GitConfig } from "./config.ts";
+import { remoteNames } from "./remotes.ts";
 
 /** What decides where a push from one checkout goes. */
 export type Checkout = {
@@ -16,9 +19,10 @@ export type Checkout = {
   head: string | null;
 };
 
-/** Where a command runs, and what the line changed in its environment. */
-export type Site = { cwd: string | null; env: Environment };
-export type Change = (checkout: Checkout) => void;
+/** Where and on what condition a command runs, and what the line changed in its environment. */
+export type Site = Pick<ShellCommand, "cwd" | "env"> & { condition?: string };
+type Change = (checkout: Checkout) => void;
+type NotedChange = { site: Site; change: Change };
 
 /** These only choose what git reads. No other variable of the line reaches the guard's own children. */
 const CONFIG_VARIABLES =
@@ -27,7 +31,7 @@ const CONFIG_VARIABLES =
 /** The checkouts that a line visits. Git is asked about one only when a command there has to be judged. */
 export class Checkouts {
   readonly #read = new Map<string, Promise<Checkout>>();
-  readonly #changes: { site: Site; change: Change }[] = [];
+  readonly #changes: NotedChange[] = [];
   readonly #gitDirs = new Map<string, string | null>();
 
   /** Records what an earlier command of the line does, such as switching branch. It is taken to succeed. */
@@ -45,10 +49,20 @@ export class Checkouts {
   }
 
   /** The checkout as the earlier commands of the line leave it. */
-  async now(site: Site): Promise<Checkout> {
+  now(site: Site): Promise<Checkout> {
+    return this.#after(this.#changes, site);
+  }
+
+  /** The checkout without the changes that may have been skipped, as in `a && git switch b; git push`; else null. */
+  otherwise(site: Site): Promise<Checkout> | null {
+    const sure = this.#changes.filter((earlier) => (site.condition ?? "").startsWith(earlier.site.condition ?? ""));
+    return sure.length < this.#changes.length ? this.#after(sure, site) : null;
+  }
+
+  async #after(noted: NotedChange[], site: Site): Promise<Checkout> {
     const before = await this.before(site);
     const gitDir = this.#gitDirOf(site);
-    const changes = this.#changes.filter((earlier) => this.#gitDirOf(earlier.site) === gitDir);
+    const changes = noted.filter((earlier) => this.#gitDirOf(earlier.site) === gitDir);
     if (changes.length === 0) return before;
     const checkout = { ...before, refs: new Map(before.refs) };
     for (const { change } of changes) change(checkout);
@@ -73,10 +87,22 @@ async function readCheckout(gitDir: string | null, variables: Environment): Prom
     readGitConfigEntries(gitDir, { env }),
     git(gitDir, ["for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/tags", "refs/remotes"], { env }),
   ]);
+  const config = new GitConfig(entries);
+  const listed = Array.from(refs.matchAll(/^(\S+) (.*)$/gm), ([, name = "", target = ""]) => [name, target] as const);
   return {
     exists: true,
-    config: new GitConfig(entries),
-    refs: new Map(Array.from(refs.matchAll(/^(\S+) (.*)$/gm), ([, name = "", target = ""]) => [name, target])),
+    config,
+    refs: new Map([...remoteHeads(gitDir, config), ...listed]),
     head: checkedOutBranch(gitDir),
   };
+}
+
+/** Git does not list a remote's HEAD when the branch that it names has not been fetched, or is gone. */
+function remoteHeads(gitDir: string, config: GitConfig): [string, string][] {
+  const commonDir = locate(gitDir)?.repo.commonDir ?? gitDir;
+  return remoteNames(config).flatMap((remote): [string, string][] => {
+    const name = `refs/remotes/${remote}/HEAD`;
+    const target = /^ref: (\S+)/.exec(readRaw(join(commonDir, name)) ?? "")?.[1];
+    return target ? [[name, target]] : [];
+  });
 }

@@ -7,7 +7,7 @@ import { aliasWords } from "../alias-words.ts";
 import { LOCAL_GIT_VERBS } from "../mentions.ts";
 import type { Outcome, Surroundings } from "../surroundings.ts";
 import { CHANGES } from "./changes.ts";
-import type { Checkout, Site } from "./checkouts.ts";
+import type { Site } from "./checkouts.ts";
 import type { ConfigEntry } from "./config.ts";
 import { judgePush } from "./push.ts";
 
@@ -16,25 +16,38 @@ export function gitOutcome(command: ShellCommand, surroundings: Surroundings): P
   const git = gitCommand(command);
   if (!git || !isKnown(git.verb)) return null;
   const gitDir = git.options.findLast(({ name }) => name === "--git-dir")?.value;
-  const site = { cwd: git.cwd, env: gitDir ? { ...command.env, GIT_DIR: gitDir } : command.env };
+  const site = { ...command, cwd: git.cwd, env: gitDir ? { ...command.env, GIT_DIR: gitDir } : command.env };
   const change = CHANGES.get(git.verb);
   if (change) surroundings.checkouts.note(site, (checkout) => change(checkout, git));
   const nested = nestedScript(git);
   if (nested) return Promise.resolve(nested);
-  return LOCAL_GIT_VERBS.includes(git.verb) ? null : pushOrAlias(command, git, site, surroundings);
+  if (LOCAL_GIT_VERBS.includes(git.verb)) return null;
+  const pushed = pushArguments(git);
+  return pushed ? judgeEachWay(pushed, git, site, surroundings) : expandAlias(command, git, site, surroundings);
 }
 
-async function pushOrAlias(command: ShellCommand, git: GitCommand, site: Site, around: Surroundings): Promise<Outcome> {
-  const found = await around.checkouts.now(site);
-  const overrides = overriddenConfig(command, git);
-  const checkout: Checkout = { ...found, config: found.config.with(...overrides) };
+/** The arguments of the `git push` that a command is, or amounts to. */
+function pushArguments({ verb, args }: GitCommand): string[] | null {
+  if (verb === "push" || verb === "send-pack") return args;
+  if (verb !== "subtree") return null;
+  const [action, remote = "", ref = ""] = splitArguments(args, ["-P", "--prefix", "-m", "-b", "--onto"]).operands;
+  return action === "push" ? [remote, ref.includes(":") ? ref : `HEAD:${ref}`] : null;
+}
+
+/** Judges a push both with and without the earlier commands that may not run. */
+async function judgeEachWay(args: string[], git: GitCommand, site: Site, around: Surroundings): Promise<Outcome> {
+  const overrides = overriddenConfig(site, git);
+  const possible = await Promise.all([around.checkouts.now(site), around.checkouts.otherwise(site)]);
+  const findings = possible
+    .filter((checkout) => checkout !== null)
+    .map((checkout) => judgePush(args, { ...checkout, config: checkout.config.with(...overrides) }, around));
+  return (await Promise.all(findings)).flat();
+}
+
+async function expandAlias(command: ShellCommand, git: GitCommand, site: Site, around: Surroundings): Promise<Outcome> {
   const { verb, args } = git;
-  if (verb === "push" || verb === "send-pack") return judgePush(args, checkout, around);
-  if (verb === "subtree") {
-    const [action, remote = "", ref = ""] = splitArguments(args, ["-P", "--prefix", "-m", "-b", "--onto"]).operands;
-    return action === "push" ? judgePush([remote, ref.includes(":") ? ref : `HEAD:${ref}`], checkout, around) : [];
-  }
-  const alias = checkout.config.get(`alias.${verb}`);
+  const overrides = overriddenConfig(site, git);
+  const alias = (await around.checkouts.now(site)).config.with(...overrides).get(`alias.${verb}`);
   if (alias === undefined) return [];
   if (!alias.startsWith("!")) {
     const beforeVerb = command.words.slice(0, -args.length - 1);
@@ -59,10 +72,10 @@ function nestedScript({ verb, args, cwd }: GitCommand): Outcome | null {
   return { script: inShell(operands.join(" ")), cwd: null };
 }
 
-function overriddenConfig(command: ShellCommand, { options }: GitCommand): ConfigEntry[] {
+function overriddenConfig(site: Site, { options }: GitCommand): ConfigEntry[] {
   return options.flatMap(({ name, value: pair = "" }): ConfigEntry[] => {
     const [key, value = "true"] = splitPair(pair);
-    if (name === "--config-env") return [[key, variableOf(command, value) ?? UNKNOWN]];
+    if (name === "--config-env") return [[key, variableOf(site, value) ?? UNKNOWN]];
     return name === "-c" ? [[key, value]] : [];
   });
 }

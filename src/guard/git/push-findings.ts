@@ -2,7 +2,7 @@ import { isKnown } from "../../platform/shell/command.ts";
 import type { Finding } from "../rules.ts";
 import type { PushPlan, RefUpdate } from "./push-plan.ts";
 
-export type PushFacts = {
+type PushFacts = {
   /** The branch checked out where the push runs. */
   head: string | null;
   /** Names, or patterns in which `*` stands for any text. */

@@ -39,18 +39,26 @@ async function judgeFor(
     const findings = pushFindings(plan, { head: checkout.head, protectedBranches });
     return [...findings, ...(await surroundings.checkOwn(repository))];
   };
-  const known = await localDefaults(repository, checkout);
-  const findings = await findingsWith(known);
-  if (known.length > 0 || findings.some(({ rule }) => policy.answer(rule) === "deny")) return findings;
+  const recorded = await recordedDefaults(repository, checkout);
+  const findings = await findingsWith(recorded.map(({ branch }) => branch));
+  const isSettled =
+    recorded.some(({ exists }) => exists) || findings.some(({ rule }) => policy.answer(rule) === "deny");
+  if (isSettled) return findings;
   const asked = await askDefaultBranch(repository);
-  return asked === null ? [...findings, unknownDefault(checkout)] : findingsWith([asked]);
+  if (asked !== null) return findingsWith([asked]);
+  return recorded.length > 0 ? findings : [...findings, unknownDefault(checkout)];
 }
 
-async function localDefaults(repository: string, { config, refs }: Checkout): Promise<string[]> {
+/** What each remote's HEAD names. A branch that does not exist may have been renamed on GitHub. */
+async function recordedDefaults(
+  repository: string,
+  { config, refs }: Checkout,
+): Promise<{ branch: string; exists: boolean }[]> {
   const remotes = (await gitHubRemotes(config)).filter((remote) => remote.repository === repository);
-  return remotes.flatMap(
-    ({ name }) => refs.get(`refs/remotes/${name}/HEAD`)?.slice(`refs/remotes/${name}/`.length) || [],
-  );
+  return remotes.flatMap(({ name }) => {
+    const target = refs.get(`refs/remotes/${name}/HEAD`);
+    return target ? { branch: target.slice(`refs/remotes/${name}/`.length), exists: refs.has(target) } : [];
+  });
 }
 
 /** Where there is a main or master, it is most likely the default: too little to approve by, or to deny by. */

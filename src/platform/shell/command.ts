@@ -28,6 +28,8 @@ export type ShellCommand = {
   input: string;
   /** The programs it runs behind, as written and outermost first: `sudo`, `env`, `sh`. */
   wrappers: string[];
+  /** Names the branches that lead to it. An earlier command has surely run when this starts with its `condition`. */
+  condition: string;
 };
 
 export function isKnown(word: string): boolean {

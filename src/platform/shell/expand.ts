@@ -1,5 +1,5 @@
 // Turns a word of the syntax tree into the text a command would receive.
-import type { ParameterExpansionPart, SyntaxNode, Word, WordPart } from "unbash";
+import type { Assignment, ParameterExpansionPart, SyntaxNode, Word, WordPart } from "unbash";
 import { isKnown, UNKNOWN } from "./command.ts";
 import type { ShellState } from "./shell-state.ts";
 
@@ -12,29 +12,47 @@ export type Expansion = {
 };
 
 const MOST_ALTERNATIVES = 64;
+/** No argument can hold NUL, so it marks where a word splits, and parts the elements of an array. */
+const BREAK = "\0";
 
 /** A word in a command's arguments, which may become none or several. */
 export function expandFields(word: Word, expansion: Expansion): string[] {
   const { parts, text } = word;
   if (!parts) return [withHome(word.value, word, expansion)];
   if (/^"?\$(@|\{@\})"?$/.test(text) && expansion.state.args) return [...expansion.state.args];
-  // NUL, which no argument can hold, marks where an unquoted expansion splits.
   let alternatives = [""];
   for (const part of parts) {
     const choices = partChoices(part, expansion);
     const fitting = alternatives.length * choices.length <= MOST_ALTERNATIVES ? choices : [UNKNOWN];
     alternatives = alternatives.flatMap((start) => fitting.map((choice) => start + choice));
   }
-  const fields = alternatives.flatMap((joined) => withHome(joined, word, expansion).split("\0")).filter(Boolean);
+  const fields = alternatives.flatMap((joined) => withHome(joined, word, expansion).split(BREAK)).filter(Boolean);
   return fields.length === 0 && /["']/.test(text) ? [""] : fields;
 }
 
 /** A word that stays whole: an assignment's value, or a redirect's target. */
 export function expandWord(word: Word, expansion: Expansion): string {
-  return withHome(word.parts ? expandParts(word.parts, expansion) : word.value, word, expansion);
+  return withHome(word.parts ? expandText(word.parts, expansion) : word.value, word, expansion);
 }
 
-export function expandParts(parts: readonly WordPart[], expansion: Expansion): string {
+export function expandText(parts: readonly WordPart[], expansion: Expansion): string {
+  return expandParts(parts, expansion).replaceAll(BREAK, " ");
+}
+
+export function assignedValue(node: Assignment, expansion: Expansion): string {
+  const { name, value, index, append } = node;
+  if (index) {
+    expansion.run(node);
+    return UNKNOWN;
+  }
+  const before = append ? expansion.state.get(name) : "";
+  if (append) expansion.produced(before);
+  if (value.type === "Word") return before + expandWord(value, expansion);
+  const elements = value.elements.flatMap((element) => expandFields(element, expansion));
+  return (before ? [before, ...elements] : elements).join(BREAK);
+}
+
+function expandParts(parts: readonly WordPart[], expansion: Expansion): string {
   return parts.map((part) => expandPart(part, expansion)).join("");
 }
 
@@ -43,7 +61,7 @@ function partChoices(part: WordPart, expansion: Expansion): string[] {
     return part.text.slice(1, -1).split(",");
   }
   const text = expandPart(part, expansion);
-  return [part.type.endsWith("Expansion") ? text.replace(/[ \t\n]+/g, "\0") : text];
+  return [part.type.endsWith("Expansion") ? text.replace(/[ \t\n]+/g, BREAK) : text];
 }
 
 function expandPart(part: WordPart, expansion: Expansion): string {
@@ -66,7 +84,7 @@ function expandPart(part: WordPart, expansion: Expansion): string {
 }
 
 function computedValue(part: WordPart, expansion: Expansion): string {
-  if (part.type === "SimpleExpansion") return expansion.state.get(part.text.slice(1));
+  if (part.type === "SimpleExpansion") return scalar(part.text.slice(1), expansion);
   if (part.type === "ParameterExpansion") return parameterValue(part, expansion);
   const output = expansion.run(part);
   if (part.type !== "CommandExpansion") return UNKNOWN;
@@ -77,8 +95,9 @@ function computedValue(part: WordPart, expansion: Expansion): string {
 
 function parameterValue(part: ParameterExpansionPart, expansion: Expansion): string {
   const { parameter, prefix, index, operation } = part;
+  if (!prefix && !operation && index?.text === "@") return expansion.state.get(parameter);
   if (!prefix && !index) {
-    const value = expansion.state.get(parameter);
+    const value = scalar(parameter, expansion);
     if (!operation) return value;
     if (operation.type === "Default" && operation.operator === ":-") {
       const fallback = expandWord(operation.operand, expansion);
@@ -87,6 +106,11 @@ function parameterValue(part: ParameterExpansionPart, expansion: Expansion): str
   }
   expansion.run(part);
   return UNKNOWN;
+}
+
+/** Without an index, an array stands for its first element. */
+function scalar(name: string, { state }: Expansion): string {
+  return state.get(name).split(BREAK, 1)[0] ?? "";
 }
 
 function withHome(value: string, { text }: Word, { state }: Expansion): string {

@@ -1,6 +1,6 @@
 import type { Redirection } from "unbash";
 import { type FileRedirect, pathFrom, UNKNOWN } from "./command.ts";
-import { type Expansion, expandParts, expandWord } from "./expand.ts";
+import { type Expansion, expandText, expandWord } from "./expand.ts";
 
 export type Streams = { input: string; redirects: FileRedirect[] };
 
@@ -10,7 +10,7 @@ export function redirected(around: Streams, nodes: readonly Redirection[], expan
   for (const node of nodes) {
     if (node.type === "HereDoc") {
       const { parts, text } = node.body;
-      const body = parts ? expandParts(parts, expansion) : text;
+      const body = parts ? expandText(parts, expansion) : text;
       input = node.operator === "<<-" ? body.replace(/^\t+/gm, "") : body;
       continue;
     }

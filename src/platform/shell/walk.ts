@@ -2,7 +2,6 @@
 // both sides of a branch count, and so does the body of a function that nothing visibly calls.
 import {
   type AndOr,
-  type Assignment,
   type Command,
   type For,
   forEachChild,
@@ -16,12 +15,12 @@ import type { Environment } from "../process.ts";
 import { Budget, TooMuchWork } from "./budget.ts";
 import { applyBuiltin, outputOf } from "./builtins.ts";
 import { isKnown, programOf, type ShellCommand, UNKNOWN } from "./command.ts";
-import { type Expansion, expandFields, expandWord } from "./expand.ts";
+import { assignedValue, type Expansion, expandFields } from "./expand.ts";
 import { redirected, type Streams } from "./redirects.ts";
 import { ShellState } from "./shell-state.ts";
 import { unwrap, type Wrapped } from "./wrappers.ts";
 
-export type ShellWalk = {
+type ShellWalk = {
   /** In the order they would start. */
   commands: ShellCommand[];
   /** False when a syntax error, or the line's size or depth, may have hidden a command. */
@@ -30,7 +29,7 @@ export type ShellWalk = {
   exact: boolean;
 };
 
-type Context = Streams & { state: ShellState; wrappers: string[]; depth: number };
+type Context = Streams & { state: ShellState; wrappers: string[]; condition: string; depth: number };
 type ShellFunction = { body: SyntaxNode; definedIn: Context; called: boolean };
 
 const MOST_DEPTH = 200;
@@ -43,8 +42,9 @@ const SURE_TO_SUCCEED = ["cd", "pushd", "mkdir", "export", "true"];
 /** `env` is what the shell inherits; it gives `~` and `$TMPDIR` their values. */
 export function walkShell(line: string, cwd: string | null, env: Environment = process.env): ShellWalk {
   const walker = new Walker();
+  const state = new ShellState(cwd, env);
   try {
-    walker.walkLine(line, { state: new ShellState(cwd, env), input: UNKNOWN, redirects: [], wrappers: [], depth: 0 });
+    walker.walkLine(line, { state, condition: "", input: UNKNOWN, redirects: [], wrappers: [], depth: 0 });
   } catch (error) {
     // A RangeError is the parser running out of stack.
     if (!(error instanceof TooMuchWork || error instanceof RangeError)) throw error;
@@ -61,6 +61,7 @@ class Walker {
   readonly #functions = new Map<string, ShellFunction>();
   readonly #running = new Set<ShellFunction>();
   readonly #budget = new Budget();
+  #branches = 0;
 
   walkLine(line: string, context: Context): void {
     this.#script(line, context);
@@ -105,7 +106,8 @@ class Walker {
       case "Select":
         return this.#forLoop(node, context);
       case "Function":
-        this.#functions.set(node.name.value, { body: node.body, definedIn: subshell(context), called: false });
+        context.state.set(functionMark(node.name.value), context.wrappers.join());
+        this.#functions.set(node.name.value, { body: node.body, definedIn: this.#branch(context), called: false });
         return "";
       case "If":
       case "Case":
@@ -136,10 +138,14 @@ class Walker {
 
   /** Walks something that may not run, or may run many times. */
   #perhaps(context: Context, walk: (inner: Context) => void): string {
-    const inner = subshell(context);
+    const inner = this.#branch(context);
     walk(inner);
     context.state.merge(inner.state);
     return UNKNOWN;
+  }
+
+  #branch(context: Context): Context {
+    return { ...subshell(context), condition: `${context.condition}${this.#branches++}.` };
   }
 
   #pipeline({ commands }: Pipeline, context: Context): string {
@@ -155,7 +161,7 @@ class Walker {
       const operator = operators[index - 1];
       if (operator === "||" || (operator === "&&" && !sure && current === context)) {
         context.state.merge(current.state);
-        current = subshell(context);
+        current = this.#branch(context);
       }
       this.#visit(node, current);
       if (current !== context && operator === "||") current.state.merge(context.state);
@@ -177,18 +183,18 @@ class Walker {
 
   #redirectedGroup(node: Redirected, context: Context): string {
     const streams = redirected(context, node.redirects, this.#expansion(context));
-    const { state, wrappers } = context;
+    const { state, wrappers, condition } = context;
     const count = this.commands.length;
     const output = this.#visit(node.command, { ...context, ...streams });
     // The files are opened even when the group holds no command, as in `[[ -f a ]] >b`.
     if (this.commands.length === count) {
-      this.commands.push({ program: "", words: [], cwd: state.cwd, env: {}, wrappers, ...streams });
+      this.commands.push({ program: "", words: [], cwd: state.cwd, env: {}, wrappers, condition, ...streams });
     }
     return output;
   }
 
   #simpleCommand(node: Command, context: Context): string {
-    const { state, wrappers } = context;
+    const { state, wrappers, condition } = context;
     const expansion = this.#expansion(context);
     this.#budget.spend(node.end - node.pos);
     const words = (node.name ? [node.name, ...node.args] : []).flatMap((word) =>
@@ -199,10 +205,14 @@ class Walker {
     // Assignments before a command are for that command alone.
     const own = words.length > 0 && assignments.length > 0 ? state.fork() : state;
     for (const item of assignments) own.set(item.name, assignedValue(item, expansion), own !== state);
-    const defined = this.#functions.get(words[0] ?? "");
-    if (defined) return this.#call(defined, words.slice(1), { ...context, ...streams, state: own });
-    const program = programOf(words[0] ?? "");
-    return this.#start({ program, words, cwd: state.cwd, env: own.exported(), wrappers, ...streams }, context);
+    const [name = ""] = words;
+    const defined = this.#functions.get(name);
+    if (defined) {
+      const output = this.#call(defined, words.slice(1), { ...context, ...streams, state: own });
+      if (state.get(functionMark(name)) === wrappers.join()) return output;
+    }
+    const place = { cwd: state.cwd, env: own.exported(), wrappers, condition };
+    return this.#start({ program: programOf(name), words, ...place, ...streams }, context);
   }
 
   #start(command: ShellCommand, context: Context): string {
@@ -225,7 +235,10 @@ class Walker {
     const context = { ...(IN_SAME_SHELL.includes(wrapper.program) ? outer : subshell(outer)), ...passed };
     if ("words" in inner) {
       const { words } = inner;
-      return this.#start({ program: programOf(words[0] ?? ""), words, cwd, env, ...passed }, context);
+      return this.#start(
+        { program: programOf(words[0] ?? ""), words, cwd, env, condition: outer.condition, ...passed },
+        context,
+      );
     }
     context.state.cwd = cwd;
     context.state.args = inner.args ?? context.state.args;
@@ -261,8 +274,7 @@ function subshell(context: Context): Context {
   return { ...context, state: context.state.fork() };
 }
 
-function assignedValue(node: Assignment, expansion: Expansion): string {
-  if (node.value.type === "Word" && !node.index && !node.append) return expandWord(node.value, expansion);
-  expansion.run(node);
-  return UNKNOWN;
+/** A variable that is set where a function is surely defined. Elsewhere its name may still mean the program. */
+function functionMark(name: string): string {
+  return `${name}()`;
 }

@@ -65,6 +65,11 @@ test("the default branch comes from local refs, and from GitHub only without the
   await legacy.git("branch", "-D", "main");
   await legacy.git("branch", "-rD", "origin/main");
   expect(await reasonOn(legacy, "git push origin HEAD")).toContain("git remote set-head origin --auto");
+
+  await legacy.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/renamed");
+  expect(await verdictsOn(legacy, "git push origin HEAD:renamed", "git push origin HEAD")).toEqual(["deny", "allow"]);
+  lab.env.GH_TOKEN = "dummy";
+  expect(await verdictsOn(legacy, ...pushes)).toEqual(["deny", "allow"]);
 });
 
 test("a repository's own config decides tags, a bare push and where gh points", async () => {

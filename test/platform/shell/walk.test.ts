@@ -29,6 +29,8 @@ test.each([
   ["cat <<'EOF'\n$(a)\nEOF\ncat <<EOF\n$(b)\nEOF", ["cat", "b", "cat"]],
   ["a \"$(cat <<'EOF'\nit's (1)\nEOF\n)\"", ["cat", "a|it's (1)"]],
   ["x='1 2'; a $x \"$x\" ~/y '~' {b,c}d *.[ch] '' {e}", ["", "a|1|2|1 2|/home/dev/y|~|bd|cd|*.[ch]||{e}"]],
+  ['x=(1 "2 3"); x+=(4); a "${x[@]}" $x', ["", "", "a|1|2 3|4|1"]],
+  ["b && a() { c; }; a", ["b", "c", "a"]],
   ["x=1; b && x=2; a $x", ["", "b", "", "a|?"]],
   ["[[ $(a) ]]; (( $(b) )); x=($(c))", ["a", "b", "c", ""]],
 ])("%j runs %j", (line, commands) => {
