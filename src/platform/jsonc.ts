@@ -39,14 +39,19 @@ export function readJsonc(path: string): unknown {
 export function editJsonc(path: string, edits: JsonEdit[]): boolean {
   const original = readTextIfExists(path) ?? "";
   parseJsonc(original, path);
+  const text = editedJsonc(original, edits);
+  if (text === editedJsonc(original, [])) return false;
+  writeAtomic(path, (readRaw(path)?.startsWith("\uFEFF") ? "\uFEFF" : "") + text);
+  return true;
+}
+
+/** The same on a text that parses. A blank one counts as an empty object. */
+export function editedJsonc(original: string, edits: JsonEdit[]): string {
   const indent = /^[ \t]+(?=")/m.exec(original)?.[0] ?? "  ";
   const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
   let text = original.trim() === "" ? "{}\n" : original;
-  const before = text;
-  for (const { path: at, value, insert } of edits) {
-    text = applyEdits(text, modify(text, at, value, { formattingOptions, isArrayInsertion: insert }));
+  for (const { path, value, insert } of edits) {
+    text = applyEdits(text, modify(text, path, value, { formattingOptions, isArrayInsertion: insert }));
   }
-  if (text === before) return false;
-  writeAtomic(path, (readRaw(path)?.startsWith("\uFEFF") ? "\uFEFF" : "") + text);
-  return true;
+  return text;
 }
