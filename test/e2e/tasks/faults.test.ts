@@ -82,8 +82,8 @@ test("twenty mixed commands at once lose nothing", async () => {
     spare.map((task) => ["new", task, "--no-workspace"]),
     fc.constantFrom(["list"], ["prune"], ["restore"], ["conflicts"]),
   );
-  const rounds = Number(process.env.ROUNDS ?? 5);
-  for (const round of await fc.sample(fc.array(command, { minLength: 20, maxLength: 20 }), rounds)) {
+  const numRuns = Number(process.env.ROUNDS ?? 5);
+  for (const round of await fc.sample(fc.array(command, { minLength: 20, maxLength: 20 }), { numRuns })) {
     const results = await Promise.all(round.map((args) => repo.wt(...args)));
     const alwaysWork = results.filter((_, at) => round[at].length === 1);
     expect(alwaysWork.filter(({ code }) => code !== 0)).toEqual([]);
