@@ -44,6 +44,10 @@ export function installAgents(lab: Lab, { trusted, codexModel = "gpt-5.5" }: Opt
 model_provider = "scripted"
 check_for_update_on_startup = false
 
+# Otherwise Codex waits five seconds for the network as it exits.
+[analytics]
+enabled = false
+
 [model_providers.scripted]
 name = "scripted"
 base_url = "${model.url}/v1"
