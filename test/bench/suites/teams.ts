@@ -1,7 +1,7 @@
 import { copyFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { API, FILES, mail, topologyFile, WEB } from "../../e2e/teams/fixtures.ts";
-import { type Lab, type Place, until } from "../../support/lab.ts";
+import type { Lab, Place } from "../../support/lab.ts";
 import { compare, emptyProgram, exec, report } from "../measure.ts";
 
 const FINISHED = 10_000;
@@ -34,12 +34,13 @@ export default async function (lab: Lab) {
   }
 
   await lab.tmux("new-session", "-d", "-s", "mwa", "-n", "agent-web", "cat");
-  busy.spawn(["wt", "team", "watch"]);
+  const said = busy.spawn(["wt", "team", "watch"]).stdout.getReader();
   const delays: number[] = [];
   for (let round = 0; round < 10; round++) {
     const { id } = await mail(busy, "agent-web", "Ping");
     const sent = performance.now();
-    await until("the notice", async () => (await lab.tmux("show-messages")).includes(id));
+    const line = new TextDecoder().decode((await said.read()).value);
+    if (!line.startsWith(`Displayed ${id}`)) throw new Error(`The watcher said: ${line}`);
     delays.push(performance.now() - sent);
   }
   report("wt team watch: from sent to displayed, slowest of 10", Math.max(...delays), 1000, "ms");
