@@ -42,11 +42,12 @@ export function coordinatorBlock({ agents, signal_root }: Topology): string {
     "## Team coordinator",
     `This section applies in the main checkout only. If \`wt current\` names a task, you are a member: follow your own instructions. Mail and memory are in ${code(`${signal_root}/`)}.`,
     agents.map((member) => `- ${rosterLine(member)}`).join("\n"),
+    "Your part:",
     [
-      'Hand out work with `wt mail send --to <name> --topic "<topic>" "<text>"`, and leave each member\'s files to it.',
-      "Follow it with `wt team status`, `wt mail read` and `wt handoff <name>`.",
-      "Decide on proposals with `wt memory accept` and `wt memory reject`.",
-      "When the person agrees, merge with `wt land <name>`, and finish with `wt team close`.",
+      '- Hand out work with `wt mail send --to <name> --topic "<topic>" "<text>"`, and leave each member\'s files to it.',
+      "- Follow it with `wt team status`, `wt mail read` and `wt handoff <name>`.",
+      "- Decide on proposals with `wt memory accept` and `wt memory reject`.",
+      "- When the person agrees, merge with `wt land <name>`, and finish with `wt team close`.",
     ].join("\n"),
   ]);
 }

@@ -19,17 +19,17 @@ export function parseLetter(text: string): Letter {
   const letter: Letter = { title: "", headers: {}, body: "" };
   let offset = 0;
   let inHeaders = false;
-  for (const line of text.split("\n", HEADER_LINES)) {
+  for (const line of text.split(/(?<=\n|\r(?!\n))/, HEADER_LINES)) {
     const [, name, value = ""] = /^(From|To|Target|Date|Status):(.*)$/is.exec(line) ?? [];
     const isBlank = line.trim() === "";
     if (name) letter.headers[name.toLowerCase()] ??= value.trim();
     else if (!inHeaders && !letter.title && line.startsWith("# ")) letter.title = line.slice(2).trim();
     else if (!isBlank && !(inHeaders && /^[\w-]+: /.test(line))) break;
-    offset += line.length + 1;
+    offset += line.length;
     if (isBlank && inHeaders) break;
     inHeaders ||= name !== undefined;
   }
-  return { ...letter, body: text.slice(offset).replace(/\r?\n$/, "") };
+  return { ...letter, body: text.slice(offset).replace(/(\r\n?|\n)$/, "") };
 }
 
 /** A topic as one line, so that it cannot spill into the headers. */

@@ -46,11 +46,10 @@ export async function proposeTopology(repo: Repo, mostMembers: number): Promise<
     const paths = area.folders.map((folder) => `${folder}/`);
     const own = area.folders.flatMap((folder) => checksIn(checkout, tracked, folder));
     const verification = [...new Set([...required, ...(own.length > 0 ? own : general)])];
-    const subject = posix.basename(area.folders[0] ?? "");
     return {
       name,
       branch: `feat/${name}`,
-      role: `${ROLES.find(([pattern]) => pattern.test(subject))?.[1] ?? (subject === "." ? repo.id : subject)} agent`,
+      role: roleOf(area, repo),
       responsibilities: [`The work in ${listSome(paths, 6)}`],
       allowed_paths: paths,
       forbidden_paths: areas.flatMap((other) => (other === area ? [] : other.folders.map((folder) => `${folder}/`))),
@@ -71,6 +70,12 @@ async function readHistory(checkout: string): Promise<string[][]> {
     .split("\x01")
     .map((commit) => splitNul(commit.replace(/^\0\n/, "")))
     .filter((files) => files.length > 0 && files.length <= SWEEPING);
+}
+
+function roleOf({ folders: [folder = "."] }: Area, repo: Repo): string {
+  const subject = folder === "." ? repo.id : posix.basename(folder);
+  const role = ROLES.find(([names]) => names.test(subject))?.[1];
+  return role ? `${role} agent` : `Agent for ${subject}`;
 }
 
 function nameAreas(areas: Area[]): string[] {
@@ -106,7 +111,8 @@ function teamRisks(areas: Area[], files: string[], commits: string[][]): string[
   const unowned = files
     .filter((file) => !areas.some(({ folders }) => folders.some((folder) => isBelow(file, folder))))
     .sort((a, b) => (changes.get(b)?.length ?? 0) - (changes.get(a)?.length ?? 0));
-  return unowned.length > 0
-    ? [`No member may write ${listSome(unowned, 5)}. Changes there go through the coordinator.`]
+  const places = [...new Set(unowned.map((file) => (file.includes("/") ? `${posix.dirname(file)}/*` : file)))];
+  return places.length > 0
+    ? [`No member may write ${listSome(places, 6)}. Changes there go through the coordinator.`]
     : [];
 }

@@ -1,7 +1,7 @@
 // The topology file: who is in the team, and what each member may write.
 import * as v from "valibot";
 import { AGENT_NAMES } from "../../runtimes/runtime.ts";
-import { normalizeName, TASK_NAME } from "../../tasks/name.ts";
+import { TASK_NAME } from "../../tasks/name.ts";
 import { normalizePattern, patternProblem } from "../../tasks/scope.ts";
 import { COORDINATOR, DEFAULT_MAIL_FOLDER } from "../team.ts";
 
@@ -26,7 +26,8 @@ const Pattern = v.pipe(
 
 const Name = v.pipe(
   v.string(),
-  v.transform(normalizeName),
+  v.trim(),
+  v.toLowerCase(),
   v.regex(TASK_NAME, ({ input }) => `"${input}" is not up to 63 letters, digits, dashes and underscores`),
   v.check(
     (name) => !RESERVED_NAMES.includes(name),
@@ -73,7 +74,7 @@ export const TmuxFields = v.object({
   notify_mode: v.optional(Mode),
   coordinator_command: v.optional(Text),
   agent_command: v.optional(Text),
-  targets: v.optional(v.record(v.pipe(v.string(), v.transform(normalizeName)), Target), {}),
+  targets: v.optional(v.record(v.pipe(v.string(), v.trim(), v.toLowerCase()), Target), {}),
 });
 
 export const TopologyFields = v.object({
