@@ -1,4 +1,5 @@
 // Which repository on GitHub a git remote stands for.
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { failed } from "../platform/errors.ts";
 import { readRaw } from "../platform/files.ts";
@@ -15,8 +16,22 @@ export type GitHubRemote = {
   name: string;
 };
 
+const answers = new Map<string, { version: string; answer: GitHubRemote | null }>();
+
 /** Null when the remote is missing or is not on a host that `gh` knows. Uses no network. */
 export async function githubRemote(repo: Repo, remote = "origin"): Promise<GitHubRemote | null> {
+  // The daemon asks after every job, so the answer is kept until the repo's configuration changes.
+  const key = `${repo.root} ${remote}`;
+  const version = [join(repo.commonDir, "config"), hostsFile()]
+    .map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs)
+    .join();
+  const known = answers.get(key);
+  const answer = known?.version === version ? known.answer : await findRemote(repo, remote);
+  answers.set(key, { version, answer });
+  return answer;
+}
+
+async function findRemote(repo: Repo, remote: string): Promise<GitHubRemote | null> {
   // An `insteadOf` rule may expand a shorthand into a GitHub address, or turn a GitHub address into a mirror's.
   for (const args of [
     ["config", "--get", `remote.${remote}.url`],
@@ -67,9 +82,12 @@ function knownHost(name: string): string | null {
   return ["github.com", process.env.GH_HOST?.toLowerCase(), ...loggedInHosts()].includes(host) ? host : null;
 }
 
-/** The top-level keys of gh's `hosts.yml`. */
 function loggedInHosts(): string[] {
+  return (readRaw(hostsFile()) ?? "").toLowerCase().match(/^[\w.-]+(?=:)/gm) ?? [];
+}
+
+/** Its top-level keys are the hosts that gh is logged in to. */
+function hostsFile(): string {
   const { GH_CONFIG_DIR, XDG_CONFIG_HOME } = process.env;
-  const folder = GH_CONFIG_DIR || join(XDG_CONFIG_HOME || join(homeDir(), ".config"), "gh");
-  return (readRaw(join(folder, "hosts.yml")) ?? "").toLowerCase().match(/^[\w.-]+(?=:)/gm) ?? [];
+  return join(GH_CONFIG_DIR || join(XDG_CONFIG_HOME || join(homeDir(), ".config"), "gh"), "hosts.yml");
 }

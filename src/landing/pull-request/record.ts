@@ -3,7 +3,7 @@ import type { Version } from "../../github/api.ts";
 import type { Repo } from "../../platform/repo.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import type { Task } from "../../tasks/task.ts";
-import type { Check, GateFacts } from "../gate/facts.ts";
+import type { Check, GateFacts, Hold } from "../gate/facts.ts";
 
 /** One reading of a pull request, its checks and its branches. */
 export type Sighting = {
@@ -25,7 +25,7 @@ export type Sighting = {
 export type Watch = Version & { lookedAt: string };
 
 /** A write that GitHub refused or is still carrying out. It holds for this head only. */
-export type Setback = { head: string; detail: string; count: number; notBefore: string };
+export type Setback = { head: string; hold: Hold; count: number; notBefore: string };
 
 export type TaskPull = {
   number: number;

@@ -1,0 +1,37 @@
+// Turns a sighting of a pull request into what the gate is told.
+import { readState } from "../../tasks/status/status.ts";
+import { findTask } from "../../tasks/task.ts";
+import type { GateFacts, Hold } from "../gate/facts.ts";
+import { worktreeFacts } from "../gate/worktree-facts.ts";
+import type { LandRequest } from "../route.ts";
+import { requiredReviews } from "../settings.ts";
+import type { Sighting } from "./record.ts";
+import type { Linked } from "./sighting.ts";
+
+export async function pullFacts({ task, number }: Linked, seen: Sighting, request: LandRequest): Promise<GateFacts> {
+  const state = await readState(findTask(task.repo, task.name) ?? task);
+  const worktree = await worktreeFacts(state);
+  const { head, base, behind, conflicts, checks } = seen;
+  return {
+    ...{ head, base, behind, conflicts, checks },
+    ...worktree,
+    ...request.work(task),
+    holds: [...holdsOn(number, seen, state.standing.tip?.commit), ...worktree.holds],
+    requiredReviews: requiredReviews(request.settings, request.unattended),
+    checksRequired: !request.settings.allow_no_checks,
+  };
+}
+
+/** The worktree speaks for the pull request only while both are at the same commit. */
+function holdsOn(number: number, seen: Sighting, localTip: string | undefined): Hold[] {
+  if (seen.state === "closed") {
+    return [{ state: "blocked", detail: `#${number} is closed`, next: "Reopen it, or open another: wt pr <name>" }];
+  }
+  const holds: Hold[] = [];
+  if (seen.draft) holds.push({ state: "pending", detail: `#${number} is a draft`, next: `Run: gh pr ready ${number}` });
+  if (seen.head !== localTip || seen.head !== seen.branchTip) {
+    const detail = `#${number} and the task are not yet at the same commit`;
+    holds.push({ state: "pending", detail, next: "Landing brings them together." });
+  }
+  return holds;
+}

@@ -1,0 +1,33 @@
+// Shows the gate on GitHub, as the commit status `coppice/gate`.
+import { type Status, setStatus } from "../../github/checks.ts";
+import { isRejection } from "../../github/failure.ts";
+import { redact } from "../../github/text.ts";
+import { messageOf } from "../../platform/errors.ts";
+import type { Gate } from "../gate/gate.ts";
+import { pullOf, updatePull } from "./record.ts";
+import type { Linked } from "./sighting.ts";
+
+/** Null stands for a merge: success is posted only once that has happened. Never throws; returns remarks. */
+export async function reportGate({ task, github }: Linked, head: string, gate: Gate | null): Promise<string[]> {
+  const status = statusFor(gate);
+  const reported = `${head} ${status.state} ${status.description}`;
+  if (pullOf(task)?.reported === reported) return [];
+  try {
+    await setStatus(github, head, status);
+    updatePull(task, { reported });
+    return [];
+  } catch (error) {
+    if (isRejection(error)) updatePull(task, { reported });
+    return [messageOf(error)];
+  }
+}
+
+function statusFor(gate: Gate | null): Status {
+  if (gate === null) return { name: "gate", state: "success", description: "Passed and merged" };
+  // The names of uncommitted files are not for the public.
+  const reasons = gate.checklist
+    .filter(({ state }) => state === gate.verdict)
+    .map(({ condition, detail }) => (condition === "clean" ? "its worktree has uncommitted changes" : detail));
+  const state = gate.verdict === "blocked" ? "failure" : "pending";
+  return { name: "gate", state, description: redact(reasons.join("; ")) };
+}

@@ -1,0 +1,116 @@
+// The route through GitHub. While a task waits, the daemon judges it by the last sighting and asks GitHub nothing;
+// every write is decided on a fresh one, taken while holding the base's lock.
+import { isDue } from "../../github/backoff.ts";
+import { type GitHubRemote, requireGitHubRemote } from "../../github/remote.ts";
+import { acquireLock } from "../../platform/lock.ts";
+import { coppiceDir, type Repo } from "../../platform/repo.ts";
+import { readState } from "../../tasks/status/status.ts";
+import type { Task } from "../../tasks/task.ts";
+import type { GateFacts, Hold } from "../gate/facts.ts";
+import { judge, passesExcept } from "../gate/gate.ts";
+import { offlineFacts } from "../gate/offline-facts.ts";
+import { lockBase } from "../local/advance.ts";
+import type { Landing, LandRequest, Route } from "../route.ts";
+import { pullFacts } from "./facts.ts";
+import { reportGate } from "./gate-status.ts";
+import { concludeMerge, raceRemarks, requestMerge, requestUpdate } from "./merge.ts";
+import { findLinked, publish } from "./publish.ts";
+import { pullOf, type Sighting, updatePull } from "./record.ts";
+import { currentSighting, freshSighting, type Linked } from "./sighting.ts";
+
+export async function pullRequestRoute(repo: Repo): Promise<Route> {
+  const github = await requireGitHubRemote(repo);
+  const lockPull = ({ name }: Task): Promise<Disposable> =>
+    acquireLock(coppiceDir(repo, "locks", `pull-${encodeURIComponent(name)}`));
+  return {
+    name: "pull-request",
+    async publish(task) {
+      using _lock = await lockPull(task);
+      return await publish(task, github);
+    },
+    async land(task, request) {
+      using _lock = await lockPull(task);
+      return await land(task, github, request);
+    },
+  };
+}
+
+async function land(task: Task, github: GitHubRemote, request: LandRequest): Promise<Landing> {
+  if (!request.unattended) updatePull(task, { stale: true, setback: null });
+  // A running job may be half way through its work, so its branch is neither pushed nor moved.
+  const publishes = !request.dryRun && request.work(task).activeJobs.length === 0;
+  const isEmpty = publishes && (await publish(task, github)) === null && !pullOf(task);
+  const linked = isEmpty ? null : await findLinked(task, github);
+  if (!linked) return withoutPull(task, request);
+
+  const seen = await currentSighting(linked);
+  const setback = pullOf(task)?.setback;
+  if (seen.state !== "merged") {
+    const facts = await pullFacts(linked, seen, request);
+    if (setback?.head === seen.head && !isDue(setback.notBefore)) return heldBack(linked, facts, request, setback.hold);
+    if (request.dryRun || nextWrite(facts) === null) return heldBack(linked, facts, request);
+  }
+  using lock = await lockBase(task.repo, seen.base, !request.unattended);
+  if (lock) return await (seen.state === "merged" ? landed(linked, seen, request) : advance(linked, request));
+  const busy: Hold = { state: "pending", detail: `another landing on ${seen.base} is under way`, next: "Try again." };
+  return await heldBack(linked, await pullFacts(linked, seen, request), request, busy);
+}
+
+/** Checks that are still running do not delay an update: the new head needs its own. */
+function nextWrite(facts: GateFacts): "merge" | "update" | null {
+  const gate = judge(facts);
+  if (gate.verdict === "ready") return "merge";
+  return gate.verdict === "pending" && facts.behind !== 0 && passesExcept(gate, "fresh", "checks") ? "update" : null;
+}
+
+async function advance(linked: Linked, request: LandRequest): Promise<Landing> {
+  const seen = await freshSighting(linked);
+  if (seen.state === "merged") return landed(linked, seen, request);
+  const facts = await pullFacts(linked, seen, request);
+  const write = nextWrite(facts);
+  if (write === null) return heldBack(linked, facts, request);
+  request.signal?.throwIfAborted();
+  if (write === "update") return heldBack(linked, facts, request, await requestUpdate(linked, seen));
+  const result = await requestMerge(linked, seen, request.settings.method);
+  if ("detail" in result) return heldBack(linked, facts, request, result);
+
+  const unreported = await reportGate(linked, seen.head, null);
+  const landing = await landed(linked, result, request);
+  const remarks = [...unreported, ...(await raceRemarks(linked, result)), ...landing.remarks];
+  return { ...landing, gate: judge(facts), checks: facts.checks, reviews: facts.reviews, remarks };
+}
+
+async function landed(linked: Linked, merged: Sighting, request: LandRequest): Promise<Landing> {
+  const { base, baseCommit: commit } = merged;
+  return { ...NOTHING, outcome: "landed", base, commit, ...(await concludeMerge(linked, merged, request)) };
+}
+
+async function heldBack(linked: Linked, facts: GateFacts, request: LandRequest, hold?: Hold): Promise<Landing> {
+  const landing = verdictOn(facts, hold);
+  return request.dryRun ? landing : { ...landing, remarks: await reportGate(linked, facts.head, landing.gate) };
+}
+
+async function withoutPull(task: Task, request: LandRequest): Promise<Landing> {
+  const state = await readState(task);
+  const verify = { commands: [], trusted: true };
+  const facts = await offlineFacts(state, request.work(task), { ...request, route: "pull-request", verify });
+  const isMerged = state.standing.merged === "yes" || state.standing.merged === "squash";
+  if (!isMerged)
+    return verdictOn(facts, { state: "pending", detail: "no pull request yet", next: "Landing opens one." });
+  const hasWork = facts.dirtyFiles.length + facts.activeJobs.length + facts.holds.length > 0;
+  return hasWork ? verdictOn(facts) : { ...NOTHING, outcome: "empty", base: facts.base };
+}
+
+const NOTHING = {
+  commit: null,
+  gate: null,
+  checks: [],
+  reviews: [],
+  removed: false,
+  remarks: [],
+} satisfies Partial<Landing>;
+
+function verdictOn(facts: GateFacts, hold?: Hold): Landing {
+  const gate = judge(hold ? { ...facts, holds: [hold, ...facts.holds] } : facts);
+  return { ...NOTHING, outcome: gate.verdict, base: facts.base, gate, checks: facts.checks, reviews: facts.reviews };
+}
