@@ -33,7 +33,7 @@ type Context = Streams & { state: ShellState; wrappers: string[]; condition: str
 type ShellFunction = { body: SyntaxNode; definedIn: Context; called: boolean };
 
 const MOST_DEPTH = 200;
-const WORK_PER_COMMAND = 60;
+const WORK_PER_COMMAND = 80;
 /** Wrappers that run their command in the calling shell, where a `cd` lasts. */
 const IN_SAME_SHELL = ["eval", "command", "builtin"];
 /** What follows one of these and `&&` is taken to run. */
@@ -78,15 +78,13 @@ class Walker {
   /** Returns what the node prints. */
   #visit(node: SyntaxNode, outer: Context): string {
     if (outer.depth > MOST_DEPTH) throw new TooMuchWork();
+    if (node.type === "Command") return this.#simpleCommand(node, outer);
+    if (node.type === "Statement") return this.#visit(node.command, node.background ? subshell(outer) : outer);
     const context = { ...outer, depth: outer.depth + 1 };
     switch (node.type) {
-      case "Command":
-        return this.#simpleCommand(node, context);
       case "Script":
         if (node.errors?.length) this.complete = false;
         return this.#children(node, context);
-      case "Statement":
-        return this.#visit(node.command, node.background ? subshell(outer) : outer);
       case "Pipeline":
         return this.#pipeline(node, context);
       case "AndOr":
@@ -200,7 +198,7 @@ class Walker {
     const words = (node.name ? [node.name, ...node.args] : []).flatMap((word) =>
       word.type === "Word" ? expandFields(word, expansion) : `${word.name}=${assignedValue(word, expansion)}`,
     );
-    const streams = redirected(context, node.redirects, expansion);
+    const { input, redirects } = redirected(context, node.redirects, expansion);
     const assignments = node.prefix.filter((item) => item.type === "Assignment");
     // Assignments before a command are for that command alone.
     const own = words.length > 0 && assignments.length > 0 ? state.fork() : state;
@@ -208,11 +206,11 @@ class Walker {
     const [name = ""] = words;
     const defined = this.#functions.get(name);
     if (defined) {
-      const output = this.#call(defined, words.slice(1), { ...context, ...streams, state: own });
+      const output = this.#call(defined, words.slice(1), { ...context, input, redirects, state: own });
       if (state.get(functionMark(name)) === wrappers.join()) return output;
     }
-    const place = { cwd: state.cwd, env: own.exported(), wrappers, condition };
-    return this.#start({ program: programOf(name), words, ...place, ...streams }, context);
+    const [program, env] = [programOf(name), own.exported()];
+    return this.#start({ program, words, cwd: state.cwd, env, redirects, input, wrappers, condition }, context);
   }
 
   #start(command: ShellCommand, context: Context): string {

@@ -1,11 +1,15 @@
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { gitHubClone, payload } from "../../support/guard/shop.ts";
-import { CHECKOUT, type Lab, requireProgram } from "../../support/lab.ts";
+import { CHECKOUT, DIST, type Lab, requireProgram } from "../../support/lab.ts";
 import { compare, emptyProgram, exec, median, report } from "../measure.ts";
 
 export default async function (lab: Lab) {
   const shop = await gitHubClone(lab);
   const empty = await emptyProgram(lab);
+  // A program's start depends on the file system that holds it, so the guard is copied beside the empty one.
+  const program = lab.file("github-guard");
+  copyFileSync(join(DIST, "github-guard"), program);
   const peer = [requireProgram("node"), join(CHECKOUT, "node_modules/.bin/cc-safety-net"), "hook", "--claude-code"];
 
   /** A side that also checks its answer, so that a program which gives up early cannot win. */
@@ -16,7 +20,7 @@ export default async function (lab: Lab) {
       if (given !== answer) throw new Error(`${argv.join(" ")} answered ${given} to ${command.slice(0, 80)}`);
     };
   };
-  const guard = (command: string, answer: string) => asking(["github-guard"], command, answer);
+  const guard = (command: string, answer: string) => asking([program], command, answer);
 
   for (const command of ["npm test", "git status --short"]) {
     const name = `github-guard on \`${command}\``;
