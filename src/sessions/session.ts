@@ -21,6 +21,10 @@ export type Place = {
   worktree: string | null;
 };
 
+/** What a row shows: the worktree that its title names, and a state. */
+export type Label = { entered: string | null; state: Exclude<AgentState, "exited"> | null };
+export const NO_LABEL: Label = { entered: null, state: null };
+
 export type Session = Place & {
   id: string;
   runtime: AgentName;
@@ -32,7 +36,7 @@ export type Session = Place & {
   /** The tmux pane that it runs in, such as "%3". */
   pane: string | null;
   /** What its row was last made to show. */
-  label: string | null;
+  label: Label;
   /** News for the model, which the next hook delivers. */
   notice: string | null;
   /** The task name for which Claude is asking the person's leave to edit .gitignore; "" when Claude will choose it. */
@@ -50,7 +54,7 @@ export function placeOf(folder: string): Place {
 
 export function newSession(id: string, runtime: AgentName, folder: string): Session {
   const now = new Date().toISOString();
-  const unset = { waitingSubagent: null, process: null, pane: null, label: null, notice: null, askedFor: null };
+  const unset = { waitingSubagent: null, process: null, pane: null, label: NO_LABEL, notice: null, askedFor: null };
   return { id, runtime, ...placeOf(folder), ...unset, state: "idle", startedAt: now, updatedAt: now };
 }
 
@@ -92,8 +96,9 @@ export function updateSession(session: Session, changes: Partial<Session>): Sess
   });
 }
 
-/** A session that entered a worktree is kept for as long as it might be resumed there. */
-export function forgetSessionsBefore(time: Date): void {
+/** After 30 days. One that entered a worktree is kept, since nothing else could restore that on resume. */
+export function forgetStaleSessions(): void {
+  const time = new Date(Date.now() - 30 * 86_400_000);
   const neverEntered = "(worktree IS NULL OR worktree = json_extract(details, '$.home'))";
   store().run(`DELETE FROM sessions WHERE updated_at < ? AND ${neverEntered}`, [time.toISOString()]);
 }

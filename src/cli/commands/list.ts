@@ -1,4 +1,8 @@
 import { basename } from "node:path";
+import { usage } from "../../platform/errors.ts";
+import type { Repo } from "../../platform/repo.ts";
+import type { AgentState } from "../../sessions/session.ts";
+import { agentState, BY_URGENCY } from "../../sessions/state.ts";
 import { knownRepos } from "../../tasks/repos.ts";
 import { readStates, statusOf, type TaskStatus } from "../../tasks/status/status.ts";
 import { command } from "../kit/command.ts";
@@ -6,25 +10,54 @@ import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 import { type Cell, renderTable, timeAgo } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
+import { stateCell } from "./session/shared.ts";
+
+type Listed = TaskStatus & { agent_state: AgentState | null };
+
+const NO_TASKS = 'No tasks yet. Start one with: wt new <name> -p "<brief>"';
 
 export default command({
-  description: "List the tasks and how each stands against its base",
-  examples: ["wt list", "wt list --all --json"],
-  args: { all: { type: "boolean", description: "Of every repo in `wt repos`" }, repo: repoFlag, json: jsonFlag },
+  description: "List the tasks, what their agents are doing, and how each stands against its base",
+  examples: ["wt list", "wt list --all --watch"],
+  args: {
+    all: { type: "boolean", description: "Of every repo in `wt repos`" },
+    watch: { type: "boolean", alias: "w", description: "Keep it up to date, waiting agents first, until Ctrl-C" },
+    repo: repoFlag,
+    json: jsonFlag,
+  },
   async run(args) {
-    const tasks: TaskStatus[] = [];
-    for (const repo of args.all ? knownRepos() : [await targetRepo(args)])
-      tasks.push(...(await readStates(repo)).map(statusOf));
-    if (tasks.length === 0 && !args.json) return log.info('No tasks yet. Start one with: wt new <name> -p "<brief>"');
+    if (args.watch && args.json)
+      throw usage("conflict", "--watch never ends, and --json prints one document.", "Pass one of them.");
+    const read = async (): Promise<Listed[]> => readTasks(args.all ? knownRepos() : [await targetRepo(args)]);
+    if (args.watch) {
+      const { showLive } = await import("../kit/live.ts");
+      await showLive(async () => {
+        const tasks = (await read()).sort((a, b) => urgency(a) - urgency(b));
+        return tasks.length > 0 ? renderTasks(tasks, args.all) : NO_TASKS;
+      });
+    }
+    const tasks = await read();
+    if (tasks.length === 0 && !args.json) return log.info(NO_TASKS);
     answer(args.json, tasks, () => renderTasks(tasks, args.all));
   },
 });
 
-function renderTasks(tasks: TaskStatus[], withRepo: boolean): string {
-  const header = ["repo", "name", "branch", "base", "ahead", "behind", "merged", "dirty", "last commit"];
+async function readTasks(repos: Repo[]): Promise<Listed[]> {
+  const tasks: TaskStatus[] = [];
+  for (const repo of repos) tasks.push(...(await readStates(repo)).map(statusOf));
+  return tasks.map((task) => ({ ...task, agent_state: agentState(task.path) }));
+}
+
+function urgency({ agent_state: state }: Listed): number {
+  return state ? BY_URGENCY.indexOf(state) : BY_URGENCY.length;
+}
+
+function renderTasks(tasks: Listed[], withRepo: boolean): string {
+  const header = ["repo", "name", "agent", "branch", "base", "ahead", "behind", "merged", "dirty", "last commit"];
   const rows = tasks.map((task): Cell[] => [
     basename(task.repo),
     { text: task.name, style: "bold" },
+    stateCell(task.agent_state),
     task.checkout_branch === task.branch ? task.branch : `${task.branch} (HEAD: ${task.checkout_branch ?? "detached"})`,
     task.base,
     task.ahead,

@@ -22,5 +22,10 @@ export function rewriteCall({ tool_name: tool, tool_input: input }: Payload, dir
 export function runningIn(directory: string, command: string): string {
   const mayBackground = /(?<![&<>|])&(?![&>])/.test(command) && !/^\s*apply_?patch\b/.test(command);
   const joiner = mayBackground || !existsSync(directory) ? " || exit\n" : " && ";
-  return `cd ${shellQuote(directory)}${joiner}${command}`;
+  return `cd ${inOnePiece(directory)}${joiner}${command}`;
+}
+
+/** Codex does not follow a word that is joined from several quoted parts, as `'it'\''s'` is. */
+function inOnePiece(path: string): string {
+  return path.includes("'") && !/["$`\\!]/.test(path) ? `"${path}"` : shellQuote(path);
 }

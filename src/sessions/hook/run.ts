@@ -7,11 +7,13 @@ import { LIMITS } from "../../platform/limits.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { store } from "../../platform/store/store.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
+import { recordAt } from "../../tasks/records.ts";
 import { activeDirectory } from "../directory.ts";
-import { findSession, HOOK_BUSY_MS, newSession, type Session, updateSession } from "../session.ts";
+import { findSession, forgetStaleSessions, HOOK_BUSY_MS, newSession, type Session, updateSession } from "../session.ts";
 import { rewriteCall } from "./codex-rewrite.ts";
 import type { HookEvent, HookHandler } from "./event.ts";
 import { follow } from "./follow.ts";
+import { wantedLabel } from "./label.ts";
 import { nextActivity } from "./next-state.ts";
 import { type Payload, parsePayload } from "./payload.ts";
 import { type Answer, mergeAnswers, type Reply, replyTo } from "./reply.ts";
@@ -30,31 +32,57 @@ export async function runHook(runtime: AgentName, handlers: HookHandler[]): Prom
 
 async function respond(runtime: AgentName, payload: Payload, handlers: HookHandler[]): Promise<Reply> {
   const { hook_event_name: name, session_id: id, cwd } = payload;
+  if (name === "WorktreeCreate" || name === "WorktreeRemove") {
+    return (await import("./claude-worktrees.ts")).changeWorktree(payload);
+  }
   store(HOOK_BUSY_MS);
   const stored = findSession(id);
   const before = stored ?? newSession(id, runtime, cwd);
   const followed = follow(before, payload);
   const session = { ...before, ...followed.changes, ...nextActivity(before, payload) };
-  const directory = activeDirectory(session, cwd);
-  const event: HookEvent = {
-    name,
+  const event = eventOf(session, payload);
+
+  const answers: Answer[] = [followed.answer];
+  for (const handler of [() => applyBinding(event, payload), ...handlers]) {
+    answers.push((await logged(runtime, () => handler(event))) ?? {});
+  }
+  const answer = mergeAnswers(answers);
+  if ((name === "Stop" && answer.block) || answer.approve) session.state = "working";
+  session.label = wantedLabel(session);
+
+  const changes = differences(before, session);
+  // A locked database must not cost the answer: the binding has been read, and still applies.
+  if (!stored || Object.keys(changes).length > 0) await logged(runtime, () => record(event, changes));
+  if (changes.label)
+    await logged(runtime, async () => (await import("./show-label.ts")).showLabel(before.label, session.label));
+  return replyTo(runtime, name, answer);
+}
+
+function eventOf(session: Session, payload: Payload): HookEvent {
+  const directory = activeDirectory(session, payload.cwd);
+  return {
+    name: payload.hook_event_name,
     session,
     subagent: payload.agent_id ?? null,
     directory,
     call: toolCall(payload, directory),
     stopWasBlocked: payload.stop_hook_active ?? false,
   };
+}
 
-  const answers: Answer[] = [followed.answer];
-  if (name === "PreToolUse" && directory !== cwd) answers.push({ input: rewriteCall(payload, directory) });
-  for (const handler of handlers) answers.push((await logged(runtime, () => handler(event))) ?? {});
-  const answer = mergeAnswers(answers);
-  if (name === "Stop" && answer.block) session.state = "working";
+async function applyBinding({ name, session, directory }: HookEvent, payload: Payload): Promise<Answer> {
+  if (name === "PreToolUse" && directory !== payload.cwd) return { input: rewriteCall(payload, directory) };
+  const isMove = payload.tool_name === "EnterWorktree" || payload.tool_name === "ExitWorktree";
+  if (session.runtime !== "claude" || !isMove || (name !== "PreToolUse" && name !== "PermissionRequest")) return {};
+  return (await import("./claude-worktrees.ts")).judgeMove(session, payload);
+}
 
-  const changes = differences(before, session);
-  // A locked database must not cost the answer: the binding has been read, and still applies.
-  if (!stored || Object.keys(changes).length > 0) await logged(runtime, () => updateSession(before, changes));
-  return replyTo(runtime, name, answer);
+async function record({ name, session }: HookEvent, changes: Partial<Session>): Promise<void> {
+  updateSession(session, changes);
+  if (name === "SessionStart") forgetStaleSessions();
+  if (name !== "SessionStart" && name !== "UserPromptSubmit") return;
+  const launch = recordAt(session.home)?.launch;
+  if (launch && launch.session !== session.id) (await import("./launch-session.ts")).keepLaunchCurrent(session);
 }
 
 function differences(before: Session, after: Session): Partial<Session> {

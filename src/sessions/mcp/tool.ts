@@ -1,5 +1,8 @@
 import type { Session } from "../session.ts";
 
+/** How long a question waits for the person. */
+export const ANSWER_SECONDS = 600;
+
 /** Who is calling a tool. */
 export type Caller = {
   /** Null when the client neither names its session nor has run a hook. */

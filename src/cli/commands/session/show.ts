@@ -1,0 +1,32 @@
+import { withTilde } from "../../../platform/paths.ts";
+import { chooseSession } from "../../../sessions/choose.ts";
+import { type SessionSummary, summarize } from "../../../sessions/summary.ts";
+import { command } from "../../kit/command.ts";
+import { jsonFlag } from "../../kit/flags.ts";
+import { answer } from "../../kit/output.ts";
+import { renderFields, timeAgo } from "../../kit/table.ts";
+import { SESSION_HELP, stateCell } from "./shared.ts";
+
+export default command({
+  description: "Show a session's state and where it works",
+  examples: ["wt session show 01a2ae10"],
+  args: { session: { type: "positional", description: SESSION_HELP }, json: jsonFlag },
+  async run(args) {
+    answer(args.json, summarize(chooseSession(args.session).session), render);
+  },
+});
+
+function render(session: SessionSummary): string {
+  const { binding, task } = session;
+  return renderFields([
+    ["session", session.id],
+    ["runtime", session.runtime],
+    ["state", stateCell(session.state)],
+    ["process", session.pid],
+    ["task", binding && (task ? `${task} (${binding})` : { text: "gone", style: "red" })],
+    ["branch", session.branch],
+    ["directory", withTilde(session.active_directory)],
+    ["exits to", binding === "entered" ? withTilde(session.owner_directory) : null],
+    ["changed", timeAgo(session.updated_at)],
+  ]);
+}

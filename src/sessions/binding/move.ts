@@ -1,0 +1,101 @@
+// Enter and Exit for Codex, whose binding is a record that `wt hook` applies. Claude moves itself.
+import { failed, type WtError } from "../../platform/errors.ts";
+import { locate, type Repo } from "../../platform/repo.ts";
+import { taskAround } from "../../tasks/task.ts";
+import { boundNotice, unboundNotice } from "../notices.ts";
+import { enteredWorktree, type Session, updateSession } from "../session.ts";
+import { type Destination, findDestination, type Reached, reachDestination } from "./destination.ts";
+import type { Confirm } from "./ignore-rule.ts";
+
+export type Mover = { session: Session; isSubagent: boolean };
+
+/** These two are printed as they are, to the model and by `--json`. */
+export type Entered = {
+  active_directory: string;
+  owner_directory: string;
+  slug: string;
+  branch: string | null;
+  state: Reached["state"];
+  remarks: string[];
+};
+export type Exited = {
+  active_directory: string;
+  previous_slug: string | null;
+  previous_branch: string | null;
+  previous_directory: string | null;
+};
+
+export async function enterWorktree(mover: Mover, destination: Destination, confirm: Confirm): Promise<Entered> {
+  const { session } = mover;
+  requireMovable(mover, "EnterWorktree");
+  const repo = checkEntry(mover, destination);
+  const { task, state, remarks } = await reachDestination(repo, destination, session.runtime, confirm);
+  updateSession(session, { worktree: task.path, notice: boundNotice(task.path) });
+  const { path, name, checkoutBranch } = task;
+  return { active_directory: path, owner_directory: session.home, slug: name, branch: checkoutBranch, state, remarks };
+}
+
+/** Deletes and merges nothing. At the root it succeeds unchanged. */
+export function exitWorktree(mover: Mover): Exited {
+  const { session } = mover;
+  requireMovable(mover, "ExitWorktree");
+  const left = enteredWorktree(session);
+  if (session.worktree && !left) throw startedThere(session.worktree);
+  if (left) updateSession(session, { worktree: null, notice: unboundNotice(session.home) });
+  const task = left ? taskAround(left) : undefined;
+  return {
+    active_directory: session.home,
+    previous_slug: task?.name ?? null,
+    previous_branch: task?.checkoutBranch ?? null,
+    previous_directory: left,
+  };
+}
+
+/** The rules of entry, which hold for every runtime. Returns the session's repo. */
+export function checkEntry({ session, isSubagent }: Mover, destination: Destination): Repo {
+  if (isSubagent) throw subagentRefusal();
+  const repo = locate(session.home)?.repo;
+  if (!repo) throw failed("no-repo", `${session.home} is not in a git repository.`, "Start the session in one.");
+  const { worktree } = session;
+  if (findDestination(repo, destination)?.path === worktree || !worktree) return repo;
+  if (!enteredWorktree(session)) throw startedThere(worktree);
+  throw failed(
+    "already-bound",
+    `This session is already in the worktree ${worktree}.`,
+    "Leave it with ExitWorktree first.",
+  );
+}
+
+export function subagentRefusal(): WtError {
+  return failed(
+    "subagent",
+    "A subagent works where its parent does, and cannot move.",
+    "Leave that to the parent session.",
+  );
+}
+
+function requireMovable({ session, isSubagent }: Mover, tool: string): void {
+  if (isSubagent) throw subagentRefusal();
+  if (session.runtime === "claude") {
+    throw failed(
+      "not-movable",
+      "Only Claude Code itself can move one of its sessions.",
+      `Ask it to use its ${tool} tool.`,
+    );
+  }
+  if (session.runtime === "kimi") {
+    throw failed(
+      "not-movable",
+      "A Kimi session stays where it was started.",
+      "Start one in a task: wt new <name> -a kimi",
+    );
+  }
+}
+
+function startedThere(worktree: string): WtError {
+  return failed(
+    "started-in-task",
+    `This session was started in the task ${worktree}, and stays there.`,
+    "Start other work with: wt new",
+  );
+}
