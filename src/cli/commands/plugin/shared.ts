@@ -1,0 +1,14 @@
+import { failed } from "../../../platform/errors.ts";
+import { PLUGIN_RUNTIMES, type PluginRuntime, presentRuntimes } from "../../../setup/plugin/plugin.ts";
+
+export const runtimeArgument = {
+  type: "positional",
+  options: PLUGIN_RUNTIMES,
+  description: "claude or codex (default: each that is installed)",
+} as const;
+
+export async function targetRuntimes(named: PluginRuntime | undefined): Promise<PluginRuntime[]> {
+  const runtimes = named ? [named] : await presentRuntimes();
+  if (runtimes.length > 0) return runtimes;
+  throw failed("no-program", "Neither claude nor codex is installed.", "Install one, then: wt plugin install");
+}

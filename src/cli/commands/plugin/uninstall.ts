@@ -1,0 +1,20 @@
+import { PLUGIN_RUNTIMES, type PluginChange, uninstallPlugin } from "../../../setup/plugin/plugin.ts";
+import { command } from "../../kit/command.ts";
+import { jsonFlag } from "../../kit/flags.ts";
+import { answer } from "../../kit/output.ts";
+import { runtimeArgument } from "./shared.ts";
+
+export default command({
+  description: "Remove the plugin, leaving the agent's settings as they were",
+  examples: ["wt plugin uninstall", "wt plugin uninstall codex"],
+  args: { runtime: { ...runtimeArgument, description: "claude or codex (default: both)" }, json: jsonFlag },
+  async run(args) {
+    const changes: PluginChange[] = [];
+    for (const runtime of args.runtime ? [args.runtime] : PLUGIN_RUNTIMES) changes.push(await uninstallPlugin(runtime));
+    answer(args.json, changes, () => changes.map(describe).join("\n"));
+  },
+});
+
+function describe({ runtime, changed }: PluginChange): string {
+  return changed ? `Removed the plugin from ${runtime}.` : `The plugin is not installed for ${runtime}.`;
+}

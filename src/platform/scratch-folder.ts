@@ -1,0 +1,9 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** An empty private folder, deleted at the end of its `using` block. */
+export function scratchFolder(): Disposable & { path: string } {
+  const path = mkdtempSync(join(tmpdir(), "coppice-"));
+  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
+}

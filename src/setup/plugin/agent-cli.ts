@@ -1,0 +1,37 @@
+import { dirname, join } from "node:path";
+import { failed } from "../../platform/errors.ts";
+import { type Environment, findUserProgram, lastLine, run } from "../../platform/process.ts";
+import { scratchFolder } from "../../platform/scratch-folder.ts";
+import type { PluginHost, PluginRuntime } from "./host.ts";
+import { readEntries } from "./settings/file.ts";
+import type { Entry } from "./settings/format.ts";
+
+/** A program found through the login shell may need its neighbours, such as node. */
+export type AgentCli = { program: string; env: Environment };
+
+export async function findCli(runtime: PluginRuntime): Promise<AgentCli | null> {
+  const program = await findUserProgram(runtime);
+  return program ? { program, env: { PATH: `${process.env.PATH}:${dirname(program)}` } } : null;
+}
+
+/** Runs outside any project, whose settings would colour the answer. */
+export async function runCli({ program, env }: AgentCli, args: string[]): Promise<string> {
+  const { code, stdout, stderr } = await run([program, ...args], { cwd: "/", env, timeoutMs: 120_000 });
+  if (code === 0) return stdout;
+  throw failed(
+    "agent-failed",
+    `${program} ${args.slice(0, 3).join(" ")} failed: ${lastLine(stderr || stdout)}`,
+    "Update it, then run this again.",
+  );
+}
+
+/**
+ * Runs `plugin` commands with empty settings, and returns the entries that they wrote there. On the user's own
+ * file, both CLIs would rewrite the layout.
+ */
+export async function runPluginCommands(host: PluginHost, cli: AgentCli, commands: string[][]): Promise<Entry[]> {
+  using scratch = scratchFolder();
+  const redirected = { ...cli, env: { ...cli.env, ...host.redirect(scratch.path) } };
+  for (const args of commands) await runCli(redirected, ["plugin", ...args]);
+  return readEntries(host, join(scratch.path, host.settingsFile));
+}

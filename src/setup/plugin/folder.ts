@@ -1,0 +1,82 @@
+// The plugin as files: a local marketplace that holds it alone. Both CLIs read this layout.
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { readRaw, writeAtomic } from "../../platform/files.ts";
+import { toolPath } from "../../platform/paths.ts";
+import { VERSION } from "../../platform/version.ts";
+import { ANSWER_SECONDS } from "../../sessions/mcp/tool.ts";
+import { pluginHooks } from "./hooks.ts";
+import { MARKETPLACE, PLUGIN, type PluginHost, type PluginRuntime } from "./host.ts";
+import { skillFiles } from "./skill-files.ts" with { type: "macro" };
+
+const DESCRIPTION = "Coppice: tasks in git worktrees, session binding, notifications and the GitHub guard";
+
+/** Codex gives a server next to no environment, and refuses its calls under a sandbox unless they are approved. */
+const CODEX_SERVER = {
+  env_vars: ["WT_HOME", "WT_JOB_ID", "WT_REPOS_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMUX", "TMUX_TMPDIR"],
+  default_tools_approval_mode: "approve",
+  tool_timeout_sec: 2 * ANSWER_SECONDS,
+};
+
+/** Beside the settings that refer to it. */
+export function marketplaceFolder(host: PluginHost): string {
+  return join(host.home, MARKETPLACE, "marketplace");
+}
+
+/** Where the CLI keeps its own copy. */
+export function cacheFolder(host: PluginHost): string {
+  return join(host.home, "plugins/cache", MARKETPLACE);
+}
+
+/** Whether the files are exactly what this binary would write. Codex runs from a copy, so that counts too. */
+export function folderIsCurrent(host: PluginHost): boolean {
+  const copy = join(cacheFolder(host), PLUGIN, VERSION);
+  return (
+    holdsExactly(marketplaceFolder(host), marketplaceFiles(host.runtime)) &&
+    (host.runtime !== "codex" || holdsExactly(copy, pluginFiles(host.runtime)))
+  );
+}
+
+/** File by file, since a running Claude reads from here. */
+export function writeFolder(host: PluginHost): void {
+  const folder = marketplaceFolder(host);
+  const wanted = marketplaceFiles(host.runtime);
+  for (const [name, content] of wanted) writeAtomic(join(folder, name), content);
+  for (const name of filesIn(folder)) if (!wanted.has(name)) rmSync(join(folder, name));
+}
+
+function filesIn(cwd: string): string[] {
+  return existsSync(cwd) ? [...new Bun.Glob("**").scanSync({ cwd, dot: true })] : [];
+}
+
+function holdsExactly(folder: string, files: Map<string, string>): boolean {
+  return (
+    filesIn(folder).length === files.size && [...files].every(([name, text]) => readRaw(join(folder, name)) === text)
+  );
+}
+
+function marketplaceFiles(runtime: PluginRuntime): Map<string, string> {
+  const plugins = [{ name: PLUGIN, source: `./${PLUGIN}`, description: DESCRIPTION }];
+  return new Map([
+    [".claude-plugin/marketplace.json", json({ name: MARKETPLACE, owner: { name: "Coppice" }, plugins })],
+    ...[...pluginFiles(runtime)].map(([name, text]) => [`${PLUGIN}/${name}`, text] as const),
+  ]);
+}
+
+function pluginFiles(runtime: PluginRuntime): Map<string, string> {
+  const hooks = [...Map.groupBy(pluginHooks(runtime), ({ event }) => event)].map(([event, group]) => [
+    event,
+    group.map(({ matcher, command, timeout }) => ({ matcher, hooks: [{ type: "command", command, timeout }] })),
+  ]);
+  const server = { command: toolPath("wt"), args: ["mcp"], ...(runtime === "codex" && CODEX_SERVER) };
+  return new Map([
+    [".claude-plugin/plugin.json", json({ name: PLUGIN, version: VERSION, description: DESCRIPTION })],
+    ["hooks/hooks.json", json({ hooks: Object.fromEntries(hooks) })],
+    [".mcp.json", json({ mcpServers: { wt: server } })],
+    ...Object.entries(skillFiles()).map(([name, text]) => [`skills/${name}`, text] as const),
+  ]);
+}
+
+function json(value: object): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}

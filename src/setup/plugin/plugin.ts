@@ -1,0 +1,98 @@
+// Installs and removes the plugin through each CLI's own commands.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { failed } from "../../platform/errors.ts";
+import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
+import { acquireLock } from "../../platform/lock.ts";
+import { stateDir } from "../../platform/paths.ts";
+import { type AgentCli, findCli, runPluginCommands } from "./agent-cli.ts";
+import { isLoaded } from "./check.ts";
+import { ourCodexHooks, trustEntry, wasTrusted, willRun } from "./codex-trust.ts";
+import { cacheFolder, folderIsCurrent, marketplaceFolder, writeFolder } from "./folder.ts";
+import { MARKETPLACE, PLUGIN_ID, PLUGIN_RUNTIMES, type PluginHost, type PluginRuntime, pluginHost } from "./host.ts";
+import { readEntries, writeEntries } from "./settings/file.ts";
+import type { Entry } from "./settings/format.ts";
+
+export { checkPlugin, type PluginCheck } from "./check.ts";
+export { PLUGIN_RUNTIMES, type PluginRuntime };
+
+export type PluginChange = { runtime: PluginRuntime; changed: boolean; remarks: string[] };
+
+/** `trust` is asked whether Codex may run these commands, when it would skip any of them. */
+export type InstallOptions = { trust(commands: string[]): Promise<boolean> };
+
+/** Those whose CLI is on this machine. */
+export async function presentRuntimes(): Promise<PluginRuntime[]> {
+  const found = await Promise.all(PLUGIN_RUNTIMES.map(findCli));
+  return PLUGIN_RUNTIMES.filter((_, index) => found[index]);
+}
+
+/** Also brings an older install up to date. A second call changes nothing. */
+export async function installPlugin(runtime: PluginRuntime, options: InstallOptions): Promise<PluginChange> {
+  const host = pluginHost(runtime);
+  const cli = await findCli(runtime);
+  if (!cli)
+    throw failed("no-program", `${runtime} is not installed.`, `Install it, then: wt plugin install ${runtime}`);
+  using _lock = await lockPlugin();
+  const present = readEntries(host);
+  const isCurrent = folderIsCurrent(host) && (await isLoaded(host, cli));
+  if (!isCurrent) {
+    writeFolder(host);
+    const written = await runPluginCommands(host, cli, [addMarketplace(host), [host.installVerb, PLUGIN_ID]]);
+    writeEntries(host, replacing(present, written));
+  }
+  const trust = runtime === "codex" ? await offerTrust(host, cli, options) : "settled";
+  const remarks =
+    trust === "declined"
+      ? ["Codex will skip Coppice's hooks until they are trusted: wt plugin install codex --trust-hooks"]
+      : [];
+  if (runtime === "claude" && !isCurrent && !(await isLoaded(host, cli))) {
+    remarks.push("Claude Code does not load the plugin yet. See why with: wt plugin doctor claude");
+  }
+  return { runtime, changed: !isCurrent || trust === "granted", remarks };
+}
+
+/** Works also when the CLI itself has gone. */
+export async function uninstallPlugin(runtime: PluginRuntime): Promise<PluginChange> {
+  const host = pluginHost(runtime);
+  using _lock = await lockPlugin();
+  const hadFolder = existsSync(marketplaceFolder(host));
+  const hadEntries = writeEntries(host, []);
+  // Claude has a registry of its own besides the settings. Adding first makes the removal work from any state.
+  const cli = runtime === "claude" && hadFolder ? await findCli(runtime) : null;
+  if (cli) {
+    writeFolder(host);
+    await runPluginCommands(host, cli, [addMarketplace(host), ["marketplace", "remove", MARKETPLACE]]);
+  }
+  removeTree(join(host.home, MARKETPLACE));
+  removeTree(cacheFolder(host));
+  if (hadFolder) for (const folder of ["plugins/cache", "plugins", "."]) removeEmptyFolder(join(host.home, folder));
+  return { runtime, changed: hadFolder || hadEntries, remarks: [] };
+}
+
+async function offerTrust(
+  host: PluginHost,
+  cli: AgentCli,
+  { trust }: InstallOptions,
+): Promise<"settled" | "granted" | "declined"> {
+  const skipped = (await ourCodexHooks(cli)).filter((hook) => !willRun(hook));
+  if (skipped.length === 0) return "settled";
+  const entries = readEntries(host);
+  // An update that changes only a skill must not switch the hooks off.
+  const isRenewal = skipped.every((hook) => wasTrusted(hook, entries));
+  if (!isRenewal && !(await trust([...new Set(skipped.flatMap(({ command }) => command ?? []))]))) return "declined";
+  writeEntries(host, replacing(entries, skipped.map(trustEntry)));
+  return "granted";
+}
+
+function replacing(entries: Entry[], newer: Entry[]): Entry[] {
+  return [...new Map([...entries, ...newer].map((entry) => [entry.path.join("\0"), entry])).values()];
+}
+
+function addMarketplace(host: PluginHost): string[] {
+  return ["marketplace", "add", marketplaceFolder(host)];
+}
+
+function lockPlugin(): Promise<Disposable> {
+  return acquireLock(join(stateDir(), "locks", "plugin"));
+}

@@ -1,0 +1,99 @@
+// Coppice's entries in a CLI's settings file. The rest of the file is the user's, and comes back byte for byte.
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { digest } from "ohash/crypto";
+import * as v from "valibot";
+import { failed } from "../../../platform/errors.ts";
+import { readRaw, readTextIfExists, writeAtomic } from "../../../platform/files.ts";
+import { MARKETPLACE, PLUGIN_ID, type PluginHost } from "../host.ts";
+import { type Entry, isTable, type KeyPath, valueAt } from "./format.ts";
+
+/** The user's text (null: no file), and the fingerprint of what we made of it. */
+const Undo = v.pipe(v.string(), v.parseJson(), v.object({ before: v.nullable(v.string()), after: v.string() }));
+
+/** Where Codex notes the hooks that it trusts. */
+export const TRUST_TABLE: KeyPath = ["hooks", "state"];
+
+export function settingsPath(host: PluginHost): string {
+  return join(host.home, host.settingsFile);
+}
+
+/** Those that are present. Throws when the file does not parse. */
+export function readEntries(host: PluginHost, path: string = settingsPath(host)): Entry[] {
+  return entriesIn(host, host.format.parse(readTextIfExists(path) ?? "", path));
+}
+
+/** Makes ours exactly `entries`. False when they were already. */
+export function writeEntries(host: PluginHost, entries: Entry[]): boolean {
+  const { format } = host;
+  const path = settingsPath(host);
+  const current = readTextIfExists(path) ?? "";
+  const data = format.parse(current, path);
+  const present = entriesIn(host, data);
+  if (sameEntries(present, entries)) return false;
+
+  const undo = v.safeParse(Undo, readRaw(undoPath(host)));
+  const untouched = undo.success && undo.output.after === digest(current);
+  const before = untouched
+    ? undo.output.before
+    : existsSync(path)
+      ? format.remove(
+          current,
+          present.map((entry) => entry.path),
+        )
+      : null;
+  const after = entries.length > 0 ? format.add(before ?? "", entries) : before;
+  checkEdit(host, data, after ?? "", entries);
+
+  writeAtomic(undoPath(host), JSON.stringify({ before, after: digest(after ?? "") }), { mode: 0o600 });
+  if (after === null) rmSync(path);
+  else writeAtomic(path, (readRaw(path)?.startsWith("\uFEFF") ? "\uFEFF" : "") + after);
+  return true;
+}
+
+function undoPath(host: PluginHost): string {
+  return join(host.home, MARKETPLACE, "settings-undo.json");
+}
+
+function entriesIn({ keys, runtime }: PluginHost, data: unknown): Entry[] {
+  const trusted = Object.keys((runtime === "codex" && valueAt(data, TRUST_TABLE)) || {});
+  const ours = trusted.filter((key) => key.startsWith(`${PLUGIN_ID}:`)).map((key) => [...TRUST_TABLE, key]);
+  return [...keys, ...ours]
+    .map((path) => ({ path, value: valueAt(data, path) }))
+    .filter(({ value }) => value !== undefined);
+}
+
+function sameEntries(some: Entry[], others: Entry[]): boolean {
+  return some.length === others.length && some.every((entry) => others.some((other) => Bun.deepEquals(entry, other)));
+}
+
+/** An edit must change our entries and nothing else, whatever way the file is written. */
+function checkEdit(host: PluginHost, data: unknown, text: string, entries: Entry[]): void {
+  const path = settingsPath(host);
+  const theirs = (settings: unknown): unknown =>
+    without(
+      settings,
+      entriesIn(host, settings).map((entry) => entry.path),
+    );
+  try {
+    const edited = host.format.parse(text, path);
+    if (sameEntries(entriesIn(host, edited), entries) && Bun.deepEquals(theirs(edited), theirs(data))) return;
+  } catch {}
+  const tables = host.keys.map(([table]) => table).join(" and ");
+  throw failed(
+    "uneditable",
+    `${path} is left as it is: its plugin settings cannot be edited safely.`,
+    `Write ${tables} as ordinary tables, not inline, then run this again.`,
+  );
+}
+
+/** Empty tables are left out too, since adding an entry may make one and removing it may leave one. */
+function without(data: unknown, paths: KeyPath[]): unknown {
+  if (paths.some((path) => path.length === 0)) return undefined;
+  if (!isTable(data)) return data;
+  const below = (key: string): KeyPath[] => paths.flatMap(([first, ...rest]) => (first === key ? [rest] : []));
+  const kept = Object.entries(data)
+    .map(([key, value]) => [key, without(value, below(key))])
+    .filter(([, value]) => value !== undefined);
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}

@@ -1,0 +1,19 @@
+export type KeyPath = string[];
+export type Entry = { path: KeyPath; value: unknown };
+
+/** Edits a settings file's text, leaving the rest of it alone. Texts have no BOM. */
+export type SettingsFormat = {
+  /** Throws an error that names `source` and the place. */
+  parse(text: string, source: string): unknown;
+  /** The entries must be absent. */
+  add(text: string, entries: Entry[]): string;
+  remove(text: string, paths: KeyPath[]): string;
+};
+
+export function valueAt(data: unknown, path: KeyPath): unknown {
+  return path.reduce((value, key) => (isTable(value) ? value[key] : undefined), data);
+}
+
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,104 @@
+// Installing into, and removing from, the real CLIs.
+import { expect, test } from "bun:test";
+import { lstatSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { installAgents } from "../../support/agents.ts";
+import { Lab } from "../../support/lab.ts";
+
+const CLAUDE = ".claude/settings.json";
+const CODEX = ".codex/config.toml";
+
+async function failures(lab, ...runtime) {
+  const { code, stdout } = await lab.wt("plugin", "doctor", ...runtime, "--json");
+  const failed = JSON.parse(stdout).filter(({ ok }) => !ok);
+  expect(code).toBe(failed.length > 0 ? 1 : 0);
+  return failed.map(({ runtime, name }) => `${runtime} ${name}`);
+}
+
+test("installing twice changes nothing, and uninstalling gives back the same bytes", async () => {
+  await using lab = new Lab();
+  installAgents(lab, { trusted: [] });
+  const { home } = lab;
+  symlinkSync(
+    lab.write("dotfiles/claude.json", '\uFEFF{"env":{"A":"1"},"enabledPlugins":{}}', 0o640),
+    home.file(CLAUDE),
+  );
+  home.write(CODEX, `# mine\n${home.read(CODEX)}# the end`.replaceAll("\n", "\r\n"));
+  home.write(
+    ".codex/hooks.json",
+    JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "true" }] }] } }),
+  );
+  const settings = () => [home.read(CLAUDE), home.read(CODEX)];
+  const original = settings();
+  expect(await failures(lab)).toEqual(["claude plugin", "codex plugin"]);
+
+  const untrusted = await lab.wt("plugin", "install");
+  expect(untrusted).toMatchObject({ code: 0, stderr: expect.stringContaining("--trust-hooks") });
+  expect(await failures(lab)).toEqual(["codex trust"]);
+  expect(await lab.json("plugin", "install", "--trust-hooks")).toMatchObject([{ changed: false }, { changed: true }]);
+  const installed = settings();
+  expect(Object.keys(Bun.TOML.parse(installed[1]).hooks.state).filter((key) => !key.startsWith("wt@coppice:"))).toEqual(
+    [],
+  );
+  expect(await lab.json("plugin", "install")).toMatchObject([{ changed: false }, { changed: false }]);
+  expect(settings()).toEqual(installed);
+
+  // Codex runs from its own copy. One that is out of date is replaced, and stays trusted.
+  const copy = home.at(".codex/plugins/cache/coppice/wt");
+  copy.write(`${readdirSync(copy.path)[0]}/skills/old/SKILL.md`, "old");
+  expect(await failures(lab, "codex")).toEqual(["codex plugin"]);
+  await lab.json("plugin", "install", "codex");
+  expect(await failures(lab)).toEqual([]);
+
+  expect(await lab.json("plugin", "uninstall")).toMatchObject([{ changed: true }, { changed: true }]);
+  expect(settings()).toEqual(original);
+  expect([lstatSync(home.file(CLAUDE)).isSymbolicLink(), statSync(home.file(CLAUDE)).mode & 0o777]).toEqual([
+    true,
+    0o640,
+  ]);
+  expect(await lab.ok(["claude", "plugin", "list", "--json"])).not.toContain("coppice");
+  expect(await lab.json("plugin", "uninstall")).toMatchObject([{ changed: false }, { changed: false }]);
+});
+
+test("what the user changes meanwhile stays, and a file that was not there goes", async () => {
+  await using lab = new Lab();
+  installAgents(lab, { trusted: [] });
+  const { home } = lab;
+  const original = home.read(CODEX);
+  await lab.json("plugin", "install", "--trust-hooks");
+  const later = '\n# added later\n[projects."/elsewhere"]\ntrust_level = "trusted"\n';
+  home.write(CODEX, home.read(CODEX) + later);
+  rmSync(lab.bin.file("codex"));
+  await lab.json("plugin", "uninstall");
+  expect([home.read(CODEX), home.exists(CLAUDE), home.exists(".codex/coppice")]).toEqual([
+    original + later,
+    false,
+    false,
+  ]);
+});
+
+test("settings that the CLI cannot use are named, and never damaged", async () => {
+  await using lab = new Lab();
+  installAgents(lab, { trusted: [] });
+  for (const [runtime, file, text, cause] of [
+    ["claude", CLAUDE, '{\n  "model": opus\n}', "line 2, column 12"],
+    ["codex", CODEX, 'model = "a"\nb = = 2\n', "line 2, column 5"],
+    ["codex", CODEX, "plugins = { other = { enabled = true } }\n", "not inline"],
+  ]) {
+    lab.home.write(file, text);
+    expect(await lab.wt("plugin", "install", runtime)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(cause),
+    });
+    expect(lab.home.read(file)).toBe(text);
+  }
+
+  const commented = '{\n  // mine\n  "model": "opus" // too\n}\n';
+  lab.home.write(CLAUDE, commented);
+  expect(await lab.wt("plugin", "install", "claude")).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("does not load"),
+  });
+  expect((await lab.wt("plugin", "doctor", "claude")).stdout).toContain("has comments");
+  await lab.json("plugin", "uninstall", "claude");
+  expect(lab.home.read(CLAUDE)).toBe(commented);
+});
