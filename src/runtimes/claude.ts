@@ -1,13 +1,22 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { listFolder } from "../platform/files.ts";
+import { basename, join } from "node:path";
+import { listFolder, readRaw } from "../platform/files.ts";
 import { homeDir } from "../platform/paths.ts";
 import { addDirs, promptArgument, withModel } from "./arguments.ts";
-import type { Runtime } from "./runtime.ts";
+import { POLICIES, type Policy, type Runtime } from "./runtime.ts";
+import { diagnoseClaude, readClaudeLine } from "./streams/claude.ts";
 
 export function claudeHome(): string {
   return process.env.CLAUDE_CONFIG_DIR || join(homeDir(), ".claude");
 }
+
+const PERMISSIONS: Record<Policy, string[]> = {
+  // The user's own allow rules still apply under dontAsk, so the tools are limited too.
+  "read-only": ["--permission-mode=dontAsk", "--tools=Read,Glob,Grep"],
+  "workspace-write": ["--permission-mode=acceptEdits"],
+  "danger-full-access": ["--permission-mode=bypassPermissions"],
+  auto: ["--permission-mode=auto"],
+};
 
 export const claude: Runtime = {
   name: "claude",
@@ -17,9 +26,31 @@ export const claude: Runtime = {
     return { session, args: [...args, ...promptArgument(launch.prompt)] };
   },
   resume: (session, launch) => [...withModel(launch), ...addDirs(launch.readable), `--resume=${session}`],
-  findSession(_cwd, _since, known) {
-    const projects = join(claudeHome(), "projects");
-    // A session that was closed before its first message has no transcript, and cannot be resumed.
-    return listFolder(projects).some((project) => existsSync(join(projects, project, `${known}.jsonl`))) ? known : null;
+  findSession: (_cwd, _since, known) => (known !== null && hasTranscript(known) ? known : null),
+
+  policies: POLICIES,
+  login: "claude auth login",
+  command({ prompt, policy, model, session, fork }) {
+    const resume = session === null ? [] : [`--resume=${session}`, ...(fork ? ["--fork-session"] : [])];
+    const flags = [...PERMISSIONS[policy], ...withModel({ args: [], model }), ...resume];
+    return { argv: ["claude", "-p", "--output-format=stream-json", "--verbose", ...flags], input: prompt };
+  },
+  readLine: readClaudeLine,
+  diagnose: diagnoseClaude,
+  resolveSession(reference, cwd) {
+    if (hasTranscript(reference)) return reference;
+    const project = join(claudeHome(), "projects", cwd.replace(/[^A-Za-z0-9]/g, "-"));
+    const title = `"customTitle":${JSON.stringify(reference)}`;
+    const found = listFolder(project)
+      .flatMap((name) => (name.endsWith(".jsonl") ? [join(project, name)] : []))
+      .sort((a, b) => Bun.file(b).lastModified - Bun.file(a).lastModified)
+      .find((path) => reference === "last" || readRaw(path)?.includes(title));
+    return found ? basename(found, ".jsonl") : null;
   },
 };
+
+/** A session that was closed before its first message has no transcript, and cannot be resumed. */
+function hasTranscript(session: string): boolean {
+  const projects = join(claudeHome(), "projects");
+  return listFolder(projects).some((project) => existsSync(join(projects, project, `${session}.jsonl`)));
+}

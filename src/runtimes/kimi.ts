@@ -1,16 +1,13 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { readRaw } from "../platform/files.ts";
 import { homeDir } from "../platform/paths.ts";
-import { addDirs, withModel } from "./arguments.ts";
+import { addDirs, promptThatFits, withModel } from "./arguments.ts";
 import type { Runtime } from "./runtime.ts";
+import { diagnoseKimi, readKimiLine } from "./streams/kimi.ts";
+import { readJsonLines } from "./streams/lines.ts";
 
-const IndexLine = v.pipe(
-  v.string(),
-  v.parseJson(),
-  v.object({ sessionId: v.string(), sessionDir: v.string(), workDir: v.string() }),
-);
+const Indexed = v.object({ sessionId: v.string(), sessionDir: v.string(), workDir: v.string() });
 
 export function kimiHome(): string {
   return process.env.KIMI_CODE_HOME || join(homeDir(), ".kimi-code");
@@ -22,10 +19,7 @@ export const kimi: Runtime = {
   readyToType: /│ > [\s\S]*context: \d/,
   resume: (session, launch) => [...withModel(launch), ...addDirs(launch.readable), `--session=${session}`],
   findSession(cwd, since, known) {
-    const here = (readRaw(join(kimiHome(), "session_index.jsonl")) ?? "")
-      .split("\n")
-      .map((line) => v.safeParse(IndexLine, line))
-      .flatMap((line) => (line.success && line.output.workDir === cwd ? [line.output] : []));
+    const here = storedSessions().filter(({ workDir }) => workDir === cwd);
     const isRecent = (folder: string): boolean =>
       (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= since.getTime();
     return (
@@ -33,4 +27,28 @@ export const kimi: Runtime = {
         ?.sessionId ?? null
     );
   },
+
+  // With a prompt argument Kimi runs every command and edit without asking; nothing makes it read-only.
+  policies: ["workspace-write", "danger-full-access", "auto"],
+  login: "kimi login",
+  belongsElsewhere: (session, cwd) =>
+    storedSessions().some(({ sessionId, workDir }) => sessionId === session && workDir !== cwd),
+  command({ prompt, model, session, fork, promptFile }) {
+    const message = promptThatFits(prompt, promptFile);
+    // Kimi cannot fork as part of a turn, so a temporary worker begins afresh.
+    const resume = session === null || fork ? [] : [`--session=${session}`];
+    const flags = [...withModel({ args: [], model }), ...addDirs(message.readable), ...resume];
+    return { argv: ["kimi", `--prompt=${message.prompt}`, "--output-format=stream-json", ...flags], input: "" };
+  },
+  readLine: readKimiLine,
+  diagnose: diagnoseKimi,
+  resolveSession: (reference, cwd) =>
+    storedSessions().findLast(({ sessionId, workDir }) =>
+      reference === "last" ? workDir === cwd : sessionId === reference,
+    )?.sessionId ?? null,
 };
+
+/** Oldest first. */
+function storedSessions(): v.InferOutput<typeof Indexed>[] {
+  return readJsonLines(Indexed, join(kimiHome(), "session_index.jsonl"));
+}

@@ -1,6 +1,14 @@
 export const AGENT_NAMES = ["claude", "codex", "kimi"] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
+/** Jobs can also go to `shell`: a command with the prompt on its standard input. */
+export const RUNTIME_NAMES = [...AGENT_NAMES, "shell"] as const;
+export type RuntimeName = (typeof RUNTIME_NAMES)[number];
+
+/** From the narrowest to the widest. */
+export const POLICIES = ["read-only", "workspace-write", "auto", "danger-full-access"] as const;
+export type Policy = (typeof POLICIES)[number];
+
 /** One start of an agent on a person's terminal. */
 export type Launch = {
   /** The first message of a new session; "" for none. */
@@ -14,8 +22,49 @@ export type Launch = {
   readable: string[];
 };
 
+/** One prompt and its answer, with nobody at a terminal. */
+export type Turn = {
+  prompt: string;
+  cwd: string;
+  policy: Policy;
+  model: string | null;
+  /** The session to continue; null begins one. For `shell`, the command. */
+  session: string | null;
+  /** Leave that session as it is and continue a copy. */
+  fork: boolean;
+  /** Where to put a prompt that the CLI cannot take directly. */
+  promptFile: string;
+};
+
+export type Usage = { input_tokens: number | null; output_tokens: number | null; cost_usd: number | null };
+export type FailureKind = "no-login" | "rate-limit" | "unknown-session" | "runtime-error";
+
+/** What a line of a turn's output can say. */
+export type TurnEvent =
+  | { type: "session"; id: string }
+  | { type: "text" | "tool" | "denied"; text: string }
+  | { type: "usage"; usage: Usage }
+  | { type: "failure"; kind: FailureKind; text: string };
+
+/** The part of a runtime that jobs use. */
+export type Headless = {
+  /** The policies it can be held to. */
+  policies: readonly Policy[];
+  /** The command that signs in, for advice. */
+  login: string | null;
+  /** Set for a CLI that resumes a session only in the folder where it began. */
+  belongsElsewhere?(session: string, cwd: string): boolean;
+  command(turn: Turn): { argv: [program: string, ...args: string[]]; input: string };
+  /** Reads one line of standard output. Without it, all the output is the answer. */
+  readLine?(line: string): TurnEvent[];
+  /** Why a turn failed, from its standard error or its own report. */
+  diagnose(text: string): FailureKind;
+  /** The id of a stored session, given its id, its name or `last` (the newest begun in `cwd`). */
+  resolveSession(reference: string, cwd: string): string | null;
+};
+
 /** What `wt` needs to know about one agent CLI. */
-export type Runtime = {
+export type Runtime = Headless & {
   name: AgentName;
   /** The arguments of a new session. `session` is its id, where the CLI lets the caller choose one. */
   start(launch: Launch): { args: string[]; session: string | null };

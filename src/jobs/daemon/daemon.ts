@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { formatDuration } from "../../platform/duration.ts";
+import { failed } from "../../platform/errors.ts";
+import { tryLock } from "../../platform/lock.ts";
+import { stateDir } from "../../platform/paths.ts";
+import { counted } from "../../platform/text.ts";
+import { enabledRepos } from "../repos.ts";
+import { attendRepo, reposOwedFollowUp } from "./follow-up.ts";
+import { schedule } from "./scheduler.ts";
+import { announceDaemon, type DaemonOptions, liveDaemon } from "./state.ts";
+
+/** Two processes that try the lock at the same instant can both miss it. */
+const LOCK_TRIES = 10;
+
+/** Runs jobs and polls until `signal` aborts. Jobs that are running then go back to the queue. */
+export async function runDaemon(
+  options: DaemonOptions,
+  signal: AbortSignal,
+  log: (message: string) => void,
+): Promise<void> {
+  using _lock = await daemonLock();
+  announceDaemon(options);
+  log(
+    `started as process ${process.pid}, with ${counted(options.workers, "worker")}, polling every ${formatDuration(options.poll_ms)}`,
+  );
+
+  const attending = new Map<string, Promise<void>>();
+  const duePoll = new Set<string>();
+  const failures = new Set<number>();
+  const attend = (): void => {
+    for (const root of new Set([...duePoll, ...reposOwedFollowUp(failures)])) {
+      if (attending.has(root) || (options.repo !== null && root !== options.repo)) continue;
+      const poll = duePoll.delete(root);
+      const work = attendRepo(root, { signal, log, poll, failures }).then((attended) => {
+        if (poll && !attended) duePoll.add(root);
+        attending.delete(root);
+      });
+      attending.set(root, work);
+    }
+  };
+  let lastPoll = Number.NEGATIVE_INFINITY;
+  const onChange = (): boolean => {
+    if (performance.now() - lastPoll >= options.poll_ms) {
+      lastPoll = performance.now();
+      failures.clear();
+      for (const { root } of enabledRepos()) duePoll.add(root);
+    }
+    attend();
+    return false;
+  };
+  await schedule({
+    selection: { repo: options.repo, root: options.session },
+    workers: options.workers,
+    signal,
+    log,
+    onChange,
+    upkeepMs: options.poll_ms,
+  });
+  await Promise.all(attending.values());
+  log("stopped");
+}
+
+async function daemonLock(): Promise<Disposable> {
+  for (let tries = 1; ; tries++) {
+    const lock = tryLock(join(stateDir(), "daemon.lock"));
+    if (lock) return lock;
+    const other = liveDaemon();
+    if (other || tries === LOCK_TRIES) {
+      const which = other ? ` (process ${other.pid})` : "";
+      throw failed("daemon-running", `A daemon is running already${which}.`, "Stop it first: wt daemon stop");
+    }
+    await Bun.sleep(10 + Math.random() * 40);
+  }
+}

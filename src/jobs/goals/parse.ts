@@ -1,0 +1,47 @@
+import { Lexer } from "marked";
+import { failed } from "../../platform/errors.ts";
+import { checkSize, LIMITS } from "../../platform/limits.ts";
+
+/** `brief` is the task's title and everything under its heading, as written. */
+export type GoalTask = { number: number; title: string; brief: string };
+export type Goal = { title: string | null; tasks: GoalTask[] };
+
+const TASK_HEADING = /^Task\s+(\d{1,9})\s*:\s*(.*)$/is;
+
+/** A task runs from `### Task N: Title` to the next heading of that level or above. Code and quotes hold no headings. */
+export function parseGoal(text: string, source: string): Goal {
+  const sections: { number: number; title: string; body: string[] }[] = [];
+  let title: string | null = null;
+  let body: string[] | null = null;
+  // Only the blocks: the inline pass is not needed, and is the slow one.
+  for (const token of new Lexer().blockTokens(text.replace(/\r\n?/g, "\n"))) {
+    // A line of dashes under a paragraph makes a heading too, but in a plan it is meant as a rule.
+    if (token.type !== "heading" || token.depth > 3 || !token.raw.trimStart().startsWith("#")) {
+      body?.push(token.raw);
+      continue;
+    }
+    const [, number, taskTitle = ""] = (token.depth === 3 && TASK_HEADING.exec(token.text)) || [];
+    if (token.depth === 1) title ??= token.text;
+    body = number === undefined ? null : [];
+    if (body) sections.push({ number: Number(number), title: taskTitle.trim(), body });
+  }
+  const tasks = sections.map(({ body, ...task }) => ({
+    ...task,
+    brief: `${task.title}\n\n${body.join("").replace(/^\n+/, "")}`.trimEnd(),
+  }));
+  checkTasks(tasks, source);
+  return { title, tasks };
+}
+
+function checkTasks(tasks: GoalTask[], source: string): void {
+  if (tasks.length === 0) {
+    throw failed("no-tasks", `${source} has no tasks.`, 'Give each a heading such as "### Task 1: Add login".');
+  }
+  const seen = new Set<number>();
+  for (const { number, title, brief } of tasks) {
+    if (seen.has(number)) throw failed("invalid", `${source} has Task ${number} twice.`, "Give each its own number.");
+    if (!title) throw failed("invalid", `${source}: Task ${number} has no title.`, "Write one after the colon.");
+    checkSize(Buffer.byteLength(brief), LIMITS.text, `Task ${number} of ${source}`);
+    seen.add(number);
+  }
+}

@@ -1,0 +1,39 @@
+// The repos that take jobs.
+import { failed } from "../platform/errors.ts";
+import { locate, type Repo } from "../platform/repo.ts";
+import { store, transaction } from "../platform/store/store.ts";
+
+export type EnabledRepo = { root: string; watch_issues: boolean; enabled_at: string };
+
+/** Leaves `watchIssues` as it is when it is not given; a new repo starts without. */
+export function enableRepo(root: string, watchIssues?: boolean): void {
+  transaction(() => {
+    store().run("INSERT OR IGNORE INTO repos (root) VALUES (?)", [root]);
+    store().run("INSERT OR IGNORE INTO job_repos (root, watch_issues, enabled_at) VALUES (?, 0, ?)", [
+      root,
+      new Date().toISOString(),
+    ]);
+    if (watchIssues !== undefined) {
+      store().run("UPDATE job_repos SET watch_issues = ? WHERE root = ?", [watchIssues, root]);
+    }
+  });
+}
+
+export function enabledRepos(): EnabledRepo[] {
+  const rows = store()
+    .query<Omit<EnabledRepo, "watch_issues"> & { watch_issues: number }, []>("SELECT * FROM job_repos ORDER BY root")
+    .all();
+  return rows.map((row) => ({ ...row, watch_issues: row.watch_issues === 1 }));
+}
+
+/** Whether `@agent ask` on the repo's issues is answered. */
+export function watchesIssues(root: string): boolean {
+  return enabledRepos().some((repo) => repo.root === root && repo.watch_issues);
+}
+
+/** The repo that the store knows by this root. */
+export function repoAt(root: string): Repo {
+  const repo = locate(root)?.repo;
+  if (repo?.root === root) return repo;
+  throw failed("no-repo", `${root} is no longer a git repository.`, "Put it back, or queue the job in its new place.");
+}

@@ -1,0 +1,75 @@
+// Takes a queued job for this process: its locks, its claim and its new state, all in one transaction.
+import { asWtError } from "../../platform/errors.ts";
+import { transaction } from "../../platform/store/store.ts";
+import { accessProblem, policyProblem } from "../agents/admission.ts";
+import { type Agent, requireAgent } from "../agents/records.ts";
+import { claimOn, isFree, type Lock, takeClaim } from "../locks/claims.ts";
+import { type Job, problemOf } from "../queue/job.ts";
+import { requireJob } from "../queue/records.ts";
+import { settle } from "../queue/settle.ts";
+import { transition } from "../queue/transitions.ts";
+import { jobSettings } from "../settings.ts";
+
+export type Claimed = { job: Job; agent: Agent };
+
+/** Null when the job must wait, was taken by another process, or has been blocked because its agent may not run it. */
+export function claimJob(id: string): Claimed | null {
+  return transaction(() => {
+    const job = requireJob(id);
+    if (job.state !== "queued" || job.held || claimOn(job)) return null;
+    const agent = admittedAgent(job);
+    const checkout = checkoutLocks(job);
+    if (!agent || !checkout.every(isFree)) return null;
+
+    const own = sessionLocks(agent);
+    const worker = own.every(isFree) ? null : freeTemporaryWorker(job, agent);
+    if (worker === undefined) return null;
+    takeClaim(job, [...checkout, ...(worker === null ? own : [agentLock(worker)])]);
+    const message = worker === null ? `by ${agent.name}` : `by ${worker}, since ${agent.name} is busy`;
+    const started = { started_at: new Date().toISOString(), runtime: agent.runtime, temporary_worker: worker };
+    return { agent, job: transition(job, "start", message, { ...started, not_before: null, error: null }) };
+  });
+}
+
+/** The agent may have been changed since the job was queued, and a delegation's has not been checked before. */
+function admittedAgent(job: Job): Agent | null {
+  let agent: Agent;
+  try {
+    agent = requireAgent(job.agent);
+  } catch (error) {
+    settle(job, "block", { error: problemOf(asWtError(error)) });
+    return null;
+  }
+  // An agent can always be told what came of its own job.
+  const asked = job.kind === "request" || job.kind === "delegation" ? job.action : null;
+  const error = policyProblem(agent, job.action) ?? accessProblem(agent, job.repo, asked);
+  if (error) settle(job, "block", { error });
+  return error ? null : agent;
+}
+
+/** An implement job has its worktree to itself. Nothing writes to the main checkout, so it needs no lock. */
+function checkoutLocks({ repo, task, action }: Job): Lock[] {
+  return task === null ? [] : [{ key: `checkout:${repo}:${task}`, kind: "checkout", shared: action !== "implement" }];
+}
+
+/** Two agents may share a session, and an agent has none until its first turn, so both are locked. */
+export function sessionLocks({ name, runtime, session }: Agent): Lock[] {
+  if (runtime === "shell" || session === null) return [agentLock(name)];
+  return [agentLock(name), { key: `runtime:${runtime}:${session}`, kind: "session", shared: false }];
+}
+
+function agentLock(name: string): Lock {
+  return { key: `agent:${name}`, kind: "session", shared: false };
+}
+
+/** A type's instances are bounded by `max_background` instead, and continuations need the session's own memory. */
+function freeTemporaryWorker(job: Job, agent: Agent): string | undefined {
+  if (agent.runtime === "shell" || agent.kind !== "registered") return undefined;
+  if (job.kind !== "request" && job.kind !== "delegation") return undefined;
+  const { same_session, eligible_actions, max_temp_sessions_per_agent } = jobSettings().parallel_sessions;
+  if (same_session !== "fork_temp_session" || !eligible_actions.includes(job.action)) return undefined;
+  for (let slot = 1; slot <= max_temp_sessions_per_agent; slot++) {
+    if (isFree(agentLock(`${agent.name}/temp-${slot}`))) return `${agent.name}/temp-${slot}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,84 @@
+// A job's exchange with its agent: the prompt, and one repair turn if the answer breaks the contract.
+import { formatDuration } from "../../platform/duration.ts";
+import { failed, type WtError } from "../../platform/errors.ts";
+import { transaction } from "../../platform/store/store.ts";
+import type { Usage } from "../../runtimes/runtime.ts";
+import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { noteTurn } from "../agents/records.ts";
+import { recordEvent } from "../queue/events.ts";
+import type { Job } from "../queue/job.ts";
+import { lastSession, requireJob, updateJob } from "../queue/records.ts";
+import { extractAnswer } from "../result/extract.ts";
+import type { Answer } from "../result/schema.ts";
+import type { Claimed } from "./claim.ts";
+import { explainFailure } from "./failures.ts";
+import { OutputFile, outputPath } from "./output.ts";
+import { jobPrompt, repairPrompt } from "./prompt.ts";
+import { runTurn, type TurnOptions, type TurnOutcome } from "./turn.ts";
+import type { Workplace } from "./workplace.ts";
+
+/** A job at work. `supervision` goes to every child that it starts; `timeoutMs` there is for each of them. */
+export type Run = Claimed & { workplace: Workplace; supervision: TurnOptions & { timeoutMs: number } };
+
+/** `answer` is an error when the repair turn did not help either. */
+export type Reply = { answer: Answer | WtError; denied: string[] };
+
+export async function converse(run: Run): Promise<Reply> {
+  const { job, agent, workplace } = run;
+  const first = await takeTurn(run, jobPrompt(job, agent, workplace), sessionFor(run), job.temporary_worker !== null);
+  let checked = extractAnswer(first.text);
+  if ("problems" in checked) {
+    recordEvent(job, "malformed_output", checked.problems.join("; "));
+    recordEvent(job, "repair_retry", "asking once more for the result");
+    const repair = repairPrompt(checked.problems, first.text);
+    checked = extractAnswer((await takeTurn(run, repair, first.session ?? agent.session, false)).text);
+  }
+  if ("answer" in checked) return { answer: checked.answer, denied: first.denied };
+  const message = `${agent.name} gave no valid result, even when asked again: ${checked.problems.slice(0, 5).join("; ")}.`;
+  const answer = failed("malformed-output", message, `See what it printed: wt job show ${job.id} --raw`);
+  return { answer, denied: first.denied };
+}
+
+export function timedOut({ job, supervision }: Run): WtError {
+  const message = `${job.id} was stopped after ${formatDuration(supervision.timeoutMs)}.`;
+  return failed("timeout", message, "Queue it again with a longer --timeout.");
+}
+
+/** Where a session cannot leave its folder, the agent keeps one for each checkout. */
+function sessionFor({ job, agent, workplace }: Run): string | null {
+  const isElsewhere = (session: string | null): boolean =>
+    session !== null && HEADLESS[agent.runtime].belongsElsewhere?.(session, workplace.folder) === true;
+  if (!isElsewhere(agent.session)) return agent.session;
+  const here = lastSession(job);
+  return isElsewhere(here) ? null : here;
+}
+
+async function takeTurn(run: Run, prompt: string, session: string | null, fork: boolean): Promise<TurnOutcome> {
+  const { job, agent, workplace, supervision } = run;
+  const path = outputPath(job);
+  using output = new OutputFile(path);
+  const policy = agent.autonomy_policy;
+  const model = job.model ?? agent.model;
+  const turn = { prompt, cwd: workplace.folder, policy, model, session, fork, promptFile: `${path}.d/prompt.md` };
+  const outcome = await runTurn(agent.runtime, turn, { ...supervision, onOutput: (chunk) => output.add(chunk) });
+  recordTurn(job, outcome);
+  if (outcome.ended === "timeout") throw timedOut(run);
+  if (outcome.failure) throw explainFailure({ ...agent, session }, outcome.failure, `wt job retry ${job.id}`);
+  return outcome;
+}
+
+/** A failed turn costs money too. Its session may not have been stored, so it does not become the agent's. */
+function recordTurn(job: Job, { session, usage, denied, failure }: TurnOutcome): void {
+  transaction(() => {
+    for (const call of denied) recordEvent(job, "permission_denied", call);
+    if (session || usage)
+      updateJob(job, { ...(usage && sum(requireJob(job.id), usage)), session: session ?? undefined });
+    if (job.temporary_worker === null) noteTurn(job.agent, failure ? null : session);
+  });
+}
+
+function sum(before: Usage, added: Usage): Usage {
+  const total = (key: keyof Usage): number | null =>
+    added[key] === null ? before[key] : (before[key] ?? 0) + added[key];
+  return { input_tokens: total("input_tokens"), output_tokens: total("output_tokens"), cost_usd: total("cost_usd") };
+}

@@ -1,0 +1,94 @@
+// One turn of a runtime: start it, read what it prints, and say how it went.
+import { dirname } from "node:path";
+import { StringDecoder } from "node:string_decoder";
+import { failed } from "../../platform/errors.ts";
+import { toolPath } from "../../platform/paths.ts";
+import { type Environment, findUserProgram, lastLine } from "../../platform/process.ts";
+import { runSupervised, type SupervisedOptions, type SupervisedResult } from "../../platform/supervised.ts";
+import type { FailureKind, RuntimeName, Turn, TurnEvent, Usage } from "../../runtimes/runtime.ts";
+import { HEADLESS } from "../../runtimes/runtimes.ts";
+
+export type TurnOutcome = {
+  ended: SupervisedResult["ended"];
+  /** The end of everything the agent said. */
+  text: string;
+  session: string | null;
+  usage: Usage | null;
+  /** The tool calls that it was not allowed to make. */
+  denied: string[];
+  failure: { kind: FailureKind; text: string } | null;
+};
+
+export type TurnOptions = Pick<SupervisedOptions, "env" | "timeoutMs" | "signal" | "onStart" | "onOutput">;
+
+const LONGEST_TEXT = 2 * 1024 * 1024;
+const LONGEST_LINE = 8 * 1024 * 1024;
+const MOST_DENIALS = 20;
+
+/** These say which task, row or session the caller is in, and a job is in none of the caller's. */
+const CALLER_VARIABLES: Environment = {
+  WT_JOB_ID: undefined,
+  WT_NAME: undefined,
+  WT_PORT: undefined,
+  TMUX_PANE: undefined,
+  CMUX_WORKSPACE_ID: undefined,
+  CMUX_SURFACE_ID: undefined,
+  CLAUDECODE: undefined,
+  CLAUDE_CODE_SESSION_ID: undefined,
+  CODEX_SESSION_ID: undefined,
+  CODEX_THREAD_ID: undefined,
+};
+
+export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnOutcome> {
+  const { command, readLine, diagnose } = HEADLESS[name];
+  const { argv, input } = command(turn);
+  const [wanted, ...args] = argv;
+  const program = await findUserProgram(wanted);
+  if (!program) throw failed("no-program", `${wanted} is not installed.`, "Install it, or put it on PATH.");
+
+  const outcome: TurnOutcome = { ended: "exit", text: "", session: null, usage: null, denied: [], failure: null };
+  const lines = readLine && lineSplitter((line) => absorb(outcome, readLine(line)));
+  // An agent found through the login shell may need its neighbours, such as node; any may call `wt`.
+  const PATH = [process.env.PATH, dirname(program), dirname(toolPath("wt"))].join(":");
+  const { code, ended, stdout, stderr } = await runSupervised([program, ...args], {
+    ...options,
+    cwd: turn.cwd,
+    env: { ...CALLER_VARIABLES, ...options.env, PATH },
+    input,
+    keepBytes: lines ? undefined : LONGEST_TEXT,
+    onOutput(chunk, stream) {
+      options.onOutput?.(chunk, stream);
+      if (stream === "stdout") lines?.(chunk);
+    },
+  });
+  lines?.(Buffer.from("\n"));
+  if (code !== 0) {
+    const text = lastLine(stderr).slice(-1000) || "it printed no reason";
+    outcome.failure ??= { kind: diagnose(stderr), text: `exit code ${code}: ${text}` };
+  }
+  return { ...outcome, ended, text: lines ? outcome.text : stdout };
+}
+
+function absorb(outcome: TurnOutcome, events: TurnEvent[]): void {
+  for (const event of events) {
+    if (event.type === "session") outcome.session = event.id;
+    if (event.type === "text") outcome.text = `${outcome.text}${event.text}\n`.slice(-LONGEST_TEXT);
+    if (event.type === "usage") outcome.usage = event.usage;
+    if (event.type === "denied" && outcome.denied.length < MOST_DENIALS) outcome.denied.push(event.text);
+    if (event.type === "failure") outcome.failure = event;
+  }
+}
+
+/** A line that never ends is dropped rather than held in memory. */
+function lineSplitter(onLine: (line: string) => void): (chunk: Buffer) => void {
+  const decoder = new StringDecoder();
+  let pending = "";
+  return (chunk) => {
+    const [first = "", ...others] = decoder.write(chunk).split("\n");
+    pending = pending.length > LONGEST_LINE ? "" : pending + first;
+    for (const next of others) {
+      onLine(pending);
+      pending = next;
+    }
+  };
+}

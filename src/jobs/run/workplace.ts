@@ -1,0 +1,48 @@
+// Where a job runs, made ready.
+import { refused } from "../../platform/errors.ts";
+import { resolveCommit, tryGit } from "../../platform/git.ts";
+import { thisProcess } from "../../platform/process-identity.ts";
+import { readRefs } from "../../platform/refs.ts";
+import { mainCheckout } from "../../platform/repo.ts";
+import { baseTips } from "../../tasks/base.ts";
+import { occupy } from "../../tasks/occupants.ts";
+import type { Task } from "../../tasks/task.ts";
+import { openTask } from "../goals/start.ts";
+import { occupantKey } from "../locks/claims.ts";
+import { recordEvent } from "../queue/events.ts";
+import type { Job } from "../queue/job.ts";
+import { repoAt } from "../repos.ts";
+
+/** `head` is read for reviews and implement jobs; `diff` for reviews, since a read-only agent may have no git. */
+export type Workplace = { folder: string; task: Task | null; head: string | null; diff: string | null };
+
+const LONGEST_DIFF = 100_000;
+
+export async function prepareWorkplace(job: Job): Promise<Workplace> {
+  const repo = repoAt(job.repo);
+  const { task, remarks } = job.task === null ? { task: null, remarks: [] } : await openTask(repo, job.task);
+  for (const remark of remarks) recordEvent(job, "remark", remark);
+  if (task) occupy({ key: occupantKey(job), path: task.path, label: job.id, ...thisProcess() });
+
+  const folder = task?.path ?? mainCheckout(repo);
+  const head = job.action === "ask" && job.expected_head === null ? null : await resolveCommit(folder, "HEAD");
+  if (job.expected_head !== null && !head?.startsWith(job.expected_head)) {
+    throw refused(
+      "head-moved",
+      `${task?.name ?? repo.id} is at ${head?.slice(0, 7)}, not at ${job.expected_head.slice(0, 7)}.`,
+      "Queue the job again for the commit that is there now.",
+    );
+  }
+  return { folder, task, head, diff: job.action === "review" && task && head ? await diffOf(task, head) : null };
+}
+
+async function diffOf({ repo, path, base }: Task, head: string): Promise<string | null> {
+  const tips = await baseTips(repo, await readRefs(repo), base);
+  // With several commits after the first, this is the newest point that the head shares with any of them.
+  const fork = await tryGit(path, ["merge-base", head, ...tips.map(({ commit }) => commit)]);
+  if (fork.code !== 0) return null;
+  const range = `${fork.stdout.trim()}..${head}`;
+  const { stdout } = await tryGit(path, ["diff", "--no-ext-diff", "--no-color", "--stat", "--patch", range, "--"]);
+  const cut = stdout.length > LONGEST_DIFF ? "\n(The diff is cut here. Read the remaining files.)" : "";
+  return `git diff ${range}\n\n${stdout.slice(0, LONGEST_DIFF)}${cut}`;
+}

@@ -1,0 +1,26 @@
+// The agent CLIs write one JSON value to a line. A line of another shape is skipped: newer releases add kinds.
+import * as v from "valibot";
+import { readRaw } from "../../platform/files.ts";
+import { firstLine } from "../../platform/text.ts";
+
+export function parseLine<Schema extends v.GenericSchema>(schema: Schema, line: string): v.InferOutput<Schema> | null {
+  if (!line.startsWith("{")) return null;
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), line);
+  return parsed.success ? parsed.output : null;
+}
+
+export function readJsonLines<Schema extends v.GenericSchema>(schema: Schema, path: string): v.InferOutput<Schema>[] {
+  return (readRaw(path) ?? "").split("\n").flatMap((line) => parseLine(schema, line) ?? []);
+}
+
+/** The arguments that say most about a tool call, by the names that the CLIs give them. */
+export const ToolInput = v.fallback(
+  v.partial(v.object({ command: v.string(), file_path: v.string(), path: v.string(), pattern: v.string() })),
+  {},
+);
+
+/** "Bash: bun test". */
+export function describeCall(tool: string, input: v.InferOutput<typeof ToolInput>): string {
+  const subject = firstLine(input.command ?? input.file_path ?? input.pattern ?? input.path ?? "").slice(0, 200);
+  return subject ? `${tool}: ${subject}` : tool;
+}
