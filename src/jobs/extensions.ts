@@ -9,7 +9,13 @@ export type StepContext = { repo: Repo; signal: AbortSignal; log: (message: stri
  * Run in order once a job has settled. A job counts as followed up only when all have returned: after a throw or a
  * crash they all run again, so each must be safe to repeat.
  */
-export const AFTER_JOB: ((job: Job, context: StepContext) => Promise<void>)[] = [];
+export const AFTER_JOB: ((job: Job, context: StepContext) => Promise<void>)[] = [
+  async ({ task }, context) => {
+    if (task !== null) await (await import("./workflow/engine.ts")).advanceTasks(context, task);
+  },
+];
 
 /** Run in order for each enabled repo, when the daemon starts and then at every `--poll`. */
-export const ON_POLL: ((context: StepContext) => Promise<void>)[] = [];
+export const ON_POLL: ((context: StepContext) => Promise<void>)[] = [
+  async (context) => (await import("./workflow/engine.ts")).advanceTasks(context),
+];

@@ -1,5 +1,6 @@
-import { workOn } from "../../jobs/workflow/work.ts";
-import { type LandingReport, landableNames, landQueue } from "../../landing/queue.ts";
+import { landByHand } from "../../jobs/workflow/by-hand.ts";
+import { causesIn } from "../../landing/gate/gate.ts";
+import { type LandingReport, landableNames } from "../../landing/queue.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
 import { landingSettings, METHODS, ROUTE_NAMES } from "../../landing/settings.ts";
 import { EXIT, failed, usage } from "../../platform/errors.ts";
@@ -49,10 +50,8 @@ export default command({
       throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
 
     const names = args.all ? await landableNames(repo) : args.names;
-    const queue = landQueue(repo, names, await openRoute(repo, routeName, { verify: args.verify, askTrust }), {
+    const queue = landByHand(repo, names, await openRoute(repo, routeName, { verify: args.verify, askTrust }), {
       settings: { ...settings, method: args.method ?? settings.method },
-      work: workOn,
-      unattended: false,
       dryRun: args["dry-run"],
       keep: args.keep,
       cwd: process.cwd(),
@@ -106,14 +105,9 @@ function render(report: LandingReport): string {
   }
 }
 
-/** What landing itself would have dealt with, such as being behind, is left out when something else is wrong. */
 function obstacles({ name, gate, checks }: LandingReport): string[] {
-  const open = gate?.checklist.filter(({ state }) => state !== "passed") ?? [];
-  const causes = open.filter(
-    ({ state, condition }) => state === "blocked" || !["fresh", "conflicts", "checks"].includes(condition),
-  );
   const outputs = checks
     .filter(({ state, commit, output }) => state === "failed" && commit === gate?.head && output !== "")
     .flatMap(({ output }) => printable(output).split("\n").slice(-OUTPUT_LINES));
-  return [renderChecklist(causes.length > 0 ? causes : open, name), ...outputs.map((line) => `    | ${line}`)];
+  return [renderChecklist(gate ? causesIn(gate) : [], name), ...outputs.map((line) => `    | ${line}`)];
 }

@@ -1,7 +1,53 @@
-import type { Work } from "../../landing/gate/facts.ts";
+// What the jobs on a task tell the gate.
+import type { Review, Work } from "../../landing/gate/facts.ts";
 import type { Task } from "../../tasks/task.ts";
+import { lastWord } from "../delegation/rounds.ts";
+import { trackedTask } from "../goals/tracked.ts";
+import { claimOn } from "../locks/claims.ts";
+import { isActive, type Job } from "../queue/job.ts";
+import { jobsOfTask } from "../queue/records.ts";
 
-/** What agents have done on a task's branch. The store has no jobs yet. */
-export function workOn(_task: Task): Work {
-  return { activeJobs: [], authors: [], reviews: [] };
+export function workOn(task: Task): Work {
+  const jobs = jobsOn(task);
+  // A cancelled job may still be writing until its claim is released.
+  const active = jobs.filter((job) => isActive(job) || (job.state === "cancelled" && claimOn(job)));
+  const isPaused = trackedTask(task.repo.root, task.name)?.state === "awaiting_human";
+  const writers = jobs.filter(({ action, started_at }) => action === "implement" && started_at !== null);
+  return {
+    activeJobs: [...active.map(({ id }) => id), ...(isPaused ? ["a paused delegation"] : [])],
+    authors: [...new Set(writers.map(({ agent }) => agent))],
+    reviews: reviewsAmong(jobs),
+  };
+}
+
+/** The implement jobs that a person, a goal or the workflow asked for, oldest first. */
+export function implementRequests(task: Task): Job[] {
+  return jobsOn(task).filter(({ action, kind }) => action === "implement" && kind === "request");
+}
+
+/** Oldest first, less those of an earlier task of this name. The job that made the task is older than the task. */
+function jobsOn({ repo, name, createdAt }: Task): Job[] {
+  return jobsOfTask(repo.root, name).filter(
+    ({ finished_at }) => finished_at === null || finished_at >= (createdAt ?? ""),
+  );
+}
+
+/** A delegated review is advice to whoever asked for it: otherwise an author could brief its own reviewer. */
+function reviewsAmong(jobs: Job[]): Review[] {
+  return jobs
+    .filter(({ action, kind }) => action === "review" && kind === "request")
+    .map((request) => ({ ...lastWord(request), commit: request.head ?? request.expected_head ?? "" }))
+    .filter(({ job, pending }) => !pending && !isActive(job) && job.state !== "cancelled")
+    .sort((a, b) => (a.job.finished_at ?? "").localeCompare(b.job.finished_at ?? ""))
+    .map(({ job, commit }) => ({ reviewer: job.agent, commit, decision: decisionOf(job), text: textOf(job) }));
+}
+
+function decisionOf({ state, result }: Job): Review["decision"] {
+  const decision = state === "succeeded" ? result?.decision : undefined;
+  return decision === "approved" || decision === "changes_requested" ? decision : "failed";
+}
+
+function textOf({ result, error }: Job): string {
+  const findings = result?.findings.map((finding) => (typeof finding === "string" ? finding : JSON.stringify(finding)));
+  return [result?.summary ?? error?.message, ...(findings ?? []).map((finding) => `- ${finding}`)].join("\n");
 }

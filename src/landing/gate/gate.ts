@@ -11,6 +11,9 @@ export type GateItem = Finding & { condition: Condition };
 /** As `--json` prints it. `reasons` are the details of the items that have not passed. */
 export type Gate = { verdict: "ready" | "pending" | "blocked"; head: string; reasons: string[]; checklist: GateItem[] };
 
+/** The conditions that an attempt to land brings about, or finds the answer to. */
+export const SETTLED_BY_LANDING: Condition[] = ["fresh", "conflicts", "checks"];
+
 export function judge(facts: GateFacts): Gate {
   const checklist: GateItem[] = [
     ...facts.holds.map((hold): GateItem => ({ condition: "route", ...hold })),
@@ -30,6 +33,13 @@ export function judge(facts: GateFacts): Gate {
 /** Whether all but these conditions have passed. */
 export function passesExcept({ checklist }: Gate, ...excused: Condition[]): boolean {
   return checklist.every(({ condition, state }) => state === "passed" || excused.includes(condition));
+}
+
+/** What holds a task back. Whatever landing itself sees to, such as being behind, is left out if there is more. */
+export function causesIn({ checklist }: Gate): GateItem[] {
+  const open = checklist.filter(({ state }) => state !== "passed");
+  const causes = open.filter(({ state, condition }) => state === "blocked" || !SETTLED_BY_LANDING.includes(condition));
+  return causes.length > 0 ? causes : open;
 }
 
 /** Each reviewer's last word on this head. An author may object to their own work, but not approve it. */
@@ -93,11 +103,10 @@ function conflicts({ conflicts: files, base }: GateFacts): Finding {
 function checks({ checks: all, head, checksRequired }: GateFacts): Finding {
   const own = all.filter(({ commit }) => commit === head);
   const named = (wanted: string): string[] =>
-    own.filter(({ state }) => state === wanted).map(({ name }) => firstLine(name));
+    own.filter(({ state }) => state === wanted).map(({ name }) => `"${firstLine(name)}"`);
   const [failed, unfinished] = [named("failed"), named("pending")];
   if (failed.length > 0) return blocked(`check failed: ${listSome(failed)}`, "Commit a fix.");
-  if (unfinished.length > 0)
-    return pending(`no result yet from ${listSome(unfinished)}`, "Landing waits for the result.");
+  if (unfinished.length > 0) return pending(`no result yet from ${listSome(unfinished)}`, "Landing gets the result.");
   if (own.length > 0) return passed(`${counted(own.length, "check")} passed`);
   if (!checksRequired) return passed("no check required");
   return pending(

@@ -3,6 +3,7 @@ import { hasMergeTree } from "../../platform/git.ts";
 import { trialMerge } from "../../tasks/conflicts/trial-merge.ts";
 import { openScratch } from "../../tasks/status/snapshot.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
+import { SETUP_SCRIPT } from "../../tasks/trust.ts";
 import { type LandingSettings, type RouteName, requiredReviews } from "../settings.ts";
 import type { Check, GateFacts, Work } from "./facts.ts";
 import { seenChecks } from "./seen-checks.ts";
@@ -50,12 +51,12 @@ async function baseConflicts({ task, standing }: TaskState): Promise<GateFacts["
   return (await trialMerge(task.repo, scratch, [base.commit, tip.commit])).conflicts;
 }
 
-/** A result counts only for the head and the base that it ran on. */
+/** A result counts only for the head and the base that it ran on. A failed set-up stands for them all. */
 function localChecks({ task, standing }: TaskState, commands: string[]): Check[] {
   const head = standing.tip?.commit ?? "";
   const seen = seenChecks(task);
-  const current = seen && seen.base === standing.base?.commit ? seen.checks : [];
-  return commands.map(
-    (command) => current.find(({ name, commit }) => name === command && commit === head) ?? notRun(command, head),
-  );
+  const current =
+    seen && seen.base === standing.base?.commit ? seen.checks.filter(({ commit }) => commit === head) : [];
+  if (commands.length > 0 && current[0]?.name === SETUP_SCRIPT) return current;
+  return commands.map((command) => current.find(({ name }) => name === command) ?? notRun(command, head));
 }

@@ -23,3 +23,7 @@ export function seenChecks({ repo, name }: Task): SeenChecks | null {
     .get(repo.root, name);
   return row && { base: row.base, checks: JSON.parse(row.checks) };
 }
+
+export function forgetChecks({ repo, name }: Task): void {
+  store().run("DELETE FROM seen_checks WHERE repo = ? AND task = ?", [repo.root, name]);
+}

@@ -5,7 +5,7 @@ import { readRefs } from "../../platform/refs.ts";
 import { readState } from "../../tasks/status/status.ts";
 import { requireTask, type Task } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";
-import { judge, passesExcept } from "../gate/gate.ts";
+import { judge, passesExcept, SETTLED_BY_LANDING } from "../gate/gate.ts";
 import { notRun, offlineFacts, type Terms } from "../gate/offline-facts.ts";
 import { rememberChecks } from "../gate/seen-checks.ts";
 import { clearAway, confirmLandings, intendLanding, type Landed, lastLanding, recordLanding } from "../landed.ts";
@@ -33,7 +33,7 @@ export async function attemptLanding(task: Task, attempt: Attempt): Promise<Land
   const earlier = isAtRest && (await landedEarlier(task, facts.head, target));
   if (earlier) return { ...unjudged("landed", target), commit: earlier.commit, ...(await clearAway(task, attempt)) };
   if (isAtRest && !hasChanges) return unjudged("empty", target);
-  if (!passesExcept(judge(facts), "fresh", "conflicts", "checks")) return heldBack(facts);
+  if (!isWorthBuilding(facts, attempt)) return heldBack(facts);
   const onto = attempt.rehearsed.get(target.branch) ?? target.onto;
   return buildAndLand(task, facts, { ...target, onto }, attempt);
 }
@@ -49,6 +49,13 @@ export async function readFacts(task: Task, attempt: Attempt): Promise<{ facts: 
   const state = await readState(requireTask(task.repo, task.name));
   const facts = await offlineFacts(state, attempt.work(task), { ...attempt, route: "local" });
   return { facts, hasChanges: state.standing.merged === "no" || state.standing.merged === "?" };
+}
+
+/** A person may ask for failed checks to be run again. The daemon, which asks at every poll, must not. */
+function isWorthBuilding(facts: GateFacts, { unattended }: Attempt): boolean {
+  const gate = judge(facts);
+  if (facts.checksRequired && facts.checks.length === 0) return false;
+  return passesExcept(gate, ...SETTLED_BY_LANDING) && !(unattended && gate.verdict === "blocked");
 }
 
 async function buildAndLand(
