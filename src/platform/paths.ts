@@ -1,9 +1,8 @@
 import { realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 
 export function homeDir(): string {
-  return process.env.HOME || homedir();
+  return process.env.HOME || (require("node:os") as typeof import("node:os")).homedir();
 }
 
 /** The database, logs and job output. */

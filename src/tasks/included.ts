@@ -1,8 +1,8 @@
 // `.wt-include` names the ignored files, such as `.env`, that each new task gets a copy of.
 import { constants, cpSync, existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { digest } from "ohash/crypto";
 import { readText } from "../platform/files.ts";
+import { fingerprint } from "../platform/fingerprint.ts";
 import { git, splitNul } from "../platform/git.ts";
 import { isWithin, realPath } from "../platform/paths.ts";
 import { mainCheckout, type Repo } from "../platform/repo.ts";
@@ -63,13 +63,13 @@ export function copyIncluded(paths: string[], from: string, to: string): string[
 export function fingerprintOf(path: string): string | null {
   const stats = existsSync(dirname(path)) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
   if (!stats) return "absent";
-  if (stats.isSymbolicLink()) return digest(`link ${readlinkSync(path)}`);
+  if (stats.isSymbolicLink()) return fingerprint(`link ${readlinkSync(path)}`);
   if (!stats.isFile()) return null;
   // Reading a data set on every removal would cost more than a needless refusal.
-  return digest(stats.size > 16_000_000 ? `${stats.size} ${stats.mtimeMs}` : readFileSync(path, "base64"));
+  return fingerprint(stats.size > 16_000_000 ? `${stats.size} ${stats.mtimeMs}` : readFileSync(path, "base64"));
 }
 
 export function fingerprints(folder: string, paths: string[]): Record<string, string> {
   const entries = paths.map((path) => [path, dependencyFolderOf(path) ? null : fingerprintOf(join(folder, path))]);
-  return Object.fromEntries(entries.filter(([, fingerprint]) => fingerprint !== null));
+  return Object.fromEntries(entries.filter(([, content]) => content !== null));
 }

@@ -1,8 +1,8 @@
 // Commands that a repository supplies run only while their content is what the person approved.
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { digest } from "ohash/crypto";
 import * as v from "valibot";
+import { fingerprint } from "../platform/fingerprint.ts";
 import { mainCheckout, type Repo } from "../platform/repo.ts";
 import { mergeSettings, REPO_SETTINGS_FILE, repoLayer } from "../platform/settings.ts";
 import { store } from "../platform/store/store.ts";
@@ -20,7 +20,7 @@ export function setupScript(repo: Repo): RepoCommands | null {
   const path = join(mainCheckout(repo), SETUP_SCRIPT);
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return null;
   const bytes = readFileSync(path);
-  return judged(repo, SETUP_SCRIPT, bytes.toString(), digest(bytes.toString("base64")));
+  return judged(repo, SETUP_SCRIPT, bytes.toString(), fingerprint(bytes.toString("base64")));
 }
 
 export function repoCommands(repo: Repo): RepoCommands[] {
@@ -60,7 +60,9 @@ export async function verifyCommands(
 
 function settingsCommands(repo: Repo): RepoCommands | null {
   const { verify } = mergeSettings(v.object({ verify: v.optional(VerifyCommands, []) }), [repoLayer(repo)]);
-  return verify.length > 0 ? judged(repo, REPO_SETTINGS_FILE, verify.join("\n"), digest(JSON.stringify(verify))) : null;
+  return verify.length > 0
+    ? judged(repo, REPO_SETTINGS_FILE, verify.join("\n"), fingerprint(JSON.stringify(verify)))
+    : null;
 }
 
 function judged(repo: Repo, source: string, content: string, fingerprint: string): RepoCommands {

@@ -1,6 +1,6 @@
-import { isatty } from "node:tty";
 import { withTilde } from "../../platform/paths.ts";
 import { linkedWorktrees, type Repo } from "../../platform/repo.ts";
+import { isTerminal } from "../../platform/terminal.ts";
 import { knownRepos, repoName, reposFolders, resolveRepo } from "../../tasks/repos.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag } from "../kit/flags.ts";
@@ -25,7 +25,7 @@ export default command({
         `No repositories in ${reposFolders().map(withTilde).join(", ")}. Set WT_REPOS_DIR to where yours are.`,
       );
     answer(args.json, repos, () =>
-      args.table || (isatty(1) && !args.porcelain)
+      args.table || (isTerminal(1) && !args.porcelain)
         ? renderTable(
             ["name", "tasks", "path"],
             repos.map(({ name, tasks, path }) => [name, tasks, withTilde(path)]),

@@ -1,7 +1,7 @@
 // Answers go to stdout, remarks to stderr.
 import { writeFileSync } from "node:fs";
-import { isatty } from "node:tty";
 import { createConsola } from "consola/core";
+import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, cyan: 36 } as const;
@@ -9,7 +9,7 @@ export type Style = keyof typeof STYLES;
 
 /** Colours text when it is bound for a terminal and `NO_COLOR` is unset. */
 export function paint(style: Style, text: string, descriptor: 1 | 2 = 1): string {
-  const coloured = text !== "" && !process.env.NO_COLOR && process.env.TERM !== "dumb" && isatty(descriptor);
+  const coloured = text !== "" && !process.env.NO_COLOR && process.env.TERM !== "dumb" && isTerminal(descriptor);
   return coloured ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
 }
 

@@ -1,9 +1,9 @@
-import { isatty } from "node:tty";
 import { usage } from "../../platform/errors.ts";
+import { isTerminal } from "../../platform/terminal.ts";
 
 /** Whether there is a person to ask. */
 export function isInteractive(): boolean {
-  return isatty(0) && isatty(2);
+  return isTerminal(0) && isTerminal(2);
 }
 
 /** Asks yes or no. With no terminal it fails, and `without` says how to go on: "Pass --yes to …". */

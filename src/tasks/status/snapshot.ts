@@ -1,16 +1,16 @@
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { copyFileSync, existsSync, mkdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { git } from "../../platform/git.ts";
 import type { Environment } from "../../platform/process.ts";
 import type { Repo } from "../../platform/repo.ts";
+import { scratchFolder } from "../../platform/scratch-folder.ts";
 import type { Task } from "../task.ts";
 
 /** A temporary object store over the repo's. Git run with `env` sees both and writes only here. */
 export type Scratch = Disposable & { folder: string; env: Environment };
 
 export function openScratch(repo: Repo): Scratch {
-  const folder = mkdtempSync(join(tmpdir(), "coppice-"));
+  const { path: folder, [Symbol.dispose]: remove } = scratchFolder();
   mkdirSync(join(folder, "objects"));
   return {
     folder,
@@ -19,7 +19,7 @@ export function openScratch(repo: Repo): Scratch {
       GIT_OBJECT_DIRECTORY: join(folder, "objects"),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repo.commonDir, "objects")),
     },
-    [Symbol.dispose]: () => rmSync(folder, { recursive: true, force: true }),
+    [Symbol.dispose]: remove,
   };
 }
 

@@ -1,0 +1,8 @@
+import { fstatSync } from "node:fs";
+
+/** node:tty takes 2 ms to load, which a pipe or a file need not pay. */
+export function isTerminal(descriptor: 0 | 1 | 2): boolean {
+  return (
+    fstatSync(descriptor).isCharacterDevice() && (require("node:tty") as typeof import("node:tty")).isatty(descriptor)
+  );
+}
