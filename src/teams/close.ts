@@ -84,8 +84,8 @@ async function dismiss(repo: Repo, root: string, name: string, cwd: string): Pro
       if (!(error instanceof WtError) || error.details.exit !== "refused") throw error;
       return { name, removed: false, reason: `${error.message} Its notes are in ${archive}`, archive };
     }
-    await stopHiding(task);
   }
+  await stopHiding(repo, name);
   archiveMailbox(root, name, archive);
   return { name, removed: true, reason: null, archive };
 }

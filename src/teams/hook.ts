@@ -1,6 +1,7 @@
 // What teams add to `wt hook`. This runs on every event: it looks up a row or two, and loads the rest only on need.
 import { join } from "node:path";
 import { listFolder } from "../platform/files.ts";
+import { locate } from "../platform/repo.ts";
 import { carriesContext, type HookAnswer, type HookEvent } from "../sessions/hook/event.ts";
 import { recordAt } from "../tasks/records.ts";
 import { COORDINATOR, mailRoot } from "./team.ts";
@@ -27,14 +28,21 @@ async function denial({ call, session: { worktree } }: HookEvent): Promise<strin
 }
 
 async function mailNews({ name, session, subagent }: HookEvent, repoRoot: string): Promise<HookAnswer | undefined> {
-  // A subagent's context ends with it, and its parent would never hear.
-  if (subagent || !(name === "Stop" || carriesContext(name, session))) return undefined;
+  // A subagent's context ends with it. A job's last message is its result, which a reminder would displace.
+  if (subagent || process.env.WT_JOB_ID || !(name === "Stop" || carriesContext(name, session))) return undefined;
   const root = mailRoot({ root: repoRoot });
   if (listFolder(root).length === 0) return undefined;
-  const recipient = session.worktree ? recordAt(session.worktree)?.name : COORDINATOR;
+  const recipient = session.worktree ? await workerIn(session.worktree) : COORDINATOR;
   if (!recipient || listFolder(join(root, recipient, "inbox")).length === 0) return undefined;
   const { takeNotice } = await import("./mail/notice.ts");
   return name === "Stop"
     ? { block: takeNotice(root, recipient, "reminded") }
     : { context: takeNotice(root, recipient, "told") };
+}
+
+/** A worktree with no record was made by hand, or is the main checkout of a bare clone. */
+async function workerIn(worktree: string): Promise<string | undefined> {
+  const recorded = recordAt(worktree)?.name;
+  const repo = recorded ? undefined : locate(worktree)?.repo;
+  return repo ? (await import("./members.ts")).actorAt(repo, worktree) : recorded;
 }

@@ -1,6 +1,6 @@
 // Members are ordinary tasks, known by name. The coordinator is whoever works outside every task.
 import { refused } from "../platform/errors.ts";
-import { locate, type Repo } from "../platform/repo.ts";
+import { locate, mainCheckout, type Repo } from "../platform/repo.ts";
 import { allSessions, type Session, sessionsIn } from "../sessions/session.ts";
 import { stateOf } from "../sessions/state.ts";
 import { findTask, listTasks, type Task } from "../tasks/task.ts";
@@ -17,7 +17,9 @@ export function memberTasks(repo: Repo, topology: Topology): Task[] {
 export function actorAt(repo: Repo, folder: string): string {
   const worktree = locate(folder)?.worktree;
   const { WT_NAME, WT_REPO } = process.env;
-  const tasks = listTasks(repo);
+  // In a bare clone the main checkout is a linked worktree too.
+  const main = mainCheckout(repo);
+  const tasks = listTasks(repo).filter(({ path }) => path !== main);
   const task =
     tasks.find(({ path }) => path === worktree) ?? tasks.find(({ name }) => name === WT_NAME && WT_REPO === repo.root);
   return task?.name ?? COORDINATOR;
@@ -36,7 +38,9 @@ export function requireCoordinator(actor: string, deed: string): void {
 /** The open sessions of a member or the coordinator, the latest first. */
 export function openSessionsOf(repo: Repo, name: string): Session[] {
   const path = findTask(repo, name)?.path;
-  const inMainCheckout = (session: Session): boolean => session.repo === repo.root && session.worktree === null;
+  const main = mainCheckout(repo);
+  const inMainCheckout = (session: Session): boolean =>
+    session.repo === repo.root && (session.worktree ?? main) === main;
   const sessions = name === COORDINATOR ? allSessions().filter(inMainCheckout) : path ? sessionsIn(path) : [];
   return sessions.filter((session) => stateOf(session) !== "exited");
 }

@@ -3,6 +3,7 @@ import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { type Desk, openDesk } from "../../teams/mail/desk.ts";
+import { log } from "./output.ts";
 
 export const bodyArgument = { type: "positional", description: "The text, or - to read it from stdin" } as const;
 
@@ -19,5 +20,6 @@ export function targetDesk(repo: string | undefined, as?: string): Desk {
 }
 
 export function bodyFrom(argument: string | undefined): string {
+  if (argument === undefined) log.warn("The message has no body. Give one as an argument, or - to read it from stdin.");
   return argument === "-" ? readText("-", LIMITS.text) : (argument ?? "");
 }

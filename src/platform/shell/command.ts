@@ -10,6 +10,8 @@ export const UNKNOWN = "\uFFFC";
 export type FileRedirect = {
   /** Absolute; null when it cannot be known. */
   path: string | null;
+  /** As `path`, with any `..` left in: after a link it leads elsewhere than it reads. */
+  spelled: string | null;
   writes: boolean;
 };
 
@@ -38,9 +40,15 @@ export function isKnown(word: string): boolean {
 
 /** The absolute path that a word names from `cwd`, or null when either is needed and unknown. */
 export function pathFrom(cwd: string | null, word: string): string | null {
+  const spelled = spelledFrom(cwd, word);
+  return spelled && resolve(spelled);
+}
+
+/** As `pathFrom`, with any `..` left in. */
+export function spelledFrom(cwd: string | null, word: string): string | null {
   if (!isKnown(word)) return null;
-  if (isAbsolute(word)) return resolve(word);
-  return cwd === null ? null : resolve(cwd, word);
+  if (isAbsolute(word)) return word;
+  return cwd === null ? null : `${cwd}/${word}`;
 }
 
 export function programOf(word: string): string {

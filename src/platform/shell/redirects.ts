@@ -1,5 +1,5 @@
 import type { Redirection } from "unbash";
-import { type FileRedirect, pathFrom, UNKNOWN } from "./command.ts";
+import { type FileRedirect, pathFrom, spelledFrom, UNKNOWN } from "./command.ts";
 import { type Expansion, expandText, expandWord } from "./expand.ts";
 
 export type Streams = { input: string; redirects: FileRedirect[] };
@@ -18,7 +18,12 @@ export function redirected(around: Streams, nodes: readonly Redirection[], expan
     if (node.type === "HereString") input = `${target}\n`;
     else if (!(node.operator.endsWith("&") && /^(\d+-?|-)$/.test(target))) {
       if (node.operator.startsWith("<")) input = UNKNOWN;
-      const file = { path: pathFrom(expansion.state.cwd, target), writes: node.operator.includes(">") };
+      const { cwd } = expansion.state;
+      const file = {
+        path: pathFrom(cwd, target),
+        spelled: spelledFrom(cwd, target),
+        writes: node.operator.includes(">"),
+      };
       redirects = redirects.concat(file);
       expansion.produced(" ".repeat(redirects.length));
     }

@@ -1,4 +1,5 @@
 // Holds a tool call to its task's scope. A child starts only for a write that is about to be denied.
+import { resolve } from "node:path";
 import { splitNul, tryGit } from "../../platform/git.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { locate } from "../../platform/repo.ts";
@@ -18,7 +19,7 @@ export async function outOfScope(
 ): Promise<string | undefined> {
   const writes: Write[] =
     call.kind === "edit"
-      ? call.paths.map((path) => ({ path: followPath(path) }))
+      ? call.paths.flatMap(readings)
       : (await import("./shell-writes.ts")).shellWrites(call.command, call.cwd);
   const around = writes.some(({ path }) => !path.startsWith("/dev/")) ? surroundingsOf(task) : null;
   if (!around) return undefined;
@@ -35,6 +36,11 @@ export async function outOfScope(
   }
   const violation = await firstThatCounts(task, violations);
   return violation && violationReason(violation, around);
+}
+
+/** A tool may tidy `link/..` away before the kernel sees it, or may not. */
+function readings(path: string): Write[] {
+  return [...new Set([path, resolve(path)])].map((reading) => ({ path: followPath(reading) }));
 }
 
 function surroundingsOf(task: TaskRecord): Surroundings | null {

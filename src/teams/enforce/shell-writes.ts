@@ -1,7 +1,7 @@
 // The writes that a shell line plainly makes. What a script or a compiler writes cannot be read from the line.
 import { existsSync } from "node:fs";
-import { basename, dirname, isAbsolute } from "node:path";
-import { isKnown, type ShellCommand } from "../../platform/shell/command.ts";
+import { basename, dirname } from "node:path";
+import { type ShellCommand, spelledFrom } from "../../platform/shell/command.ts";
 import { gitCommand } from "../../platform/shell/git-command.ts";
 import { hasOption, optionValues, splitArguments } from "../../platform/shell/options.ts";
 import { walkShell } from "../../platform/shell/walk.ts";
@@ -28,7 +28,7 @@ const READERS = new Map<string, Reader>([
 
 export function shellWrites(line: string, cwd: string): Write[] {
   return walkShell(line, cwd).commands.flatMap((command) => [
-    ...command.redirects.flatMap(({ path, writes }) => (writes && path ? [into(path)] : [])),
+    ...command.redirects.flatMap(({ spelled, writes }) => (writes && spelled ? [into(spelled)] : [])),
     ...writesOf(command),
   ]);
 }
@@ -39,10 +39,10 @@ function writesOf(command: ShellCommand): Write[] {
   return READERS.get(verb)?.(args, (words) => words.flatMap((word) => pathsNamed(word, cwd))) ?? [];
 }
 
-/** `..` is left in, for `followPath`. */
+/** With its glob expanded. */
 function pathsNamed(word: string, cwd: string | null): string[] {
-  if (word === "" || !isKnown(word) || (cwd === null && !isAbsolute(word))) return [];
-  const path = isAbsolute(word) ? word : `${cwd}/${word}`;
+  const path = word && spelledFrom(cwd, word);
+  if (!path) return [];
   const wildcard = word.search(/[*?[]/);
   if (wildcard < 0 || existsSync(path)) return [path];
   const split = path.lastIndexOf("/", path.length - word.length + wildcard) + 1;

@@ -4,7 +4,7 @@
 import { rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
-import { git, tryGit } from "../../platform/git.ts";
+import { git, readGitConfig, tryGit } from "../../platform/git.ts";
 import { configDir } from "../../platform/paths.ts";
 import { coppiceDir, type Repo } from "../../platform/repo.ts";
 import { lockWorktrees } from "../../tasks/journal.ts";
@@ -13,20 +13,26 @@ import type { Task } from "../../tasks/task.ts";
 /** `names` are files at the top of the worktree. The user's own excludes, which the setting replaces, are copied in. */
 export async function hideInWorktree(task: Task, names: string[]): Promise<void> {
   const { repo } = task;
-  const folder = folderOf(task);
+  const folder = folderOf(repo, task.name);
   const [config, exclude] = [join(folder, "config"), join(folder, "exclude")];
   writeAtomic(exclude, `${await usersExcludes(repo)}\n${names.map((name) => `/${name}\n`).join("")}`, {
     durable: false,
   });
+  const key = `includeIf.gitdir:./worktrees/${basename(task.gitDir)}.path`;
   // Members that start together would collide on git's own lock of the config.
   using _lock = await lockWorktrees(repo);
   await git(repo.root, ["config", "--file", config, "core.excludesFile", exclude]);
-  await git(repo.root, ["config", "--local", `${sectionOf(task)}.path`, relative(repo.commonDir, config)]);
+  await git(repo.root, ["config", "--local", key, relative(repo.commonDir, config)]);
 }
 
-export async function stopHiding(task: Task): Promise<void> {
-  await tryGit(task.repo.root, ["config", "--local", "--remove-section", sectionOf(task)]);
-  rmSync(folderOf(task), { recursive: true, force: true });
+/** By name, since the task may be gone. */
+export async function stopHiding(repo: Repo, name: string): Promise<void> {
+  const folder = folderOf(repo, name);
+  for (const [key, value] of await readGitConfig(repo.root)) {
+    if (!key.startsWith("includeif.") || resolve(repo.commonDir, value) !== join(folder, "config")) continue;
+    await tryGit(repo.root, ["config", "--local", "--unset-all", key]);
+  }
+  rmSync(folder, { recursive: true, force: true });
 }
 
 async function usersExcludes(repo: Repo): Promise<string> {
@@ -34,10 +40,6 @@ async function usersExcludes(repo: Repo): Promise<string> {
   return readRaw(configured ? resolve(repo.root, configured) : join(dirname(configDir()), "git/ignore")) ?? "";
 }
 
-function sectionOf({ gitDir }: Task): string {
-  return `includeIf.gitdir:./worktrees/${basename(gitDir)}`;
-}
-
-function folderOf({ repo, gitDir }: Task): string {
-  return coppiceDir(repo, "members", basename(gitDir));
+function folderOf(repo: Repo, name: string): string {
+  return coppiceDir(repo, "members", name);
 }

@@ -57,8 +57,9 @@ export async function teamUp(repo: Repo, topology: Topology, options: UpOptions)
     windows.push({ name, target: external ?? `${session}:${name}`, cwd: path, state });
   }
   writeTmuxFile(root, session, options.mode ?? declared.mode, windows);
-  const watched = isWatched(repo);
-  if (options.watch && !watched && !(await windowNames(session))?.includes(WATCH_WINDOW)) {
+  // The window first: trying the lock could turn away a watcher that is just starting.
+  const watched = (await windowNames(session))?.includes(WATCH_WINDOW) || isWatched(repo);
+  if (options.watch && !watched) {
     const watch = [toolPath("wt"), "team", "watch", "--repo", repo.root];
     // The shell that follows a window's command would keep a stopped watcher's name in use.
     await openWindow(repo, session, { name: WATCH_WINDOW, path: repo.root }, [

@@ -98,6 +98,8 @@ test("tracked instruction files are left alone, and never in the way of sync or 
     Object.keys({ ...FILES, ...own, "web/cart.ts": "" }).sort(),
   );
   expect(await repo.json("team", "status")).toMatchObject({ gone: ["agent-web"] });
+  await repo.json("team", "close");
+  expect(repo.read(".git/config")).not.toContain("includeIf");
 });
 
 test("root docs get one block, which closing takes out again", async () => {

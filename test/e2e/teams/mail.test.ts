@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync, readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { Lab } from "../../support/lab.ts";
-import { hook, mail, setUpTeam } from "./fixtures.ts";
+import { hook, mail, setUpTeam, topologyFile } from "./fixtures.ts";
 
 test("a message is sent, told once, read, answered and finished", async () => {
   await using lab = new Lab();
@@ -90,4 +90,19 @@ test("members propose, and only the coordinator decides", async () => {
   expect(readdirSync(repo.file(".mwa/memory/proposals/accepted"))).toHaveLength(2);
   expect((await web.json("mail", "read"))[0].body).toContain("They round.");
   expect((await repo.wt("memory", "accept", cents.id)).code).toBe(1);
+});
+
+test("in a bare clone the coordinator is in the default branch's worktree, and a job is told nothing", async () => {
+  await using lab = new Lab();
+  await lab.git("clone", "-q", "--bare", (await lab.repo()).path, "bare.git");
+  await lab.at("bare.git").git("worktree", "add", "-q", "../main", "main");
+  const main = lab.at("main");
+  const { members } = await main.json("team", "init", "--yes", "--topology", topologyFile(lab));
+  const web = lab.at(members[0].path);
+  expect(await web.git("status", "--short")).toBe("");
+  await mail(web, "coordinator", "Question");
+  lab.env.WT_JOB_ID = "1";
+  expect(await hook(main, "Stop")).toEqual({});
+  delete lab.env.WT_JOB_ID;
+  expect((await hook(main, "Stop")).block).toContain("Question");
 });

@@ -41,6 +41,7 @@ test("writes outside the scope are denied, wherever they are aimed from", async 
     "cd api && echo x >> app.ts": MAIL_API,
     "rm web/link/app.ts": MAIL_API,
     "rm web/link/../README.md": "README.md is outside",
+    "echo x > web/link/../README.md": "README.md is outside",
     "rm -r web": "forbidden by web/secret/",
     "rm */app.ts": MAIL_API,
     "rm -rf ../../..": "holds the repository",

@@ -67,7 +67,7 @@ test("a command gets the exported variables and its own assignments", () => {
 });
 
 test("redirects name files from the folder where they are opened", () => {
-  expect(last("{ cd a; x <in 2>&1 >>$log; } >out").redirects).toEqual([
+  expect(last("{ cd a; x <in 2>&1 >>$log; } >out").redirects).toMatchObject([
     { path: "/repo/out", writes: true },
     { path: "/repo/a/in", writes: false },
     { path: null, writes: true },
