@@ -1,6 +1,7 @@
 // `.wt-include` names the ignored files, such as `.env`, that each new task gets a copy of.
 import { constants, cpSync, existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { failed } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { fingerprint } from "../platform/fingerprint.ts";
 import { git, splitNul } from "../platform/git.ts";
@@ -15,11 +16,10 @@ const PATHS_PER_CALL = 500;
 export async function includedFiles(repo: Repo, checkout: string): Promise<string[]> {
   const file = PATTERN_FILES.map((name) => join(mainCheckout(repo), name)).find((path) => existsSync(path));
   if (!file) return [];
-  const named = new Set(
-    readText(file)
-      .replace(/^[#!].*/gm, "")
-      .split(/[\s/]+/),
-  );
+  const patterns = readText(file);
+  if (/\r(?!\n)/.test(patterns))
+    throw failed("invalid", `${file} ends its lines with CR alone, which git cannot read.`, "Save it with LF or CRLF.");
+  const named = new Set(patterns.replace(/^[#!].*/gm, "").split(/[\s/]+/));
   const wanted = (path: string): boolean => {
     const folder = dependencyFolderOf(path);
     return folder === undefined || named.has(folder);
