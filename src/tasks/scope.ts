@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import { usage } from "../platform/errors.ts";
 import { git, splitNul } from "../platform/git.ts";
+import { fingerprintOf } from "./included.ts";
 import type { Scope } from "./records.ts";
 import type { Change } from "./status/changes.ts";
 import { forkPoint } from "./status/history.ts";
@@ -72,8 +73,6 @@ export type TaskChanges = {
 
 export async function readTaskChanges(state: TaskState): Promise<TaskChanges> {
   const { task, standing } = state;
-  // Its hashing takes 2 ms to load, which a hook that only needs `scopeCheck` should not pay.
-  const { fingerprintOf } = await import("./included.ts");
   const from = standing.ahead === 0 ? null : await forkPoint(state);
   const flags = ["--name-only", "--no-renames", "--ignore-submodules=none", "-z"];
   const diff = from && standing.tip && (await git(task.repo.root, ["diff", ...flags, from, standing.tip.commit, "--"]));
