@@ -20,11 +20,17 @@ const MENUS: [string, Menu][] = [
 
 export const wt = command({
   description: "Run many coding agents on one repository, and get their work merged without losing any",
+  details: "Put -H <host> first to run a command on another machine: wt -H vm1 -h",
   examples: ['wt new fix-login -p "The login form drops the redirect"', "wt list", "wt new -h"],
   subCommands: Object.assign({}, ...MENUS.map(([, menu]) => menu)),
   sections: MENUS.map(([title, menu]) => [title, Object.keys(menu)]),
 });
 
 export function runWt(argv: string[]): Promise<void> {
-  return main(() => dispatch(wt, "wt", argv[0] === "--version" ? ["version"] : argv));
+  const [first = "", ...rest] = argv;
+  return main(async () => {
+    if (/^(-H|--host(=|$))/.test(first)) return (await import("./on-host/index.ts")).runOnHost(wt, argv);
+    if (first === "--serve") return (await import("./on-host/serve.ts")).serve(wt, rest);
+    return dispatch(wt, "wt", first === "--version" ? ["version"] : argv);
+  });
 }

@@ -11,9 +11,7 @@ const INHERITED = /^(PATH|WT_.*|XDG_(STATE|CONFIG)_HOME|CLAUDE_CONFIG_DIR|CODEX_
 
 export const tmuxRows: Rows = {
   async find(key) {
-    const { stdout } = await tryTmux(["list-sessions", "-F", "#{session_name} #{session_path}"]);
-    const sessions = stdout.split("\n");
-    const id = sessionNames(key).find((name) => sessions.includes(`${name} ${folderHere(key)}`));
+    const id = (await sessionsOfName(key)).find(({ path }) => path === folderHere(key))?.id;
     return id ? { kind: "tmux", id } : null;
   },
 
@@ -38,6 +36,12 @@ export const tmuxRows: Rows = {
   },
 };
 
+/** The session that holds a pane, with that pane's window brought to its front. Null when the pane is gone. */
+export async function revealPane(pane: string): Promise<Row | null> {
+  if ((await tryTmux(["select-window", "-t", pane])).code !== 0) return null;
+  return { kind: "tmux", id: await tmux(["display-message", "-p", "-t", pane, "#{session_name}"]) };
+}
+
 async function openSession(key: RowKey, pane: string[]): Promise<Row> {
   const names = sessionNames(key);
   for (const id of names) {
@@ -48,11 +52,20 @@ async function openSession(key: RowKey, pane: string[]): Promise<Row> {
   throw failed("row-taken", `The tmux session ${names[0]} exists already.`, "Close it, or attach to it.");
 }
 
+/** The sessions that bear a row's name. Only the folder says which repo's they are. */
+export async function sessionsOfName(key: Omit<RowKey, "path">): Promise<{ id: string; path: string }[]> {
+  const { stdout } = await tryTmux(["list-sessions", "-F", "#{session_name} #{session_path}"]);
+  return [...stdout.matchAll(/^(\S+) (.*)$/gm)].flatMap(([, id = "", path = ""]) =>
+    sessionNames({ ...key, path }).includes(id) ? [{ id, path }] : [],
+  );
+}
+
 /** The second name serves when another repo with the same folder name has a task of this name. */
-function sessionNames({ host, repo, name, path }: RowKey): string[] {
+function sessionNames(key: RowKey): string[] {
+  const { host, repo, name } = key;
   const plain = (text: string): string => text.replace(/[^\w-]/g, "-");
   const usual = `wt-${repo ? `${repo.id}-` : ""}${plain(name)}${host ? `@${plain(host)}` : ""}`;
-  return [usual, `${usual}-${Bun.hash.crc32(path).toString(16)}`];
+  return [usual, `${usual}-${Bun.hash.crc32(folderHere(key)).toString(16)}`];
 }
 
 function folderHere({ host, path }: RowKey): string {

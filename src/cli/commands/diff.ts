@@ -1,11 +1,13 @@
-import { isatty } from "node:tty";
-import { failed } from "../../platform/errors.ts";
+import { failed, messageOf } from "../../platform/errors.ts";
+import { isTerminal } from "../../platform/terminal.ts";
+import { usesCmux } from "../../rows/choose.ts";
+import { cmux } from "../../rows/cmux/cli.ts";
 import { forkPoint, readDiff } from "../../tasks/status/history.ts";
 import { openScratch, snapshotTree } from "../../tasks/status/snapshot.ts";
-import { readState } from "../../tasks/status/status.ts";
+import { readState, type TaskState } from "../../tasks/status/status.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
-import { answer } from "../kit/output.ts";
+import { answer, log } from "../kit/output.ts";
 import { targetTask } from "../kit/target.ts";
 
 export default command({
@@ -14,6 +16,7 @@ export default command({
   args: {
     name: optionalTaskArgument,
     stat: { type: "boolean", description: "Only the files and their sizes" },
+    "no-viewer": { type: "boolean", description: "In cmux, show it on the terminal rather than in a panel" },
     repo: repoFlag,
     json: jsonFlag,
   },
@@ -21,13 +24,14 @@ export default command({
     const state = await readState(await targetTask(args));
     const { task } = state;
     const flags = args.stat ? ["--stat"] : [];
-    if (args.json || !isatty(1) || task.missing) {
+    if (args.json || !isTerminal(1) || task.missing) {
       return void answer(args.json, { name: task.name, diff: await readDiff(state, flags) }, ({ diff }) => diff);
     }
     // On a terminal git shows it, with the person's own pager and colours.
     const from = await forkPoint(state);
     if (!from)
       throw failed("no-base", `"${task.name}" cannot be compared: ${state.standing.why}.`, "Look at it with git.");
+    if (!args.stat && !args["no-viewer"] && (await showInViewer(state))) return;
     using scratch = openScratch(task.repo);
     const { runAttached } = await import("../../platform/attached.ts");
     const colour = process.env.NO_COLOR ? ["--no-color"] : [];
@@ -37,3 +41,16 @@ export default command({
     });
   },
 });
+
+/** The panel opens beside the caller's own row, which cmux reads from the environment. */
+async function showInViewer({ task, standing: { base } }: TaskState): Promise<boolean> {
+  if (!base || !process.env.CMUX_WORKSPACE_ID || !usesCmux()) return false;
+  const panel = ["--layout", "split", "--title", task.name, "--focus", "true"];
+  try {
+    await cmux(["diff", "--branch", "--repo", task.path, "--base", base.name, ...panel]);
+    return true;
+  } catch (error) {
+    log.warn(`Not shown in cmux: ${messageOf(error)}`);
+    return false;
+  }
+}

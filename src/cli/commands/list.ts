@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { usage } from "../../platform/errors.ts";
 import type { Repo } from "../../platform/repo.ts";
 import type { AgentState } from "../../sessions/session.ts";
@@ -8,9 +7,9 @@ import { readStates, statusOf, type TaskStatus } from "../../tasks/status/status
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
-import { type Cell, renderTable, timeAgo } from "../kit/table.ts";
+import { renderTable } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
-import { stateCell } from "./session/shared.ts";
+import { TASK_COLUMNS, taskCells } from "../task-table.ts";
 
 type Listed = TaskStatus & { agent_state: AgentState | null };
 
@@ -21,6 +20,7 @@ export default command({
   examples: ["wt list", "wt list --all --watch"],
   args: {
     all: { type: "boolean", description: "Of every repo in `wt repos`" },
+    hosts: { type: "boolean", description: "Of every repo, here and on every host in `wt hosts`" },
     watch: { type: "boolean", alias: "w", description: "Keep it up to date, waiting agents first, until Ctrl-C" },
     repo: repoFlag,
     json: jsonFlag,
@@ -28,7 +28,9 @@ export default command({
   async run(args) {
     if (args.watch && args.json)
       throw usage("conflict", "--watch never ends, and --json prints one document.", "Pass one of them.");
-    const read = async (): Promise<Listed[]> => readTasks(args.all ? knownRepos() : [await targetRepo(args)]);
+    if (args.hosts) return (await import("../on-host/list.ts")).listOnAllHosts(args);
+    const pills = Boolean(process.env.CMUX_WORKSPACE_ID) && !args.watch;
+    const read = async (): Promise<Listed[]> => readTasks(args.all ? knownRepos() : [await targetRepo(args)], pills);
     if (args.watch) {
       const { showLive } = await import("../kit/live.ts");
       await showLive(async () => {
@@ -42,9 +44,13 @@ export default command({
   },
 });
 
-async function readTasks(repos: Repo[]): Promise<Listed[]> {
+async function readTasks(repos: Repo[], pills: boolean): Promise<Listed[]> {
   const tasks: TaskStatus[] = [];
-  for (const repo of repos) tasks.push(...(await readStates(repo)).map(statusOf));
+  for (const repo of repos) {
+    const states = await readStates(repo);
+    if (pills) await (await import("../../tasks/pills.ts")).refreshPills(repo, states);
+    tasks.push(...states.map(statusOf));
+  }
   return tasks.map((task) => ({ ...task, agent_state: agentState(task.path) }));
 }
 
@@ -53,26 +59,9 @@ function urgency({ agent_state: state }: Listed): number {
 }
 
 function renderTasks(tasks: Listed[], withRepo: boolean): string {
-  const header = ["repo", "name", "agent", "branch", "base", "ahead", "behind", "merged", "dirty", "last commit"];
-  const rows = tasks.map((task): Cell[] => [
-    basename(task.repo),
-    { text: task.name, style: "bold" },
-    stateCell(task.agent_state),
-    task.checkout_branch === task.branch ? task.branch : `${task.branch} (HEAD: ${task.checkout_branch ?? "detached"})`,
-    task.base,
-    task.ahead,
-    task.behind,
-    task.merged,
-    task.missing
-      ? { text: "missing", style: "red" }
-      : task.dirty
-        ? { text: String(task.dirty), style: "yellow" }
-        : task.dirty,
-    timeAgo(task.last_commit_at),
-  ]);
   const from = withRepo ? 0 : 1;
   return renderTable(
-    header.slice(from),
-    rows.map((row) => row.slice(from)),
+    TASK_COLUMNS.slice(from),
+    tasks.map((task) => taskCells(task).slice(from)),
   );
 }

@@ -1,32 +1,29 @@
 import { failed } from "../../platform/errors.ts";
-import { findProgram, lastLine, run } from "../../platform/process.ts";
+import { shellLine } from "../../platform/shell-quote.ts";
+import { openInEditor } from "../../remote/editor.ts";
+import { findRelay } from "../../rows/cmux/relay.ts";
+import { rowSettings } from "../../rows/settings.ts";
 import { requireFolder } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { log } from "../kit/output.ts";
 import { targetTask } from "../kit/target.ts";
-
-const MAC_VS_CODE = "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code";
 
 export default command({
   description: "Open a task's worktree in VS Code",
+  details: "In a cmux row on a VM, it opens on your Mac.",
   examples: ["wt open fix-login"],
   args: { name: optionalTaskArgument, repo: repoFlag },
   async run(args) {
     const task = await targetTask(args);
     requireFolder(task);
-    const program = findProgram("code") ?? findProgram(MAC_VS_CODE);
-    if (!program)
-      throw failed(
-        "no-program",
-        "VS Code's `code` command is not installed.",
-        `Open this folder in your editor: ${task.path}`,
-      );
-    const { code, stderr } = await run([program, task.path]);
-    if (code !== 0)
-      throw failed(
-        "editor-failed",
-        `VS Code did not open: ${lastLine(stderr)}`,
-        `Open this folder yourself: ${task.path}`,
-      );
+    const { host } = rowSettings();
+    // The terminal of a VS Code that is connected to this VM has a `code` that reaches it.
+    if (!host || process.env.VSCODE_IPC_HOOK_CLI) return openInEditor(task.path, null);
+    const byHand = `run on your own machine: ${shellLine(["wt", "-H", host, "open", task.name, "-r", task.repo.root])}`;
+    if (await (await findRelay())?.send({ kind: "wt-open", path: task.path })) {
+      return log.info(`Asked your Mac to open it. If nothing opens, ${byHand}`);
+    }
+    throw failed("no-relay", "VS Code cannot be asked for from here.", `Instead, ${byHand}`);
   },
 });

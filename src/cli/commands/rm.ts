@@ -30,11 +30,13 @@ export default command({
     });
     if (removed.dropped.length > 0) log.info(`Not kept, since they can be made again: ${removed.dropped.join(", ")}`);
     remark(removed.remarks);
-    answer(args.json, removed, render);
+    answer(args.json, removed, renderRemoved);
   },
 });
 
-function render({ name, branch, branch_deleted, kept }: Removed): string {
+type Shown = Pick<Removed, "name" | "branch" | "branch_deleted"> & { kept: { expires_at: string } | null };
+
+export function renderRemoved({ name, branch, branch_deleted, kept }: Shown): string {
   const what = `Removed ${name}${branch && !branch_deleted ? `; its branch ${branch} stays` : ""}.`;
   return kept
     ? `${what} Undo until ${kept.expires_at.slice(0, 10)} with: wt restore ${name}`

@@ -1,3 +1,7 @@
 import type { Menu } from "../kit/command.ts";
 
-export const hosts: Menu = {};
+export const hosts: Menu = {
+  hosts: () => import("../commands/hosts.ts"),
+  driver: () => import("../commands/driver.ts"),
+  remote: () => import("../commands/remote/index.ts"),
+};

@@ -47,7 +47,8 @@ export const cmuxRows: Rows = {
       await closeWorkspace(id, { force: true }).catch(() => {});
       throw error;
     }
-    return { kind: "cmux", id };
+    // As the listing spells it.
+    return { kind: "cmux", id: id.toUpperCase() };
   },
 
   async runIn({ id }, _key, command) {

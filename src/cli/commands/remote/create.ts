@@ -1,0 +1,23 @@
+import { checkReady, createOnce } from "../../../remote/create/create-once.ts";
+import { findRow, openRowHere } from "../../../tasks/row.ts";
+import { readState, statusOf } from "../../../tasks/status/status.ts";
+import { command } from "../../kit/command.ts";
+import { printJson } from "../../kit/output.ts";
+import { remark, targetRepo } from "../../kit/target.ts";
+import { newArguments, requestFrom } from "../new.ts";
+
+export default command({
+  description: "Check this host, then make a task and its session, once for each id",
+  examples: ["wt remote create --id 1 fix-login"],
+  args: { ...newArguments, id: { type: "string", required: true, description: "The same in each try of one request" } },
+  async run(args) {
+    const [repo, request] = [await targetRepo(args), requestFrom(args)];
+    const wantsSession = !args["no-workspace"];
+    if (wantsSession) await checkReady(repo, request);
+    const { task, copied, setup, remarks } = await createOnce(args.id, repo, request);
+    if (wantsSession && !(await findRow(task))) remarks.push(...(await openRowHere(task)).remarks);
+    // Nothing is written until all is done: with the connection gone, a write would end this process.
+    remark(remarks);
+    printJson({ ...statusOf(await readState(task)), model: task.model, copied, setup });
+  },
+});

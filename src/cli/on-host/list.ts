@@ -1,0 +1,28 @@
+// `wt list --hosts`
+import { listMachines, type Machine } from "../../remote/inventory.ts";
+import { usesCmux } from "../../rows/choose.ts";
+import { answer, log } from "../kit/output.ts";
+import { type Cell, renderTable } from "../kit/table.ts";
+import { TASK_COLUMNS, taskCells } from "../task-table.ts";
+
+export async function listOnAllHosts({ json, watch }: { json: boolean; watch: boolean }): Promise<void> {
+  if (watch)
+    await (await import("../kit/live.ts")).showLive(async () =>
+      renderMachines(await listMachines({ withPills: false })),
+    );
+  const machines = await listMachines({ withPills: usesCmux() });
+  answer(json, machines, renderMachines);
+  for (const { status, reason } of json ? [] : machines) if (status === "unavailable") log.warn(reason);
+}
+
+function renderMachines(machines: Machine[]): string {
+  return renderTable(["host", ...TASK_COLUMNS], machines.flatMap(linesOf));
+}
+
+function linesOf({ host, status, tasks }: Machine): Cell[][] {
+  const machine = host ?? "local";
+  if (status === "unavailable") return [[machine, null, { text: "(unavailable)", style: "red" }]];
+  if (status === "not-installed") return [[machine, null, { text: "(wt not installed)", style: "dim" }]];
+  if (tasks.length === 0) return [[machine, null, { text: "(no tasks)", style: "dim" }]];
+  return tasks.map((task) => [machine, ...taskCells(task)]);
+}

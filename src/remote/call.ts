@@ -1,0 +1,114 @@
+// Runs one `wt` command on a host.
+import { failed, type WtError } from "../platform/errors.ts";
+import { childEnvironment, findProgram, lastLine, run } from "../platform/process.ts";
+import { GREETING, type Request, requestLine } from "./protocol.ts";
+import { SSH_FAILED, SURVEY, sshCommand, unreachable } from "./ssh.ts";
+
+const NOT_FOUND = 127;
+
+export type Streams = {
+  /** Read only when the command is to have it. */
+  input?: Uint8Array;
+  onOutput(bytes: Uint8Array): void;
+  onRemarks(bytes: Uint8Array): void;
+  /** Whether ssh may ask the person. */
+  prompts: boolean;
+};
+
+/** Passes on what the command prints as it comes, and returns its exit code. Throws when it never started. */
+export async function streamCommand(host: string, request: Request, streams: Streams): Promise<number> {
+  const { line, input } = requestLine(host, request);
+  const stdin = Buffer.concat([Buffer.from(input), streams.input ?? Buffer.alloc(0)]);
+  if (!findProgram("ssh")) throw failed("no-program", "ssh is not installed.", "Install OpenSSH.");
+  // Not through execa, whose loading alone costs more than the round trip.
+  const ssh = Bun.spawn(sshCommand(host, line, { prompts: streams.prompts }), {
+    env: childEnvironment(),
+    stdio: [stdin.length > 0 ? stdin : "ignore", "pipe", "pipe"],
+  });
+  const stop = (): void => ssh.kill();
+  process.once("SIGTERM", stop);
+  try {
+    const { greeted, heldRemarks } = await relayOutput(ssh.stdout, ssh.stderr, streams);
+    const code = await ssh.exited;
+    if (!greeted) throw neverStarted(host, code, heldRemarks);
+    if (code === SSH_FAILED || ssh.signalCode) throw connectionLost(host);
+    return code;
+  } finally {
+    process.off("SIGTERM", stop);
+    stop();
+  }
+}
+
+/** Gives the command this terminal, for its colours, pager and questions. Null when the request is too large. */
+export async function runOnTerminal(host: string, request: Request): Promise<number | null> {
+  const { line, input } = requestLine(host, request);
+  if (input) return null;
+  const { runAttached } = await import("../platform/attached.ts");
+  const code = await runAttached(sshCommand(host, line, { prompts: true, terminal: true }));
+  if (code === SSH_FAILED) throw unreachable(host, "");
+  if (code === NOT_FOUND) throw notInstalled(host, "");
+  return code;
+}
+
+/** For asking many hosts at once: bounded, and never a prompt. Returns what a command that succeeded printed. */
+export async function surveyCommand(
+  host: string,
+  request: Request,
+  timeoutMs: number = SURVEY.timeoutMs,
+): Promise<string> {
+  const { line } = requestLine(host, request);
+  const { code, stdout, stderr, timedOut } = await run(sshCommand(host, line, SURVEY), { timeoutMs });
+  const start = stdout.indexOf(GREETING);
+  if (start < 0) throw neverStarted(host, timedOut ? SSH_FAILED : code, stderr);
+  if (code === 0) return stdout.slice(start + GREETING.length);
+  const [, cause, next = ""] = /^error: (.*)\n(.*)/m.exec(stderr) ?? [];
+  throw cause ? failed("host-failed", cause, next) : connectionLost(host);
+}
+
+/** Drops the output before the greeting. Remarks wait for it, since without it they are the reason to report. */
+export async function relayOutput(
+  stdout: AsyncIterable<Uint8Array>,
+  stderr: AsyncIterable<Uint8Array>,
+  { onOutput, onRemarks }: Pick<Streams, "onOutput" | "onRemarks">,
+): Promise<{ greeted: boolean; heldRemarks: string }> {
+  let greeted = false;
+  const held: Uint8Array[] = [];
+  const output = async (): Promise<void> => {
+    let seen = Buffer.alloc(0);
+    for await (const chunk of stdout) {
+      if (greeted) {
+        onOutput(chunk);
+        continue;
+      }
+      seen = Buffer.concat([seen.subarray(-GREETING.length), chunk]);
+      const start = seen.indexOf(GREETING);
+      if (start < 0) continue;
+      greeted = true;
+      for (const remarks of held.splice(0)) onRemarks(remarks);
+      onOutput(seen.subarray(start + GREETING.length));
+    }
+  };
+  const remarks = async (): Promise<void> => {
+    for await (const chunk of stderr) greeted ? onRemarks(chunk) : held.push(chunk);
+  };
+  await Promise.all([output(), remarks()]);
+  return { greeted, heldRemarks: Buffer.concat(held).toString() };
+}
+
+function neverStarted(host: string, code: number, stderr: string): WtError {
+  if (code === SSH_FAILED) return unreachable(host, stderr);
+  return notInstalled(host, code === NOT_FOUND ? "" : lastLine(stderr));
+}
+
+function notInstalled(host: string, said: string): WtError {
+  const message = said ? `Coppice did not start on ${host}: ${said}` : `Coppice is not installed on ${host}.`;
+  return failed("not-installed", message, `Install it: wt -H ${host} install`);
+}
+
+function connectionLost(host: string): WtError {
+  return failed(
+    "connection-lost",
+    `The connection to ${host} was lost. The command may still finish there.`,
+    `See how things stand: wt -H ${host} list`,
+  );
+}

@@ -1,0 +1,72 @@
+// The host's side of `wt -H <host> new`.
+import * as v from "valibot";
+import { failed } from "../../platform/errors.ts";
+import { writeAtomic } from "../../platform/files.ts";
+import { readJsonc } from "../../platform/jsonc.ts";
+import { acquireLock } from "../../platform/lock.ts";
+import { findProgram, findUserProgram } from "../../platform/process.ts";
+import type { Repo } from "../../platform/repo.ts";
+import { validate } from "../../platform/validate.ts";
+import { rowSettings } from "../../rows/settings.ts";
+import { type CreateRequest, createTask } from "../../tasks/create/create.ts";
+import { type Prepared, runSetup } from "../../tasks/create/prepare.ts";
+import { normalizeName } from "../../tasks/name.ts";
+import { recoverRepo } from "../../tasks/recovery.ts";
+import { taskSettings } from "../../tasks/settings.ts";
+import { briefOf, listTasks, type Task } from "../../tasks/task.ts";
+import { receiptPath } from "./receipts.ts";
+
+/** `setup` is there once the first attempt has finished. */
+const Receipt = v.optional(
+  v.object({ since: v.string(), setup: v.optional(v.picklist(["none", "ran", "failed", "skipped"])) }),
+);
+
+/** The first attempt may be in a long set-up script. */
+const LONGEST_WAIT_MS = 60 * 60 * 1000;
+
+/** Throws when the task's agent could not run here, before anything is made. */
+export async function checkReady(repo: Repo, request: CreateRequest): Promise<void> {
+  const lacks = (program: string, otherwise: string): Error =>
+    failed(
+      "host-not-ready",
+      `${program} is not installed on ${rowSettings().host}, so no task was made.`,
+      `Install it there, or ${otherwise}.`,
+    );
+  if (!findProgram("tmux")) throw lacks("tmux", "pass --no-workspace");
+  const agent = request.agent ?? taskSettings(repo).agent;
+  if (agent !== "none" && !(await findUserProgram(agent))) throw lacks(agent, "choose another with --agent");
+}
+
+/** A second call with the same id waits for the first, and finishes its task instead of making another. */
+export async function createOnce(
+  id: string,
+  repo: Repo,
+  request: CreateRequest,
+): Promise<Prepared & { copied: string[] }> {
+  const path = receiptPath(`received-${id}`);
+  using _lock = await acquireLock(`${path}.lock`, LONGEST_WAIT_MS);
+  const receipt = validate(Receipt, readJsonc(path), path);
+  const earlier = receipt && (await madeSince(receipt.since, repo, request));
+  const since = earlier ? receipt.since : new Date().toISOString();
+  if (!earlier) writeAtomic(path, JSON.stringify({ since }));
+  const made = earlier ? { ...(await finish(earlier, receipt.setup)), copied: [] } : await createTask(repo, request);
+  writeAtomic(path, JSON.stringify({ since, setup: made.setup }));
+  return made;
+}
+
+/** The receipt cannot hold the name: a derived one is known only when the task exists. */
+async function madeSince(since: string, repo: Repo, { name, brief = "" }: CreateRequest): Promise<Task | undefined> {
+  await recoverRepo(repo);
+  return listTasks(repo).find(
+    (task) =>
+      (task.createdAt ?? "") >= since &&
+      (name === undefined || task.name === normalizeName(name)) &&
+      briefOf(task) === brief,
+  );
+}
+
+/** A set-up script that was writing to the lost connection has failed for that alone, so it runs again. */
+async function finish(task: Task, setup: Prepared["setup"] | undefined): Promise<Prepared> {
+  const prepared = setup === "ran" ? { task, setup, remarks: [] } : await runSetup(task);
+  return { ...prepared, remarks: [`"${task.name}" was made by the call whose answer was lost.`, ...prepared.remarks] };
+}

@@ -1,0 +1,26 @@
+// Both sides keep a small note of each `wt -H <host> new`, so that one whose answer was lost is not carried out twice.
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
+import { fingerprint } from "../../platform/fingerprint.ts";
+import { stateDir } from "../../platform/paths.ts";
+
+const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** The same request gets the same id for as long as it is unanswered. */
+export function openRequest(request: unknown): { id: string; answered(): void } {
+  const path = receiptPath(`sent-${fingerprint(JSON.stringify(request))}`);
+  const id = readRaw(path) ?? crypto.randomUUID();
+  writeAtomic(path, id);
+  return { id, answered: () => rmSync(path, { force: true }) };
+}
+
+/** Also drops the notes that are too old for anyone to be waiting on. */
+export function receiptPath(name: string): string {
+  const folder = join(stateDir(), "receipts");
+  for (const path of listFolder(folder).map((file) => join(folder, file))) {
+    const writtenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (Date.now() - writtenAt > KEPT_MS) rmSync(path, { force: true });
+  }
+  return join(folder, encodeURIComponent(name));
+}

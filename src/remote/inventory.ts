@@ -1,0 +1,82 @@
+// Every machine's tasks, for `wt list --hosts`.
+import * as v from "valibot";
+import { asWtError } from "../platform/errors.ts";
+import { validate } from "../platform/validate.ts";
+import { showPills } from "../rows/cmux/pill.ts";
+import { agentState, BY_URGENCY } from "../sessions/state.ts";
+import { readPills } from "../tasks/pills.ts";
+import { knownRepos } from "../tasks/repos.ts";
+import { readStates, statusOf } from "../tasks/status/status.ts";
+import { surveyCommand } from "./call.ts";
+import { distinctHosts } from "./hosts.ts";
+import { keyOf } from "./target.ts";
+
+const Count = v.nullable(v.number());
+
+/** The fields that are read here. The others of `wt list --json` pass through. */
+const ListedTask = v.looseObject({
+  name: v.string(),
+  repo: v.string(),
+  branch: v.nullable(v.string()),
+  checkout_branch: v.nullable(v.string()),
+  base: v.nullable(v.string()),
+  ahead: Count,
+  behind: Count,
+  dirty: Count,
+  merged: v.string(),
+  missing: v.boolean(),
+  last_commit_at: v.nullable(v.string()),
+  agent_state: v.nullable(v.picklist(BY_URGENCY)),
+});
+export type ListedTask = v.InferOutput<typeof ListedTask>;
+
+const Pill = v.object({ ahead: Count, dirty: Count, conflicts: v.array(v.string()) });
+const Inventory = v.array(v.object({ task: ListedTask, pill: v.optional(Pill) }));
+type Inventory = v.InferOutput<typeof Inventory>;
+
+/** As `--json` prints it. `host` is null for this machine. */
+export type Machine = {
+  host: string | null;
+  status: "available" | "unavailable" | "not-installed";
+  reason: string | null;
+  tasks: ListedTask[];
+};
+
+/** This machine first. The hosts are asked side by side. `withPills` also renews the pills of their cmux rows. */
+export async function listMachines({ withPills }: { withPills: boolean }): Promise<Machine[]> {
+  const hosts = await distinctHosts();
+  return Promise.all([null, ...hosts].map((host) => readMachine(host, withPills)));
+}
+
+export async function readInventory(withPills: boolean): Promise<Inventory> {
+  const inventory: Inventory = [];
+  for (const repo of knownRepos()) {
+    const states = await readStates(repo);
+    const pills = withPills ? await readPills(repo, states) : [];
+    for (const [index, state] of states.entries()) {
+      inventory.push({ task: { ...statusOf(state), agent_state: agentState(state.task.path) }, pill: pills[index] });
+    }
+  }
+  return inventory;
+}
+
+async function readMachine(host: string | null, withPills: boolean): Promise<Machine> {
+  try {
+    const inventory = host === null ? await readInventory(withPills) : await askInventory(host, withPills);
+    const pills = inventory.flatMap(({ task: { repo, name }, pill }) =>
+      pill ? [{ ...pill, key: { ...keyOf(host ?? "", { kind: "task", repo, name }), host } }] : [],
+    );
+    if (pills.length > 0) await showPills(pills).catch(() => {});
+    return { host, status: "available", reason: null, tasks: inventory.map(({ task }) => task) };
+  } catch (error) {
+    if (host === null) throw error;
+    const { message, details } = asWtError(error);
+    const status = details.code === "not-installed" ? "not-installed" : "unavailable";
+    return { host, status, reason: `${message} ${details.next}`, tasks: [] };
+  }
+}
+
+async function askInventory(host: string, withPills: boolean): Promise<Inventory> {
+  const output = await surveyCommand(host, { argv: ["remote", "tasks", `--pills=${withPills}`], repo: null });
+  return validate(v.pipe(v.string(), v.parseJson(), Inventory), output, `The answer from ${host}`);
+}

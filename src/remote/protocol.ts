@@ -1,0 +1,47 @@
+// How one `wt` speaks to another over ssh: `~/.local/bin/wt --serve <protocol> <alias> <request>`.
+//
+// sshd gives that line to the user's login shell, whichever it is. So the line holds only characters that every
+// shell takes as they are, and all that a user wrote is inside the encoded request. The first three words after
+// `wt`, and the greeting, must never change: they are how two releases find out that they differ.
+import { failed } from "../platform/errors.ts";
+import { VERSION } from "../platform/version.ts";
+
+/** Raise it when a request, or the answer to a `wt remote` command, changes in a way the other side cannot read. */
+export const PROTOCOL = 1;
+
+/** In full, since `ssh host command` reads no profile and so has a bare PATH. */
+export const WT_ON_HOST = "~/.local/bin/wt";
+
+/** The first thing `wt` prints. What comes before it is from the login shell's start-up files. */
+export const GREETING = "\0coppice\n";
+
+/** A file of the caller's. The host saves it, and the argument becomes `prefix` and then the path of that copy. */
+export type SentFile = { prefix: string; name: string; text: string };
+
+/** `repo` names the repository to run in, where the command does not name one. */
+export type Request = { argv: (string | SentFile)[]; repo: string | null };
+
+/** Linux takes no argument over 128 KiB, and the whole line is one argument of the shell. */
+const LARGEST_INLINE = 100_000;
+
+/** A large request goes ahead of the command's own input, and the line says how long it is. */
+export function requestLine(host: string, request: Request): { line: string; input: string } {
+  const encoded = encodeWord(request);
+  const inline = encoded.length <= LARGEST_INLINE;
+  const line = `${WT_ON_HOST} --serve ${PROTOCOL} ${host} ${inline ? encoded : `stdin:${encoded.length}`}`;
+  return { line, input: inline ? "" : encoded };
+}
+
+/** Any value as one word of letters, digits, dashes and underscores. */
+export function encodeWord(value: object): string {
+  return Buffer.from(JSON.stringify(value)).toString("base64url");
+}
+
+export function checkProtocol(theirs: string, host: string): void {
+  if (theirs === String(PROTOCOL)) return;
+  throw failed(
+    "protocol-mismatch",
+    `wt ${VERSION} on ${host} speaks protocol ${PROTOCOL}, and wt here speaks ${theirs}.`,
+    Number(theirs) > PROTOCOL ? `Update the host: wt -H ${host} update` : "Update this machine: wt update",
+  );
+}

@@ -1,0 +1,46 @@
+// The host's side of protocol.ts.
+import { mkdtempSync, readSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import * as v from "valibot";
+import { failed } from "../platform/errors.ts";
+import { writeAtomic } from "../platform/files.ts";
+import { validate } from "../platform/validate.ts";
+import type { Request } from "./protocol.ts";
+
+const SentFile = v.object({ prefix: v.string(), name: v.string(), text: v.string() });
+const RequestSchema = v.object({ argv: v.array(v.union([v.string(), SentFile])), repo: v.nullable(v.string()) });
+
+export function readRequest(word: string): Request {
+  const length = /^stdin:(\d{1,8})$/.exec(word)?.[1];
+  return decodeWord(RequestSchema, length ? readExactly(Number(length)) : word);
+}
+
+export function decodeWord<Schema extends v.GenericSchema>(schema: Schema, word: string): v.InferOutput<Schema> {
+  const parsed = v.pipe(v.string(), v.parseJson(), schema);
+  return validate(parsed, Buffer.from(word, "base64url").toString(), "The request");
+}
+
+/** The request's arguments, with each file saved under its own name until they are disposed of. */
+export function saveSentFiles(request: Request): Disposable & { argv: string[] } {
+  let folder: string | undefined;
+  const argv = request.argv.map((word, index) => {
+    if (typeof word === "string") return word;
+    folder ??= mkdtempSync(join(tmpdir(), "coppice-"));
+    const path = join(folder, String(index), basename(word.name));
+    writeAtomic(path, word.text, { durable: false });
+    return word.prefix + path;
+  });
+  return { argv, [Symbol.dispose]: () => void (folder && rmSync(folder, { recursive: true, force: true })) };
+}
+
+/** Not a byte more: the rest of standard input is the command's. */
+function readExactly(length: number): string {
+  const bytes = Buffer.alloc(length);
+  for (let filled = 0; filled < length; ) {
+    const count = readSync(0, bytes, filled, length - filled, null);
+    if (count === 0) throw failed("cut-off", "The request was cut off, so nothing was done.", "Run it again.");
+    filled += count;
+  }
+  return bytes.toString();
+}

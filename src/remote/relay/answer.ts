@@ -1,0 +1,77 @@
+// Carries out a VM's request on the Mac. One that is refused, or fails, keeps its notification.
+import { join } from "node:path";
+import { failed, messageOf } from "../../platform/errors.ts";
+import { acquireLock } from "../../platform/lock.ts";
+import { stateDir } from "../../platform/paths.ts";
+import { shellLine } from "../../platform/shell-quote.ts";
+import { cmux } from "../../rows/cmux/cli.ts";
+import { cmuxRows } from "../../rows/cmux/cmux-rows.ts";
+import { isRowOf } from "../../rows/cmux/identity.ts";
+import type { RowRequest } from "../../rows/cmux/requests.ts";
+import { closeWorkspace, findWorkspace, listWorkspaces, runsAgent } from "../../rows/cmux/workspaces.ts";
+import { surveyCommand } from "../call.ts";
+import { openInEditor } from "../editor.ts";
+import { hostAliases } from "../hosts.ts";
+import { attachmentTo, keyOf, type Target } from "../target.ts";
+import { judgeRequest } from "./verdict.ts";
+
+type Notification = { id: string; row: string; kind: RowRequest["kind"]; body: string };
+type TaskTarget = Extract<Target, { kind: "task" }>;
+
+const HOST_TIME_MS = 5000;
+
+export async function answerRequest({ id, row, kind, body }: Notification): Promise<void> {
+  const verdict = judgeRequest({ kind, body, sender: await findWorkspace(row), aliases: hostAliases() });
+  if (verdict.outcome === "ignore") return;
+  if (verdict.outcome === "refuse") throw refusal(kind, verdict.reason);
+  const { host, request } = verdict;
+  if (request.kind === "wt-open") await openInEditor(request.path, host);
+  else {
+    const target: TaskTarget = { kind: "task", repo: request.repo, name: request.task };
+    // A closed row takes its notifications with it.
+    if (request.kind === "wt-close") return closeTaskRow(host, target, row);
+    await showTaskRow(host, target);
+  }
+  await cmux(["dismiss-notification", "--id", id]);
+}
+
+async function showTaskRow(host: string, target: TaskTarget): Promise<void> {
+  // Hooks run side by side, and two requests for one task must make one row.
+  using _lock = await acquireLock(join(stateDir(), "locks", `row-${host}-${target.name}`), 10_000);
+  const key = keyOf(host, target);
+  const existing = await cmuxRows.find(key);
+  if (existing) await cmuxRows.focus(existing);
+  else await cmuxRows.openOnHost(key, attachmentTo(host, target));
+}
+
+/** The row goes before the session: a row that lost its session would connect again. */
+async function closeTaskRow(host: string, target: TaskTarget, row: string): Promise<void> {
+  const ask = (...flags: string[]): Promise<string> =>
+    surveyCommand(
+      host,
+      { argv: ["remote", "end", ...flags, "--", target.repo, target.name], repo: null },
+      HOST_TIME_MS,
+    );
+  await ask("--check");
+  const now = await findWorkspace(row);
+  if (now && !isRowOf(now, keyOf(host, target))) throw refusal("wt-close", "the row has been renamed");
+  if (now && (await runsAgent(row))) throw refusal("wt-close", "an agent is running in the row");
+  if (now) await closeWorkspace(row, { force: true });
+  try {
+    await ask();
+  } catch (error) {
+    const finish = shellLine(["wt", "-H", host, "remote", "end", target.repo, target.name]);
+    await showBanner(`The session of ${target.name} is still on ${host}`, `End it with: ${finish}`);
+    throw failed("session-left", `wt-close left the session: ${messageOf(error)}`, finish);
+  }
+}
+
+/** A notification needs a row, and the one that asked is closed. */
+async function showBanner(title: string, body: string): Promise<void> {
+  const [any] = await listWorkspaces();
+  if (any) await cmux(["notify", "--title", title, "--body", body, "--workspace", any.id]);
+}
+
+function refusal(kind: string, reason: string): Error {
+  return failed("refused-request", `Refused ${kind}: ${reason}.`, "Run the command on the Mac.");
+}

@@ -1,0 +1,43 @@
+// cmux runs the hook for every notification, so all that is not a request leaves here after one call at most.
+import * as v from "valibot";
+import { messageOf } from "../../platform/errors.ts";
+import { appendLog } from "../../platform/log-file.ts";
+import { cmuxJson, limitCmuxCalls } from "../../rows/cmux/cli.ts";
+import { REQUEST_KINDS } from "../../rows/cmux/requests.ts";
+import { sameId } from "../../rows/cmux/workspaces.ts";
+
+const Id = v.pipe(v.string(), v.uuid());
+const Event = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ name: v.literal("notification.created"), workspace_id: Id, payload: v.object({ notification_id: Id }) }),
+);
+const Text = v.nullish(v.string(), "");
+const Notifications = v.array(v.object({ id: v.string(), workspace_id: Text, title: Text, body: Text }));
+
+/** cmux kills the hook after 20 s, and ending a session may take 5 s after the last call to cmux. */
+const CMUX_TIME_MS = 14_000;
+
+/** Never throws. The hook has no output, so what it refused or could not do goes to its log. */
+export async function handleEvent(json: string | undefined): Promise<void> {
+  const { success, output: event } = v.safeParse(Event, json);
+  if (!success) return;
+  const { workspace_id: row, payload } = event;
+  try {
+    limitCmuxCalls(CMUX_TIME_MS);
+    // The event's own copy of the text is redacted.
+    const notifications = await cmuxJson(Notifications, ["--json", "list-notifications"]);
+    const found = notifications.find(
+      (each) => sameId(each.id, payload.notification_id) && sameId(row, each.workspace_id),
+    );
+    const kind = REQUEST_KINDS.find((known) => known === found?.title);
+    if (!found || !kind) return;
+    const { answerRequest } = await import("./answer.ts");
+    await answerRequest({ id: found.id, row, kind, body: found.body });
+  } catch (error) {
+    appendLog(
+      "cmux-hook",
+      `notification ${payload.notification_id} from row ${row}: ${JSON.stringify(messageOf(error))}`,
+    );
+  }
+}

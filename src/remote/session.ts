@@ -1,0 +1,64 @@
+// The host's side of a row: the tmux session that it shows.
+import { existsSync } from "node:fs";
+import { runAttached } from "../platform/attached.ts";
+import { failed, refused } from "../platform/errors.ts";
+import { signalProcess } from "../platform/process.ts";
+import { isAlive } from "../platform/process-identity.ts";
+import { locate, repoId } from "../platform/repo.ts";
+import { adoptRow } from "../rows/cmux/vm-session.ts";
+import type { Row } from "../rows/rows.ts";
+import { tmux, tryTmux } from "../rows/tmux.ts";
+import { sessionsOfName } from "../rows/tmux-rows.ts";
+import { occupantsOf } from "../tasks/occupants.ts";
+import { resolveRepo } from "../tasks/repos.ts";
+import { findRow, openRowHere } from "../tasks/row.ts";
+import { openSideRow } from "../tasks/side-rows.ts";
+import { findTask, requireFolder, requireTask, type Task } from "../tasks/task.ts";
+import type { Target } from "./target.ts";
+
+/** Attaches this terminal, and no other, to the session. After a reboot that means making it and resuming its agent. */
+export async function enterSession(target: Target): Promise<number> {
+  const { id } = await ensureSession(target);
+  await adoptRow(id);
+  // A profile may have put this login inside another session.
+  return runAttached(["tmux", "-u", "attach-session", "-d", "-t", `=${id}`], { env: { TMUX: undefined }, cwd: "/" });
+}
+
+export async function hasViewer(session: Row): Promise<boolean> {
+  return (await tryTmux(["list-clients", "-t", `=${session.id}`])).stdout.trim() !== "";
+}
+
+/** Ends the agent that `wt run` started, which passes the signal on, and waits for it. Its session can be resumed. */
+export async function stopAgent(task: Task): Promise<void> {
+  const running = occupantsOf(task.path).find(({ key }) => key.startsWith("run:"));
+  if (!running) return;
+  signalProcess(running.pid, "SIGTERM");
+  for (const deadline = Date.now() + 15_000; isAlive(running); await Bun.sleep(50)) {
+    if (Date.now() > deadline) throw refused("running", `${running.label} did not end.`, "End it in its row.");
+  }
+}
+
+/** A repo that cannot be found proves nothing. */
+export function requireRemoved(root: string, name: string): void {
+  const repo = locate(root)?.repo;
+  if (repo?.root === root && !findTask(repo, name)) return;
+  throw refused("not-removed", `"${name}" is not known to be removed from ${root}.`, "Its row and session stay.");
+}
+
+/** For a removed task. A session whose folder exists belongs to another repo of the same name. */
+export async function endSession(root: string, name: string): Promise<void> {
+  for (const { id, path } of await sessionsOfName({ host: null, repo: { id: repoId(root), root }, name })) {
+    if (!existsSync(path)) await tmux(["kill-session", "-t", `=${id}`]);
+  }
+}
+
+/** A session that exists is left as it is: connecting again must not restart an agent that the person ended. */
+async function ensureSession(target: Target): Promise<Row> {
+  if (target.kind !== "task") return (await openSideRow(target)).row;
+  const task = requireTask(resolveRepo(target.repo), target.name);
+  requireFolder(task);
+  const existing = await findRow(task);
+  const { row, remarks } = existing ? { row: existing, remarks: [] } : await openRowHere(task);
+  if (!row) throw failed("no-rows", remarks.join(" "), "Run: wt doctor");
+  return row;
+}
