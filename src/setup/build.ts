@@ -1,9 +1,11 @@
 import { mkdirSync, readdirSync, renameSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { failed } from "../platform/errors.ts";
 import { run } from "../platform/process.ts";
+import { scratchFolder } from "../platform/scratch-folder.ts";
+import { CHECKOUT, toolNames } from "./checkout.ts";
+import { type Platform, thisPlatform } from "./platforms.ts";
 
-const CHECKOUT = join(import.meta.dir, "../..");
 const SOURCES = ["src", "entrypoints", "home", "shell", "package.json", "bun.lock"];
 const FLAGS = [
   "--compile",
@@ -18,20 +20,18 @@ const FLAGS = [
   "--no-compile-autoload-bunfig",
 ];
 
-export function toolNames(): string[] {
-  return readdirSync(join(CHECKOUT, "entrypoints")).map((file) => basename(file, ".ts"));
-}
-
-/** Compiles one program as it ships. `target` is a Bun target such as `bun-darwin-arm64`; the default is this machine. */
-export async function compile(entry: string, outfile: string, target?: string): Promise<void> {
-  const partial = `${outfile}.${process.pid}.partial`;
-  const cross = target ? [`--target=${target}`] : [];
-  const result = await run([process.execPath, "build", ...FLAGS, ...cross, entry, "--outfile", partial], {
+/** Compiles one program as it ships. For another platform, Bun downloads that platform's runtime once. */
+export async function compile(entry: string, outfile: string, platform: Platform = thisPlatform()): Promise<void> {
+  // The output's name is compiled in, so it must be the final one for two builds to give the same bytes.
+  using scratch = scratchFolder(dirname(outfile));
+  const built = join(scratch.path, basename(outfile));
+  const cross = platform === thisPlatform() ? [] : [`--target=bun-${platform}`];
+  const result = await run([process.execPath, "build", ...FLAGS, ...cross, entry, "--outfile", built], {
     cwd: CHECKOUT,
   });
   if (result.code !== 0)
     throw failed("build-failed", `Could not compile ${entry}:\n${result.stderr}`, "Fix the source.");
-  renameSync(partial, outfile);
+  renameSync(built, outfile);
 }
 
 /** Folders count too, so that deleting a file makes the binaries stale. */

@@ -1,4 +1,5 @@
 import { VERSION } from "../../platform/version.ts";
+import { thisPlatform } from "../../setup/platforms.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag } from "../kit/flags.ts";
 import { answer } from "../kit/output.ts";
@@ -8,6 +9,7 @@ export default command({
   examples: ["wt version --json"],
   args: { json: jsonFlag },
   async run({ json }) {
-    answer(json, { version: VERSION, platform: `${process.platform}-${process.arch}` }, () => `wt ${VERSION}`);
+    const about = { version: VERSION, platform: thisPlatform(), path: process.execPath, bun: Bun.version };
+    answer(json, about, () => `wt ${VERSION}`);
   },
 });

@@ -46,8 +46,7 @@ export function parseArguments<Specs extends ArgumentSpecs>(
     else if (word === "-h" || word === "--help") return "help";
     else if (!looksLikeFlag(word)) words.push(word);
     else {
-      const [, flag = "", inline] =
-        (word.startsWith("--") ? /^([^=]+)(?:=(.*))?$/s : /^(..)(?:=?(.+))?$/s).exec(word) ?? [];
+      const { flag, inline } = splitFlag(word);
       const [name, spec] = findFlag(specs, flag, command);
       const value = inline ?? (spec.type === "boolean" ? "true" : rest.shift());
       if (value === undefined) throw usage("missing-value", `${flag} needs a value.`, help);
@@ -75,14 +74,28 @@ function looksLikeFlag(word: string): boolean {
   return /^(--[^\s=]+(=|$)|-[A-Za-z]\S*$)/.test(word);
 }
 
-function findFlag(specs: ArgumentSpecs, flag: string, command: string): [string, ArgumentSpec] {
-  const flags = Object.entries(specs).filter(([, spec]) => spec.type !== "positional");
-  const found = flags.find(([name, spec]) => {
+/** `--repo=x` and `-rx` carry their value inline. */
+export function splitFlag(word: string): { flag: string; inline: string | undefined } {
+  const [, flag = "", inline] =
+    (word.startsWith("--") ? /^([^=]+)(?:=(.*))?$/s : /^(..)(?:=?(.+))?$/s).exec(word) ?? [];
+  return { flag, inline };
+}
+
+export function flagsIn(specs: ArgumentSpecs): [name: string, ArgumentSpec][] {
+  return Object.entries(specs).filter(([, spec]) => spec.type !== "positional");
+}
+
+export function flagNamed(specs: ArgumentSpecs, flag: string): [name: string, ArgumentSpec] | undefined {
+  return flagsIn(specs).find(([name, spec]) => {
     const alias = "alias" in spec ? spec.alias : undefined;
     return flag === `--${name}` || (alias !== undefined && flag === (alias.length === 1 ? `-${alias}` : `--${alias}`));
   });
+}
+
+function findFlag(specs: ArgumentSpecs, flag: string, command: string): [string, ArgumentSpec] {
+  const found = flagNamed(specs, flag);
   if (found) return found;
-  const known = flags.map(([name]) => `--${name}`);
+  const known = flagsIn(specs).map(([name]) => `--${name}`);
   throw usage("unknown-flag", `${command} has no flag ${flag}.`, didYouMean(flag, known, `See: ${command} -h`));
 }
 

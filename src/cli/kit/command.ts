@@ -19,8 +19,8 @@ export type Command<Specs extends ArgumentSpecs = ArgumentSpecs> = {
   sections?: [title: string, names: string[]][];
   /** Left out of help and completion. */
   hidden?: boolean;
-  /** May return an exit code; the default is 0. */
-  run?(args: Parsed<Specs>): Promise<number | undefined> | Promise<void> | number | undefined;
+  /** May return an exit code; the default is 0. `root` is the whole tree of commands. */
+  run?(args: Parsed<Specs>, root: Command): Promise<number | undefined> | Promise<void> | number | undefined;
 };
 
 export function command<const Specs extends ArgumentSpecs>(definition: Command<Specs>): Command {
@@ -47,7 +47,7 @@ export async function dispatch(root: Command, program: string, argv: string[]): 
   const wantsHelp = argv[0] === "help" && argv[1] !== "-h";
   const { found, name, rest } = await resolveCommand(root, program, argv[0] === "help" ? argv.slice(1) : argv);
   const args = parseArguments(found.args ?? {}, wantsHelp ? ["-h"] : rest, name);
-  if (args !== "help" && found.run) return (await found.run(args)) ?? 0;
+  if (args !== "help" && found.run) return (await found.run(args, root)) ?? 0;
   console.log(await (await import("./help.ts")).renderHelp(found, name));
   return 0;
 }

@@ -1,0 +1,32 @@
+import { EXIT } from "../../platform/errors.ts";
+import { counted, printable } from "../../platform/text.ts";
+import { type Diagnosis, diagnose } from "../../setup/doctor/doctor.ts";
+import type { Check } from "../../setup/doctor/finding.ts";
+import { command } from "../kit/command.ts";
+import { jsonFlag } from "../kit/flags.ts";
+import { answer, type Style } from "../kit/output.ts";
+import { type Cell, renderTable } from "../kit/table.ts";
+
+const STYLES: Record<Check["status"], Style> = { ok: "green", absent: "dim", warning: "yellow", failed: "red" };
+
+export default command({
+  description: "Check this machine's set-up, and say how to repair it",
+  details: "Exits 1 if a check fails. A warning, or an optional program that is absent, is not a failure.",
+  examples: ["wt doctor", "wt doctor --fix"],
+  args: { fix: { type: "boolean", description: "Do the repairs that can lose nothing" }, json: jsonFlag },
+  async run({ fix, json }) {
+    const diagnosis = await diagnose(fix);
+    answer(json, diagnosis, render);
+    return diagnosis.ok ? 0 : EXIT.failed;
+  },
+});
+
+function render({ checks, fixed }: Diagnosis): string {
+  const rows = checks.flatMap(({ name, status, message, repair }): Cell[][] => [
+    [{ text: status, style: STYLES[status] }, name, message],
+    ...(repair ? [["", "", { text: `-> ${repair}`, style: "cyan" as const }]] : []),
+  ]);
+  const count = (status: Check["status"]): number => checks.filter((check) => check.status === status).length;
+  const total = `${counted(count("failed"), "failure")}, ${counted(count("warning"), "warning")}.`;
+  return [...fixed.map(printable), renderTable(["status", "check", "finding"], rows), total].join("\n");
+}

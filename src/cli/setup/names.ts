@@ -1,0 +1,29 @@
+// The names that completion offers. None of these starts a child or reaches the network.
+import { withTilde } from "../../platform/paths.ts";
+import { knownRepos, repoName, resolveRepo } from "../../tasks/repos.ts";
+import { listTasks } from "../../tasks/task.ts";
+import type { Completion } from "../kit/arguments.ts";
+
+export type Candidate = { word: string; description?: string };
+
+/** `repo` is the line's `--repo`, if it has one. */
+export async function namesOf(kind: Exclude<Completion, "file">, repo?: string): Promise<Candidate[]> {
+  switch (kind) {
+    case "task":
+      return listTasks(resolveRepo(repo)).map(({ name, branch }) => ({ word: name, description: branch ?? undefined }));
+    case "kept": {
+      const { listKept } = await import("../../tasks/kept/shelf.ts");
+      return [...new Set(listKept(resolveRepo(repo)).map(({ record }) => record.name))].map((word) => ({ word }));
+    }
+    case "repo":
+      return knownRepos().map((known) => ({ word: repoName(known), description: withTilde(known.root) }));
+    case "agent": {
+      const { listAgents } = await import("../../jobs/agents/records.ts");
+      return listAgents().map(({ name, runtime }) => ({ word: name, description: runtime }));
+    }
+    case "host": {
+      const { namedHosts, userSshConfig } = await import("../../platform/ssh-hosts.ts");
+      return namedHosts(userSshConfig()).map(({ name }) => ({ word: name }));
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// Each agent CLI: that it starts, its login, and its plugin, whose hooks are really run.
+import { findUserProgram, lastLine, type RunResult, run } from "../../platform/process.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
+import { findCli } from "../plugin/agent-cli.ts";
+import { checkPlugin, installPlugin, type PluginRuntime } from "../plugin/plugin.ts";
+import { absent, type Finding, failure, ok, warning } from "./finding.ts";
+import { PROGRAM_TIMEOUT_MS, versionIn } from "./programs.ts";
+
+const LOGINS: Record<PluginRuntime, { status: string[]; repair: string }> = {
+  claude: { status: ["auth", "status"], repair: "claude auth login" },
+  codex: { status: ["login", "status"], repair: "codex login" },
+};
+
+export async function checkAgent(agent: AgentName): Promise<Finding[]> {
+  if (agent === "kimi") {
+    // It takes no plugin.
+    return [
+      (await findUserProgram(agent))
+        ? ok(agent, "installed; its login is not checked")
+        : absent(agent, "not installed"),
+    ];
+  }
+  const cli = await findCli(agent);
+  if (!cli) return [absent(agent, "not installed")];
+  const ask = (args: string[]): Promise<RunResult> =>
+    run([cli.program, ...args], { cwd: "/", env: cli.env, timeoutMs: PROGRAM_TIMEOUT_MS });
+  const { code, stdout, stderr } = await ask(["--version"]);
+  if (code !== 0) return [failure(agent, `does not start: ${lastLine(stderr || stdout)}`, `Install ${agent} again.`)];
+  const version = versionIn(stdout);
+  const { status, repair } = LOGINS[agent];
+  const loggedIn = (await ask(status)).code === 0;
+  const program = loggedIn ? ok(agent, `${version}, logged in`) : warning(agent, `${version} is not logged in`, repair);
+  return [program, await checkHooks(agent)];
+}
+
+async function checkHooks(runtime: PluginRuntime): Promise<Finding> {
+  const name = `${runtime} hooks`;
+  const broken = (await checkPlugin(runtime)).find((check) => !check.ok);
+  if (!broken) return ok(name, "installed, and they run");
+  // Trusting hooks is the user's decision, so no repair makes it.
+  const reinstall = async (): Promise<string> => {
+    await installPlugin(runtime, { trust: async () => false });
+    return `Installed the plugin for ${runtime}.`;
+  };
+  const repair = broken.fix?.replace(/^Run: /, "") ?? `wt plugin install ${runtime}`;
+  return failure(name, broken.detail, repair, broken.name === "plugin" ? reinstall : undefined);
+}

@@ -1,0 +1,30 @@
+/** Only `failed` makes the doctor fail. A `warning` is a state that the user may have chosen. */
+export type Check = {
+  name: string;
+  status: "ok" | "absent" | "warning" | "failed";
+  message: string;
+  /** The command to run, or else what to do. */
+  repair: string | null;
+};
+
+/** `fix` is a repair that can lose nothing. It returns what it did. */
+export type Finding = Check & { fix?: () => string | Promise<string> };
+
+export const FIX = "wt doctor --fix";
+
+export function ok(name: string, message: string): Finding {
+  return { name, status: "ok", message, repair: null };
+}
+
+/** Something optional that this machine does not have. */
+export function absent(name: string, message: string): Finding {
+  return { name, status: "absent", message, repair: null };
+}
+
+export function warning(name: string, message: string, repair: string, fix?: Finding["fix"]): Finding {
+  return { name, status: "warning", message, repair, fix };
+}
+
+export function failure(name: string, message: string, repair: string, fix?: Finding["fix"]): Finding {
+  return { name, status: "failed", message, repair, fix };
+}

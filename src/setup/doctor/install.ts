@@ -1,0 +1,59 @@
+// Coppice's own files, and the settings that the user wrote for it.
+import { basename } from "node:path";
+import { landingSettings } from "../../landing/settings.ts";
+import { withTilde } from "../../platform/paths.ts";
+import { locate } from "../../platform/repo.ts";
+import { userSettingsPath } from "../../platform/settings.ts";
+import { listSome } from "../../platform/text.ts";
+import { rowSettings } from "../../rows/settings.ts";
+import { taskSettings } from "../../tasks/settings.ts";
+import { presentAt } from "../install/files.ts";
+import { AS_BEFORE, placeFiles } from "../install/install.ts";
+import { pathAdvice } from "../install/path-advice.ts";
+import { type Receipt, readReceipt } from "../install/receipt.ts";
+import { binDir, isRunningInstalled, TOOLS } from "../layout.ts";
+import { absent, FIX, type Finding, failure, ok, warning } from "./finding.ts";
+
+export async function checkInstall(): Promise<Finding[]> {
+  const receipt = readReceipt();
+  if (!receipt || !isRunningInstalled()) return [absent("install", `this wt runs from ${withTilde(process.execPath)}`)];
+  const path = pathAdvice().map(({ problem, repair }) => warning("PATH", problem, repair.replace(/^Run: /, "")));
+  return [checkFiles(receipt), ...(await checkDotfiles()), ...path];
+}
+
+export function checkSettings(): Finding[] {
+  const repo = locate(process.cwd())?.repo;
+  taskSettings(repo);
+  rowSettings();
+  if (repo) landingSettings(repo);
+  return [ok("settings", `${withTilde(userSettingsPath())}${repo ? " and this repository's" : ""}`)];
+}
+
+/** A dotfile may have been edited; a binary may not. */
+function checkFiles({ files, version, origin }: Receipt): Finding {
+  const isBinary = (path: string): boolean => TOOLS.some((tool) => path === binDir(tool));
+  const damaged = Object.keys(files).filter((path) =>
+    isBinary(path) ? presentAt(path) !== files[path] : presentAt(path) === null,
+  );
+  if (damaged.length === 0) return ok("install", `Coppice ${version} in ${withTilde(binDir())}`);
+  const repair = origin ? "wt update --force" : "Install again, the way you did before.";
+  return failure("install", `missing or changed: ${listSome(damaged.map((path) => basename(path)))}`, repair);
+}
+
+/** What installing again would put right. It is safe unless a file of the user's would have to move. */
+async function checkDotfiles(): Promise<Finding[]> {
+  const { changes, problems } = await placeFiles(AS_BEFORE, true);
+  const findings = problems.map((problem) => failure("dotfiles", problem, "Correct that file, then run: wt install"));
+  if (changes.length === 0) return findings;
+  const paths = listSome([...new Set(changes.map(({ path }) => withTilde(path)))]);
+  const reinstall = async (): Promise<string> => {
+    await placeFiles(AS_BEFORE, false);
+    return `Set up ${paths} again.`;
+  };
+  const isSafe = changes.every(({ action }) => action !== "back-up");
+  const message = `not as installed: ${paths}`;
+  return [
+    ...findings,
+    isSafe ? warning("dotfiles", message, FIX, reinstall) : warning("dotfiles", message, "wt install"),
+  ];
+}

@@ -1,0 +1,72 @@
+// Tasks that a killed command, or a person working around wt, left in an odd state.
+import { writeAtomic } from "../../platform/files.ts";
+import { tryLock } from "../../platform/lock.ts";
+import { withTilde } from "../../platform/paths.ts";
+import { coppiceDir, locate, type Repo } from "../../platform/repo.ts";
+import { shellLine } from "../../platform/shell-quote.ts";
+import { counted } from "../../platform/text.ts";
+import { pendingNames, taskLockPath } from "../../tasks/journal.ts";
+import { briefAt, deleteRecord, recordedRoots, recordsOf } from "../../tasks/records.ts";
+import { lockTask, recoverRepo } from "../../tasks/recovery.ts";
+import { listTasks, staleRecords } from "../../tasks/task.ts";
+import { FIX, type Finding, failure, ok, warning } from "./finding.ts";
+
+/** In the repo you are in, and in every one that has had a task. */
+export function checkTasks(): Finding[] {
+  const here = locate(process.cwd())?.repo.root;
+  const findings: Finding[] = [];
+  let count = 0;
+  for (const root of new Set([...(here ? [here] : []), ...recordedRoots()])) {
+    const repo = locate(root)?.repo;
+    if (repo?.root === root) {
+      findings.push(...interrupted(repo), ...missingFolders(repo), ...orphanedRecords(repo));
+      count += listTasks(repo).length;
+    } else if (recordsOf(root).length > 0) {
+      // Its disk may only be unmounted, so its records are never dropped.
+      findings.push(
+        warning("tasks", `${withTilde(root)} has tasks on record, but is gone`, "Put it back if you still need it."),
+      );
+    }
+  }
+  return findings.length > 0 ? findings : [ok("tasks", `${counted(count, "task")}, none stale`)];
+}
+
+/** A note whose lock is still held belongs to a command that is running. */
+function interrupted(repo: Repo): Finding[] {
+  const names = pendingNames(repo).filter((name) => {
+    using lock = tryLock(taskLockPath(repo, name));
+    return lock !== null;
+  });
+  if (names.length === 0) return [];
+  const message = `${repo.id}: a command was interrupted while changing ${names.join(", ")}`;
+  return [failure("tasks", message, FIX, async () => (await recoverRepo(repo)).join(" "))];
+}
+
+function missingFolders(repo: Repo): Finding[] {
+  return listTasks(repo)
+    .filter(({ missing }) => missing)
+    .map(({ name }) => {
+      const line = (verb: string): string => shellLine(["wt", verb, name, "-r", repo.root]);
+      return warning("tasks", `${repo.id}: the folder of ${name} is gone`, `${line("attach")}  # or: ${line("rm")}`);
+    });
+}
+
+function orphanedRecords(repo: Repo): Finding[] {
+  const changing = pendingNames(repo);
+  return staleRecords(repo)
+    .filter(({ name }) => !changing.includes(name))
+    .map(({ name }) =>
+      warning("tasks", `${repo.id}: the worktree of ${name} was removed without wt`, FIX, () => forget(repo, name)),
+    );
+}
+
+/** The record holds the user's brief, so a copy is kept. */
+async function forget(repo: Repo, name: string): Promise<string> {
+  using _lock = await lockTask(repo, name);
+  const record = staleRecords(repo).find((stale) => stale.name === name);
+  if (!record) return `${name} is in order again.`;
+  const copy = coppiceDir(repo, "forgotten", `${Date.now()}-${encodeURIComponent(name)}.json`);
+  writeAtomic(copy, JSON.stringify({ ...record, brief: briefAt(record.path) }, null, 2));
+  deleteRecord(record.path);
+  return `Forgot ${name} and freed its ports; its record is in ${withTilde(copy)}.`;
+}

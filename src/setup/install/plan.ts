@@ -1,0 +1,76 @@
+// An install, an update and an uninstall are each a list of steps from what the receipt says to what is wanted.
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { asWtError } from "../../platform/errors.ts";
+import { holdSignals } from "../../platform/signals.ts";
+import { type Receipt, saveReceipt } from "./receipt.ts";
+
+export type Change = {
+  action: "write" | "link" | "merge" | "remove" | "restore" | "back-up" | "plugin";
+  path: string;
+  detail?: string;
+};
+
+/** What an install or an uninstall did, or in a dry run would do. */
+export type Outcome = { changes: Change[]; remarks: string[]; problems: string[] };
+
+export function joinOutcomes(outcomes: Outcome[]): Outcome {
+  return {
+    changes: outcomes.flatMap(({ changes }) => changes),
+    remarks: outcomes.flatMap(({ remarks }) => remarks),
+    problems: outcomes.flatMap(({ problems }) => problems),
+  };
+}
+
+type Step = {
+  /** None for a step that only brings the receipt up to date. */
+  change?: Change;
+  /** Does what needs disk space, out of sight. `cleanups` run at the end, whatever happens. */
+  prepare?(cleanups: DisposableStack): void;
+  /** Updates the receipt too. */
+  apply(): unknown;
+};
+
+/** Making one reads the machine and changes nothing. */
+export class Plan {
+  readonly steps: Step[] = [];
+  readonly remarks: string[] = [];
+  /** What had to be left undone, each with its cure. */
+  readonly problems: string[] = [];
+
+  constructor(readonly receipt: Receipt) {}
+
+  get changes(): Change[] {
+    return this.steps.flatMap(({ change }) => change ?? []);
+  }
+
+  /** A file of the user's that cannot be read stops only its own part. */
+  attempt(part: () => void): void {
+    try {
+      part();
+    } catch (error) {
+      const { message, details } = asWtError(error);
+      this.problems.push(`${message} ${details.next}`);
+    }
+  }
+
+  /** Nothing is applied until everything is prepared, so a full disk leaves the old install as it was. */
+  async carryOut(): Promise<void> {
+    using _signals = holdSignals();
+    using cleanups = new DisposableStack();
+    for (const step of this.steps) step.prepare?.(cleanups);
+    try {
+      for (const step of this.steps) await step.apply();
+    } finally {
+      saveReceipt(this.receipt);
+    }
+  }
+
+  /** Makes a file's folder, noting what did not exist so that an uninstall can take it away. */
+  makeFolderFor(path: string): void {
+    for (let folder = dirname(path); !existsSync(folder); folder = dirname(folder)) {
+      if (!this.receipt.folders.includes(folder)) this.receipt.folders.push(folder);
+    }
+    mkdirSync(dirname(path), { recursive: true });
+  }
+}

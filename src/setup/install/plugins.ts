@@ -1,0 +1,55 @@
+// The agents' plugin, as part of an install.
+import { existsSync } from "node:fs";
+import * as v from "valibot";
+import { validate } from "../../platform/validate.ts";
+import { binDir } from "../layout.ts";
+import { marketplaceFolder } from "../plugin/folder.ts";
+import { PLUGIN_RUNTIMES, type PluginRuntime, pluginHost } from "../plugin/host.ts";
+import { presentRuntimes, uninstallPlugin } from "../plugin/plugin.ts";
+import { readEntries } from "../plugin/settings/file.ts";
+import type { Change, Outcome, Plan } from "./plan.ts";
+
+const PluginChanges = v.pipe(v.string(), v.parseJson(), v.array(v.object({ changed: v.boolean() })));
+
+/** For each agent on this machine. A dry run can only tell whether the plugin is there, not whether it is current. */
+export async function installPlugins(trustHooks: boolean, dryRun: boolean): Promise<Outcome> {
+  const outcome: Outcome = { changes: [], remarks: [], problems: [] };
+  const runtimes = await presentRuntimes();
+  if (runtimes.length === 0) outcome.remarks.push("Once Claude Code or Codex is installed, run: wt plugin install");
+  for (const runtime of runtimes) {
+    const changed = dryRun ? !hasPlugin(runtime) : await runPluginInstall(runtime, trustHooks);
+    if (changed) outcome.changes.push(pluginChange("plugin", runtime));
+    if (changed === null) {
+      outcome.problems.push(
+        `The plugin for ${runtime} is not set up. Fix that, then run: wt plugin install ${runtime}`,
+      );
+    }
+  }
+  return outcome;
+}
+
+export function planPluginRemoval(plan: Plan): void {
+  for (const runtime of PLUGIN_RUNTIMES.filter(hasPlugin)) {
+    plan.attempt(() => {
+      // Throws now, rather than half way through, if the settings do not parse.
+      readEntries(pluginHost(runtime));
+      plan.steps.push({ change: pluginChange("remove", runtime), apply: () => uninstallPlugin(runtime) });
+    });
+  }
+}
+
+/** The installed binary does it, since hook commands name their installer; it may ask about trust. Null: it failed. */
+async function runPluginInstall(runtime: PluginRuntime, trustHooks: boolean): Promise<boolean | null> {
+  const argv = [binDir("wt"), "plugin", "install", runtime, "--json", `--trust-hooks=${trustHooks}`];
+  const child = Bun.spawn(argv, { stdin: "inherit", stdout: "pipe", stderr: "inherit" });
+  const [code, output] = await Promise.all([child.exited, child.stdout.text()]);
+  return code === 0 ? validate(PluginChanges, output, "wt plugin install").some(({ changed }) => changed) : null;
+}
+
+function hasPlugin(runtime: PluginRuntime): boolean {
+  return existsSync(marketplaceFolder(pluginHost(runtime)));
+}
+
+function pluginChange(action: Change["action"], runtime: PluginRuntime): Change {
+  return { action, path: marketplaceFolder(pluginHost(runtime)), detail: `hooks and skills for ${runtime}` };
+}

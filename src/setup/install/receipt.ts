@@ -1,0 +1,86 @@
+// The receipt says what an install put where and what it displaced. Updating and uninstalling work from it alone.
+import { readFileSync } from "node:fs";
+import * as v from "valibot";
+import { failed } from "../../platform/errors.ts";
+import { readRaw, writeAtomic } from "../../platform/files.ts";
+import { VERSION } from "../../platform/version.ts";
+import { dataDir } from "../layout.ts";
+
+export const EXTRAS = ["zshrc", "gitconfig", "tmux-conf", "statusline", "cmux-config"] as const;
+/** Personal taste: each is opt-in, and the choice sticks. */
+export type Extra = (typeof EXTRAS)[number];
+
+const MergedValue = v.object({
+  key: v.array(v.string()),
+  /** The key's last part is the `id` of an item in a list. */
+  inList: v.optional(v.boolean()),
+  value: v.unknown(),
+  /** What the user had there. */
+  previous: v.optional(v.unknown()),
+});
+export type MergedValue = v.InferOutput<typeof MergedValue>;
+
+const MergedFile = v.object({
+  values: v.array(MergedValue),
+  /** The text before our first edit (null: no file), and the fingerprint after our last. Null once others edit between. */
+  undo: v.nullable(v.object({ original: v.nullable(v.string()), written: v.string() })),
+});
+export type MergedFile = v.InferOutput<typeof MergedFile>;
+
+const ByPath = v.record(v.string(), v.string());
+const Receipt = v.object({
+  format: v.literal(1),
+  version: v.string(),
+  /** Null when the binaries did not come through install.sh. */
+  origin: v.nullable(v.object({ source: v.string(), revision: v.string() })),
+  extras: v.array(v.picklist(EXTRAS)),
+  /** Each copied file's fingerprint, as shipped. */
+  files: ByPath,
+  /** Each link's target. */
+  links: ByPath,
+  /** Where the user's own file of that path waits to be put back. */
+  displaced: ByPath,
+  merged: v.record(v.string(), MergedFile),
+  /** Git's settings file, once it includes ours. */
+  gitconfig: v.nullable(v.object({ path: v.string(), created: v.boolean() })),
+  /** Those that the install made. */
+  folders: v.array(v.string()),
+});
+export type Receipt = v.InferOutput<typeof Receipt>;
+
+export function receiptPath(): string {
+  return dataDir("install.json");
+}
+
+export function emptyReceipt(): Receipt {
+  const nothing = { extras: [], files: {}, links: {}, displaced: {}, merged: {}, gitconfig: null, folders: [] };
+  return { format: 1, version: VERSION, origin: null, ...nothing };
+}
+
+/** Null when Coppice is not installed for this user. */
+export function readReceipt(): Receipt | null {
+  const text = readRaw(receiptPath());
+  if (text === null) return null;
+  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), Receipt), text);
+  if (result.success) return result.output;
+  throw failed(
+    "bad-receipt",
+    `${receiptPath()} is damaged, or was written by a newer release.`,
+    "Move it aside, then install again with --replace-wt.",
+  );
+}
+
+/** Private, since it holds copies of the user's settings. */
+export function saveReceipt(receipt: Receipt): void {
+  const text = `${JSON.stringify(v.parse(Receipt, receipt), null, 2)}\n`;
+  if (text !== readRaw(receiptPath())) writeAtomic(receiptPath(), text, { mode: 0o600 });
+}
+
+/** Tells changed content from unchanged. Not a cryptographic hash, which would take seconds over the binaries. */
+export function fingerprint(content: string | Uint8Array): string {
+  return Bun.hash.xxHash3(content).toString(16);
+}
+
+export function fingerprintFile(path: string): string {
+  return fingerprint(readFileSync(path));
+}

@@ -1,0 +1,75 @@
+// A release folder holds one archive per platform, SHA256SUMS and install.sh. An archive holds coppice/{bin,home}.
+import { cpSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { failed } from "../../platform/errors.ts";
+import { listFolder, writeAtomic } from "../../platform/files.ts";
+import { lastLine, run } from "../../platform/process.ts";
+import { scratchFolder } from "../../platform/scratch-folder.ts";
+import { VERSION } from "../../platform/version.ts";
+import { compile } from "../build.ts";
+import { CHECKOUT, toolNames } from "../checkout.ts";
+import type { Platform } from "../platforms.ts";
+
+const MAX_BINARY_MB = 100;
+const MAX_ARCHIVE_MB = 50;
+
+/** The binaries share most of their bytes, which only a dictionary that reaches back over a whole one can use. */
+const XZ = ["xz", "--threads=1", "--check=crc32", "--lzma2=preset=6,dict=192MiB"];
+
+export type Archive = { path: string; megabytes: number };
+
+/** Writes `folder`/coppice, which its own `bin/wt install` can install. */
+export async function buildUnpacked(platform: Platform, folder: string): Promise<void> {
+  const root = join(folder, "coppice");
+  mkdirSync(join(root, "bin"), { recursive: true });
+  for (const name of ["home", "LICENSE"]) cpSync(join(CHECKOUT, name), join(root, name), { recursive: true });
+  for (const tool of toolNames()) {
+    await compile(`entrypoints/${tool}.ts`, join(root, "bin", tool), platform);
+    measure(join(root, "bin", tool), MAX_BINARY_MB);
+  }
+}
+
+/** Adds one platform's archive to the release folder `out`. */
+export async function buildArchive(platform: Platform, out: string, compress: boolean): Promise<Archive> {
+  mkdirSync(out, { recursive: true });
+  using scratch = scratchFolder(out);
+  await buildUnpacked(platform, scratch.path);
+  return await pack(scratch.path, platform, out, compress);
+}
+
+/** Archives `folder`/coppice, in place of any archive that `out` had for the platform. */
+export async function pack(folder: string, platform: Platform, out: string, compress: boolean): Promise<Archive> {
+  const tar = `coppice-${VERSION}-${platform}.tar`;
+  // Owned by root, since a tar run by root restores the owner.
+  await runStep(["tar", "--owner=0", "--group=0", "--numeric-owner", "-cf", tar, "coppice"], folder);
+  if (compress) await runStep([...XZ, tar], folder);
+  const name = compress ? `${tar}.xz` : tar;
+  const megabytes = measure(join(folder, name), compress ? MAX_ARCHIVE_MB : Infinity);
+  for (const old of [tar, `${tar}.xz`]) rmSync(join(out, old), { force: true });
+  renameSync(join(folder, name), join(out, name));
+  return { path: join(out, name), megabytes };
+}
+
+/** Writes install.sh, and the checksums of that and of this version's archives. */
+export function finishRelease(out: string): void {
+  writeAtomic(join(out, "install.sh"), readFileSync(join(CHECKOUT, "shell/install.sh")), { mode: 0o755 });
+  const archives = listFolder(out).filter((name) => name.startsWith(`coppice-${VERSION}-`));
+  const line = (name: string): string => `${Bun.SHA256.hash(readFileSync(join(out, name)), "hex")}  ${name}\n`;
+  writeAtomic(join(out, "SHA256SUMS"), [...archives.sort(), "install.sh"].map(line).join(""));
+}
+
+/** COPYFILE_DISABLE keeps the tar of macOS from adding ._ files. */
+async function runStep(argv: string[], cwd: string): Promise<void> {
+  const { code, stderr } = await run(argv, { cwd, env: { COPYFILE_DISABLE: "1" } });
+  if (code !== 0) throw failed("pack-failed", `${argv[0]} failed: ${lastLine(stderr)}`, "Fix that, then run it again.");
+}
+
+function measure(path: string, limit: number): number {
+  const megabytes = statSync(path).size / 1e6;
+  if (megabytes < limit) return megabytes;
+  throw failed(
+    "too-large",
+    `${path} has ${megabytes.toFixed(1)} MB; the limit is ${limit}.`,
+    "Find what made it grow.",
+  );
+}
