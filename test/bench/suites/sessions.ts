@@ -1,0 +1,27 @@
+import { payload, sendHook, shellCall } from "../../support/hooks.ts";
+import { DIST, type Lab } from "../../support/lab.ts";
+import { compare, emptyProgram, exec } from "../measure.ts";
+
+export default async function (lab: Lab) {
+  const empty = await emptyProgram(lab);
+  const repo = await lab.repo();
+  const task = await repo.task("fix");
+  for (const session_id of ["bound", "unbound"]) await sendHook(repo, "codex", "UserPromptSubmit", { session_id });
+  await repo.json("session", "enter", "fix", "--session", "bound");
+  await sendHook(task, "claude", "UserPromptSubmit", { session_id: "claude" });
+
+  const against = (name: string, [tool, ...args]: string[], input: string, target: number) =>
+    compare({
+      name,
+      subject: () => exec(repo, [`${DIST}/${tool}`, ...args], input),
+      baseline: () => exec(repo, [empty], input),
+      target,
+      rounds: 201,
+    });
+  const call = (place, session_id) => payload(place, "PreToolUse", { session_id, ...shellCall("bun test") });
+  await against("`wt hook codex`, not bound", ["wt", "hook", "codex"], call(repo, "unbound"), 2);
+  await against("`wt hook codex`, bound", ["wt", "hook", "codex"], call(repo, "bound"), 2);
+  await against("`wt hook claude`, in a task", ["wt", "hook", "claude"], call(task, "claude"), 2);
+  await against("`agent-notify`, a turn begins", ["agent-notify"], payload(task, "UserPromptSubmit"), 1.5);
+  await against("`agent-notify`, a short turn ends", ["agent-notify"], payload(task, "Stop"), 1.5);
+}
