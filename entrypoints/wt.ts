@@ -4,5 +4,5 @@ const argv = process.argv.slice(2);
 const runtime = argv.length === 2 && argv[0] === "hook" && AGENT_NAMES.find((name) => name === argv[1]);
 
 // A hook runs before every tool call, so it does not pay for the command kit.
-if (runtime) process.exitCode = await (await import("../src/cli/hook.ts")).hook(runtime);
+if (runtime) await (await import("../src/cli/hook.ts")).hook(runtime);
 else await (await import("../src/cli/wt.ts")).runWt(argv);

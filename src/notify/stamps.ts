@@ -1,15 +1,20 @@
 // When each of Claude's turns began: one file a session, holding epoch seconds.
-import { mkdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "../platform/lazy-fs.ts";
 import { homeDir } from "../platform/paths.ts";
 
 const KEPT_MS = 3 * 86_400_000;
 
-export function stampTurn(session: string): void {
+/** Not atomic, which is quicker: a garbled stamp costs one banner. */
+export async function stampTurn(session: string): Promise<void> {
+  if (!existsSync(stampPath(session))) prepareFolder();
+  await Bun.write(stampPath(session), `${Math.floor(Date.now() / 1000)}\n`);
+}
+
+/** Once a session: also clears away the stamps of sessions that crashed. */
+function prepareFolder(): void {
   mkdirSync(stampsFolder(), { recursive: true, mode: 0o700 });
-  writeAtomic(stampPath(session), `${Math.floor(Date.now() / 1000)}\n`, { durable: false });
-  for (const name of listFolder(stampsFolder())) {
+  for (const name of readdirSync(stampsFolder())) {
     const path = join(stampsFolder(), name);
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats?.isFile() && Date.now() - stats.mtimeMs >= KEPT_MS) rmSync(path, { force: true });
@@ -21,8 +26,12 @@ export function dropStamp(session: string): void {
 }
 
 /** Null for a stamp that is missing, garbled or in the future. */
-export function turnSeconds(session: string): number | null {
-  const stamp = readRaw(stampPath(session))?.trim() ?? "";
+export async function turnSeconds(session: string): Promise<number | null> {
+  const stamp = (
+    await Bun.file(stampPath(session))
+      .text()
+      .catch(() => "")
+  ).trim();
   const seconds = Date.now() / 1000 - Number(stamp);
   return /^\d+$/.test(stamp) && seconds >= 0 ? seconds : null;
 }

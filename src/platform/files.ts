@@ -1,3 +1,5 @@
+import { basename, dirname, join } from "node:path";
+import { failed, systemCode } from "./errors.ts";
 import {
   closeSync,
   existsSync,
@@ -12,9 +14,7 @@ import {
   rmSync,
   statSync,
   writeFileSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { failed, systemCode } from "./errors.ts";
+} from "./lazy-fs.ts";
 import { checkSize, LIMITS } from "./limits.ts";
 import { realPath } from "./paths.ts";
 

@@ -1,5 +1,5 @@
-import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { appendFileSync, mkdirSync, renameSync, statSync } from "./lazy-fs.ts";
 import { stateDir } from "./paths.ts";
 
 const MAX_BYTES = 1024 * 1024;

@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { realpathSync } from "./lazy-fs.ts";
 
 export function homeDir(): string {
   return process.env.HOME || (require("node:os") as typeof import("node:os")).homedir();
@@ -24,7 +24,7 @@ export function toolPath(tool: string): string {
 export function realPath(path: string): string {
   const absolute = resolve(path);
   try {
-    return realpathSync.native(absolute);
+    return realpathSync(absolute);
   } catch {
     const parent = dirname(absolute);
     return parent === absolute ? absolute : join(realPath(parent), basename(absolute));

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync } from "./lazy-fs.ts";
 import { runSync } from "./process.ts";
 
 /** A process id with its start time, so that a reused id is not taken for the old process. */

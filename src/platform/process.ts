@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
 import { failed, systemCode } from "./errors.ts";
+import { existsSync } from "./lazy-fs.ts";
 
 export type Environment = Record<string, string | undefined>;
 export type RunOptions = {

@@ -1,7 +1,8 @@
 // Finds repositories and worktrees by reading git's own files. It starts no child, so hooks can afford it.
-import { existsSync, statSync } from "node:fs";
+
 import { basename, dirname, join, resolve } from "node:path";
 import { listFolder, readRaw } from "./files.ts";
+import { existsSync, statSync } from "./lazy-fs.ts";
 import { realPath } from "./paths.ts";
 import { runSync } from "./process.ts";
 

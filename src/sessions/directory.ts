@@ -2,8 +2,8 @@
 import { join, relative } from "node:path";
 import { isWithin, realPath } from "../platform/paths.ts";
 import { locate } from "../platform/repo.ts";
-import { store } from "../platform/store/store.ts";
-import { enteredWorktree, findSession, HOOK_BUSY_MS, type Session } from "./session.ts";
+import { storeForHook } from "../platform/store/store.ts";
+import { enteredWorktree, findSession, type Session } from "./session.ts";
 
 /** Where a call that reports `cwd` really runs. */
 export function activeDirectory(session: Session, cwd: string): string {
@@ -21,7 +21,7 @@ export function activeDirectory(session: Session, cwd: string): string {
 /** As `activeDirectory`, for another hook that has only the payload's session id. Never throws. */
 export function boundDirectory(id: string, cwd: string): string {
   try {
-    store(HOOK_BUSY_MS);
+    storeForHook();
     const session = findSession(id);
     return session ? activeDirectory(session, cwd) : cwd;
   } catch {

@@ -6,9 +6,6 @@ import { store, transaction } from "../platform/store/store.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
 import { occupy, vacate } from "../tasks/occupants.ts";
 
-/** How long a hook waits for a locked database: the agent is waiting too. */
-export const HOOK_BUSY_MS = 500;
-
 export type AgentState = "working" | "waiting" | "idle" | "exited";
 
 /** Where a session works. */

@@ -1,6 +1,7 @@
 // Who is at work in a worktree. An occupant counts only while its process is alive, so a crash blocks nothing.
-import { readlinkSync } from "node:fs";
+
 import { listFolder } from "../platform/files.ts";
+import { readlinkSync } from "../platform/lazy-fs.ts";
 import { isWithin } from "../platform/paths.ts";
 import { inspectProcess, isAlive, type ProcessIdentity } from "../platform/process-identity.ts";
 import { store } from "../platform/store/store.ts";

@@ -3,8 +3,7 @@ import { messageOf } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { appendLog } from "../../platform/log-file.ts";
-import { store } from "../../platform/store/store.ts";
-import { HOOK_BUSY_MS } from "../../sessions/session.ts";
+import { storeForHook } from "../../platform/store/store.ts";
 import { statusLine } from "../../sessions/status-line.ts";
 import { command } from "../kit/command.ts";
 import { print } from "../kit/output.ts";
@@ -15,7 +14,7 @@ export default command({
   examples: ["wt statusline"],
   run() {
     try {
-      store(HOOK_BUSY_MS);
+      storeForHook();
       const line = statusLine(isatty(0) ? "" : readText("-", LIMITS.hookPayload), process.cwd());
       if (line) print(line);
     } catch (error) {

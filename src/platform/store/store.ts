@@ -1,7 +1,7 @@
 import { constants, Database } from "bun:sqlite";
-import { accessSync, existsSync, constants as fs, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { failed, systemCode } from "../errors.ts";
+import { accessSync, existsSync, loadFs, mkdirSync, readFileSync } from "../lazy-fs.ts";
 import { stateDir } from "../paths.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
@@ -24,6 +24,13 @@ export function store(busyMs = 30_000): Database {
   return opened.database;
 }
 
+/** The first call of a hook: it waits little, as the agent waits too, and it runs outside any sandbox. */
+export function storeForHook(): void {
+  const [path, busyMs] = [storePath(), 500];
+  if (!opened && existsSync(path)) opened = { path, database: openWritable(path, busyMs) };
+  store(busyMs);
+}
+
 /** Takes the write lock at the start, so that what `work` reads still holds when it writes. It may nest. */
 export function transaction<Result>(work: () => Result): Result {
   return store().transaction(work).immediate();
@@ -32,7 +39,7 @@ export function transaction<Result>(work: () => Result): Result {
 export function stateIsWritable(): boolean {
   try {
     mkdirSync(stateDir(), { recursive: true, mode: 0o700 });
-    accessSync(stateDir(), fs.W_OK);
+    accessSync(stateDir(), loadFs().constants.W_OK);
     return true;
   } catch {
     return false;

@@ -1,6 +1,7 @@
 // Claude has its own EnterWorktree and ExitWorktree. These answers make them work on tasks, by Coppice's rules.
 import { resolve } from "node:path";
 import { asWtError, failed, WtError } from "../../platform/errors.ts";
+import { textField } from "../../platform/hook-input.ts";
 import { realPath } from "../../platform/paths.ts";
 import { ancestors } from "../../platform/process-identity.ts";
 import { removeTask } from "../../tasks/removal/remove.ts";
@@ -12,7 +13,7 @@ import { ignoreAdvice, ignoreQuestion, missingIgnoreLine } from "../binding/igno
 import { checkEntry, subagentRefusal } from "../binding/move.ts";
 import { explained } from "../notices.ts";
 import { findSession, newSession, type Session, updateSession } from "../session.ts";
-import { type Payload, textField } from "./payload.ts";
+import type { Payload } from "./payload.ts";
 import type { Answer, Reply } from "./reply.ts";
 
 /** Claude's name for the worktree of a subagent with `isolation: "worktree"`, which leaves the session where it is. */
@@ -53,12 +54,7 @@ async function create({ session_id: id, cwd, name }: Payload): Promise<Reply> {
   const session = findSession(id) ?? newSession(id, "claude", cwd);
   const forSubagent = SUBAGENT_WORKTREE.test(name ?? "");
   const agreed = !forSubagent && (session.askedFor === name || session.askedFor === "");
-  const { task, remarks } = await reachDestination(
-    resolveRepo(undefined, cwd),
-    { name: name ?? undefined },
-    "claude",
-    async () => agreed,
-  );
+  const { task, remarks } = await reachDestination(resolveRepo(undefined, cwd), { name }, "claude", async () => agreed);
   const notice = remarks.join("\n") || null;
   // `claude --worktree` enters with no tool call, before the session starts.
   if (!forSubagent) updateSession(session, { worktree: task.path, process: agentProcess(), askedFor: null, notice });

@@ -1,17 +1,19 @@
 // Aims a bound Codex session's calls at its worktree. Codex has no tool to read or search: those use the shell.
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+
+import { textField } from "../../platform/hook-input.ts";
+import { existsSync } from "../../platform/lazy-fs.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { mapPatchPaths } from "./patch.ts";
-import { type Payload, textField } from "./payload.ts";
+import type { Payload } from "./payload.ts";
+import { inDirectory } from "./tool-call.ts";
 
 /** The call's new input; undefined for a tool that takes no path. */
 export function rewriteCall({ tool_name: tool, tool_input: input }: Payload, directory: string): object | undefined {
-  const inDirectory = (path: string): string => (path.startsWith("/") ? path : resolve(directory, path));
+  const absolute = (path: string): string => inDirectory(directory, path);
   const [command, path] = [textField(input, "command"), textField(input, "path")];
   if (tool === "Bash" && command) return { ...input, command: runningIn(directory, command) };
-  if (tool === "apply_patch" && command) return { ...input, command: mapPatchPaths(command, inDirectory) };
-  if (tool === "view_image" && path) return { ...input, path: inDirectory(path) };
+  if (tool === "apply_patch" && command) return { ...input, command: mapPatchPaths(command, absolute) };
+  if (tool === "view_image" && path) return { ...input, path: absolute(path) };
   return undefined;
 }
 

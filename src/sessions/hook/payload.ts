@@ -1,8 +1,7 @@
 // What the agent CLIs send to a hook. They add fields freely, so unknown ones pass.
-import * as v from "valibot";
-import { validate } from "../../platform/validate.ts";
+import { fieldsOf, textField } from "../../platform/hook-input.ts";
 
-export const EVENT_NAMES = [
+const EVENT_NAMES = [
   "SessionStart",
   "UserPromptSubmit",
   "PreToolUse",
@@ -21,31 +20,40 @@ export const EVENT_NAMES = [
 ] as const;
 export type EventName = (typeof EVENT_NAMES)[number];
 
-const text = v.nullish(v.string());
-/** A tool's own data may have any shape. */
-const fields = v.fallback(v.record(v.string(), v.unknown()), {});
+export type Payload = {
+  hook_event_name: EventName;
+  session_id: string;
+  cwd: string;
+  agent_id?: string;
+  source?: string;
+  notification_type?: string;
+  stop_hook_active: boolean;
+  tool_name?: string;
+  tool_input: Record<string, unknown>;
+  tool_response: Record<string, unknown>;
+  name?: string;
+  worktree_path?: string;
+};
 
-const Payload = v.object({
-  hook_event_name: v.picklist(EVENT_NAMES),
-  session_id: v.pipe(v.string(), v.nonEmpty(), v.maxLength(200)),
-  cwd: v.pipe(v.string(), v.startsWith("/"), v.maxLength(4096)),
-  agent_id: text,
-  source: text,
-  notification_type: text,
-  stop_hook_active: v.nullish(v.boolean()),
-  tool_name: text,
-  tool_input: fields,
-  tool_response: fields,
-  name: text,
-  worktree_path: text,
-});
-export type Payload = v.InferOutput<typeof Payload>;
-
-export function parsePayload(json: string): Payload {
-  return validate(Payload, JSON.parse(json), "The payload");
-}
-
-export function textField(record: Record<string, unknown>, key: string): string | undefined {
-  const value = record[key];
-  return typeof value === "string" ? value : undefined;
+export function checkedPayload(fields: Record<string, unknown>): Payload {
+  const text = (key: string): string | undefined => textField(fields, key);
+  const event = EVENT_NAMES.find((name) => name === fields.hook_event_name);
+  const [id, cwd] = [text("session_id"), text("cwd")];
+  if (!event) throw new Error(`The payload's event is unknown: ${JSON.stringify(fields.hook_event_name)}`);
+  if (!id || id.length > 200) throw new Error("The payload has no usable session_id.");
+  if (!cwd?.startsWith("/") || cwd.length > 4096) throw new Error("The payload has no absolute cwd.");
+  return {
+    hook_event_name: event,
+    session_id: id,
+    cwd,
+    agent_id: text("agent_id"),
+    source: text("source"),
+    notification_type: text("notification_type"),
+    stop_hook_active: fields.stop_hook_active === true,
+    tool_name: text("tool_name"),
+    tool_input: fieldsOf(fields.tool_input),
+    tool_response: fieldsOf(fields.tool_response),
+    name: text("name"),
+    worktree_path: text("worktree_path"),
+  };
 }

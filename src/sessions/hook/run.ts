@@ -1,30 +1,28 @@
 // `wt hook`, which runs before every tool call. On the common path it reads one row, writes nothing and starts no
 // child. Whatever goes wrong is logged, and the agent's turn goes on.
-import { writeFileSync } from "node:fs";
 import { messageOf } from "../../platform/errors.ts";
-import { readText } from "../../platform/files.ts";
-import { LIMITS } from "../../platform/limits.ts";
+import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
-import { store } from "../../platform/store/store.ts";
+import { storeForHook } from "../../platform/store/store.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { recordAt } from "../../tasks/records.ts";
 import { activeDirectory } from "../directory.ts";
-import { findSession, forgetStaleSessions, HOOK_BUSY_MS, newSession, type Session, updateSession } from "../session.ts";
+import { findSession, forgetStaleSessions, newSession, type Session, updateSession } from "../session.ts";
 import { rewriteCall } from "./codex-rewrite.ts";
 import type { HookEvent, HookHandler } from "./event.ts";
 import { follow } from "./follow.ts";
 import { wantedLabel } from "./label.ts";
 import { nextActivity } from "./next-state.ts";
-import { type Payload, parsePayload } from "./payload.ts";
+import { checkedPayload, type Payload } from "./payload.ts";
 import { type Answer, mergeAnswers, type Reply, replyTo } from "./reply.ts";
 import { toolCall } from "./tool-call.ts";
 
 /** Answers the payload on stdin, and returns the exit code. */
 export async function runHook(runtime: AgentName, handlers: HookHandler[]): Promise<number> {
   const code = await logged(runtime, async () => {
-    const { stdout, stderr, code } = await respond(runtime, parsePayload(readText("-", LIMITS.hookPayload)), handlers);
-    if (stdout) writeFileSync(1, `${stdout}\n`);
-    if (stderr) writeFileSync(2, `${stderr}\n`);
+    const { stdout, stderr, code } = await respond(runtime, checkedPayload(await readHookInput()), handlers);
+    if (stdout) console.log("%s", stdout);
+    if (stderr) await Bun.write(Bun.stderr, `${stderr}\n`);
     return code;
   });
   return code ?? 0;
@@ -35,7 +33,7 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
   if (name === "WorktreeCreate" || name === "WorktreeRemove") {
     return (await import("./claude-worktrees.ts")).changeWorktree(payload);
   }
-  store(HOOK_BUSY_MS);
+  storeForHook();
   const stored = findSession(id);
   const before = stored ?? newSession(id, runtime, cwd);
   const followed = follow(before, payload);
@@ -66,7 +64,7 @@ function eventOf(session: Session, payload: Payload): HookEvent {
     subagent: payload.agent_id ?? null,
     directory,
     call: toolCall(payload, directory),
-    stopWasBlocked: payload.stop_hook_active ?? false,
+    stopWasBlocked: payload.stop_hook_active,
   };
 }
 

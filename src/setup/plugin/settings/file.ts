@@ -1,7 +1,7 @@
 // Coppice's entries in a CLI's settings file. The rest of the file is the user's, and comes back byte for byte.
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { digest } from "ohash/crypto";
+import { fingerprint } from "../../../platform/fingerprint.ts";
 import * as v from "valibot";
 import { failed } from "../../../platform/errors.ts";
 import { readRaw, readTextIfExists, writeAtomic } from "../../../platform/files.ts";
@@ -33,7 +33,7 @@ export function writeEntries(host: PluginHost, entries: Entry[]): boolean {
   if (sameEntries(present, entries)) return false;
 
   const undo = v.safeParse(Undo, readRaw(undoPath(host)));
-  const untouched = undo.success && undo.output.after === digest(current);
+  const untouched = undo.success && undo.output.after === fingerprint(current);
   const before = untouched
     ? undo.output.before
     : existsSync(path)
@@ -45,7 +45,7 @@ export function writeEntries(host: PluginHost, entries: Entry[]): boolean {
   const after = entries.length > 0 ? format.add(before ?? "", entries) : before;
   checkEdit(host, data, after ?? "", entries);
 
-  writeAtomic(undoPath(host), JSON.stringify({ before, after: digest(after ?? "") }), { mode: 0o600 });
+  writeAtomic(undoPath(host), JSON.stringify({ before, after: fingerprint(after ?? "") }), { mode: 0o600 });
   if (after === null) rmSync(path);
   else writeAtomic(path, (readRaw(path)?.startsWith("\uFEFF") ? "\uFEFF" : "") + after);
   return true;
