@@ -26,7 +26,7 @@ export async function showBanner(raw: Banner): Promise<void> {
   } else if (!(await sendToDesktop(banner)) && process.env.TMUX) await sendToTmux(banner);
 }
 
-export function macBanner({ title, body, sound }: Banner): string[] {
+function macBanner({ title, body, sound }: Banner): string[] {
   const display = "display notification (item 2 of argv) with title (item 1 of argv) sound name (item 3 of argv)";
   return [OSASCRIPT, "-e", "on run argv", "-e", display, "-e", "end run", "--", title, body, sound];
 }

@@ -8,8 +8,7 @@ export function loadFs(): Fs {
 }
 
 function lazy<Name extends SyncName>(name: Name): Fs[Name] {
-  return ((...args: unknown[]) =>
-    Reflect.apply(loadFs()[name], undefined, args)) as Fs[Name];
+  return ((...args: unknown[]) => Reflect.apply(loadFs()[name], undefined, args)) as Fs[Name];
 }
 
 export const accessSync = lazy("accessSync");

@@ -1,9 +1,9 @@
-import { isatty } from "node:tty";
 import { messageOf } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook } from "../../platform/store/store.ts";
+import { isTerminal } from "../../platform/terminal.ts";
 import { statusLine } from "../../sessions/status-line.ts";
 import { command } from "../kit/command.ts";
 import { print } from "../kit/output.ts";
@@ -15,7 +15,7 @@ export default command({
   run() {
     try {
       storeForHook();
-      const line = statusLine(isatty(0) ? "" : readText("-", LIMITS.hookPayload), process.cwd());
+      const line = statusLine(isTerminal(0) ? "" : readText("-", LIMITS.hookPayload), process.cwd());
       if (line) print(line);
     } catch (error) {
       appendLog("hook", `statusline: ${messageOf(error)}`);

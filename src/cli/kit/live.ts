@@ -1,4 +1,4 @@
-import { isatty } from "node:tty";
+import { isTerminal } from "../../platform/terminal.ts";
 import { print } from "./output.ts";
 
 /**
@@ -9,7 +9,7 @@ export async function showLive(draw: () => Promise<string>): Promise<never> {
   for (let shown = ""; ; ) {
     const started = performance.now();
     const frame = await draw();
-    if (isatty(1)) process.stdout.write(inPlace(frame));
+    if (isTerminal(1)) process.stdout.write(inPlace(frame));
     else if (frame !== shown) print(`${frame}\n`);
     shown = frame;
     await Bun.sleep(Math.max(1000, 4 * (performance.now() - started)));

@@ -17,6 +17,8 @@ import { checkedPayload, type Payload } from "./payload.ts";
 import { type Answer, mergeAnswers, type Reply, replyTo } from "./reply.ts";
 import { toolCall } from "./tool-call.ts";
 
+const UNREADABLE = "Coppice cannot read its database, so no binding or scope applies. Run: wt doctor";
+
 /** Answers the payload on stdin, and returns the exit code. */
 export async function runHook(runtime: AgentName, handlers: HookHandler[]): Promise<number> {
   const code = await logged(runtime, async () => {
@@ -33,8 +35,12 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
   if (name === "WorktreeCreate" || name === "WorktreeRemove") {
     return (await import("./claude-worktrees.ts")).changeWorktree(payload);
   }
-  storeForHook();
-  const stored = findSession(id);
+  const stored = await logged(runtime, () => {
+    storeForHook();
+    return findSession(id);
+  });
+  // A bound session would now work in the main checkout unawares, so the person hears of it once a turn.
+  if (stored === undefined) return name === "UserPromptSubmit" ? replyTo(runtime, name, { warning: UNREADABLE }) : {};
   const before = stored ?? newSession(id, runtime, cwd);
   const followed = follow(before, payload);
   const session = { ...before, ...followed.changes, ...nextActivity(before, payload) };

@@ -1,9 +1,12 @@
+import { copyFileSync } from "node:fs";
 import { payload, sendHook, shellCall } from "../../support/hooks.ts";
 import { DIST, type Lab } from "../../support/lab.ts";
 import { compare, emptyProgram, exec } from "../measure.ts";
 
 export default async function (lab: Lab) {
   const empty = await emptyProgram(lab);
+  // A program's start depends on the file system that holds it, so ours go beside the empty one.
+  for (const tool of ["wt", "agent-notify"]) copyFileSync(`${DIST}/${tool}`, lab.file(tool));
   const repo = await lab.repo();
   const task = await repo.task("fix");
   for (const session_id of ["bound", "unbound"]) await sendHook(repo, "codex", "UserPromptSubmit", { session_id });
@@ -13,7 +16,7 @@ export default async function (lab: Lab) {
   const against = (name: string, [tool, ...args]: string[], input: string, target: number) =>
     compare({
       name,
-      subject: () => exec(repo, [`${DIST}/${tool}`, ...args], input),
+      subject: () => exec(repo, [lab.file(tool), ...args], input),
       baseline: () => exec(repo, [empty], input),
       target,
       rounds: 201,
