@@ -1,13 +1,14 @@
 // Runs one `wt` command on a host.
-import { failed, type WtError } from "../platform/errors.ts";
+import { failed, systemCode, type WtError } from "../platform/errors.ts";
 import { childEnvironment, findProgram, lastLine, run } from "../platform/process.ts";
 import { GREETING, type Request, requestLine } from "./protocol.ts";
 import { SSH_FAILED, SURVEY, sshCommand, unreachable } from "./ssh.ts";
 
 const NOT_FOUND = 127;
 
+type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
 export type Streams = {
-  /** Read only when the command is to have it. */
   input?: Uint8Array;
   onOutput(bytes: Uint8Array): void;
   onRemarks(bytes: Uint8Array): void;
@@ -16,20 +17,28 @@ export type Streams = {
 };
 
 /** Passes on what the command prints as it comes, and returns its exit code. Throws when it never started. */
-export async function streamCommand(host: string, request: Request, streams: Streams): Promise<number> {
+export function streamCommand(host: string, request: Request, streams: Streams): Promise<number> {
   const { line, input } = requestLine(host, request);
-  const stdin = Buffer.concat([Buffer.from(input), streams.input ?? Buffer.alloc(0)]);
+  const chunks = [Buffer.from(input), streams.input ?? Buffer.alloc(0)].filter(({ length }) => length > 0);
+  return streamLine(host, line, chunks.length > 0 ? chunks : null, streams);
+}
+
+/** As `streamCommand`, for any line that ends by running `wt --serve`. */
+export async function streamLine(host: string, line: string, input: Chunks | null, streams: Streams): Promise<number> {
   if (!findProgram("ssh")) throw failed("no-program", "ssh is not installed.", "Install OpenSSH.");
   // Not through execa, whose loading alone costs more than the round trip.
   const ssh = Bun.spawn(sshCommand(host, line, { prompts: streams.prompts }), {
     env: childEnvironment(),
-    stdio: [stdin.length > 0 ? stdin : "ignore", "pipe", "pipe"],
+    stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
   });
   const stop = (): void => ssh.kill();
   process.once("SIGTERM", stop);
   try {
-    const { greeted, heldRemarks } = await relayOutput(ssh.stdout, ssh.stderr, streams);
-    const code = await ssh.exited;
+    const [{ greeted, heldRemarks }, code] = await Promise.all([
+      relayOutput(ssh.stdout, ssh.stderr, streams),
+      ssh.exited,
+      input && ssh.stdin && feed(ssh.stdin, input),
+    ]);
     if (!greeted) throw neverStarted(host, code, heldRemarks);
     if (code === SSH_FAILED || ssh.signalCode) throw connectionLost(host);
     return code;
@@ -93,6 +102,16 @@ export async function relayOutput(
   };
   await Promise.all([output(), remarks()]);
   return { greeted, heldRemarks: Buffer.concat(held).toString() };
+}
+
+/** When the other end stops reading, its exit code says why. */
+async function feed(sink: Bun.FileSink, input: Chunks): Promise<void> {
+  try {
+    for await (const chunk of input) await Promise.all([sink.write(chunk), sink.flush()]);
+    await sink.end();
+  } catch (error) {
+    if (!["EPIPE", "ECONNRESET"].includes(systemCode(error) ?? "")) throw error;
+  }
 }
 
 function neverStarted(host: string, code: number, stderr: string): WtError {

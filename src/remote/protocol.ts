@@ -25,11 +25,15 @@ export type Request = { argv: (string | SentFile)[]; repo: string | null };
 const LARGEST_INLINE = 100_000;
 
 /** A large request goes ahead of the command's own input, and the line says how long it is. */
-export function requestLine(host: string, request: Request): { line: string; input: string } {
+export function requestLine(host: string, request: Request, wt: string = WT_ON_HOST): { line: string; input: string } {
   const encoded = encodeWord(request);
   const inline = encoded.length <= LARGEST_INLINE;
-  const line = `${WT_ON_HOST} --serve ${PROTOCOL} ${host} ${inline ? encoded : `stdin:${encoded.length}`}`;
+  const line = `${wt} --serve ${PROTOCOL} ${host} ${inline ? encoded : `stdin:${encoded.length}`}`;
   return { line, input: inline ? "" : encoded };
+}
+
+export function namesRepo(argv: Request["argv"]): boolean {
+  return argv.some((word) => typeof word === "string" && /^(--repo(=|$)|-r\S*$)/.test(word));
 }
 
 /** Any value as one word of letters, digits, dashes and underscores. */

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { runAttached } from "../platform/attached.ts";
 import { failed, refused } from "../platform/errors.ts";
-import { signalProcess } from "../platform/process.ts";
+import { findProgram, run, signalProcess } from "../platform/process.ts";
 import { isAlive } from "../platform/process-identity.ts";
 import { locate, repoId } from "../platform/repo.ts";
 import { adoptRow } from "../rows/cmux/vm-session.ts";
@@ -21,7 +21,8 @@ export async function enterSession(target: Target): Promise<number> {
   const { id } = await ensureSession(target);
   await adoptRow(id);
   // A profile may have put this login inside another session.
-  return runAttached(["tmux", "-u", "attach-session", "-d", "-t", `=${id}`], { env: { TMUX: undefined }, cwd: "/" });
+  const env = { TMUX: undefined, TERM: await knownTerminal() };
+  return runAttached(["tmux", "-u", "attach-session", "-d", "-t", `=${id}`], { env, cwd: "/" });
 }
 
 export async function hasViewer(session: Row): Promise<boolean> {
@@ -61,4 +62,10 @@ async function ensureSession(target: Target): Promise<Row> {
   const { row, remarks } = existing ? { row: existing, remarks: [] } : await openRowHere(task);
   if (!row) throw failed("no-rows", remarks.join(" "), "Run: wt doctor");
   return row;
+}
+
+/** tmux refuses a terminal that the host has no description of, as most have none of cmux's xterm-ghostty. */
+async function knownTerminal(): Promise<string | undefined> {
+  const known = findProgram("tput") && (await run(["tput", "longname"])).code === 0;
+  return known ? process.env.TERM : "xterm-256color";
 }

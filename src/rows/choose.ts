@@ -1,5 +1,9 @@
 // Finds and opens rows in whichever terminal programs this machine has.
+
+import { join } from "node:path";
 import { asWtError, failed } from "../platform/errors.ts";
+import { acquireLock } from "../platform/lock.ts";
+import { stateDir } from "../platform/paths.ts";
 import { findProgram } from "../platform/process.ts";
 import { findCmux } from "./cmux/cli.ts";
 import { cmuxRows } from "./cmux/cmux-rows.ts";
@@ -36,6 +40,7 @@ export async function ensureRow(
   key: RowKey,
   open: (rows: Rows) => Promise<Row>,
 ): Promise<{ row: Row; existed: boolean; remarks: string[] }> {
+  using _lock = await lockRow(key);
   const search = await searchRows(key);
   if (search.row) return { row: search.row, existed: true, remarks: [] };
   let trouble = usesCmux() ? search.trouble : null;
@@ -48,6 +53,11 @@ export async function ensureRow(
     throw failed("no-rows", trouble ?? "tmux is not installed.", "Install tmux 3.2 or later.");
   }
   return { row: await open(tmuxRows), existed: false, remarks: trouble ? [`The row is in tmux: ${trouble}`] : [] };
+}
+
+/** Held from looking for a row until it is open, so that two callers make one. */
+export function lockRow({ host, repo, name }: RowKey): Promise<Disposable> {
+  return acquireLock(join(stateDir(), "locks", `row-${Bun.hash(`${host} ${repo?.id} ${name}`).toString(36)}`));
 }
 
 /** On a VM the `cmux` command, if there is one, is not the app's. */

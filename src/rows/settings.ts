@@ -13,6 +13,8 @@ const RowSettings = v.object({
 
 export function rowSettings(): v.InferOutput<typeof RowSettings> {
   const settings = readSettings(RowSettings);
-  const { WT_HOST } = process.env;
-  return WT_HOST ? { ...settings, host: validate(Alias, WT_HOST, "WT_HOST") } : settings;
+  const { WT_HOST, SSH_CONNECTION } = process.env;
+  if (WT_HOST) return { ...settings, host: validate(Alias, WT_HOST, "WT_HOST") };
+  // A Mac that serves as a host is still someone's own machine when they sit at it.
+  return process.platform === "darwin" && !SSH_CONNECTION ? { rows: settings.rows } : settings;
 }

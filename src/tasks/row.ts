@@ -10,6 +10,7 @@ import { runsAgent } from "../rows/cmux/workspaces.ts";
 import type { Row, RowKey } from "../rows/rows.ts";
 import { isAgentProcess, occupantsOf } from "./occupants.ts";
 import { taskSettings } from "./settings.ts";
+import { isStarting, noteStart } from "./starting.ts";
 import { type Task, updateTask } from "./task.ts";
 
 export type OpenedRow = { row: Row | null; remarks: string[] };
@@ -49,10 +50,16 @@ export async function openRowHere(task: Task): Promise<OpenedRow> {
   let row: Row | null = null;
   try {
     updateTask(task, { hasRow: true });
-    const found = await ensureRow(key, (rows) => rows.open(key, command));
+    const found = await ensureRow(key, (rows) => {
+      if (starts) noteStart(task);
+      return rows.open(key, command);
+    });
     row = found.row;
     remarks.push(...found.remarks);
-    if (found.existed && starts) await rowsOf(row).runIn(row, key, command);
+    if (found.existed && starts && !(await isStarting(task))) {
+      await rowsOf(row).runIn(row, key, command);
+      noteStart(task);
+    }
   } catch (error) {
     remarks.push(`${row ? "" : "The task has no row: "}${messageOf(error)} ${byHand}`);
   }

@@ -20,10 +20,14 @@ export default command({
     const { host } = rowSettings();
     // The terminal of a VS Code that is connected to this VM has a `code` that reaches it.
     if (!host || process.env.VSCODE_IPC_HOOK_CLI) return openInEditor(task.path, null);
-    const byHand = `run on your own machine: ${shellLine(["wt", "-H", host, "open", task.name, "-r", task.repo.root])}`;
+    const byHand = shellLine(["wt", "-H", host, "open", task.name, "-r", task.repo.root]);
     if (await (await findRelay())?.send({ kind: "wt-open", path: task.path })) {
-      return log.info(`Asked your Mac to open it. If nothing opens, ${byHand}`);
+      return log.info(`Asked your Mac to open it. If nothing opens, run there: ${byHand}`);
     }
-    throw failed("no-relay", "VS Code cannot be asked for from here.", `Instead, ${byHand}`);
+    throw failed(
+      "no-relay",
+      "VS Code opens on your own machine, and no cmux row leads there from here.",
+      `Run there: ${byHand}`,
+    );
   },
 });

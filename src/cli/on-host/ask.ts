@@ -5,7 +5,7 @@ import { streamCommand } from "../../remote/call.ts";
 import { HostTask } from "../../remote/fetch.ts";
 import { type agentFlags, briefFrom } from "../kit/agent-flags.ts";
 import type { Parsed } from "../kit/arguments.ts";
-import { HostFailure, passingRemarks, repoToRunIn } from "./forward.ts";
+import { HostFailure, passingStreams, repoToRunIn } from "./forward.ts";
 
 /** Runs a command that prints JSON. Its remarks and its failure reach the person as they are. */
 export async function askHost<Schema extends v.GenericSchema>(
@@ -14,7 +14,7 @@ export async function askHost<Schema extends v.GenericSchema>(
   argv: string[],
 ): Promise<v.InferOutput<Schema>> {
   const chunks: Uint8Array[] = [];
-  const streams = { ...passingRemarks(), onOutput: (bytes: Uint8Array) => void chunks.push(bytes) };
+  const streams = { ...passingStreams(), onOutput: (bytes: Uint8Array) => void chunks.push(bytes) };
   const code = await streamCommand(host, { argv, repo: repoToRunIn(argv) }, streams);
   if (code !== 0) throw new HostFailure(code);
   const json = v.pipe(v.string(), v.parseJson(), schema);

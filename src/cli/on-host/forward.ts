@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { locate } from "../../platform/repo.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { runOnTerminal, type Streams, streamCommand } from "../../remote/call.ts";
-import type { Request } from "../../remote/protocol.ts";
+import { namesRepo, type Request } from "../../remote/protocol.ts";
 import type { Command } from "../kit/command.ts";
 import { isInteractive } from "../kit/prompt.ts";
 
@@ -28,21 +28,21 @@ export async function forward(wt: Command, host: string, words: string[]): Promi
   if (code !== null) return code;
   // ssh would otherwise swallow input that was meant for the loop or script around this command.
   const input = values.includes("-") ? await Bun.stdin.bytes() : undefined;
-  return streamCommand(host, request, { ...passingRemarks(), input, onOutput: (bytes) => writeFileSync(1, bytes) });
+  return streamCommand(host, request, { ...passingStreams(), input });
 }
 
-export function passingRemarks(): Pick<Streams, "onRemarks" | "prompts"> {
-  return { onRemarks: (bytes) => writeFileSync(2, bytes), prompts: isInteractive() };
+export function passingStreams(): Streams {
+  return {
+    onOutput: (bytes) => writeFileSync(1, bytes),
+    onRemarks: (bytes) => writeFileSync(2, bytes),
+    prompts: isInteractive(),
+  };
 }
 
 /** The name of the repository that the caller is in, unless the command names its own. */
 export function repoToRunIn(words: string[]): string | null {
   const root = namesRepo(words) ? undefined : locate(process.cwd())?.repo.root;
   return root === undefined ? null : basename(root);
-}
-
-function namesRepo(words: string[]): boolean {
-  return words.some((word) => /^(--repo(=|$)|-r\S*$)/.test(word));
 }
 
 /** A pipe counts, as in `--prompt-file <(…)`. */

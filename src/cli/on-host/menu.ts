@@ -3,6 +3,8 @@ import { type Command, command } from "../kit/command.ts";
 type HostCommandLoader = () => Promise<{ default: (host: string) => Command }>;
 
 const ON_HOST: Record<string, HostCommandLoader> = {
+  install: () => import("./install.ts"),
+  update: () => import("./update.ts"),
   new: () => import("./new.ts"),
   attach: () => import("./attach.ts"),
   open: () => import("./open.ts"),

@@ -1,11 +1,11 @@
 // The host's end of `wt -H`: `wt --serve <protocol> <alias> <request>`.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { asWtError, failed } from "../../platform/errors.ts";
+import { asWtError, failed, type WtError } from "../../platform/errors.ts";
 import { homeDir } from "../../platform/paths.ts";
 import { locate, mainCheckout } from "../../platform/repo.ts";
 import { isTerminal } from "../../platform/terminal.ts";
-import { checkProtocol, GREETING } from "../../remote/protocol.ts";
+import { checkProtocol, GREETING, namesRepo, type Request } from "../../remote/protocol.ts";
 import { readRequest, saveSentFiles } from "../../remote/receive.ts";
 import { checkedHost } from "../../remote/ssh.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
@@ -18,12 +18,11 @@ export async function serve(wt: Command, [protocol = "", host = "", word = ""]: 
   checkProtocol(protocol, host);
   const request = readRequest(word);
   actAsHost(host);
-  const problem = goToRepo(request.repo, host);
+  const problem = goToRepo(request, host);
   using sent = saveSentFiles(request);
   try {
     return await dispatch(wt, "wt", sent.argv[0] === "--version" ? ["version"] : sent.argv);
   } catch (error) {
-    // Only a command that needs the repo is held up by its absence.
     throw problem && asWtError(error).details.code === "no-repo" ? problem : error;
   }
 }
@@ -43,19 +42,17 @@ export function actAsHost(host: string): void {
   ]);
 }
 
-/** Returns why it could not. */
-function goToRepo(name: string | null, host: string): unknown {
+/** Returns what to say if the command turns out to need a repo; null when it is in one, or names its own. */
+function goToRepo({ repo: name, argv }: Request, host: string): WtError | null {
   // A home folder that is itself a repository, of dotfiles say, must not be taken for the one that was meant.
   process.chdir(locate(homeDir()) ? "/" : homeDir());
+  const noRepo = (cause: string): WtError => failed("no-repo", cause, "Pass --repo with one from: wt repos");
+  if (name === null) return namesRepo(argv) ? null : noRepo(`You are in no repository, so name one of ${host}'s.`);
   try {
-    if (name !== null) process.chdir(mainCheckout(resolveRepo(name)));
+    process.chdir(mainCheckout(resolveRepo(name)));
     return null;
-  } catch (error) {
-    if (asWtError(error).details.code !== "no-repo") return error;
-    return failed(
-      "no-repo",
-      `${host} has no repository named "${name}".`,
-      "Clone it there, or pass --repo with one from: wt repos",
-    );
+  } catch (thrown) {
+    const error = asWtError(thrown);
+    return error.details.code === "no-repo" ? noRepo(`${host} has no repository named "${name}".`) : error;
   }
 }

@@ -1,9 +1,7 @@
 // Carries out a VM's request on the Mac. One that is refused, or fails, keeps its notification.
-import { join } from "node:path";
 import { failed, messageOf } from "../../platform/errors.ts";
-import { acquireLock } from "../../platform/lock.ts";
-import { stateDir } from "../../platform/paths.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
+import { lockRow } from "../../rows/choose.ts";
 import { cmux } from "../../rows/cmux/cli.ts";
 import { cmuxRows } from "../../rows/cmux/cmux-rows.ts";
 import { isRowOf } from "../../rows/cmux/identity.ts";
@@ -36,9 +34,8 @@ export async function answerRequest({ id, row, kind, body }: Notification): Prom
 }
 
 async function showTaskRow(host: string, target: TaskTarget): Promise<void> {
-  // Hooks run side by side, and two requests for one task must make one row.
-  using _lock = await acquireLock(join(stateDir(), "locks", `row-${host}-${target.name}`), 10_000);
   const key = keyOf(host, target);
+  using _lock = await lockRow(key);
   const existing = await cmuxRows.find(key);
   if (existing) await cmuxRows.focus(existing);
   else await cmuxRows.openOnHost(key, attachmentTo(host, target));

@@ -41,6 +41,8 @@ test("commands pass through with their output and exit code, over one connection
   expect(await lab.json("-H", "vm", "list")).toMatchObject([{ name: "large", dirty: 1 }]);
   expect((await (await lab.repo("blog")).wt("-H", "vm", "list")).stderr).toContain('vm has no repository named "blog"');
 
+  expect((await lab.wt("-H", "vm", "show", "large")).stderr).toContain("name one of vm's");
+
   const opened = recordEditor(lab);
   await repo.ok(["wt", "-H", "vm", "open", "large"]);
   expect(opened()).toEqual([`--folder-uri vscode-remote://ssh-remote+vm${there.path}/.worktrees/large/`]);

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { VERSION } from "../../../src/platform/version.ts";
 import { installAgents } from "../../support/agents.ts";
 import { Lab, until } from "../../support/lab.ts";
 import { Vm } from "../../support/sshd.ts";
-import { AWKWARD, cloneOnto, linkWt, sessionsOf, shows } from "./fixtures.ts";
+import { AWKWARD, cloneOnto, sessionsOf, shows } from "./fixtures.ts";
 
 test("a bare VM is installed, and its agent outlives a cut connection and a reboot", async () => {
   await using lab = new Lab();
@@ -23,7 +25,19 @@ test("a bare VM is installed, and its agent outlives a cut connection and a rebo
   await vm.register("vm");
   expect((await lab.run(["ssh", "vm", "command -v node || command -v bun || command -v claude"])).stdout).toBe("");
 
-  linkWt(vm);
+  await lab.tmux(
+    "new-session",
+    "-d",
+    "-s",
+    "person",
+    `wt -H vm install --json >${lab.file("installed")}; echo code $?; sh`,
+  );
+  await shows(lab, "person", "code 0");
+  await lab.tmux("kill-session", "-t", "person");
+  expect(JSON.parse(lab.read("installed"))).toMatchObject({ version: VERSION, problems: [] });
+  expect(vm.home.read(".config/coppice/config.jsonc")).toContain('"host": "vm"');
+  expect(readdirSync(vm.home.path).filter((name) => name.startsWith(".coppice-install"))).toEqual([]);
+  expect((await lab.wt("-H", "vm", "doctor")).code).toBe(0);
 
   const held = Promise.withResolvers<void>();
   const commit = { tool: "Bash", input: { command: "echo done > work.txt && git add -A && git commit -qm Work" } };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { shellLine } from "../../../src/platform/shell-quote.ts";
 import { type Lab, until } from "../lab.ts";
 import {
+  addWorkspace,
   changeState,
   eventFor,
   type Fault,
@@ -86,20 +87,7 @@ export class Cmux {
 
   /** A row with no terminal, in the second window. */
   addRow(fields: Partial<Workspace>) {
-    return this.change((state) => {
-      const row = {
-        id: uuid(),
-        number: ++state.made,
-        window: state.windows[1]!,
-        title: "",
-        description: null,
-        cwd: null,
-        pills: {},
-        ...fields,
-      };
-      state.workspaces.push(row);
-      return row;
-    });
+    return this.change((state) => addWorkspace(state, { window: state.windows[1], ...fields }));
   }
 
   /** Posts a notification from a row, and returns the `env` that its automation would get. */

@@ -3,6 +3,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import {
+  addWorkspace,
   changeState,
   finish,
   match,
@@ -11,7 +12,6 @@ import {
   type State,
   same,
   unknown,
-  uuid,
   type Workspace,
 } from "./state.ts";
 import { dropEndedRows, processesIn, startTerminal, terminal, type } from "./terminals.ts";
@@ -30,17 +30,7 @@ function row(state: State, id = "") {
 }
 
 function add(state: State, fields: Partial<Workspace>, command?: string) {
-  const made = {
-    id: uuid(),
-    number: ++state.made,
-    window: state.windows[0]!,
-    title: "",
-    description: null,
-    cwd: null,
-    pills: {},
-    ...fields,
-  };
-  state.workspaces.push(made);
+  const made = addWorkspace(state, fields);
   startTerminal(folder, state, made, command);
   return made;
 }

@@ -54,6 +54,13 @@ export async function changeState<T>(folder: string, change: (state: State) => T
   return result;
 }
 
+export function addWorkspace(state: State, fields: Partial<Workspace>): Workspace {
+  const blank = { window: state.windows[0]!, title: "", description: null, cwd: null, pills: {} };
+  const made = { id: uuid(), number: ++state.made, ...blank, ...fields };
+  state.workspaces.push(made);
+  return made;
+}
+
 /** A command or flag that cmux does not have. It fails the test, even where the product carries on. */
 export function unknown(folder: string, args: string[]): never {
   appendFileSync(join(folder, "unknown"), `${args.join(" ")}\n`);

@@ -14,7 +14,12 @@ export function tuiSocket(folder: string, row: Workspace) {
 
 /** After a disconnect an ssh row stays, with nothing running in it. */
 export function startTerminal(folder: string, state: State, row: Workspace, typed?: string) {
-  const env = { ...insideApp(folder, state), CMUX_WORKSPACE_ID: row.id, CMUX_SURFACE_ID: crypto.randomUUID() };
+  const env = {
+    ...insideApp(folder, state),
+    TERM: row.remote ? "xterm-ghostty" : "xterm-256color",
+    CMUX_WORKSPACE_ID: row.id,
+    CMUX_SURFACE_ID: crypto.randomUUID(),
+  };
   const address = [`CMUX_TUI_SOCKET=${tuiSocket(folder, row)}`, `CMUX_TUI_TERMINAL_ID=${row.remote?.terminal}`];
   const login = shellLine(["exec", "env", ...address, `CMUX_TUI_SESSION_ID=s${row.number}`, "sh", "-i"]);
   const script = row.remote

@@ -1,0 +1,51 @@
+import { writeFileSync } from "node:fs";
+import { isTerminal } from "../../platform/terminal.ts";
+import { runScript, sendRelease } from "../../remote/send-release.ts";
+import { PLATFORM_PROBE, parsePlatform } from "../../setup/platforms.ts";
+import { unpackRelease } from "../../setup/source.ts";
+import { installFlags } from "../commands/install.ts";
+import { type Command, command } from "../kit/command.ts";
+import { log } from "../kit/output.ts";
+import { isInteractive } from "../kit/prompt.ts";
+import { formatArguments } from "./arguments.ts";
+import { passingStreams } from "./forward.ts";
+
+export const fromFlag = {
+  type: "string",
+  valueHint: "source",
+  description: "A release folder, archive, URL or checkout (default: what is installed here)",
+} as const;
+
+const { "host-alias": _, ...flags } = installFlags;
+
+export default (host: string): Command =>
+  command({
+    description: "Install Coppice on the host, from this machine",
+    details: "The host needs no internet. It is safe to repeat, and a cut transfer changes nothing there.",
+    examples: ["wt -H vm1 install", "wt -H vm1 install --with-tmux-conf --repos-dir '~/code'"],
+    args: { from: fromFlag, ...flags },
+    run: (args) => installOn(host, args.from, formatArguments(flags, args)),
+  });
+
+/** `words` are the arguments of `wt install` there. */
+export async function installOn(host: string, from: string | undefined, words: string[]): Promise<number> {
+  const platform = parsePlatform(await runScript(host, PLATFORM_PROBE, isInteractive()));
+  using release = await unpackRelease(platform, from);
+  log.info(`Sending the ${platform} build to ${host}.`);
+  return await sendRelease(host, release.path, ["install", ...words], {
+    ...passingStreams(),
+    onProgress: progressLine(),
+  });
+}
+
+/** One line on a terminal, redrawn at each percent and cleared at the end. */
+function progressLine(): (sent: number, total: number) => void {
+  let shown = isTerminal(2) ? -1 : 100;
+  return (sent, total) => {
+    const percent = Math.floor((100 * sent) / total);
+    if (percent <= shown) return;
+    shown = percent;
+    const text = percent < 100 ? `${percent}% of ${Math.round(total / 1e6)} MB` : "";
+    writeFileSync(2, `\r\x1b[K${text}`);
+  };
+}
