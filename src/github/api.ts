@@ -28,15 +28,20 @@ export async function read<Body>(github: GitHubRemote, url: string, schema: Sche
   return bodyOf(await conditionalGet(github, url, what), schema, what);
 }
 
-/** Follows the `Link` header for as long as the caller goes on. */
+/** Follows the `Link` header for as long as the caller goes on. Yields nothing if the first page is still `unless`. */
 export async function* readPages<Body>(
   github: GitHubRemote,
   first: string,
   schema: Schema<Body>,
   what: string,
+  unless: string | null = null,
 ): AsyncGenerator<Page<Body>> {
   for (let url: string | null = first; url !== null; ) {
-    const reply = await conditionalGet(github, url, what);
+    const etag: string | null = url === first ? unless : null;
+    const reply: Reply = await (etag
+      ? request(github, { method: "GET", url, etag }, what)
+      : conditionalGet(github, url, what));
+    if (reply.status === 304) return;
     yield { url, etag: reply.headers.get("etag") ?? null, body: bodyOf(reply, schema, what) };
     url = nextPage(reply);
   }

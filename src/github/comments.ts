@@ -36,11 +36,14 @@ export function isOwnComment({ body }: Pick<Comment, "body">): boolean {
 
 /** New comments on all issues and pull requests. It goes by creation, so editing an old comment does nothing. */
 export function commentFeed(github: GitHubRemote, since: string): Feed<Comment> {
-  const query = { sort: "created", direction: "desc", since: since.replace(/\.\d+Z$/, "Z") };
+  // GitHub does not say whether it counts the boundary second.
+  const before = new Date(Date.parse(since) - 1000).toISOString().replace(/\.\d+Z$/, "Z");
+  const query = { sort: "created", direction: "desc", since: before };
   return {
     url: endpoint(github, ["issues", "comments"], query),
     schema: v.array(Comment),
     timeOf: (comment) => comment.createdAt,
+    since,
     what: "list comments",
   };
 }

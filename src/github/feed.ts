@@ -1,41 +1,55 @@
 // Follows a list that GitHub sorts newest first. Its address never changes, so a quiet list costs one 304
 // however long it is.
 import type * as v from "valibot";
-import { hasChanged, readPages } from "./api.ts";
+import type { Repo } from "../platform/repo.ts";
+import { store, transaction } from "../platform/store/store.ts";
+import { readPages } from "./api.ts";
 import type { GitHubRemote } from "./remote.ts";
-
-/** How far a feed was read: the first page's ETag, and the newest time in it by GitHub's clock. */
-export type Cursor = { etag: string | null; newest: string };
 
 export type Feed<Item> = {
   url: string;
   schema: v.GenericSchema<unknown, Item[]>;
   timeOf(item: Item): string;
+  /** Nothing older is wanted. */
+  since: string;
   what: string;
 };
+
+/** The first page's ETag, and the newest time in it by GitHub's clock. */
+type Cursor = { etag: string | null; newest: string };
 
 /** An item can show up a little after a newer one. */
 const OVERLAP_MS = 60_000;
 
 /**
- * What is new since `cursor`, oldest first, or null when nothing changed. Items near the cursor come again, so the
- * caller must know what it has handled, and saves the new cursor only once it has.
+ * Hands each new item to `take`, oldest first, in the transaction that moves the cursor. Items near the cursor come
+ * again, so `take` must know what it has had.
  */
-export async function readFeed<Item>(
+export async function followFeed<Item>(
+  repo: Repo,
   github: GitHubRemote,
-  { url, schema, timeOf, what }: Feed<Item>,
-  cursor: Cursor,
-): Promise<{ items: Item[]; cursor: Cursor } | null> {
-  if (cursor.etag !== null && !(await hasChanged(github, { url, etag: cursor.etag }, what))) return null;
-  const floor = Date.parse(cursor.newest) - OVERLAP_MS;
+  { url, schema, timeOf, since, what }: Feed<Item>,
+  take: (item: Item) => void,
+): Promise<void> {
+  const cursor = store()
+    .query<Cursor, [string, string]>("SELECT etag, newest FROM github_cursors WHERE repo = ? AND url = ?")
+    .get(repo.root, url);
+  // GitHub's times are whole seconds.
+  const start = Date.parse(since) - 999;
+  const floor = cursor ? Math.max(start, Date.parse(cursor.newest) - OVERLAP_MS) : start;
   const items: Item[] = [];
-  let etag: string | null = null;
-  for await (const page of readPages(github, url, schema, what)) {
-    if (page.url === url) etag = page.etag;
+  const etags: (string | null)[] = [];
+  for await (const page of readPages(github, url, schema, what, cursor?.etag)) {
     const recent = page.body.filter((item) => Date.parse(timeOf(item)) >= floor);
+    etags.push(page.etag);
     items.push(...recent);
     if (recent.length < page.body.length) break;
   }
-  const newest = items[0] === undefined ? cursor.newest : timeOf(items[0]);
-  return { items: items.reverse(), cursor: { etag, newest } };
+  const [etag] = etags;
+  if (etag === undefined) return;
+  const newest = items[0] === undefined ? (cursor?.newest ?? since) : timeOf(items[0]);
+  transaction(() => {
+    for (const item of items.toReversed()) take(item);
+    store().run("INSERT OR REPLACE INTO github_cursors VALUES (?, ?, ?, ?)", [repo.root, url, newest, etag]);
+  });
 }

@@ -33,11 +33,12 @@ export function isFromFork({ head, base }: ListedPull): boolean {
 }
 
 /** Every pull request as it opens, moves, closes or merges. */
-export function pullFeed(github: GitHubRemote): Feed<ListedPull> {
+export function pullFeed(github: GitHubRemote, since: string): Feed<ListedPull> {
   return {
     url: endpoint(github, ["pulls"], { state: "all", sort: "updated", direction: "desc" }),
     schema: v.array(Listed),
     timeOf: (pull) => pull.updated_at,
+    since,
     what: "list pull requests",
   };
 }

@@ -10,6 +10,7 @@ export type StepContext = { repo: Repo; signal: AbortSignal; log: (message: stri
  * crash they all run again, so each must be safe to repeat.
  */
 export const AFTER_JOB: ((job: Job, context: StepContext) => Promise<void>)[] = [
+  async (job, context) => (await import("./github/steps.ts")).reportJob(job, context),
   async ({ task }, context) => {
     if (task !== null) await (await import("./workflow/engine.ts")).advanceTasks(context, task);
   },
@@ -17,5 +18,6 @@ export const AFTER_JOB: ((job: Job, context: StepContext) => Promise<void>)[] = 
 
 /** Run in order for each enabled repo, when the daemon starts and then at every `--poll`. */
 export const ON_POLL: ((context: StepContext) => Promise<void>)[] = [
+  async (context) => (await import("./github/steps.ts")).pollGitHub(context),
   async (context) => (await import("./workflow/engine.ts")).advanceTasks(context),
 ];

@@ -1,6 +1,6 @@
 import { GitHub } from "./github/server.ts";
 import { HOST, SLUG } from "./github/shapes.ts";
-import { type Lab, requireProgram } from "./lab.ts";
+import { type Lab, requireProgram, until } from "./lab.ts";
 
 /** Settings that spare a test the second between writes. */
 export const UNPACED = { github: { write_gap_seconds: 0 } };
@@ -23,4 +23,15 @@ export async function hostedRepo(lab: Lab, files?: Record<string, string>) {
     if (github.violations.length > 0) throw new Error(`GitHub would refuse:\n${github.violations.join("\n")}`);
   });
   return { repo, github };
+}
+
+/** Waits for the daemon's next whole polls, and returns the requests of each. */
+export async function polls(github: GitHub, count: number) {
+  const from = github.requests.length;
+  const isFirstOfPoll = (query: URLSearchParams) => query.get("state") === "all" && !query.has("page");
+  const starts = () =>
+    github.requests.flatMap(({ query }, index) => (isFirstOfPoll(query) && index >= from ? [index] : []));
+  await until(`${count} polls`, () => starts().length > count);
+  const marks = starts();
+  return marks.slice(0, count).map((start, index) => github.requests.slice(start, marks[index + 1]));
 }

@@ -1,13 +1,12 @@
 // Finds the commands in a comment. Anyone can write one, so this is a single pass with no recursion.
-
-const ACTIONS = ["ask", "review", "implement"] as const;
-const RESUME_CHOICES = ["retry", "continue", "abort"] as const;
+import { RESUME_CHOICES } from "../delegation/resume.ts";
+import { ACTIONS, type Action } from "../queue/job.ts";
 
 export type Command =
   | { kind: "help" | "status" | "merge" }
   | { kind: "retry" | "cancel"; job: string }
   | { kind: "resume"; job: string; choice: (typeof RESUME_CHOICES)[number]; text: string }
-  | { kind: "job"; agent: string; action: (typeof ACTIONS)[number]; text: string }
+  | { kind: "job"; agent: string; action: Action; text: string }
   | { kind: "invalid"; line: string };
 
 /**

@@ -5,18 +5,26 @@ import type { GateFacts, Hold } from "../gate/facts.ts";
 import { worktreeFacts } from "../gate/worktree-facts.ts";
 import type { LandRequest } from "../route.ts";
 import { requiredReviews } from "../settings.ts";
-import type { Sighting } from "./record.ts";
+import { pullOf, type Sighting } from "./record.ts";
 import type { Linked } from "./sighting.ts";
 
 export async function pullFacts({ task, number }: Linked, seen: Sighting, request: LandRequest): Promise<GateFacts> {
   const state = await readState(findTask(task.repo, task.name) ?? task);
   const worktree = await worktreeFacts(state);
+  const holds = [...holdsOn(number, seen, state.standing.tip?.commit), ...worktree.holds];
+  if (request.unattended && pullOf(task)?.borrowed) {
+    holds.push({
+      state: "pending",
+      detail: `#${number} was not opened by wt`,
+      next: "To merge it, comment: /wt merge",
+    });
+  }
   const { head, base, behind, conflicts, checks } = seen;
   return {
     ...{ head, base, behind, conflicts, checks },
     ...worktree,
     ...request.work(task),
-    holds: [...holdsOn(number, seen, state.standing.tip?.commit), ...worktree.holds],
+    holds,
     requiredReviews: requiredReviews(request.settings, request.unattended),
     checksRequired: !request.settings.allow_no_checks,
   };

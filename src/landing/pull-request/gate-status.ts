@@ -3,7 +3,7 @@ import { type Status, setStatus } from "../../github/checks.ts";
 import { isRejection } from "../../github/failure.ts";
 import { redact } from "../../github/text.ts";
 import { messageOf } from "../../platform/errors.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Gate, GateItem } from "../gate/gate.ts";
 import { pullOf, updatePull } from "./record.ts";
 import type { Linked } from "./sighting.ts";
 
@@ -24,10 +24,12 @@ export async function reportGate({ task, github }: Linked, head: string, gate: G
 
 function statusFor(gate: Gate | null): Status {
   if (gate === null) return { name: "gate", state: "success", description: "Passed and merged" };
-  // The names of uncommitted files are not for the public.
-  const reasons = gate.checklist
-    .filter(({ state }) => state === gate.verdict)
-    .map(({ condition, detail }) => (condition === "clean" ? "its worktree has uncommitted changes" : detail));
+  const reasons = gate.checklist.filter(({ state }) => state === gate.verdict).map(publicDetail);
   const state = gate.verdict === "blocked" ? "failure" : "pending";
   return { name: "gate", state, description: redact(reasons.join("; ")) };
+}
+
+/** The names of uncommitted files are not for the public. */
+export function publicDetail({ condition, state, detail }: GateItem): string {
+  return condition === "clean" && state !== "passed" ? "its worktree has uncommitted changes" : detail;
 }

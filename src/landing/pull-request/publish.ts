@@ -61,7 +61,7 @@ async function synchronize({ task, github }: Linked, local: string, remote: stri
       : (await isAncestor(root, local, remote))
         ? "there"
         : "neither",
-    ownsBranch: task.ownsBranch,
+    ownsBranch: task.ownsBranch && !pullOf(task)?.borrowed,
   });
   const branch = pushableBranch(task, await readRefs(task.repo));
   const upstream = `${github.remote}/${branch}`;

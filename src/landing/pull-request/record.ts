@@ -39,6 +39,8 @@ export type TaskPull = {
   setback: Setback | null;
   /** The gate's status as it was last posted. */
   reported: string | null;
+  /** It is someone else's, and `wt` was only asked to work on it. The daemon does not merge it unasked. */
+  borrowed: boolean;
 };
 
 /** A later task of the same name does not inherit it. */
@@ -49,6 +51,12 @@ export function pullOf({ repo, name, createdAt }: Task): TaskPull | null {
     )
     .get(repo.root, name, createdAt ?? "");
   return row && JSON.parse(row.details);
+}
+
+/** The number of the last pull request of a task with this name, which may have been removed since. */
+export function lastPullNumber(repo: Repo, name: string): number | null {
+  const sql = "SELECT json_extract(details, '$.number') AS number FROM task_pulls WHERE repo = ? AND task = ?";
+  return store().query<{ number: number }, [string, string]>(sql).get(repo.root, name)?.number ?? null;
 }
 
 /** Keeps what is known if the task has this pull request already. */
@@ -65,6 +73,7 @@ export function linkPull(task: Task, { number, html_url: url }: { number: number
       watches: [],
       setback: null,
       reported: null,
+      borrowed: false,
     });
   });
 }

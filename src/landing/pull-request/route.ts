@@ -36,7 +36,8 @@ export async function pullRequestRoute(repo: Repo): Promise<Route> {
 }
 
 async function land(task: Task, github: GitHubRemote, request: LandRequest): Promise<Landing> {
-  if (!request.unattended) updatePull(task, { stale: true, setback: null });
+  if (!request.unattended)
+    updatePull(task, { stale: true, setback: null, ...(request.dryRun ? {} : { borrowed: false }) });
   // A running job may be half way through its work, so its branch is neither pushed nor moved.
   const publishes = !request.dryRun && request.work(task).activeJobs.length === 0;
   const isEmpty = publishes && (await publish(task, github)) === null && !pullOf(task);

@@ -21,7 +21,7 @@ export type Fault = {
 
 export class GitHub extends State {
   /** Every request. Its status is 0 when no reply was sent. */
-  readonly requests: { line: string; status: number; at: number }[] = [];
+  readonly requests: { line: string; query: URLSearchParams; status: number; at: number }[] = [];
   /** Requests that the stand-in does not know, or that broke its rules. */
   readonly violations: string[] = [];
   /** Those that have not fired yet. */
@@ -46,7 +46,7 @@ export class GitHub extends State {
     const sent = await text(request);
     const url = new URL(request.url ?? "", API);
     const line = `${request.method} ${url.pathname.replace(`/repos/${SLUG}/`, "").replace("/repositories/1/", "")}`;
-    const entry = { line, status: 0, at: Date.now() };
+    const entry = { line, query: url.searchParams, status: 0, at: Date.now() };
     this.requests.push(entry);
     const fault = this.#takeFault(line);
     fault?.before?.();

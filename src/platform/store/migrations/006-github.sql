@@ -26,18 +26,16 @@ CREATE TABLE task_pulls (
   PRIMARY KEY (repo, task)
 ) WITHOUT ROWID;
 
--- How far each of a repo's feeds has been read. `slug` is host/owner/name, so a changed remote starts afresh.
+-- How far each feed has been read. `url` holds the repository's name, so a changed remote starts afresh.
 CREATE TABLE github_cursors (
   repo TEXT NOT NULL,
-  slug TEXT NOT NULL,
-  feed TEXT NOT NULL,
-  since TEXT NOT NULL,
+  url TEXT NOT NULL,
   newest TEXT NOT NULL,
   etag TEXT,
-  PRIMARY KEY (repo, slug, feed)
+  PRIMARY KEY (repo, url)
 ) WITHOUT ROWID;
 
--- Each command in a comment, by its place there. `command` is its JSON until it has been handled.
+-- Each command in a comment, by its place there. `command` is JSON, and `outcome` is null until it has been handled.
 CREATE TABLE github_commands (
   id INTEGER PRIMARY KEY,
   repo TEXT NOT NULL,
@@ -45,17 +43,21 @@ CREATE TABLE github_commands (
   position INTEGER NOT NULL,
   number INTEGER NOT NULL,
   author TEXT NOT NULL,
-  command TEXT,
+  command TEXT NOT NULL,
+  outcome TEXT,
   failures INTEGER NOT NULL DEFAULT 0,
   not_before TEXT,
-  UNIQUE (comment, position)
+  UNIQUE (repo, comment, position)
 );
-CREATE INDEX github_commands_waiting ON github_commands (repo) WHERE command IS NOT NULL;
+CREATE INDEX github_commands_waiting ON github_commands (repo) WHERE outcome IS NULL;
 
--- Ended jobs whose result is still to be published.
+-- Each ending of a job whose result belongs on GitHub.
 CREATE TABLE github_reports (
-  job TEXT PRIMARY KEY,
+  job TEXT NOT NULL,
+  attempt INTEGER NOT NULL,
+  state TEXT NOT NULL,
   repo TEXT NOT NULL,
-  failures INTEGER NOT NULL DEFAULT 0,
-  not_before TEXT
+  waiting INTEGER NOT NULL DEFAULT 1,
+  PRIMARY KEY (job, attempt, state)
 );
+CREATE INDEX github_reports_waiting ON github_reports (repo) WHERE waiting;

@@ -1,0 +1,68 @@
+// Puts each job's result on its pull request or issue.
+import { type Status, setStatus } from "../../github/checks.ts";
+import { isRejection } from "../../github/failure.ts";
+import { queueComment } from "../../github/outbox.ts";
+import { redact } from "../../github/text.ts";
+import { lastPullNumber, pullOf } from "../../landing/pull-request/record.ts";
+import { store, transaction } from "../../platform/store/store.ts";
+import { findTask } from "../../tasks/task.ts";
+import { findAgent } from "../agents/records.ts";
+import type { Job } from "../queue/job.ts";
+import { findJob } from "../queue/records.ts";
+import { resultComment } from "./render.ts";
+import type { Site } from "./site.ts";
+
+/** A question asked at the terminal stays private, and so does the talk between agents. */
+export function isPublic({ kind, action, task, pull_request, issue }: Job): boolean {
+  if (kind === "delegation" || kind === "merge_back") return false;
+  return pull_request !== null || issue !== null || (task !== null && action !== "ask");
+}
+
+/** Safe to repeat. A job that is retried ends again, and is reported again. */
+export function oweReport({ id, attempt, state, repo }: Job): void {
+  const sql = "INSERT OR IGNORE INTO github_reports (job, attempt, state, repo) VALUES (?, ?, ?, ?)";
+  store().run(sql, [id, attempt, state, repo]);
+}
+
+type Report = { rowid: number; job: string; attempt: number; state: string };
+
+/** Sets the status and queues the comment of each report that has somewhere to go. */
+export async function sendReports(site: Site): Promise<void> {
+  const reports = store()
+    .query<Report, [string]>("SELECT rowid, * FROM github_reports WHERE repo = ? AND waiting ORDER BY rowid")
+    .all(site.repo.root);
+  for (const report of reports) {
+    const job = findJob(report.job);
+    const thread = job?.attempt === report.attempt && job.state === report.state ? threadOf(site, job) : null;
+    if (thread === "not yet") continue;
+    if (job && thread) await showStatus(site, job);
+    transaction(() => {
+      if (job && thread) queueComment(site.repo, thread, resultComment(job, findAgent(job.agent)?.template ?? null));
+      store().run("UPDATE github_reports SET waiting = 0 WHERE rowid = ?", [report.rowid]);
+    });
+  }
+}
+
+function threadOf({ repo }: Site, job: Job): number | "not yet" | null {
+  const named = job.issue ?? job.pull_request;
+  if (named !== null || job.task === null) return named;
+  const task = findTask(repo, job.task);
+  if (!task) return job.state === "succeeded" ? lastPullNumber(repo, job.task) : null;
+  return pullOf(task)?.number ?? (job.commit === null ? null : "not yet");
+}
+
+async function showStatus({ github, log }: Site, job: Job): Promise<void> {
+  const commit = job.action === "implement" ? job.commit : job.action === "review" && job.task ? job.head : null;
+  if (commit === null || job.result === null) return;
+  const status: Status = {
+    name: job.action === "review" ? `review/${job.agent}` : job.action,
+    state: ["approved", "implemented"].includes(job.result.decision) ? "success" : "failure",
+    description: redact(`${job.agent}: ${job.result.summary}`),
+  };
+  try {
+    await setStatus(github, commit, status);
+  } catch (error) {
+    if (!isRejection(error)) throw error;
+    log(`${job.id}: ${error.message}`);
+  }
+}

@@ -1,0 +1,81 @@
+// The daemon's two steps on GitHub. Both come before the workflow's, which then works from what they have learnt.
+import { commentFeed } from "../../github/comments.ts";
+import { followFeed } from "../../github/feed.ts";
+import { flushComments } from "../../github/outbox.ts";
+import { pullFeed } from "../../github/pulls.ts";
+import { lastLanding } from "../../landing/landed.ts";
+import { pullOf } from "../../landing/pull-request/record.ts";
+import { pullRequestRoute } from "../../landing/pull-request/route.ts";
+import { currentSighting } from "../../landing/pull-request/sighting.ts";
+import { lookAtChecks, noticePull } from "../../landing/pull-request/watch.ts";
+import { landingSettings } from "../../landing/settings.ts";
+import { asWtError } from "../../platform/errors.ts";
+import { findTask, listTasks, type Task } from "../../tasks/task.ts";
+import type { StepContext } from "../extensions.ts";
+import { trackedTask, trackedTasks, updateTracked } from "../goals/tracked.ts";
+import type { Job } from "../queue/job.ts";
+import { enabledRepos } from "../repos.ts";
+import { isUnderWay } from "../workflow/merged.ts";
+import { workOn } from "../workflow/work.ts";
+import { handleCommands, receiveComment } from "./inbox.ts";
+import { isPublic, oweReport, sendReports } from "./reports.ts";
+import { type Site, siteOf } from "./site.ts";
+
+/** Pushes what an implement job made, and publishes any job's result. What fails is left for the next poll. */
+export async function reportJob(job: Job, context: StepContext): Promise<void> {
+  const site = isPublic(job) ? await siteOf(context) : null;
+  if (!site) return;
+  oweReport(job);
+  const task = job.commit !== null && job.task !== null ? findTask(site.repo, job.task) : undefined;
+  if (task && workOn(task).activeJobs.length === 0) {
+    await logFailure(site, async () => {
+      await (await pullRequestRoute(site.repo)).publish(task);
+      updateTracked(job.repo, task.name, { pull_request: pullOf(task)?.number });
+    });
+  }
+  await logFailure(site, () => sendAll(site));
+}
+
+/** When nothing has changed this is three requests at most: the two feeds, and one page of awaited checks. */
+export async function pollGitHub(context: StepContext): Promise<void> {
+  const site = await siteOf(context);
+  const since = enabledRepos().find(({ root }) => root === context.repo.root)?.enabled_at;
+  if (!site || !since) return;
+  const { repo, github } = site;
+  const tasks = listTasks(repo);
+  await followFeed(repo, github, pullFeed(github, since), (pull) => noticePull(tasks, pull));
+  await followFeed(repo, github, commentFeed(github, since), (comment) => receiveComment(repo, comment));
+
+  const underWay = new Set(trackedTasks(repo.root).flatMap((tracked) => (isUnderWay(tracked) ? tracked.name : [])));
+  const followed = tasks.filter((task) => underWay.has(task.name) && pullOf(task));
+  await lookAtChecks(github, followed);
+  for (const task of followed) await logFailure(site, () => catchUp(site, task));
+  await handleCommands(site);
+  await sendAll(site);
+}
+
+/** Reads a pull request that has changed. One that a person merged is concluded, whatever state its task is in. */
+async function catchUp({ repo, github, log }: Site, task: Task): Promise<void> {
+  const number = pullOf(task)?.number;
+  if (number === undefined) return;
+  if (trackedTask(repo.root, task.name)?.pull_request !== number)
+    updateTracked(repo.root, task.name, { pull_request: number });
+  const { state, head } = await currentSighting({ task, github, number });
+  if (state !== "merged" || lastLanding(repo, task.name)?.head === head || workOn(task).activeJobs.length > 0) return;
+  const request = { settings: landingSettings(repo), work: workOn, unattended: true };
+  for (const remark of (await (await pullRequestRoute(repo)).land(task, request)).remarks) log(remark);
+}
+
+async function sendAll(site: Site): Promise<void> {
+  await sendReports(site);
+  for (const remark of await flushComments(site.repo, site.github)) site.log(remark);
+}
+
+async function logFailure({ log }: Site, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    const { message, details } = asWtError(error);
+    log(`${message} ${details.next}`);
+  }
+}
