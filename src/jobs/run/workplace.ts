@@ -36,7 +36,10 @@ export async function prepareWorkplace(job: Job): Promise<Workplace> {
   return { folder, task, head, diff: job.action === "review" && task && head ? await diffOf(task, head) : null };
 }
 
-export async function diffOf({ repo, path, base }: Task, head: string): Promise<string | null> {
+export async function diffOf(
+  { repo, path, base }: Pick<Task, "repo" | "path" | "base">,
+  head: string,
+): Promise<string | null> {
   const tips = await baseTips(repo, await readRefs(repo), base);
   // With several commits after the first, this is the newest point that the head shares with any of them.
   const fork = await tryGit(path, ["merge-base", head, ...tips.map(({ commit }) => commit)]);
