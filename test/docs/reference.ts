@@ -38,7 +38,7 @@ function renderCommand(name: string, { description, details, args = {}, examples
     .filter(([, spec]) => !isShared(spec))
     .map(([key, spec]) => `| \`${label(key, spec).replaceAll("|", "\\|")}\` | ${meaning(spec)} |`);
   return [
-    `## ${name}`,
+    `## ${prose(name)}`,
     `\`${synopsis.join(" ")}\``,
     prose(`${description}.${details ? ` ${details}` : ""}`),
     rows.length > 0 && ["| Argument | Meaning |", "|---|---|", ...rows].join("\n"),

@@ -1,6 +1,7 @@
 import { azmlSshHost } from "../../src/cli/azml-ssh-host/index.ts";
 import { githubGuard } from "../../src/cli/github-guard/index.ts";
 import type { Command } from "../../src/cli/kit/command.ts";
+import { hostMenu } from "../../src/cli/on-host/menu.ts";
 import { wt } from "../../src/cli/wt.ts";
 
 /** Every command of every binary, parents first, under its full name: "wt team init". */
@@ -12,6 +13,8 @@ export async function allCommands() {
       await visit(`${name} ${word}`, (await load()).default);
   }
   await visit("wt", wt);
+  for (const [word, load] of Object.entries(hostMenu("vm1").subCommands))
+    await visit(`wt -H <host> ${word}`, (await load()).default);
   await visit("github-guard", githubGuard);
   await visit("azml-ssh-host", azmlSshHost);
   return found;
