@@ -1,7 +1,7 @@
 // Puts the real Claude Code, Codex and Kimi, from this project's dependencies, into a lab, talking to a scripted model.
 import { join } from "node:path";
 import { shellLine } from "../../src/platform/shell-quote.ts";
-import { CHECKOUT, type Lab, type Place } from "./lab.ts";
+import { CHECKOUT, type Lab, type Place, until } from "./lab.ts";
 import { Model } from "./model.ts";
 
 /** `gpt-5.5` calls tools directly; `gpt-6.2-sol` uses code mode, and is the one whose TUI opens with no dialog. */
@@ -78,4 +78,17 @@ max_context_size = 200000
 `,
   );
   return model;
+}
+
+/** Types a line into an agent's prompt box, again if its start-up swallowed the keys, and submits it. */
+export async function typeLine(lab: Lab, row: string, text: string) {
+  await until(
+    () => lab.screen(row),
+    async () => {
+      if (!(await lab.screen(row)).includes(text)) await lab.tmux("send-keys", "-t", row, "C-u", ...text);
+      await Bun.sleep(600);
+      return (await lab.screen(row)).includes(text);
+    },
+  );
+  await lab.tmux("send-keys", "-t", row, "Enter");
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { installAgents } from "../../support/agents.ts";
+import { installAgents, typeLine } from "../../support/agents.ts";
 import { contentsOf } from "../../support/contents.ts";
 import { Lab, until } from "../../support/lab.ts";
 
@@ -25,18 +25,6 @@ const AGENTS = {
     ],
   },
 };
-
-async function type(lab, row, text) {
-  await until(
-    () => lab.screen(row),
-    async () => {
-      if (!(await lab.screen(row)).includes(text)) await lab.tmux("send-keys", "-t", row, "C-u", ...text);
-      await Bun.sleep(600);
-      return (await lab.screen(row)).includes(text);
-    },
-  );
-  await lab.tmux("send-keys", "-t", row, "Enter");
-}
 
 test.each(["claude", "codex"])("%s commits in its row, resumes, and its work survives removal", async (agent) => {
   await using lab = new Lab();
@@ -66,7 +54,7 @@ test.each(["claude", "codex"])("%s commits in its row, resumes, and its work sur
 
   const agentGone = () =>
     until("the agent to end", async () => !(await repo.wt("rm", "work")).stderr.includes("in use"));
-  await type(lab, row, "/exit");
+  await typeLine(lab, row, "/exit");
   await agentGone();
   const before = await contentsOf(task);
   expect((await repo.wt("rm", "work")).code).toBe(3);
@@ -80,7 +68,7 @@ test.each(["claude", "codex"])("%s commits in its row, resumes, and its work sur
     () => lab.screen(row),
     async () => (await lab.screen(row)).includes("All finished"),
   );
-  await type(lab, row, model.play("again", []));
+  await typeLine(lab, row, model.play("again", []));
   await until(
     () => lab.screen(row),
     () => model.requests.some(({ play }) => play === "again"),
