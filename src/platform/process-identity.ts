@@ -14,8 +14,17 @@ export function thisProcess(): ProcessIdentity {
   return { pid: process.pid, started: inspectProcess(process.pid)?.started ?? "" };
 }
 
+/** A process that cannot be seen from here counts as alive, which is the answer that protects its work. */
 export function isAlive({ pid, started }: ProcessIdentity): boolean {
-  return inspectProcess(pid)?.started === started;
+  return inspectProcess(pid)?.started === started || isHiddenBySandbox(started);
+}
+
+/** On Linux, Codex runs each command in a new process namespace, which holds nothing older than its first process. */
+function isHiddenBySandbox(started: string): boolean {
+  if (process.platform !== "linux" || !process.env.CODEX_THREAD_ID) return false;
+  const [[boot, tick], [thisBoot, firstTick]] = [started.split("-"), (fromProc(1)?.started ?? "").split("-")];
+  if (boot !== thisBoot || Number(tick) >= Number(firstTick)) return false;
+  return readFileSync("/proc/1/cmdline", "latin1").includes("\0--sandbox-policy-cwd\0");
 }
 
 /** This process's parent, its parent, and so on. */

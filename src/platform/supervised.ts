@@ -1,7 +1,9 @@
 // A long-lived child that nobody watches: no terminal, its own process group, bounded output and a bounded life.
-import { constants } from "node:os";
-import { execa } from "execa";
-import { failed } from "./errors.ts";
+//
+// Bun's "pipes" are socket pairs, which it writes with send(2). Codex's sandbox forbids that call. So nothing here
+// writes to a stream: the input is handed over whole, and the gate is opened with a plain write(2).
+import { closeSync, writeSync } from "node:fs";
+import { failed, systemCode } from "./errors.ts";
 import { childEnvironment, type Environment, signalProcess } from "./process.ts";
 import { inspectProcess } from "./process-identity.ts";
 import { endProcessTree, type ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
@@ -17,6 +19,11 @@ export type SupervisedOptions = {
   signal?: AbortSignal;
   /** How much of the end of each stream is kept. The default is 64 KiB. */
   keepBytes?: number;
+  /**
+   * The program writes both streams to one real pipe, and they arrive as stdout. On a socket it cannot open
+   * /dev/stderr, and in Codex's sandbox Node prints nothing and Bun throws.
+   */
+  onePipe?: boolean;
   /** Runs before the program does. If it throws, or this process dies first, the program never starts. */
   onStart?: (tree: ProcessTree) => void;
   onOutput?: (chunk: Buffer, stream: Stream) => void;
@@ -30,28 +37,26 @@ export type SupervisedResult = Record<Stream, string> & {
   output: string;
 };
 
-/** Holds the program back until a first line arrives. `read` takes no more than that line from a pipe. */
-const GATE = ["-c", 'read -r _ && exec "$@"', "wt"];
-/** How long a process that left the group may keep the output open after the program has exited. */
+/** Holds the program back until a line arrives on descriptor 3. */
+const GATE = ["/bin/sh", "-c", 'read -r _ <&3 && exec "$@" 3<&-', "wt"];
+/** `cat` is not waited for, since a process that the program leaves behind would hold it up. */
+const RELAY = [
+  "/bin/sh",
+  "-c",
+  `exec 4>&1
+  exit "$({ { "$@" 2>&1 3>&- 4>&-; echo $? >&3; } | { exec 5<&0; command -p cat <&5 >&4 3>&- & } >&4 3>&-; } 3>&1)"`,
+  "wt",
+];
+/** How long what the program left behind may keep the output open. */
 const DRAIN_MS = 1000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A timeout or `signal` ends the child's whole tree. After any exit, what is left of its group is killed. */
 export async function runSupervised(argv: string[], options: SupervisedOptions): Promise<SupervisedResult> {
-  const { cwd, signal, timeoutMs, keepBytes = 65_536 } = options;
+  const { signal, timeoutMs, keepBytes = 65_536 } = options;
   const mark = crypto.randomUUID();
-  const child = execa("/bin/sh", [...GATE, ...argv], {
-    cwd,
-    env: childEnvironment({ ...options.env, [TREE_VARIABLE]: mark }),
-    extendEnv: false,
-    detached: true,
-    buffer: false,
-    reject: false,
-  });
+  const child = spawnGated(argv, options, mark);
   const { pid } = child;
-  if (pid === undefined) {
-    throw failed("cannot-start", `Could not start ${argv[0]} in ${cwd} (${(await child).code}).`, "Run: wt doctor");
-  }
   const tree = { pid, started: inspectProcess(pid)?.started ?? "", mark };
 
   let ended: SupervisedResult["ended"] = "exit";
@@ -73,35 +78,53 @@ export async function runSupervised(argv: string[], options: SupervisedOptions):
   };
 
   const tails = { stdout: new Tail(keepBytes), stderr: new Tail(keepBytes), output: new Tail(keepBytes) };
-  for (const stream of ["stdout", "stderr"] as const) {
-    child[stream].on("data", (chunk: Buffer) => {
+  const readers = { stdout: child.stdout.getReader(), stderr: child.stderr.getReader() };
+  const collect = async (stream: Stream): Promise<void> => {
+    for (let next = await readers[stream].read(); !next.done; next = await readers[stream].read()) {
+      const chunk = Buffer.from(next.value);
       tails[stream].add(chunk);
       tails.output.add(chunk);
       guarded(() => options.onOutput?.(chunk, stream));
-    });
-  }
+    }
+  };
+  const collecting = Promise.all([collect("stdout"), collect("stderr")]);
   const timer = timeoutMs === undefined ? undefined : setTimeout(end, Math.min(timeoutMs, LONGEST_TIMER_MS), "timeout");
-  let drain: Timer | undefined;
-  child.nodeChildProcess.once("exit", () => {
-    clearTimeout(timer);
-    if (!ending) signalProcess(-pid, "SIGKILL");
-    drain = setTimeout(() => {
-      child.stdout.destroy();
-      child.stderr.destroy();
-    }, DRAIN_MS);
-  });
   signal?.addEventListener("abort", cancel);
   if (signal?.aborted) cancel();
   else guarded(() => options.onStart?.(tree));
-  child.stdin.end(ending ? "" : `\n${options.input ?? ""}`);
+  const gate = child.stdio[3] as number;
+  if (!ending) guarded(() => writeSync(gate, "\n"));
+  closeSync(gate);
 
-  const result = await child;
+  const code = await child.exited;
+  clearTimeout(timer);
+  const drain = setTimeout(() => Promise.all([readers.stdout.cancel(), readers.stderr.cancel()]), DRAIN_MS);
+  await collecting;
   clearTimeout(drain);
   signal?.removeEventListener("abort", cancel);
   await ending;
+  signalProcess(-pid, "SIGKILL");
   if (thrown) throw thrown;
-  const code = result.signal ? 128 + constants.signals[result.signal] : (result.exitCode ?? 1);
   return { code, ended, stdout: tails.stdout.text(), stderr: tails.stderr.text(), output: tails.output.text() };
+}
+
+function spawnGated(argv: string[], options: SupervisedOptions, mark: string): Bun.ReadableSubprocess {
+  const { cwd, env, input, onePipe } = options;
+  try {
+    return Bun.spawn([...GATE, ...(onePipe ? RELAY : []), ...argv], {
+      cwd,
+      env: childEnvironment({ ...env, [TREE_VARIABLE]: mark }),
+      detached: true,
+      stdio: [input ? Buffer.from(input) : "ignore", "pipe", "pipe", "pipe"],
+    });
+  } catch (error) {
+    throw failed(
+      "cannot-start",
+      `Could not start ${argv[0]} in ${cwd} (${systemCode(error)}).`,
+      "Run: wt doctor",
+      error,
+    );
+  }
 }
 
 /** The last bytes of a stream. */

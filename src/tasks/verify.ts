@@ -38,6 +38,7 @@ export async function runChecks(commands: string[], options: CheckOptions): Prom
       timeoutMs,
       signal,
       keepBytes: OUTPUT_BYTES,
+      onePipe: true,
     });
     signal?.throwIfAborted();
     const passed = ended === "exit" && code === 0;

@@ -47,3 +47,19 @@ test("the program never starts when its start cannot be recorded", async () => {
   await expect(runSupervised(sh("touch ran"), { cwd: lab.path, onStart })).rejects.toThrow("disk full");
   expect(lab.exists("ran")).toBe(false);
 });
+
+test("through one pipe, the output is whole and in order, and the exit code is the program's", async () => {
+  await using lab = new Lab();
+  const piped = (line, more = {}) => runSupervised(sh(line), { cwd: lab.path, onePipe: true, ...more });
+  expect(await piped("cat; echo b > /dev/stderr; echo c; exit 4", { input: "a\n" })).toMatchObject({
+    code: 4,
+    output: "a\nb\nc\n",
+  });
+  expect(await piped("seq 200000", { keepBytes: 7 })).toMatchObject({ code: 0, output: "200000\n" });
+  expect((await piped("kill -9 $$")).code).toBe(137);
+  expect((await runSupervised(sh("kill -9 $$"), { cwd: lab.path })).code).toBe(137);
+  expect((await piped("sleep 600", { timeoutMs: 50 })).ended).toBe("timeout");
+  const { output, code } = await piped("sleep 600 & echo $!");
+  expect(code).toBe(0);
+  await until("the child to end", () => inspectProcess(Number(output)) === null);
+});
