@@ -44,7 +44,7 @@ export async function forecastConflicts(repo: Repo, known?: TaskState[], only?: 
     ? await mergePairs(repo, scratch, suspects)
     : suspects.map(({ a, b }) => overlap(a.footprint, b.footprint));
   const pairs = suspects
-    .map(({ a, b }, index) => ({ a: a.name, b: b.name, paths: lasting(found[index], a, b) }))
+    .map(({ a, b }, index) => ({ a: a.name, b: b.name, paths: found[index] ?? [] }))
     .filter(({ paths }) => paths.length > 0);
 
   const names = sides.map(({ name }) => name);
@@ -77,7 +77,7 @@ async function againstBases(
     const gained = await reading;
     if (!canMerge || !canCollide(side.footprint, gained)) return { side, paths: overlap(side.footprint, gained) };
     const merge = await trialMerge(repo, scratch, [side.base.commit, await side.commit()]);
-    return { side: await caughtUp(repo, scratch, side, merge), paths: lasting(merge.conflicts, side) };
+    return { side: await caughtUp(repo, scratch, side, merge), paths: merge.conflicts };
   });
   return {
     sides: results.map(({ side }) => side),
@@ -88,8 +88,4 @@ async function againstBases(
 async function mergePairs(repo: Repo, scratch: Scratch, pairs: { a: Side; b: Side }[]): Promise<string[][]> {
   const commits = await mapParallel(pairs, ({ a, b }): Promise<CommitPair> => Promise.all([a.commit(), b.commit()]));
   return (await trialMerges(repo, scratch, commits)).map(({ conflicts }) => conflicts);
-}
-
-function lasting(paths: string[] = [], ...sides: Side[]): string[] {
-  return paths.filter((path) => !sides.some(({ incidental }) => incidental.has(path)));
 }

@@ -16,8 +16,6 @@ export type Side = {
   base: Tip;
   isBehind: boolean;
   footprint: Footprint;
-  /** Uncommitted files that will never land: an agent's notes, and what `.wt-setup` left. */
-  incidental: Set<string>;
   /** A scratch commit of its work. It is made on first use, since most tasks never need one. */
   commit: () => Promise<string>;
 };
@@ -38,7 +36,7 @@ export async function readSide(state: TaskState, scratch: Scratch): Promise<Side
   );
   const snapshot = async (): Promise<string> => {
     // The task may have been removed since its state was read.
-    const tree = uncommitted.length > 0 && (await snapshotTree(task, scratch).catch(() => null));
+    const tree = uncommitted.length > 0 && (await snapshotTree(task, scratch, uncommitted).catch(() => null));
     return tree ? trialCommit(task.repo, scratch, tree, [tip.commit]) : tip.commit;
   };
   let commit: Promise<string> | undefined;
@@ -48,7 +46,6 @@ export async function readSide(state: TaskState, scratch: Scratch): Promise<Side
     base,
     isBehind: standing.behind !== 0,
     footprint,
-    incidental: new Set(state.changes?.map(({ path }) => path)).difference(footprint.files),
     commit: () => (commit ??= snapshot()),
   };
 }

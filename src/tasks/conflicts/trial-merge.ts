@@ -35,7 +35,7 @@ export async function trialMerge(repo: Repo, { env }: Scratch, pair: CommitPair)
 /** Each merge prints its status, its tree and its conflicts, and then an empty field. */
 async function mergeBatch(repo: Repo, { env }: Scratch, pairs: CommitPair[]): Promise<TrialMerge[]> {
   const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
-  const output = await git(repo.root, [...MERGE_TREE, "--stdin"], { env, input });
+  const output = await git(repo.root, ["-c", "core.looseCompression=0", ...MERGE_TREE, "--stdin"], { env, input });
   return output.split("\0\0", pairs.length).map((merge) => parseMerge(merge.split("\0").slice(1)));
 }
 

@@ -23,8 +23,11 @@ export function openScratch(repo: Repo): Scratch {
   };
 }
 
-/** The tree of a worktree as it is now, untracked files included. Neither its index nor the repo is written. */
-export async function snapshotTree(task: Task, scratch: Scratch): Promise<string> {
+/**
+ * The tree of a worktree as it is now, untracked files included. Neither its index nor the repo is written.
+ * With `only`, just those paths are read, which spares a scan of the folder.
+ */
+export async function snapshotTree(task: Task, scratch: Scratch, only?: string[]): Promise<string> {
   const [original, index] = [join(task.gitDir, "index"), join(scratch.folder, `index-${crypto.randomUUID()}`)];
   if (existsSync(original)) {
     const { atime, mtime } = statSync(original);
@@ -33,10 +36,12 @@ export async function snapshotTree(task: Task, scratch: Scratch): Promise<string
     utimesSync(index, atime, mtime);
   }
   const env = { ...scratch.env, GIT_INDEX_FILE: index };
-  await git(
-    task.path,
-    ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "--all", "--ignore-errors"],
-    { env },
-  ).catch(() => {});
+  const stage = (args: string[], input?: string): Promise<string> =>
+    git(task.path, ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", ...args], { env, input });
+  const stageAll = (): Promise<unknown> => stage(["add", "--all", "--ignore-errors"]).catch(() => {});
+  // Unlike add, update-index gives up at the first file that it cannot read.
+  await (only
+    ? stage(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], `${only.join("\0")}\0`).catch(stageAll)
+    : stageAll());
   return git(task.path, ["write-tree"], { env });
 }
