@@ -9,7 +9,7 @@ const NOT_FOUND = 127;
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 export type Streams = {
-  input?: Uint8Array;
+  input?: Chunks;
   onOutput(bytes: Uint8Array): void;
   onRemarks(bytes: Uint8Array): void;
   /** Whether ssh may ask the person. */
@@ -19,8 +19,11 @@ export type Streams = {
 /** Passes on what the command prints as it comes, and returns its exit code. Throws when it never started. */
 export function streamCommand(host: string, request: Request, streams: Streams): Promise<number> {
   const { line, input } = requestLine(host, request);
-  const chunks = [Buffer.from(input), streams.input ?? Buffer.alloc(0)].filter(({ length }) => length > 0);
-  return streamLine(host, line, chunks.length > 0 ? chunks : null, streams);
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    yield Buffer.from(input);
+    yield* streams.input ?? [];
+  }
+  return streamLine(host, line, input || streams.input ? chunks() : null, streams);
 }
 
 /** As `streamCommand`, for any line that ends by running `wt --serve`. */
@@ -34,11 +37,10 @@ export async function streamLine(host: string, line: string, input: Chunks | nul
   const stop = (): void => ssh.kill();
   process.once("SIGTERM", stop);
   try {
-    const [{ greeted, heldRemarks }, code] = await Promise.all([
-      relayOutput(ssh.stdout, ssh.stderr, streams),
-      ssh.exited,
-      input && ssh.stdin && feed(ssh.stdin, input),
-    ]);
+    const ended = Promise.all([relayOutput(ssh.stdout, ssh.stderr, streams), ssh.exited]);
+    // Input that fails ends the call, but input that has more to come does not hold it up.
+    const fed = input && ssh.stdin ? feed(ssh.stdin, input).then(() => ended) : ended;
+    const [{ greeted, heldRemarks }, code] = await Promise.race([ended, fed]);
     if (!greeted) throw neverStarted(host, code, heldRemarks);
     if (code === SSH_FAILED || ssh.signalCode) throw connectionLost(host);
     return code;

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { failed, refused } from "../platform/errors.ts";
 import { gitReason, isAncestor, resolveCommit, tryGit } from "../platform/git.ts";
+import { toolPath } from "../platform/paths.ts";
 import { defaultBranch, localBranch, readRefs, upstreamOf } from "../platform/refs.ts";
 import type { Repo } from "../platform/repo.ts";
 import { shellLine } from "../platform/shell-quote.ts";
@@ -14,7 +15,6 @@ import { TASK_AGENTS } from "../tasks/settings.ts";
 import { readState } from "../tasks/status/status.ts";
 import { briefOf, findTask, requireFolder, type Task } from "../tasks/task.ts";
 import type { AskTrust } from "../tasks/trust.ts";
-import { sshProgram } from "./ssh.ts";
 
 /** A task as its host describes it. */
 export const HostTask = v.object({
@@ -92,15 +92,13 @@ async function fetchCommit(host: string, source: HostTask, repo: Repo, prompts: 
   if ((await tryGit(repo.root, ["check-ref-format", ref])).code !== 0) {
     throw failed("invalid", `${host} names the branch "${branch}", which git does not allow.`, "Rename it there.");
   }
-  const env = { GIT_SSH_COMMAND: shellLine(sshProgram(host, { prompts })), GIT_SSH_VARIANT: "ssh" };
-  const { code, stderr } = await tryGit(repo.root, ["fetch", ...quiet, "--", `${host}:${source.repo}`, ref], { env });
+  // Git's own use of ssh would let the login shell read the path, and print into the stream.
+  const tunnel = shellLine([toolPath("wt"), "remote", "tunnel", `--prompts=${prompts}`, "--", host]);
+  const fetch = ["-c", "protocol.file.allow=always", "fetch", ...quiet, `--upload-pack=${tunnel}`];
+  const { code, stderr } = await tryGit(repo.root, [...fetch, "--", source.repo, ref]);
   if (code !== 0) {
-    const check = shellLine(["git", "ls-remote", `${host}:${source.repo}`]);
-    throw failed(
-      "fetch-failed",
-      `Could not fetch ${branch} from ${host}: ${gitReason(stderr)}`,
-      `Check that this works: ${check}`,
-    );
+    const cause = `Could not fetch ${branch} from ${host}: ${gitReason(stderr)}`;
+    throw failed("fetch-failed", cause, `Run it again, or check the host: wt -H ${host} doctor`);
   }
   if (await resolveCommit(repo.root, commit)) return commit;
   throw failed("fetch-failed", `${branch} was rewritten on ${host} during the fetch.`, "Run the command again.");

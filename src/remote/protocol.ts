@@ -33,7 +33,8 @@ export function requestLine(host: string, request: Request, wt: string = WT_ON_H
 }
 
 export function namesRepo(argv: Request["argv"]): boolean {
-  return argv.some((word) => typeof word === "string" && /^(--repo(=|$)|-r\S*$)/.test(word));
+  const flags = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  return flags.some((word) => typeof word === "string" && /^(--repo(=|$)|-r\S*$)/.test(word));
 }
 
 /** Any value as one word of letters, digits, dashes and underscores. */

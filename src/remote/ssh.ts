@@ -39,7 +39,7 @@ export function sshCommand(host: string, line: string, options: SshOptions = {})
   return [...sshProgram(host, options), "--", host, line];
 }
 
-export function sshProgram(host: string, options: SshOptions): string[] {
+function sshProgram(host: string, options: SshOptions): string[] {
   const socket = options.ownConnection ? null : controlSocket(host);
   const settings = [
     `ConnectTimeout=${options.connectSeconds ?? 15}`,

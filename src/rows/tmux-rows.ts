@@ -1,6 +1,5 @@
 import { failed } from "../platform/errors.ts";
-import { homeDir } from "../platform/paths.ts";
-import { shellLine } from "../platform/shell-quote.ts";
+import { homeDir, toolPath } from "../platform/paths.ts";
 import { vmSessionEnvironment } from "./cmux/vm-session.ts";
 import type { Row, RowKey, Rows } from "./rows.ts";
 import { rowSettings } from "./settings.ts";
@@ -88,7 +87,5 @@ function barePaneArguments(name: string, folder: string, command: string[]): str
 
 /** On a VM the caller is usually `ssh host command`, which has read no profile: an agent would lack its keys. */
 function withLoginEnvironment(command: string[]): string[] {
-  const { SHELL = "" } = process.env;
-  const wanted = command.length > 0 && rowSettings().host && /\/(sh|dash|ksh|bash|zsh|fish)$/.test(SHELL);
-  return wanted ? [SHELL, "-l", "-c", `exec ${shellLine(command)}`] : command;
+  return command.length > 0 && rowSettings().host ? [toolPath("wt"), "remote", "logged-in", "--", ...command] : command;
 }

@@ -27,7 +27,7 @@ export async function forward(wt: Command, host: string, words: string[]): Promi
   const code = onTerminal ? await runOnTerminal(host, request) : null;
   if (code !== null) return code;
   // ssh would otherwise swallow input that was meant for the loop or script around this command.
-  const input = values.includes("-") ? await Bun.stdin.bytes() : undefined;
+  const input = values.includes("-") ? [await Bun.stdin.bytes()] : undefined;
   return streamCommand(host, request, { ...passingStreams(), input });
 }
 

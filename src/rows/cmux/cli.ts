@@ -1,8 +1,7 @@
 // Calls cmux. Every call that acts on a row must name it: cmux would otherwise take whichever row has focus.
 import { join } from "node:path";
-import type * as v from "valibot";
+import * as v from "valibot";
 import { failed, WtError } from "../../platform/errors.ts";
-import { parseJsonc } from "../../platform/jsonc.ts";
 import { homeDir } from "../../platform/paths.ts";
 import { findProgram, lastLine, run } from "../../platform/process.ts";
 import { validate } from "../../platform/validate.ts";
@@ -64,7 +63,7 @@ export async function cmuxJson<Schema extends v.GenericSchema>(
   schema: Schema,
   args: string[],
 ): Promise<v.InferOutput<Schema>> {
-  return validate(schema, parseJsonc(await cmux(args), "cmux's answer"), "cmux's answer");
+  return validate(v.pipe(v.string(), v.parseJson(), schema), await cmux(args), "cmux's answer");
 }
 
 /** For `catch`: turns one kind of failure into `fallback`, and lets the others pass. */

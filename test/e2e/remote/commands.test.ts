@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { DIST, Lab, requireProgram, until } from "../../support/lab.ts";
 import { freePort } from "../../support/sshd.ts";
@@ -16,6 +17,9 @@ test.each(["bash", "zsh", "fish"])("a brief and a path arrive byte for byte thro
   expect(made).toMatchObject({ name: "odd", host: "vm", repo: there.path, row: null });
   expect((await there.json("show", "odd")).brief).toBe(AWKWARD);
   expect(await lab.json("-H", "vm", "list", "-r", there.path)).toEqual(await there.json("list"));
+  const commit = await there.at(".worktrees/odd").commit({ "a.txt": "work" });
+  expect((await repo.json("-H", "vm", "fetch", "odd", "-r", there.path)).outcome).toBe("created");
+  expect([await repo.git("rev-parse", "wt/odd"), (await repo.json("show", "odd")).brief]).toEqual([commit, AWKWARD]);
   expect([vm.home.exists("pwned"), there.exists("pwned")]).toEqual([false, false]);
 });
 
@@ -126,7 +130,7 @@ test("after a drop in the middle of new, the same command finishes that task and
 
 test("fetch makes a task here, fast-forwards it, and never overwrites work", async () => {
   await using lab = new Lab();
-  const { repo, there } = await shopOnVm(lab);
+  const { repo, vm, there } = await shopOnVm(lab);
   const task = await there.task("fix", "-p", "Fix it", "-a", "codex", "--allow", "src", "--verify", "touch ran");
   await task.commit({ "src/a.txt": "one" });
   task.write("src/draft.txt", "not yet");
@@ -151,6 +155,15 @@ test("fetch makes a task here, fast-forwards it, and never overwrites work", asy
   expect(await repo.wt("-H", "vm", "fetch", "fix")).toMatchObject({ code: 3, stderr: expect.stringContaining("--as") });
   expect(await local.git("rev-parse", "HEAD")).toBe(mine);
   expect(await repo.json("-H", "vm", "fetch", "fix", "--as", "theirs")).toMatchObject({ name: "theirs", ahead: 3 });
+
+  const noise = randomBytes(3_000_000).toString("base64");
+  await task.commit({ "src/noise.txt": noise });
+  rmSync(vm.bin.file("git"));
+  vm.bin.write("git", `#!/bin/sh\n[ "$1" != upload-pack ] || exit 9\nexec ${requireProgram("git")} "$@"\n`, 0o755);
+  expect((await repo.wt("-H", "vm", "fetch", "fix", "--as", "theirs")).stderr).toContain("Could not fetch wt/fix");
+  rmSync(vm.bin.file("git"));
+  await repo.json("-H", "vm", "fetch", "fix", "--as", "theirs");
+  expect(repo.read(".worktrees/theirs/src/noise.txt") === noise).toBe(true);
 
   const blog = await lab.repo("blog", { "post.md": "Hello" });
   expect((await blog.wt("-H", "vm", "fetch", "fix", "-r", "shop")).stderr).toContain("shares no history");

@@ -1,12 +1,13 @@
 import { endSession, requireRemoved } from "../../../remote/session.ts";
 import { command } from "../../kit/command.ts";
 import { taskArgument } from "../../kit/flags.ts";
+import { rootArgument } from "./upload-pack.ts";
 
 export default command({
   description: "End the tmux session of a task that has been removed",
   examples: ["wt remote end ~/shop fix-login"],
   args: {
-    root: { type: "positional", required: true, description: "The repository's path" },
+    root: rootArgument,
     name: taskArgument,
     check: { type: "boolean", description: "Only fail unless the task is gone" },
   },

@@ -11,8 +11,11 @@ export default command({
     end: () => import("./end.ts"),
     enter: () => import("./enter.ts"),
     follow: () => import("./follow.ts"),
+    "logged-in": () => import("./logged-in.ts"),
     session: () => import("./session.ts"),
     "status-hook": () => import("./status-hook.ts"),
     tasks: () => import("./tasks.ts"),
+    tunnel: () => import("./tunnel.ts"),
+    "upload-pack": () => import("./upload-pack.ts"),
   },
 });
