@@ -21,7 +21,9 @@ export function enableRepo(root: string, watchIssues?: boolean): void {
 
 export function enabledRepos(): EnabledRepo[] {
   const rows = store()
-    .query<Omit<EnabledRepo, "watch_issues"> & { watch_issues: number }, []>("SELECT * FROM job_repos ORDER BY root")
+    .query<Omit<EnabledRepo, "watch_issues"> & { watch_issues: number }, []>(
+      "SELECT root, watch_issues, enabled_at FROM job_repos ORDER BY root",
+    )
     .all();
   return rows.map((row) => ({ ...row, watch_issues: row.watch_issues === 1 }));
 }
@@ -36,4 +38,18 @@ export function repoAt(root: string): Repo {
   const repo = locate(root)?.repo;
   if (repo?.root === root) return repo;
   throw failed("no-repo", `${root} is no longer a git repository.`, "Put it back, or queue the job in its new place.");
+}
+
+/** Lets `--repo owner/name` find an enabled repo that has no remote. */
+export function labelRepo(root: string, label: string): void {
+  transaction(() => {
+    store().run("UPDATE job_repos SET label = NULL WHERE label = ?", [label]);
+    store().run("UPDATE job_repos SET label = ? WHERE root = ?", [label, root]);
+  });
+}
+
+export function labelledRepo(label: string): Repo | null {
+  const row = store().query<{ root: string }, [string]>("SELECT root FROM job_repos WHERE label = ?").get(label);
+  const repo = row && locate(row.root)?.repo;
+  return repo && repo.root === row?.root ? repo : null;
 }

@@ -67,10 +67,15 @@ function repoWithRemote(slug: string, cwd: string): Repo | null {
 }
 
 function hasRemote(repo: Repo, slug: string): boolean {
+  return remoteSlugs(repo).includes(slug.toLowerCase());
+}
+
+/** The `owner/repo` that each remote's address ends in, in lower case. */
+export function remoteSlugs(repo: Repo): string[] {
   const urls = (readRaw(join(repo.commonDir, "config")) ?? "").matchAll(
     /^\s*url\s*=.*[:/]([^:/\s]+\/[^/\s]+?)(?:\.git)?\/?\s*$/gim,
   );
-  return [...urls].some(([, found]) => found?.toLowerCase() === slug.toLowerCase());
+  return [...urls].map(([, found = ""]) => found.toLowerCase());
 }
 
 function onlyMatch(spec: string, matches: Repo[]): Repo | null {

@@ -22,11 +22,15 @@ export default command({
 });
 
 function render({ checks, fixed }: Diagnosis): string {
+  return [...fixed.map(printable), renderChecks(checks)].join("\n");
+}
+
+export function renderChecks(checks: Check[]): string {
   const rows = checks.flatMap(({ name, status, message, repair }): Cell[][] => [
     [{ text: status, style: STYLES[status] }, name, message],
     ...(repair ? [["", "", { text: `-> ${repair}`, style: "cyan" as const }]] : []),
   ]);
   const count = (status: Check["status"]): number => checks.filter((check) => check.status === status).length;
   const total = `${counted(count("failed"), "failure")}, ${counted(count("warning"), "warning")}.`;
-  return [...fixed.map(printable), renderTable(["status", "check", "finding"], rows), total].join("\n");
+  return [renderTable(["status", "check", "finding"], rows), total].join("\n");
 }

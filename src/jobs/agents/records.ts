@@ -1,8 +1,9 @@
-import { failed } from "../../platform/errors.ts";
+import { failed, refused } from "../../platform/errors.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import type { Policy, RuntimeName } from "../../runtimes/runtime.ts";
 import type { Action } from "../queue/job.ts";
+import { activeJobs } from "../queue/records.ts";
 import { enableRepo } from "../repos.ts";
 
 /** A registered name for a runtime and one of its sessions, as it is stored and as `--json` prints it. */
@@ -76,6 +77,20 @@ export function noteTurn(name: string, session: string | null): void {
   store()
     .query("UPDATE agents SET used_at = ?, session = coalesce(session, ?) WHERE name = ?")
     .run(new Date().toISOString(), session, name);
+}
+
+/** Refuses while it has work. */
+export function removeAgent(name: string): Agent {
+  return transaction(() => {
+    const agent = requireAgent(name);
+    const job = activeJobs().find((active) => active.agent === agent.name);
+    if (job) {
+      const next = `Let it finish, or: wt job cancel ${job.id}`;
+      throw refused("in-use", `${agent.name} has ${job.id} ${job.state}.`, next);
+    }
+    deleteAgent(agent.name);
+    return agent;
+  });
 }
 
 export function deleteAgent(name: string): void {

@@ -1,7 +1,7 @@
 // A round is the delegations of one result, from their dispatch until their outcome goes back to the parent's agent.
 import { store } from "../../platform/store/store.ts";
 import { eventsOf } from "../queue/events.ts";
-import type { Job } from "../queue/job.ts";
+import { isActive, type Job } from "../queue/job.ts";
 import { findJob, requireJob, selectJobs } from "../queue/records.ts";
 
 export type Round = {
@@ -58,6 +58,14 @@ export function lastWord(job: Job): { job: Job; pending: boolean } {
   if (continuation) return lastWord(continuation);
   const state = roundOf(job.id)?.state;
   return { job, pending: state === "open" || state === "paused" };
+}
+
+/** Nothing more will come of the job unless a person acts. */
+export function isSettled(job: Job): boolean {
+  const { job: last, pending } = lastWord(job);
+  if (!pending) return !isActive(last);
+  const waited = childrenOf(last).filter(({ held }) => !held);
+  return waited.every(isSettled);
 }
 
 /** The request or delegation that a chain of continuations began with. */

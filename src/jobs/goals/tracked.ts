@@ -102,6 +102,15 @@ export function updateTracked(
   );
 }
 
+/** Does nothing to a task that has been started. */
+export function setPlannedBase(root: string, name: string, base: string): void {
+  store().run("UPDATE tracked_tasks SET base = ? WHERE repo = ? AND name = ? AND state = 'planned'", [
+    base,
+    root,
+    name,
+  ]);
+}
+
 export function untrackTask(root: string, name: string): void {
   store().run("DELETE FROM tracked_tasks WHERE repo = ? AND name = ?", [root, name]);
 }

@@ -101,6 +101,11 @@ export function isActive({ state }: Pick<Job, "state">): boolean {
   return state === "queued" || state === "running";
 }
 
+/** The job itself, or one of its delegations or continuations at any depth. */
+export function isBelow({ id }: Job, top: Job): boolean {
+  return id === top.id || id.startsWith(`${top.id}/`);
+}
+
 export function problemOf({ message, details }: WtError): Problem {
   return { code: details.code, message, next: details.next };
 }

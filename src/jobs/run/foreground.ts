@@ -1,11 +1,13 @@
 // Runs jobs in the process that asked for them, with no daemon needed.
+import { failed } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { attendRepo } from "../daemon/follow-up.ts";
 import { schedule } from "../daemon/scheduler.ts";
-import { isActive, type Job } from "../queue/job.ts";
-import { jobsOfTree, requireJob } from "../queue/records.ts";
+import { isSettled } from "../delegation/rounds.ts";
+import { cancelJob } from "../queue/control.ts";
+import { isActive, isBelow, type Job } from "../queue/job.ts";
+import { jobsOfTree, requireJob, updateJob } from "../queue/records.ts";
 import { type Claimed, claimJob } from "./claim.ts";
-import { executeJob } from "./execute.ts";
 import { recoverJobs } from "./recovery.ts";
 
 export type Foreground = { signal: AbortSignal; log: (message: string) => void };
@@ -20,33 +22,54 @@ export function queueAndClaim(queue: () => Job): { job: Job; claimed: Claimed | 
   });
 }
 
-/** Runs a job and all that it delegates, until what is left waits for a person or for a rate limit. */
-export async function runTree(job: Job, claimed: Claimed | null, foreground: Foreground): Promise<void> {
-  const isDone = (): boolean =>
-    !jobsOfTree(job.root_job_id).some(
-      (member) => isActive(member) && !member.held && member.not_before === null && member.kind !== "merge_back",
-    );
-  const onChange = (running: number): boolean => running === 0 && isDone();
-  const selection = { repo: null, root: job.root_job_id };
-  await schedule({ selection, workers: TREE_WORKERS, signal: foreground.signal, log: () => {}, onChange }, claimed);
-  await followUp(job, foreground);
-}
-
-/** Runs this one job, waiting for its locks but not for a rate limit. Another process may get to it first. */
-export async function runOne(job: Job, foreground: Foreground): Promise<void> {
-  while (!foreground.signal.aborted && isActive(requireJob(job.id))) {
-    await recoverJobs();
-    const claimed = claimJob(job.id);
-    if (claimed) {
-      await executeJob(claimed, foreground.signal);
-      break;
+/** Takes a queued job out of its wait for a rate limit. For one that has delegated, only what is left will run. */
+export async function claimNow(id: string): Promise<{ job: Job; claimed: Claimed | null }> {
+  await recoverJobs();
+  return queueAndClaim(() => {
+    const job = requireJob(id);
+    if (job.held) {
+      const message = `${job.id} waits for ${job.delegation?.deps.join(", ")}.`;
+      throw failed("held", message, `Run them all with: wt job run ${job.root_job_id}`);
     }
-    await Bun.sleep(50);
-  }
-  await followUp(job, foreground);
+    if (job.state === "queued") return updateJob(job, { not_before: null });
+    if (job.state === "succeeded" && !isSettled(job)) return job;
+    const next = { running: "watch", succeeded: "show", failed: "retry", blocked: "retry", cancelled: "retry" }[
+      job.state
+    ];
+    throw failed("wrong-state", `${job.id} is ${job.state}, not queued.`, `Use: wt job ${next} ${job.id}`);
+  });
 }
 
-/** When a daemon is attending to the repo, it takes this job too. */
-async function followUp(job: Job, foreground: Foreground): Promise<void> {
-  await attendRepo(job.repo, { ...foreground, poll: false, failures: new Set() });
+/**
+ * Runs a job and all that it delegates, until what is left waits for a person or for a rate limit. When `signal`
+ * aborts they are cancelled: back in the queue, a daemon would take up what the person has just stopped.
+ */
+export async function runTree(job: Job, claimed: Claimed | null, { signal, log }: Foreground): Promise<void> {
+  const ours = (): Job[] => jobsOfTree(job.root_job_id).filter((member) => isActive(member) && isBelow(member, job));
+  const stop = new AbortController();
+  let cancelled: Promise<unknown> | undefined;
+  const cancel = (): void => {
+    cancelled = cancelAll(ours);
+    stop.abort();
+  };
+  signal.addEventListener("abort", cancel);
+  const selection = { repo: null, root: job.root_job_id };
+  const onChange = (running: number): boolean =>
+    running === 0 && ours().every(({ held, not_before }) => held || not_before !== null);
+  await schedule({ selection, workers: TREE_WORKERS, signal: stop.signal, log: () => {}, onChange }, claimed);
+  await cancelled;
+  // When a daemon is attending to the repo, it takes this job too.
+  await attendRepo(job.repo, { signal, log, poll: false, failures: new Set() });
+}
+
+/** Cancelling one job can queue another, such as a continuation. Each is settled before its process is waited for. */
+function cancelAll(active: () => Job[]): Promise<unknown> {
+  const endings: Promise<Job>[] = [];
+  const tried = new Set<string>();
+  const next = (): Job | undefined => active().findLast(({ id }) => !tried.has(id));
+  for (let job = next(); job; job = next()) {
+    tried.add(job.id);
+    endings.push(cancelJob(job.id));
+  }
+  return Promise.allSettled(endings);
 }

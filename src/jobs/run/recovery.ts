@@ -1,7 +1,8 @@
+import { refused } from "../../platform/errors.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { endProcessTree } from "../../platform/process-tree.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { type Claim, claimOn, listClaims, releaseClaim } from "../locks/claims.ts";
+import { type Claim, claimOn, type HeldLock, listClaims, releaseClaim } from "../locks/claims.ts";
 import { requireJob } from "../queue/records.ts";
 import { transition } from "../queue/transitions.ts";
 
@@ -12,6 +13,12 @@ import { transition } from "../queue/transitions.ts";
 export async function recoverJobs(): Promise<string[]> {
   const abandoned = listClaims().filter((claim) => !isAlive(claim));
   return (await Promise.all(abandoned.map(recover))).flat();
+}
+
+/** A living job's lock is never taken from it. */
+export async function releaseAbandoned({ key, job, stale }: HeldLock): Promise<void> {
+  if (!stale) throw refused("in-use", `${job} is using ${key}.`, `Let it finish, or: wt job cancel ${job}`);
+  await recoverJobs();
 }
 
 async function recover(seen: Claim): Promise<string[]> {

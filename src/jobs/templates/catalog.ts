@@ -46,6 +46,15 @@ export function requireTemplate(id: string): Template {
   throw failed("template-not-fetched", `The template ${snapshot.id} has not been fetched yet.`, next);
 }
 
+/** `hash` and `description` are null until it has been fetched. */
+export type TemplateSummary = Omit<Snapshot, "content"> & { hash: string | null; description: string | null };
+
+export function summarize({ content, ...snapshot }: Snapshot): TemplateSummary {
+  if (content === null) return { ...snapshot, hash: null, description: null };
+  const { description } = parseTemplate(content, `The template ${snapshot.id}`);
+  return { ...snapshot, hash: `sha256:${Bun.SHA256.hash(content, "hex")}`, description };
+}
+
 export function saveSnapshot({ id, source, content }: Omit<Snapshot, "updated_at">): Snapshot {
   store().run("INSERT OR REPLACE INTO templates (id, source, content, updated_at) VALUES (?, ?, ?, ?)", [
     id,

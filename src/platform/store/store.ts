@@ -36,6 +36,11 @@ export function transaction<Result>(work: () => Result): Result {
   return store().transaction(work).immediate();
 }
 
+/** Several reads that must see one state of the store. */
+export function inSnapshot<Result>(read: () => Result): Result {
+  return store().transaction(read).deferred();
+}
+
 export function stateIsWritable(): boolean {
   try {
     mkdirSync(stateDir(), { recursive: true, mode: 0o700 });

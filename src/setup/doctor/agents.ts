@@ -12,25 +12,27 @@ const LOGINS: Record<PluginRuntime, { status: string[]; repair: string }> = {
 };
 
 export async function checkAgent(agent: AgentName): Promise<Finding[]> {
+  const program = await checkProgram(agent);
+  // Kimi takes no plugin.
+  if (agent === "kimi" || program.status === "absent" || program.status === "failed") return [program];
+  return [program, await checkHooks(agent)];
+}
+
+export async function checkProgram(agent: AgentName): Promise<Finding> {
   if (agent === "kimi") {
-    // It takes no plugin.
-    return [
-      (await findUserProgram(agent))
-        ? ok(agent, "installed; its login is not checked")
-        : absent(agent, "not installed"),
-    ];
+    const found = await findUserProgram(agent);
+    return found ? ok(agent, "installed; its login is not checked") : absent(agent, "not installed");
   }
   const cli = await findCli(agent);
-  if (!cli) return [absent(agent, "not installed")];
+  if (!cli) return absent(agent, "not installed");
   const ask = (args: string[]): Promise<RunResult> =>
     run([cli.program, ...args], { cwd: "/", env: cli.env, timeoutMs: PROGRAM_TIMEOUT_MS });
   const { code, stdout, stderr } = await ask(["--version"]);
-  if (code !== 0) return [failure(agent, `does not start: ${lastLine(stderr || stdout)}`, `Install ${agent} again.`)];
+  if (code !== 0) return failure(agent, `does not start: ${lastLine(stderr || stdout)}`, `Install ${agent} again.`);
   const version = versionIn(stdout);
   const { status, repair } = LOGINS[agent];
   const loggedIn = (await ask(status)).code === 0;
-  const program = loggedIn ? ok(agent, `${version}, logged in`) : warning(agent, `${version} is not logged in`, repair);
-  return [program, await checkHooks(agent)];
+  return loggedIn ? ok(agent, `${version}, logged in`) : warning(agent, `${version} is not logged in`, repair);
 }
 
 async function checkHooks(runtime: PluginRuntime): Promise<Finding> {

@@ -1,6 +1,7 @@
--- Repos whose jobs the daemon runs and polls for.
+-- Repos whose jobs the daemon runs and polls for. `label` is the owner/name given to one that has no remote.
 CREATE TABLE job_repos (
   root TEXT PRIMARY KEY,
+  label TEXT UNIQUE COLLATE NOCASE,
   watch_issues INTEGER NOT NULL,
   enabled_at TEXT NOT NULL
 ) WITHOUT ROWID;

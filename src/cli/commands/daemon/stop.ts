@@ -1,0 +1,16 @@
+import { stopDaemon } from "../../../jobs/daemon/control.ts";
+import { daemonStatus } from "../../../jobs/daemon/state.ts";
+import { command } from "../../kit/command.ts";
+import { jsonFlag } from "../../kit/flags.ts";
+import { answer } from "../../kit/output.ts";
+
+export default command({
+  description: "Stop the daemon, and put its running jobs back in the queue",
+  examples: ["wt daemon stop"],
+  args: { json: jsonFlag },
+  async run({ json }) {
+    const stopped = await stopDaemon();
+    const said = stopped === null ? "The daemon was not running." : `Stopped the daemon, process ${stopped}.`;
+    answer(json, { ...daemonStatus(), stopped }, () => said);
+  },
+});

@@ -1,0 +1,31 @@
+import { type ImportedGoal, importGoal } from "../../../jobs/goals/import.ts";
+import { counted, printable } from "../../../platform/text.ts";
+import { jobRepo } from "../../jobs/flags.ts";
+import { command } from "../../kit/command.ts";
+import { jsonFlag, repoFlag } from "../../kit/flags.ts";
+import { answer, log } from "../../kit/output.ts";
+import { renderTable } from "../../kit/table.ts";
+
+export default command({
+  description: "Plan a task for each `### Task N: Title` in a file",
+  details: "The text under a heading is that task's brief. Importing again updates the text and keeps each state.",
+  examples: ["wt goal import --file GOAL.md"],
+  args: {
+    file: { type: "string", required: true, valueHint: "file|-", complete: "file", description: "The goal file" },
+    id: { type: "string", description: "The goal's name (default: the file's)" },
+    repo: repoFlag,
+    json: jsonFlag,
+  },
+  async run({ file, id, repo, json }) {
+    const goal = importGoal(jobRepo(repo), file, id);
+    answer(json, goal, render);
+    if (goal.dropped.length > 0) log.warn(`No longer in the file, so no longer planned: ${goal.dropped.join(", ")}`);
+    const next = goal.tasks.find(({ state }) => state === "planned");
+    if (next && !json) log.info(`Start with: wt task run ${next.name} --owner <agent>`);
+  },
+});
+
+function render({ title, tasks }: ImportedGoal): string {
+  const rows = tasks.map((task) => [task.name, task.state, task.title]);
+  return `${printable(title)}: ${counted(tasks.length, "task")}\n${renderTable(["task", "state", "title"], rows)}`;
+}

@@ -1,0 +1,29 @@
+import { enableRepo } from "../../jobs/repos.ts";
+import { stateDir, withTilde } from "../../platform/paths.ts";
+import { locate } from "../../platform/repo.ts";
+import { userSettingsPath } from "../../platform/settings.ts";
+import { requireWritableState, store, storePath } from "../../platform/store/store.ts";
+import { jobRepo } from "../jobs/flags.ts";
+import { command } from "../kit/command.ts";
+import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { answer, log } from "../kit/output.ts";
+import { renderFields } from "../kit/table.ts";
+
+export default command({
+  description: "Make the state folder, and let this repo take jobs",
+  details: "Safe to repeat, and optional: registering an agent does the same. It writes nothing into the repo.",
+  examples: ["wt init"],
+  args: { repo: repoFlag, json: jsonFlag },
+  run(args) {
+    requireWritableState();
+    store();
+    const repo = (args.repo === undefined ? locate(process.cwd())?.repo : jobRepo(args.repo))?.root ?? null;
+    if (repo !== null) enableRepo(repo);
+    const places = { home: stateDir(), database: storePath(), settings: userSettingsPath(), repo };
+    answer(args.json, places, () =>
+      renderFields(Object.entries(places).map(([label, path]) => [label, path && withTilde(path)])),
+    );
+    if (!args.json) log.info("Next, register an agent: wt agent start lead --runtime claude");
+    return 0;
+  },
+});

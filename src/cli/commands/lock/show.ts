@@ -1,0 +1,17 @@
+import { findHeldLock, requireListedLock } from "../../../jobs/locks/list.ts";
+import { jobRepo } from "../../jobs/flags.ts";
+import { renderLocks } from "../../jobs/render.ts";
+import { command } from "../../kit/command.ts";
+import { jsonFlag } from "../../kit/flags.ts";
+import { answer } from "../../kit/output.ts";
+import { lockArguments, lockFrom } from "./target.ts";
+
+export default command({
+  description: "Show who holds a lock",
+  examples: ["wt lock show task-001", "wt lock show agent:lead"],
+  args: { ...lockArguments, json: jsonFlag },
+  async run(args) {
+    const { name, repo } = lockFrom(args);
+    answer(args.json, findHeldLock(name) ?? requireListedLock(jobRepo(repo).root, name), (lock) => renderLocks([lock]));
+  },
+});

@@ -1,0 +1,36 @@
+import { overview, type RepoOverview } from "../../jobs/overview.ts";
+import { withTilde } from "../../platform/paths.ts";
+import { describeDaemon } from "../jobs/daemon.ts";
+import { repoFilterFlag, rootFilter } from "../jobs/flags.ts";
+import { command } from "../kit/command.ts";
+import { jsonFlag } from "../kit/flags.ts";
+import { answer } from "../kit/output.ts";
+import { type Cell, renderFields } from "../kit/table.ts";
+
+export default command({
+  description: "Show the daemon, and each repo's agents, tasks, jobs and locks",
+  examples: ["wt status", "wt status --repo owner/project"],
+  args: { repo: repoFilterFlag, json: jsonFlag },
+  async run({ repo, json }) {
+    answer(json, overview(rootFilter(repo)), ({ daemon, repos }) => {
+      const blocks = repos.length > 0 ? repos.map(render) : ["Nothing takes jobs here yet. See: wt agent start -h"];
+      return [`The daemon is ${describeDaemon(daemon)}.`, ...blocks].join("\n\n");
+    });
+  },
+});
+
+function render({ root, agents, tasks, jobs, locks }: RepoOverview): string {
+  const stuck = tasks.filter(({ state }) => state === "blocked" || state === "awaiting_human");
+  return renderFields([
+    ["repo", withTilde(root)],
+    ["agents", agents.join(", ") || "none"],
+    ["tasks", tally(tasks.map(({ state }) => state))],
+    ["jobs", tally(jobs.map(({ state }) => state)) || "none queued or running"],
+    ["locks", tally(locks.map(({ kind }) => kind))],
+    ...stuck.map(({ name, state, note }): [string, Cell] => [state, `${name}: ${note}`]),
+  ]);
+}
+
+function tally(words: string[]): string {
+  return [...Map.groupBy(words, (word) => word)].map(([word, { length }]) => `${length} ${word}`).join(", ");
+}

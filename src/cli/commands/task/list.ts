@@ -1,0 +1,35 @@
+import { goalId } from "../../../jobs/goals/import.ts";
+import { TASK_STATES, trackedTasks } from "../../../jobs/goals/tracked.ts";
+import { listTasks } from "../../../tasks/task.ts";
+import { jobRepo } from "../../jobs/flags.ts";
+import { command } from "../../kit/command.ts";
+import { jsonFlag, repoFlag } from "../../kit/flags.ts";
+import { answer } from "../../kit/output.ts";
+import { renderTable } from "../../kit/table.ts";
+
+export default command({
+  description: "List the tasks that goals planned or jobs worked on, and how far each has come",
+  details: "For every worktree and its git state, use `wt list`.",
+  examples: ["wt task list", "wt task list --state blocked"],
+  args: {
+    goal: { type: "string", description: "Only this goal's" },
+    state: { type: "string", valueHint: "state", options: TASK_STATES, description: "Only those in this state" },
+    repo: repoFlag,
+    json: jsonFlag,
+  },
+  async run({ goal, state, json, ...args }) {
+    const repo = jobRepo(args.repo);
+    const worktrees = new Map(listTasks(repo).map((task) => [task.name, task]));
+    const tasks = trackedTasks(repo.root)
+      .filter((task) => (!goal || task.goal === goalId(goal)) && (!state || task.state === state))
+      .map((task) => {
+        const { path = null, branch = null } = worktrees.get(task.name) ?? {};
+        return { ...task, path, branch };
+      });
+    answer(json, tasks, () => {
+      if (tasks.length === 0) return "No tasks. Plan some with: wt goal import --file GOAL.md";
+      const rows = tasks.map((task) => [task.name, task.state, task.owner, task.goal, task.title, task.note ?? ""]);
+      return renderTable(["task", "state", "owner", "goal", "title", "note"], rows);
+    });
+  },
+});

@@ -1,0 +1,53 @@
+// Runs a job while a person waits, and reports how it ended.
+import { writeFileSync } from "node:fs";
+import { lastWord } from "../../jobs/delegation/rounds.ts";
+import { eventsOf } from "../../jobs/queue/events.ts";
+import type { Job } from "../../jobs/queue/job.ts";
+import { requireJob } from "../../jobs/queue/records.ts";
+import { EXIT } from "../../platform/errors.ts";
+import { isTerminal } from "../../platform/terminal.ts";
+import { answer, log } from "../kit/output.ts";
+import { followJob } from "./progress.ts";
+import { renderResult } from "./render.ts";
+
+/** Progress shows only on a terminal. */
+export async function withProgress(job: Job, work: Promise<void>): Promise<void> {
+  let isOver = false;
+  const write = (text: string): void => writeFileSync(2, text);
+  const shown = isTerminal(2) ? followJob(job, write, () => isOver) : null;
+  try {
+    await work;
+  } finally {
+    isOver = true;
+    await shown;
+  }
+}
+
+/** After delegations the answer is that of the last continuation, which `--json` prints under that name. */
+export function reportOutcome({ id }: Job, json: boolean): number {
+  const job = requireJob(id);
+  const { job: last } = lastWord(job);
+  const continuation = last.id === job.id ? null : last;
+  answer(json, { ...job, continuation }, () => (last.result ? renderResult(last.result) : ""));
+  if (last.error) {
+    log.error(`${last.id} ${last.state}: ${last.error.message}`);
+    log.info(last.error.next);
+  } else if (!json) log.info(describeEnd(last));
+  return exitCodeOf(job);
+}
+
+function exitCodeOf(job: Job): number {
+  const { job: last, pending } = lastWord(job);
+  if (last.state === "succeeded" && !pending) return 0;
+  return last.state === "blocked" || pending ? EXIT.refused : EXIT.failed;
+}
+
+function describeEnd(job: Job): string {
+  const { id, state, result, commit, task } = job;
+  if (lastWord(job).pending) {
+    const pause = eventsOf(job).findLast(({ type }) => type === "awaiting_human");
+    return `${id} waits for its delegations: ${pause?.message ?? `see wt job show ${id}`}`;
+  }
+  const made = commit ? `, as ${commit.slice(0, 7)}. See it with: wt diff ${task}` : "";
+  return `${id} ${state}${result && result.decision !== state ? `: ${result.decision}` : ""}${made}`;
+}

@@ -1,0 +1,75 @@
+// What `setup`, `agent start` and `agent subscribe` share.
+import { resolve } from "node:path";
+import type { Agent } from "../../jobs/agents/records.ts";
+import type { Registration } from "../../jobs/agents/register.ts";
+import { DAEMON_DEFAULTS } from "../../jobs/daemon/control.ts";
+import type { DaemonStatus } from "../../jobs/daemon/state.ts";
+import { ACTIONS } from "../../jobs/queue/job.ts";
+import { labelledRepo, labelRepo } from "../../jobs/repos.ts";
+import { updateTemplate } from "../../jobs/templates/sources.ts";
+import { usage } from "../../platform/errors.ts";
+import type { Repo } from "../../platform/repo.ts";
+import { POLICIES, RUNTIME_NAMES, type RuntimeName } from "../../runtimes/runtime.ts";
+import { remoteSlugs, resolveRepo } from "../../tasks/repos.ts";
+import type { Parsed } from "../kit/arguments.ts";
+import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { ensureDaemon } from "./daemon.ts";
+import { jobRepo } from "./flags.ts";
+
+export const sessionFlags = {
+  runtime: { type: "string", required: true, options: RUNTIME_NAMES, description: "What runs its jobs" },
+  session: {
+    type: "string",
+    required: true,
+    valueHint: "id|name|last|command",
+    description: "An existing session; for shell, the command",
+  },
+} as const;
+
+export const profileFlags = {
+  role: { type: "string", description: "What it is told that it is: lead, reviewer…" },
+  capability: { type: "string", multiple: true, options: ACTIONS, description: "A job it takes (default: all)" },
+  policy: {
+    type: "string",
+    options: POLICIES,
+    description: "What it may touch (default: workspace-write if it can implement, else read-only)",
+  },
+  template: { type: "string", valueHint: "id", description: "Instructions that go with every job" },
+  "update-template": { type: "boolean", description: "Refresh the template's snapshot first" },
+  model: { type: "string", alias: "m", description: "Its model" },
+  repo: repoFlag,
+  path: { type: "string", valueHint: "dir", description: "The checkout that --repo stands for" },
+  "start-daemon": { type: "boolean", description: "Start the daemon if it is not running" },
+  json: jsonFlag,
+} as const;
+
+type Arguments = Parsed<typeof profileFlags> & { runtime: RuntimeName };
+
+/** `daemon` is null unless it was asked for. */
+export async function register(
+  name: string,
+  args: Arguments,
+  save: (repo: Repo, wanted: Registration) => Agent | Promise<Agent>,
+): Promise<{ agent: Agent; repo: Repo; daemon: DaemonStatus | null }> {
+  const { repo, label } = checkoutFrom(args);
+  if (args["update-template"]) {
+    if (!args.template) throw usage("missing-argument", "--update-template needs --template.", "Name the template.");
+    await updateTemplate(args.template);
+  }
+  const agent = await save(repo, { ...args, name, capabilities: args.capability });
+  if (label) labelRepo(repo.root, label);
+  return { agent, repo, daemon: args["start-daemon"] ? await ensureDaemon(DAEMON_DEFAULTS) : null };
+}
+
+/** With `--path`, `--repo owner/name` must agree with the checkout's remotes. With no remote it becomes its name. */
+function checkoutFrom({ repo: spec, path }: Arguments): { repo: Repo; label?: string } {
+  if (path === undefined) return { repo: jobRepo(spec) };
+  const repo = resolveRepo(resolve(path));
+  if (spec === undefined) return { repo };
+  const isSlug = /^\w[\w.-]*\/[\w.-]+$/.test(spec);
+  const slugs = remoteSlugs(repo);
+  if (slugs.includes(spec.toLowerCase())) return { repo };
+  if (isSlug && slugs.length === 0 && !labelledRepo(spec)) return { repo, label: spec };
+  if ((isSlug ? labelledRepo(spec) : jobRepo(spec))?.root === repo.root) return { repo };
+  throw usage("wrong-repo", `${repo.root} is not a checkout of ${spec}.`, "Correct --repo, or leave it out.");
+}
