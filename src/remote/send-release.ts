@@ -1,10 +1,8 @@
-// Installs Coppice on a host from this machine. The host needs sh and tar, and no network but this connection.
-import { statSync } from "node:fs";
-import { join } from "node:path";
+// Installs Coppice on a host from this machine. The host needs sh, tar and gzip, and no network but this connection.
 import { failed, WtError } from "../platform/errors.ts";
-import { listFolder } from "../platform/files.ts";
-import { childEnvironment, lastLine, run } from "../platform/process.ts";
+import { run } from "../platform/process.ts";
 import { type Streams, streamLine } from "./call.ts";
+import { JOIN_SCRIPT, packParcel } from "./parcel.ts";
 import { requestLine } from "./protocol.ts";
 import { SSH_FAILED, sshCommand, unreachable } from "./ssh.ts";
 
@@ -17,8 +15,13 @@ const UNPACK_AND_RUN = [
   'clean() { rm -rf "$d"; }',
   "trap clean EXIT",
   "trap exit HUP PIPE TERM",
-  'tar -xo -f - -C "$d" && "$d/bin/wt" "$@"',
+  `tar -xzo -f - -C "$d" && (cd "$d" && sh ${JOIN_SCRIPT}) && "$d/bin/wt" "$@"`,
+  // 127 would read as "not installed", and hide which program was missing.
+  "code=$?",
+  "exit $((code == 127 ? 1 : code))",
 ].join("; ");
+
+const CHUNK_BYTES = 256 * 1024;
 
 type Sending = Omit<Streams, "input"> & { onProgress(sentBytes: number, totalBytes: number): void };
 
@@ -31,24 +34,11 @@ export async function runScript(host: string, script: string, prompts: boolean):
 
 /** Sends an unpacked release, and runs its own `wt` with `argv`. Returns that command's exit code. */
 export async function sendRelease(host: string, folder: string, argv: string[], sending: Sending): Promise<number> {
-  const total = listFolder(join(folder, "bin")).reduce(
-    (sum, name) => sum + statSync(join(folder, "bin", name)).size,
-    0,
-  );
-  // The variable keeps macOS's tar from adding a `._` file for each one.
-  const tar = Bun.spawn(["tar", "-C", folder, "-chf", "-", "bin", "home"], {
-    env: childEnvironment({ COPYFILE_DISABLE: "1" }),
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  async function* counted(): AsyncGenerator<Uint8Array> {
-    let sent = 0;
-    for await (const chunk of tar.stdout) {
-      yield chunk;
-      sent += chunk.length;
-      sending.onProgress(Math.min(sent, total), total);
-    }
-    if ((await tar.exited) !== 0) {
-      throw failed("pack-failed", `Could not pack the release: ${lastLine(await tar.stderr.text())}`, "Run: wt doctor");
+  const { archive, releaseBytes } = await packParcel(folder);
+  function* counted(): Generator<Uint8Array> {
+    for (let sent = 0; sent < archive.length; sent += CHUNK_BYTES) {
+      yield archive.subarray(sent, sent + CHUNK_BYTES);
+      sending.onProgress(Math.min(sent + CHUNK_BYTES, archive.length), archive.length);
     }
   }
   const { line } = requestLine(host, { argv, repo: null }, `sh -c '${UNPACK_AND_RUN}' sh`);
@@ -56,9 +46,7 @@ export async function sendRelease(host: string, folder: string, argv: string[], 
     return await streamLine(host, line, counted(), sending);
   } catch (error) {
     if (!(error instanceof WtError) || error.details.code !== "not-installed") throw error;
-    const room = `It needs tar, and ${Math.ceil((2 * total) / 1e6)} MB free in the home folder.`;
+    const room = `It needs tar, gzip, and ${Math.ceil((2 * releaseBytes) / 1e6)} MB free in the home folder.`;
     throw failed("install-failed", error.message, `Nothing there was changed. ${room}`);
-  } finally {
-    tar.kill();
   }
 }

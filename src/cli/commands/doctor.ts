@@ -9,11 +9,16 @@ import { type Cell, renderTable } from "../kit/table.ts";
 
 const STYLES: Record<Check["status"], Style> = { ok: "green", absent: "dim", warning: "yellow", failed: "red" };
 
+export const doctorArguments = {
+  fix: { type: "boolean", description: "Do the repairs that can lose nothing" },
+  json: jsonFlag,
+} as const;
+
 export default command({
   description: "Check this machine's set-up, and say how to repair it",
   details: "Exits 1 if a check fails. A warning, or an optional program that is absent, is not a failure.",
   examples: ["wt doctor", "wt doctor --fix"],
-  args: { fix: { type: "boolean", description: "Do the repairs that can lose nothing" }, json: jsonFlag },
+  args: doctorArguments,
   async run({ fix, json }) {
     const diagnosis = await diagnose(fix);
     answer(json, diagnosis, render);

@@ -5,6 +5,7 @@ type HostCommandLoader = () => Promise<{ default: (host: string) => Command }>;
 const ON_HOST: Record<string, HostCommandLoader> = {
   install: () => import("./install.ts"),
   update: () => import("./update.ts"),
+  doctor: () => import("./doctor.ts"),
   new: () => import("./new.ts"),
   attach: () => import("./attach.ts"),
   open: () => import("./open.ts"),

@@ -103,6 +103,9 @@ test("a host that is dead, bare, unready or of another protocol is named, with t
     expect(await fails("vm", "new", "x", ...NO_ROW)).toMatch(new RegExp(`^1 .*protocol.*\\n.*${fix}\\n$`));
   }
   expect(await there.json("list")).toEqual([]);
+
+  vm.write(wt, `#!/bin/sh\n${DIST}/wt "$@" | sed 's/"version": ".*"/"version": "0.0.1"/'\n`, 0o755);
+  expect((await repo.wt("-H", "vm", "doctor")).stderr).toMatch(/vm has 0\.0\.1 .*: wt -H vm update\n$/);
 });
 
 test("after a drop in the middle of new, the same command finishes that task and makes no other", async () => {

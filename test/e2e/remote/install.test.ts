@@ -1,14 +1,17 @@
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { DIST, Lab, requireProgram, until } from "../../support/lab.ts";
 import { startVm } from "../../support/sshd.ts";
 import { shows } from "./fixtures.ts";
 
 /** A release folder whose builds each say which they are, then hand over to this machine's `wt`. */
 async function releaseOfMarkers(lab: Lab, marker: string) {
+  const padding = randomBytes(8_000_000);
   for (const platform of ["linux-arm64", "darwin-x64"]) {
     lab.write(`${platform}/coppice/bin/wt`, `#!/bin/sh\necho ${platform} >${marker}\nexec ${DIST}/wt "$@"\n`, 0o755);
-    lab.write(`${platform}/coppice/bin/padding`, new Uint8Array(8_000_000));
+    lab.write(`${platform}/coppice/bin/padding`, padding);
+    lab.write(`${platform}/coppice/bin/twin`, Buffer.concat([padding, Buffer.from("end")]));
     lab.write(`${platform}/coppice/home/empty`, "");
     await lab.ok(["tar", "-C", platform, "-cf", lab.write(`release/coppice-0.1.0-${platform}.tar`, ""), "coppice"]);
   }
@@ -38,10 +41,15 @@ test("a host of another platform gets its own build, with progress, and a cut tr
     /No space left.*\nNothing there was changed/,
   );
 
+  rmSync(vm.bin.file("tar"));
+  rmSync(vm.file("system/tar"));
+  expect((await lab.wt("-H", "vm", "install", "--from", release)).stderr).toContain("tar: not found");
+
   const stall = `head -c 1000000 >/dev/null; until [ -e ${vm.file("go")} ]; do sleep 0.05; done; exit 2`;
   vm.bin.write("tar", `#!/bin/sh\n${stall}\n`, 0o755);
   await lab.tmux("new-session", "-d", "-s", "person", `wt -H vm install --from ${release}; echo code $?; sh`);
-  await shows(lab, "person", "% of 8 MB");
+  // The two binaries of 8 MB share all their blocks but the last.
+  await shows(lab, "person", "% of 9 MB");
   await until("the unpacking to begin", () => leftovers().length > 0);
   await vm.dropConnections();
   await shows(lab, "person", "code 1");

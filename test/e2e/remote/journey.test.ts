@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { VERSION } from "../../../src/platform/version.ts";
+import { TOOLS } from "../../../src/setup/layout.ts";
 import { installAgents } from "../../support/agents.ts";
-import { Lab, until } from "../../support/lab.ts";
+import { DIST, Lab, until } from "../../support/lab.ts";
 import { Vm } from "../../support/sshd.ts";
 import { AWKWARD, cloneOnto, sessionsOf, shows } from "./fixtures.ts";
 
@@ -37,6 +39,7 @@ test("a bare VM is installed, and its agent outlives a cut connection and a rebo
   expect(JSON.parse(lab.read("installed"))).toMatchObject({ version: VERSION, problems: [] });
   expect(vm.home.read(".config/coppice/config.jsonc")).toContain('"host": "vm"');
   expect(readdirSync(vm.home.path).filter((name) => name.startsWith(".coppice-install"))).toEqual([]);
+  for (const tool of TOOLS) await lab.ok(["cmp", join(DIST, tool), vm.home.file(".local/bin", tool)]);
   expect((await lab.wt("-H", "vm", "doctor")).code).toBe(0);
 
   const held = Promise.withResolvers<void>();
@@ -60,6 +63,7 @@ test("a bare VM is installed, and its agent outlives a cut connection and a rebo
   await vm.start();
   await shows(lab, row, "All finished");
 
+  expect(await lab.json("-H", "vm", "update")).toMatchObject({ version: VERSION, changes: [], problems: [] });
   await vm.dropConnections();
   await lab.tmux("kill-session", "-t", row);
   await repo.json("-H", "vm", "attach", "fix");
