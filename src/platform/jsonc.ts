@@ -8,6 +8,7 @@ import {
 } from "jsonc-parser/lib/esm/main.js";
 import { failed } from "./errors.ts";
 import { readRaw, readTextIfExists, writeAtomic } from "./files.ts";
+import { withoutEntry } from "./jsonc-removal.ts";
 
 /** `value: undefined` deletes. With `insert`, the last part of the path is an array index; -1 appends. */
 export type JsonEdit = { path: JSONPath; value: unknown; insert?: boolean };
@@ -51,7 +52,8 @@ export function editedJsonc(original: string, edits: JsonEdit[]): string {
   const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
   let text = original.trim() === "" ? "{}\n" : original;
   for (const { path, value, insert } of edits) {
-    text = applyEdits(text, modify(text, path, value, { formattingOptions, isArrayInsertion: insert }));
+    if (value === undefined) text = withoutEntry(text, path);
+    else text = applyEdits(text, modify(text, path, value, { formattingOptions, isArrayInsertion: insert }));
   }
   return text;
 }
