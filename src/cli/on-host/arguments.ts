@@ -21,7 +21,8 @@ export async function withFiles(
   const { found, name, rest } = await resolveCommand(wt, "wt", argv);
   const specs = found.args ?? {};
   const values = parseArguments(specs, rest, name);
-  if (values === "help") return argv;
+  // With --git, a file is one in that repository.
+  if (values === "help" || values.git !== undefined) return argv;
   const words = layOut(specs, values).map((word) => {
     if (typeof word === "string") return word;
     const { prefix, value, spec } = word;

@@ -14,15 +14,18 @@ import { log } from "../kit/output.ts";
 import { adviceVia } from "./advice.ts";
 
 /** These start none of the user's programs, and so are spared the second or two that a login can take. */
-const ONLY_READS =
-  /^(list|show|path|repos|diff|conflicts|status|version|help|mail|memory|remote (describe|tasks|end|upload-pack)|(job|task|agent|lock|session) (list|show|events))( |$)/;
+const ONLY_READS = [
+  /^(list|show|path|repos|diff|conflicts|status|version|help|mail|memory|goal)( |$)/,
+  /^(job|task|agent|lock|session|daemon) (list|show|events|watch|status|logs)( |$)/,
+  /^remote (describe|tasks|end|upload-pack)( |$)/,
+];
 
 export async function serve(wt: Command, [protocol = "", host = "", word = ""]: string[]): Promise<number> {
   if (!isTerminal(1)) writeFileSync(1, GREETING);
   checkProtocol(protocol, host);
   const request = readRequest(word);
   actAsHost(host);
-  if (!ONLY_READS.test(request.argv.slice(0, 3).join(" "))) {
+  if (!ONLY_READS.some((pattern) => pattern.test(request.argv.slice(0, 2).join(" ")))) {
     for (const text of await (await import("../../remote/login.ts")).adoptLoginEnvironment()) log.warn(text);
   }
   const problem = goToRepo(request, host);
