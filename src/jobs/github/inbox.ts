@@ -33,8 +33,8 @@ const MOST_COMMANDS = 10;
 
 export function receiveComment({ root }: Repo, { id, number, author, body }: Comment): void {
   if (author === null || isOwnComment({ body })) return;
-  // A comment that comes round again may have been edited to say more.
-  if (store().query("SELECT 1 FROM github_commands WHERE repo = ? AND comment = ?").get(root, id)) return;
+  // A comment that comes round again may have been edited to say more, or have been seen through another clone.
+  if (store().query("SELECT 1 FROM github_commands WHERE comment = ? AND number = ?").get(id, number)) return;
   const isAgent = (name: string): boolean => findAgent(name)?.repos.includes(root) ?? findType(name) !== undefined;
   for (const [position, command] of parseCommands(body, isAgent).slice(0, MOST_COMMANDS).entries()) {
     store().run(

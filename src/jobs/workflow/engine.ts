@@ -11,6 +11,7 @@ import { findTask, type Task } from "../../tasks/task.ts";
 import { lastWord } from "../delegation/rounds.ts";
 import type { StepContext } from "../extensions.ts";
 import { setTaskState, type TrackedTask, trackedTask, trackedTasks } from "../goals/tracked.ts";
+import type { Job } from "../queue/job.ts";
 import { baseOn, hasOpenBaseMerge } from "./base-merge.ts";
 import { conflictFault, type Fault, faultsIn } from "./faults.ts";
 import { askForFix, type Progress } from "./fix.ts";
@@ -38,7 +39,7 @@ export async function advanceTasks(context: StepContext, only?: string): Promise
 async function advanceTask(name: string, pass: Pass): Promise<void> {
   const { repo, signal, log } = pass;
   const [task, before] = [findTask(repo, name), trackedTask(repo.root, name)];
-  if (!task || !before || !isImplemented(task)) return;
+  if (!task || !before) return;
   const progress = await step(task, before, pass).catch((error: unknown): Progress => {
     signal.throwIfAborted();
     const { message, details } = asWtError(error);
@@ -49,20 +50,27 @@ async function advanceTask(name: string, pass: Pass): Promise<void> {
   log(`${name}: ${progress.state}${progress.note ? `: ${progress.note}` : ""}`);
 }
 
-/** Its author has finished, and nobody is at work on it. After a job that did not succeed, a person must look. */
-function isImplemented(task: Task): boolean {
+/** The last word of its author. Null while anyone is at work on it. */
+function lastImplementation(task: Task): Job | null {
   const request = implementRequests(task).at(-1);
-  if (!request || workOn(task).activeJobs.length > 0) return false;
+  if (!request || workOn(task).activeJobs.length > 0) return null;
   const { job, pending } = lastWord(request);
-  return job.state === "succeeded" && !pending;
+  return pending ? null : job;
 }
 
 /** Null leaves the task's state as it is. */
 async function step(task: Task, tracked: TrackedTask, pass: Pass): Promise<Progress | null> {
   const { route, settings, signal } = pass;
+  const job = lastImplementation(task);
+  if (!job) return null;
+  if (job.state !== "succeeded") {
+    const note = `${job.id} ${job.state}: ${job.error?.message ?? job.result?.summary}`;
+    return tracked.state === "blocked" ? null : { state: "blocked", note };
+  }
   if (!pass.isAuto) {
-    const isNew = route.name === "pull-request" && tracked.state === "implementing";
-    return isNew && (await route.publish(task)) ? { state: "pr_open", note: null } : null;
+    if (tracked.state !== "implementing" || !(await route.publish(task))) return null;
+    if (route.name === "pull-request") return { state: "pr_open", note: null };
+    return { state: "implementing", note: `${job.id} is done. Land it with: wt land ${task.name}` };
   }
   // Publishing may give the task its pull request, so the record is read again.
   const fix = (faults: Fault[]): Promise<Progress> =>

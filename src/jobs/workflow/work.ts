@@ -20,9 +20,10 @@ export function workOn(task: Task): Work {
   };
 }
 
-/** The implement jobs that a person, a goal or the workflow asked for, oldest first. */
+/** The implement jobs that a person, a goal or the workflow asked for, oldest first, less those turned away. */
 export function implementRequests(task: Task): Job[] {
-  return jobsOn(task).filter(({ action, kind }) => action === "implement" && kind === "request");
+  const wasTurnedAway = ({ state, started_at }: Job): boolean => state === "blocked" && started_at === null;
+  return jobsOn(task).filter((job) => job.action === "implement" && job.kind === "request" && !wasTurnedAway(job));
 }
 
 /** Oldest first, less those of an earlier task of this name. The job that made the task is older than the task. */

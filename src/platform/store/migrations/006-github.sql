@@ -47,7 +47,7 @@ CREATE TABLE github_commands (
   outcome TEXT,
   failures INTEGER NOT NULL DEFAULT 0,
   not_before TEXT,
-  UNIQUE (repo, comment, position)
+  UNIQUE (comment, number, position)
 );
 CREATE INDEX github_commands_waiting ON github_commands (repo) WHERE outcome IS NULL;
 
