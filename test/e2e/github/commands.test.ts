@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { hostedRepo, polls } from "../../support/hosted.ts";
+import { hostedRepo, neighbourRepo, polls } from "../../support/hosted.ts";
 import { say, shellAgent, startDaemon } from "../../support/jobs.ts";
 import { Lab, until } from "../../support/lab.ts";
 
@@ -127,4 +127,28 @@ test("jobs are cancelled, retried and resumed by comment, and a merge by a perso
   github.merge(github.pulls[0]!);
   await until("the merge", async () => (await repo.json("task", "list"))[0].state === "merged");
   expect([repo.read("new.txt"), await repo.json("list")]).toEqual(["x\n", []]);
+});
+
+test("one daemon serves each repository with the agents allowed there, and a second clone repeats nothing", async () => {
+  await using lab = new Lab();
+  const { repo, github, ours, tell } = await project(lab);
+  const blog = await neighbourRepo(lab, github, "blog");
+  await lab.git("clone", "-q", await repo.git("config", "remote.origin.url"), "shop-again");
+  await shellAgent(repo, "lead", say({}));
+  await repo.json("agent", "allow", "lead", "--repo", lab.file("shop-again"));
+  await shellAgent(blog.repo, "editor", say({}));
+  const pull = github.openPull("their-cart").number;
+  const main = blog.github.tip("main")!;
+  const post = blog.github.openPull("main", { head: main }).number;
+  await startDaemon(lab, "--poll", "100ms");
+
+  expect(await tell(pull, "/wt lead ask why?", { count: 2 })).toContain("Queued job-1");
+  blog.github.comment(post, "/wt lead ask why?");
+  await until("the refusal", () => blog.github.comments.at(-1)!.body.includes("Not done"));
+  await repo.json("agent", "allow", "lead", "--repo", "acme/blog");
+  blog.github.comment(post, "/wt lead ask why?");
+  await until("the answer", () => blog.github.comments.at(-1)!.body.includes("**Decision:**"));
+  await polls(github, 2);
+  expect(ours()).toHaveLength(2);
+  expect(await blog.repo.json("job", "show", "job-2")).toMatchObject({ repo: blog.repo.path, pull_request: post });
 });

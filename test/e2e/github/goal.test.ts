@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
+import { installAgents } from "../../support/agents.ts";
 import { hostedRepo } from "../../support/hosted.ts";
-import { say, shellAgent } from "../../support/jobs.ts";
+import { say, shellAgent, startDaemon } from "../../support/jobs.ts";
 import { Lab, until } from "../../support/lab.ts";
 
 const GOAL = "# Shop\n\n### Task 1: Cart\nAdd a cart.\n\n### Task 2: Tax\nAdd tax.\n\n### Task 3: Total\nAdd up.\n";
@@ -95,4 +96,36 @@ test("a three-task goal runs to merged through changes, a red check, a moved bas
   ]);
   expect([await repo.git("rev-parse", "main"), repo.read("total.txt")]).toEqual([github.tip("main"), "cart\ntax\n"]);
   expect([await repo.json("list"), await repo.json("lock", "list")]).toEqual([[], []]);
+});
+
+test("Codex writes two tasks at once and settles their conflict, and Claude reviews each head that merges", async () => {
+  await using lab = new Lab();
+  const { repo, github } = await hostedRepo(lab, { "list.txt": "start\n" });
+  github.onHead = ({ head }) => github.setStatus(head, "ci", "success");
+  const model = installAgents(lab, { trusted: [repo] });
+  const result = (decision) => ({ text: JSON.stringify({ wt_result: { decision, summary: "Done" } }) });
+  const isReview = (body) => body.messages !== undefined;
+  const brief = (item) => {
+    const cmd = `if grep -q '^<<<' list.txt; then grep -v '^[<=>]' list.txt | sort -o list.txt; else echo ${item} >list.txt; fi`;
+    const first = (body) => (isReview(body) ? result("approved") : { tool: "exec_command", input: { cmd } });
+    return `Add ${item} ${model.play(item, [first, result("implemented")])}`;
+  };
+  const start = (name, runtime, ...flags) => repo.json("agent", "start", name, "--runtime", runtime, ...flags);
+  await start("lead", "codex", "--capability", "implement", "--policy", "workspace-write");
+  await start("audit", "claude", "--role", "reviewer", "--capability", "review");
+  for (const item of ["cart", "tax"]) await repo.json("agent", "implement", "lead", brief(item), "--background");
+  await startDaemon(lab, "--poll", "200ms", "--workers", "2");
+  await until(
+    async () => (await repo.wt("daemon", "logs")).stdout,
+    () => github.merges.length === 2,
+    110_000,
+  );
+
+  expect(github.git("show", "main:list.txt")).toBe("cart\ntax");
+  const jobs = await repo.json("job", "list");
+  expect(jobs.filter(({ title }) => title === "Fix: conflicts with main in list.txt")).toHaveLength(1);
+  for (const { head, behind } of github.merges) {
+    const review = jobs.find((job) => job.action === "review" && job.head === head);
+    expect([behind, review.runtime, review.result.decision]).toEqual([false, "claude", "approved"]);
+  }
 });

@@ -26,6 +26,8 @@ export class GitHub extends State {
   readonly violations: string[] = [];
   /** Those that have not fired yet. */
   readonly faults: Fault[] = [];
+  /** Other repositories on this server, by "owner/name". Each keeps its own state and requests. */
+  readonly neighbours = new Map<string, GitHub>();
   readonly #server = createServer((request, response) => void this.#serve(request, response));
 
   listen(socket: string) {
@@ -42,7 +44,12 @@ export class GitHub extends State {
     this.faults.push(...faults);
   }
 
-  async #serve(request: IncomingMessage, response: ServerResponse) {
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    for (const [slug, neighbour] of this.neighbours) {
+      if (!request.url?.startsWith(`/repos/${slug}/`)) continue;
+      request.url = request.url.replace(slug, SLUG);
+      return neighbour.#serve(request, response);
+    }
     const sent = await text(request);
     const url = new URL(request.url ?? "", API);
     const line = `${request.method} ${url.pathname.replace(`/repos/${SLUG}/`, "").replace("/repositories/1/", "")}`;

@@ -41,6 +41,9 @@ export type MergeRecord = { number: number; head: string; commit: string; method
 /** GitHub's times have whole seconds. */
 export const now = () => new Date().toISOString().replace(/\.\d+Z$/, "Z");
 
+/** Ids are unique across repositories. */
+let lastId = 4_000_000_000;
+
 export class State {
   /** Who gh is logged in as. */
   readonly login = "dev";
@@ -53,7 +56,6 @@ export class State {
   readonly merges: MergeRecord[] = [];
   /** Called once for each new head of a pull request: the place for a test's CI. */
   onHead: (pull: Pull) => void = () => {};
-  #lastId = 4_000_000_000;
 
   constructor(
     readonly bare: string,
@@ -138,18 +140,18 @@ export class State {
 
   comment(number: number, body: string, author: string | null = this.login) {
     this.change(this.thread(number)!, {});
-    this.comments.push({ id: ++this.#lastId, number, author, body, createdAt: now(), updatedAt: now() });
+    this.comments.push({ id: ++lastId, number, author, body, createdAt: now(), updatedAt: now() });
     return this.comments.at(-1)!;
   }
 
   setStatus(commit: string, context: string, state: string, description = "") {
-    this.statuses.push({ id: ++this.#lastId, commit, context, state, description, at: now() });
+    this.statuses.push({ id: ++lastId, commit, context, state, description, at: now() });
     return this.statuses.at(-1)!;
   }
 
   /** A null conclusion means that it is still running. */
   setCheck(commit: string, name: string, conclusion: CheckRun["conclusion"], summary: string | null = null) {
-    this.checkRuns.push({ id: ++this.#lastId, commit, name, conclusion, summary });
+    this.checkRuns.push({ id: ++lastId, commit, name, conclusion, summary });
   }
 
   latestStatuses(commit: string) {
