@@ -54,7 +54,8 @@ async function followUp(job: Job, context: StepContext): Promise<boolean> {
     return false;
   }
   if (context.signal.aborted) return false;
-  // A job that was retried and settled again meanwhile is owed another.
-  store().query("UPDATE jobs SET followed_up = 1 WHERE number = ? AND attempt = ?").run(job.number, job.attempt);
+  // A job that has ended anew meanwhile is owed another.
+  const sql = "UPDATE jobs SET followed_up = 1 WHERE number = ? AND attempt = ? AND state = ?";
+  store().query(sql).run(job.number, job.attempt, job.state);
   return true;
 }

@@ -39,6 +39,12 @@ export function resultComment(job: Job, template: string | null): string {
   );
 }
 
+/** On an issue no command but `ask` acts, so the answer must come from the terminal. */
+export function pauseComment(job: string, isPull: boolean): string {
+  const how = isPull ? "Comment: /wt resume" : "On the daemon's machine, run: wt job resume";
+  return plain(`A delegation of ${job} fell short, and it waits for a person. ${how} ${job} retry|continue|abort`);
+}
+
 const COMMANDS = [
   ["/wt <agent> review [text]", "Review this pull request"],
   ["/wt <agent> implement [text]", "Make a change and push it here"],

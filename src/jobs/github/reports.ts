@@ -7,13 +7,15 @@ import { lastPullNumber, pullOf } from "../../landing/pull-request/record.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { findTask } from "../../tasks/task.ts";
 import { findAgent } from "../agents/records.ts";
+import { originOf, roundsOfTree } from "../delegation/rounds.ts";
 import type { Job } from "../queue/job.ts";
 import { findJob } from "../queue/records.ts";
-import { resultComment } from "./render.ts";
+import { pauseComment, resultComment } from "./render.ts";
 import type { Site } from "./site.ts";
 
 /** A question asked at the terminal stays private, and so does the talk between agents. */
-export function isPublic({ kind, action, task, pull_request, issue }: Job): boolean {
+export function isPublic(job: Job): boolean {
+  const { kind, action, task, pull_request, issue } = originOf(job);
   if (kind === "delegation" || kind === "merge_back") return false;
   return pull_request !== null || issue !== null || (task !== null && action !== "ask");
 }
@@ -22,6 +24,20 @@ export function isPublic({ kind, action, task, pull_request, issue }: Job): bool
 export function oweReport({ id, attempt, state, repo }: Job): void {
   const sql = "INSERT OR IGNORE INTO github_reports (job, attempt, state, repo) VALUES (?, ?, ?, ?)";
   store().run(sql, [id, attempt, state, repo]);
+}
+
+/** Tells the thread of a job's tree, once for each pause, that only a person can take the tree further. */
+export function announcePauses(site: Site, root: Job): void {
+  const thread = threadOf(site, root);
+  if (typeof thread !== "number") return;
+  const sql = "INSERT OR IGNORE INTO github_reports (job, attempt, state, repo, waiting) VALUES (?, ?, ?, ?, 0)";
+  for (const { parent, state, paused_until } of roundsOfTree(root.id)) {
+    if (state !== "paused") continue;
+    transaction(() => {
+      const isNew = store().run(sql, [parent, root.attempt, `paused until ${paused_until}`, root.repo]).changes > 0;
+      if (isNew) queueComment(site.repo, thread, pauseComment(parent, root.issue === null));
+    });
+  }
 }
 
 type Report = { rowid: number; job: string; attempt: number; state: string };

@@ -14,17 +14,25 @@ import { findTask, listTasks, type Task } from "../../tasks/task.ts";
 import type { StepContext } from "../extensions.ts";
 import { trackedTask, trackedTasks, updateTracked } from "../goals/tracked.ts";
 import type { Job } from "../queue/job.ts";
+import { requireJob } from "../queue/records.ts";
 import { enabledRepos } from "../repos.ts";
 import { isUnderWay } from "../workflow/merged.ts";
 import { workOn } from "../workflow/work.ts";
 import { handleCommands, receiveComment } from "./inbox.ts";
-import { isPublic, oweReport, sendReports } from "./reports.ts";
+import { announcePauses, isPublic, oweReport, sendReports } from "./reports.ts";
 import { type Site, siteOf } from "./site.ts";
 
 /** Pushes what an implement job made, and publishes any job's result. What fails is left for the next poll. */
 export async function reportJob(job: Job, context: StepContext): Promise<void> {
-  const site = isPublic(job) ? await siteOf(context) : null;
+  const root = requireJob(job.root_job_id);
+  const site = isPublic(root) ? await siteOf(context) : null;
   if (!site) return;
+  if (isPublic(job)) await publishResult(site, job);
+  announcePauses(site, root);
+  await logFailure(site, () => sendComments(site));
+}
+
+async function publishResult(site: Site, job: Job): Promise<void> {
   oweReport(job);
   const task = job.commit !== null && job.task !== null ? findTask(site.repo, job.task) : undefined;
   if (task && workOn(task).activeJobs.length === 0) {
@@ -33,7 +41,7 @@ export async function reportJob(job: Job, context: StepContext): Promise<void> {
       updateTracked(job.repo, task.name, { pull_request: pullOf(task)?.number });
     });
   }
-  await logFailure(site, () => sendAll(site));
+  await logFailure(site, () => sendReports(site));
 }
 
 /** When nothing has changed this is three requests at most: the two feeds, and one page of awaited checks. */
@@ -51,7 +59,8 @@ export async function pollGitHub(context: StepContext): Promise<void> {
   await lookAtChecks(github, followed);
   for (const task of followed) await logFailure(site, () => catchUp(site, task));
   await handleCommands(site);
-  await sendAll(site);
+  await logFailure(site, () => sendReports(site));
+  await sendComments(site);
 }
 
 /** Reads a pull request that has changed. One that a person merged is concluded, whatever state its task is in. */
@@ -66,8 +75,7 @@ async function catchUp({ repo, github, log }: Site, task: Task): Promise<void> {
   for (const remark of (await (await pullRequestRoute(repo)).land(task, request)).remarks) log(remark);
 }
 
-async function sendAll(site: Site): Promise<void> {
-  await sendReports(site);
+async function sendComments(site: Site): Promise<void> {
   for (const remark of await flushComments(site.repo, site.github)) site.log(remark);
 }
 

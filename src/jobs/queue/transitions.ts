@@ -38,8 +38,8 @@ export function transition(job: Job, name: Transition, message: string, changes:
     }
     recordEvent(job, event, message);
     if (isActive({ state: to })) return updateJob(job, { ...changes, state: to, finished_at: null, followed_up: true });
-    const settles = isActive(current) ? { finished_at: new Date().toISOString(), followed_up: false } : {};
-    return updateJob(job, { ...changes, ...settles, state: to });
+    const settles = isActive(current) ? { finished_at: new Date().toISOString() } : {};
+    return updateJob(job, { ...changes, ...settles, state: to, followed_up: false });
   });
 }
 

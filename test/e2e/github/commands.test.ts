@@ -91,7 +91,8 @@ test("someone else's pull request is reviewed in place, changed in a task, and m
   expect(github.git("show", "their-cart:cart.txt")).toBe("their cart\nfixed");
   expect(await tell(pull.number, "/wt status")).toMatch(/pr-1.*job-2: implement by lead.*\[ \] 0 of 1 required/s);
   repo.write(".wt.jsonc", "{}");
-  await until("the review", () =>
+  await until("the review", () => ours().at(-1)!.body.includes("job-3 (review)"));
+  await until("the gate", () =>
     github.latestStatuses(pull.head).some(({ description }) => /not opened/.test(description)),
   );
   expect(github.merges).toEqual([]);
@@ -118,8 +119,9 @@ test("jobs are cancelled, retried and resumed by comment, and a merge by a perso
   expect(await tell(1, "/wt ask slow why?")).toContain("Queued job-3");
   expect(await tell(1, "/wt cancel job-3", { count: 2 })).toMatch(/Cancelled job-3.*Decision:\*\* cancelled/s);
   lab.write("go", "");
-  expect(await tell(1, "/wt retry 3", { count: 2 })).toMatch(/Queued job-3 again.*a: ask by broken/s);
-  await until("the pause", async () => (await repo.json("task", "list"))[0].state === "awaiting_human");
+  const paused = await tell(1, "/wt retry 3", { count: 3 });
+  expect(paused).toMatch(/Queued job-3 again.*a: ask by broken.*waits for a person. Comment: \/wt resume job-3/s);
+  expect(await repo.json("task", "list")).toMatchObject([{ state: "awaiting_human" }]);
   expect(await tell(1, "/wt resume job-3 abort enough", { count: 2 })).toMatch(/Resumed job-3.*blocked/s);
   expect(await tell(1, "/wt broken ask why?", { count: 2 })).toMatch(/Decision:\*\* failed\n\n\*\*Cause/);
   expect(github.comments.filter(({ body }) => body.includes("private output"))).toEqual([]);
