@@ -16,6 +16,7 @@ build
 if [ $# -eq 0 ]; then
   "$bun" --bun node_modules/.bin/biome ci --error-on-warnings .
   "$bun" --bun node_modules/.bin/tsc
+  "$bun" --bun node_modules/.bin/tsc -p src/ui/page
   git ls-files -z --cached --others --exclude-standard '*.sh' '*.bash' .ci/run | xargs -0 shellcheck -x
   set -- --parallel --only-failures
 fi

@@ -14,14 +14,7 @@ export function renderFields(fields: [label: string, value: Cell][]): string {
   return align(present.map(([text, value]) => [{ text, style: "dim" }, value]));
 }
 
-/** "3m ago", from an ISO 8601 time. */
-export function timeAgo(time: string | null): string | null {
-  if (!time) return null;
-  const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
-  if (minutes < 1) return "just now";
-  if (minutes < 60) return `${minutes}m ago`;
-  return minutes < 2880 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
-}
+export { timeAgo } from "../../platform/text.ts";
 
 function align(rows: Cell[][]): string {
   const widths: number[] = [];

@@ -27,7 +27,7 @@ export function implementRequests(task: Task): Job[] {
 }
 
 /** Oldest first, less those of an earlier task of this name. The job that made the task is older than the task. */
-function jobsOn({ repo, name, createdAt }: Task): Job[] {
+export function jobsOn({ repo, name, createdAt }: Task): Job[] {
   return jobsOfTask(repo.root, name).filter(
     ({ finished_at }) => finished_at === null || finished_at >= (createdAt ?? ""),
   );

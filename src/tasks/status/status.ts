@@ -1,5 +1,5 @@
 import { mapParallel } from "../../platform/parallel.ts";
-import { readRefs } from "../../platform/refs.ts";
+import { type Refs, readRefs } from "../../platform/refs.ts";
 import type { Repo } from "../../platform/repo.ts";
 import { listTasks, type Task } from "../task.ts";
 import { type Change, readChanges } from "./changes.ts";
@@ -31,13 +31,16 @@ export type TaskStatus = {
 export function readStates(repo: Repo, tasks: Task[] = listTasks(repo)): Promise<TaskState[]> {
   if (tasks.length === 0) return Promise.resolve([]);
   const refs = readRefs(repo);
-  return mapParallel(tasks, async (task) => {
-    const [changes, standing] = await Promise.all([
-      task.missing ? null : readChanges(task.path).catch(() => null),
-      refs.then((known) => readStanding(task, known)),
-    ]);
-    return { task, standing, changes };
-  });
+  return mapParallel(tasks, (task) => readStateWith(task, refs));
+}
+
+/** For one of many tasks: they share `refs`, and a folder that cannot be read does not stop the rest. */
+export async function readStateWith(task: Task, refs: Refs | Promise<Refs>): Promise<TaskState> {
+  const [changes, standing] = await Promise.all([
+    task.missing ? null : readChanges(task.path).catch(() => null),
+    Promise.resolve(refs).then((known) => readStanding(task, known)),
+  ]);
+  return { task, standing, changes };
 }
 
 export async function readState(task: Task): Promise<TaskState> {

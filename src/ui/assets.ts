@@ -1,0 +1,41 @@
+// The page's files. Its policy lets it load these and nothing else, so markup that slipped through could not run.
+import { bundle } from "./bundle.ts" with { type: "macro" };
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "connect-src 'self'",
+  "img-src data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+];
+
+export const HEADERS = {
+  "content-security-policy": POLICY.join("; "),
+  "cache-control": "no-store",
+  // The address holds the token.
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
+
+export function assetAt(path: string, token: string): Response | null {
+  const send = (type: string, body: string): Response =>
+    new Response(body, { headers: { ...HEADERS, "content-type": `${type}; charset=utf-8` } });
+  if (path === "/") return send("text/html", documentFor(token));
+  if (path === "/page.js") return send("text/javascript", bundle("main.tsx"));
+  return path === "/page.css" ? send("text/css", bundle("styles/index.css")) : null;
+}
+
+function documentFor(token: string): string {
+  return `<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Coppice</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="/page.css?token=${token}">
+<script type="module" src="/page.js?token=${token}"></script>
+<body></body>
+</html>`;
+}

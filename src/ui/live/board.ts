@@ -1,0 +1,67 @@
+// A repo as the page lists it: the survey joined to what git last said, in the order that a person should look.
+import { isActive } from "../../jobs/queue/job.ts";
+import { withTilde } from "../../platform/paths.ts";
+import { repoName } from "../../tasks/repos.ts";
+import type { RepoGroup, TaskRow } from "../protocol.ts";
+import { activityOf, needOf } from "./activity.ts";
+import type { RepoWatch } from "./repo-watch.ts";
+import type { RepoSurvey, TaskSurvey } from "./survey.ts";
+
+/** `landings` holds the step that each landing has reached, by the task's path. */
+export function groupOf(surveyed: RepoSurvey, watch: RepoWatch, landings: Map<string, string>): RepoGroup {
+  const { repo, tasks, sessions, jobs, paused, removed } = surveyed;
+  const names = new Set(tasks.map(({ task }) => task.name));
+  const pairs = watch.forecast?.pairs.filter(({ a, b }) => names.has(a) && names.has(b)) ?? [];
+  const stuck = new Set(watch.forecast?.base.map(({ task }) => task)).intersection(names);
+  const rivals = Map.groupBy(
+    pairs.flatMap(({ a, b }) => [a, b]),
+    (name) => name,
+  );
+  const problem = surveyed.problem ?? watch.problems.reading ?? watch.problems.forecast ?? null;
+  const rowOf = (one: TaskSurvey): TaskRow => {
+    const { name, path, branch, missing } = one.task;
+    const entry = watch.entries.get(name);
+    return {
+      name,
+      path: withTilde(path),
+      branch,
+      missing,
+      activity: activityOf(one),
+      need: needOf(one),
+      sessions: one.sessions.filter(({ state }) => state !== "exited"),
+      workers: [...new Set(one.jobs.filter(isActive).map(({ agent }) => agent))],
+      unread: one.unread,
+      conflicts: { base: stuck.has(name), tasks: rivals.get(name)?.length ?? 0 },
+      git: entry?.reading?.summary ?? null,
+      problem: entry?.problem ?? null,
+      landing: landings.get(path) ?? null,
+    };
+  };
+  return {
+    root: repo.root,
+    name: repoName(repo),
+    label: withTilde(repo.root),
+    tasks: tasks.map(rowOf).sort((a, b) => rank(a) - rank(b)),
+    needs: [
+      ...sessions.map((session) => needOf({ sessions: [session], jobs: [] })),
+      ...paused.map((job) => needOf({ sessions: [], jobs: [], paused: job })),
+    ].filter((need) => need !== null),
+    collisions: pairs.length + stuck.size,
+    active_jobs: jobs.filter(isActive).length,
+    removed,
+    problem,
+  };
+}
+
+/** Repos in which someone waits come first; otherwise they keep their order. */
+export function byNeed(groups: RepoGroup[]): RepoGroup[] {
+  const waits = ({ needs, tasks }: RepoGroup): number => Number(needs.length > 0 || tasks.some(({ need }) => need));
+  return groups.toSorted((a, b) => waits(b) - waits(a));
+}
+
+/** Working and idle rank alike, or rows would change places at every turn of an agent. */
+function rank({ activity, git }: TaskRow): number {
+  if (activity === "waiting") return 0;
+  if (git?.gate?.landable && activity !== "working") return 1;
+  return activity === null || activity === "exited" ? 3 : 2;
+}

@@ -1,0 +1,70 @@
+// What git and the gate last said about one task.
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { gateOf } from "../../jobs/workflow/task-gate.ts";
+import { causesIn, type Gate, passesExcept, SETTLED_BY_LANDING } from "../../landing/gate/gate.ts";
+import type { RouteName } from "../../landing/settings.ts";
+import { fingerprint } from "../../platform/fingerprint.ts";
+import type { Refs } from "../../platform/refs.ts";
+import { firstLine } from "../../platform/text.ts";
+import { readStateWith, statusOf, type TaskState } from "../../tasks/status/status.ts";
+import { briefOf, type Task } from "../../tasks/task.ts";
+import { problemFrom } from "../problem.ts";
+import type { GateSummary, GitSummary, Problem } from "../protocol.ts";
+
+export type Reading = { state: TaskState; gate: Gate | null; summary: GitSummary; problem: Problem | null };
+
+const STAMPED_FILES = 2000;
+
+/** Returns `unchanged`, a reading whose cues still hold, if no file has changed either: the gate costs the most. */
+export async function readTask(task: Task, refs: Refs, route: RouteName, unchanged?: Reading): Promise<Reading> {
+  const state = await readStateWith(task, refs);
+  const revision = revisionOf(state);
+  if (unchanged?.summary.revision === revision && !unchanged.problem) return unchanged;
+  const judged = await gateOf(state).then(
+    (gate) => ({ gate, problem: null }),
+    (error: unknown) => ({ gate: null, problem: problemFrom(error) }),
+  );
+  const { base, ahead, behind, dirty, merged, last_commit_at } = statusOf(state);
+  const summary: GitSummary = {
+    revision,
+    title: firstLine(briefOf(task)).slice(0, 200),
+    base,
+    ahead,
+    behind,
+    dirty,
+    landed: merged === "squash",
+    last_commit_at,
+    gate: judged.gate && summarizeGate(judged.gate, route),
+  };
+  return { state, summary, ...judged };
+}
+
+export function summarizeGate(gate: Gate, route: RouteName): GateSummary {
+  // Landing runs local checks itself, but it can only wait for GitHub's.
+  const settled = SETTLED_BY_LANDING.filter((condition) => route === "local" || condition !== "checks");
+  const blocks = gate.checklist.filter(({ state }) => state === "blocked");
+  const gravest = blocks.find(({ condition }) => condition !== "clean") ?? blocks[0] ?? causesIn(gate)[0];
+  return {
+    verdict: gate.verdict,
+    landable: gate.verdict !== "blocked" && passesExcept(gate, ...settled),
+    unfinished: gravest?.condition === "clean",
+    reason: gravest?.detail ?? "",
+  };
+}
+
+/** Changes whenever the file is written; "" when it cannot be found. */
+export function stampOf(path: string): string {
+  try {
+    const { ctimeMs, size } = lstatSync(path);
+    return `${ctimeMs} ${size}`;
+  } catch {
+    return "";
+  }
+}
+
+/** `git status` reads the same after a second edit to a file, so the files' times count too. */
+function revisionOf({ task, standing, changes }: TaskState): string {
+  const stamps = changes?.slice(0, STAMPED_FILES).map(({ path }) => stampOf(join(task.path, path)));
+  return fingerprint(JSON.stringify([standing, changes, stamps, task.checkoutBranch]));
+}

@@ -1,0 +1,123 @@
+// One repo's readings and conflict forecast, and the cues that tell when they are out of date.
+import { join } from "node:path";
+import { seenChecks } from "../../landing/gate/seen-checks.ts";
+import { usualRoute } from "../../landing/routes.ts";
+import { landingSettings, type RouteName } from "../../landing/settings.ts";
+import { localBranch, type Refs, readRefs } from "../../platform/refs.ts";
+import type { Repo } from "../../platform/repo.ts";
+import { baseTips } from "../../tasks/base.ts";
+import { type Forecast, forecastConflicts } from "../../tasks/conflicts/forecast.ts";
+import { verifyCommands } from "../../tasks/trust.ts";
+import { problemFrom } from "../problem.ts";
+import type { Problem } from "../protocol.ts";
+import { activityOf } from "./activity.ts";
+import { type Reading, readTask, stampOf } from "./reading.ts";
+import type { TaskSurvey } from "./survey.ts";
+import type { Candidate } from "./turns.ts";
+
+export type Turn = Candidate & { read(): Promise<void> };
+
+type Cues = { own: string; shared: string };
+type Entry = Cues & { at: number; reading: Reading | null; problem: Problem | null };
+
+const OPEN_MS = 5000;
+
+export class RepoWatch {
+  /** By the task's name. */
+  readonly entries = new Map<string, Entry>();
+  forecast: Forecast | null = null;
+  problems: { reading?: Problem; forecast?: Problem } = {};
+  #names: string[] = [];
+  #forecastOf = "";
+  readonly #openedAt = new Map<string, number>();
+
+  constructor(readonly repo: Repo) {}
+
+  /** A page is showing this task. */
+  noteOpen(name: string): void {
+    this.#openedAt.set(name, performance.now());
+  }
+
+  /** One for each task, at the cost of one git call. */
+  async turns(tasks: TaskSurvey[]): Promise<Turn[]> {
+    this.#names = tasks.map(({ task }) => task.name);
+    for (const name of new Set(this.entries.keys()).difference(new Set(this.#names))) this.entries.delete(name);
+    this.problems.reading = undefined;
+    if (tasks.length === 0) return [];
+    try {
+      const [refs, { route, rules }] = await Promise.all([readRefs(this.repo), this.#readRules()]);
+      const bases = new Map<string | null, string>();
+      for (const base of new Set(tasks.map(({ task }) => task.base)))
+        bases.set(base, JSON.stringify(await baseTips(this.repo, refs, base)));
+      return tasks.map((surveyed) =>
+        this.#turn(surveyed, refs, route, {
+          own: ownCue(surveyed, refs),
+          shared: rules + bases.get(surveyed.task.base),
+        }),
+      );
+    } catch (error) {
+      this.problems.reading = problemFrom(error);
+      return [];
+    }
+  }
+
+  /** Does nothing unless every task has been read, and one has changed since the last forecast. */
+  async updateForecast(): Promise<void> {
+    if (!this.#names.every((name) => this.entries.has(name))) return;
+    const readings = this.#names.flatMap((name) => this.entries.get(name)?.reading ?? []);
+    const revisions = readings.map(({ state, summary }) => `${state.task.name} ${summary.revision}`).join();
+    if (revisions === this.#forecastOf && this.forecast) return;
+    try {
+      const states = readings.map(({ state }) => state);
+      this.forecast = await forecastConflicts(this.repo, states);
+      this.#forecastOf = revisions;
+      this.problems.forecast = undefined;
+    } catch (error) {
+      this.problems.forecast = problemFrom(error);
+    }
+  }
+
+  /** Settings that cannot be read must not hide the tasks; each task's gate then reports them. */
+  async #readRules(): Promise<{ route: RouteName; rules: string }> {
+    try {
+      const settings = landingSettings(this.repo);
+      const [route, verify] = await Promise.all([usualRoute(this.repo, settings), verifyCommands(this.repo, [])]);
+      return { route, rules: JSON.stringify([route, settings, verify]) };
+    } catch (error) {
+      this.problems.reading = problemFrom(error);
+      return { route: "local", rules: "" };
+    }
+  }
+
+  #turn(surveyed: TaskSurvey, refs: Refs, route: RouteName, cues: Cues): Turn {
+    const { task } = surveyed;
+    const now = performance.now();
+    const last = this.entries.get(task.name);
+    const cue = last?.own !== cues.own ? "own" : last.shared !== cues.shared ? "shared" : null;
+    const isOpen = now - (this.#openedAt.get(task.name) ?? -OPEN_MS) < OPEN_MS;
+    return {
+      cue,
+      hot: isOpen || activityOf(surveyed) === "working",
+      age: now - (last?.at ?? 0),
+      read: async () => {
+        const at = performance.now();
+        const outcome = await readTask(task, refs, route, (cue === null && last?.reading) || undefined).then(
+          (reading) => ({ reading, problem: reading.problem }),
+          (error: unknown) => ({ reading: null, problem: problemFrom(error) }),
+        );
+        this.entries.set(task.name, { ...cues, at, ...outcome });
+      },
+    };
+  }
+}
+
+function ownCue({ task, sessions, jobs, paused }: TaskSurvey, refs: Refs): string {
+  return JSON.stringify([
+    [task.createdAt, task.base, task.scope, task.verify, task.missing, task.checkoutBranch],
+    localBranch(refs, task.branch)?.commit,
+    stampOf(join(task.gitDir, "index")),
+    [...sessions, ...jobs].map(({ state }) => state),
+    paused?.id,
+    seenChecks(task),
+  ]);
+}

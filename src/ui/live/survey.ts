@@ -1,0 +1,78 @@
+// All that can be known without git: the tasks, and their sessions, jobs and mail. It is cheap enough to repeat.
+import { pausedRounds } from "../../jobs/delegation/rounds.ts";
+import type { Job } from "../../jobs/queue/job.ts";
+import { listJobs, requireJob } from "../../jobs/queue/records.ts";
+import { jobsOn } from "../../jobs/workflow/work.ts";
+import { locate, type Repo } from "../../platform/repo.ts";
+import { allSessions, type Session } from "../../sessions/session.ts";
+import { stateOf } from "../../sessions/state.ts";
+import { listKept } from "../../tasks/kept/shelf.ts";
+import { knownRepos } from "../../tasks/repos.ts";
+import { listTasks, type Task } from "../../tasks/task.ts";
+import { unreadPaths } from "../../teams/mail/list.ts";
+import { mailRoot } from "../../teams/team.ts";
+import { problemFrom } from "../problem.ts";
+import type { Problem, SessionView } from "../protocol.ts";
+import type { Crew } from "./activity.ts";
+
+export type TaskSurvey = Crew & { task: Task; unread: number };
+
+export type RepoSurvey = {
+  repo: Repo;
+  tasks: TaskSurvey[];
+  /** Those in no task, such as a team's coordinator. */
+  sessions: SessionView[];
+  /** Every active one, and the latest that finished. */
+  jobs: Job[];
+  /** Those that wait for a decision, and are in no task. */
+  paused: Job[];
+  removed: number;
+  problem: Problem | null;
+};
+
+/** The known repos and the one around `cwd`, less those with nothing to show. */
+export function survey(cwd: string): RepoSurvey[] {
+  const here = locate(cwd)?.repo;
+  const repos = new Map([...knownRepos(), ...(here ? [here] : [])].map((repo) => [repo.root, repo]));
+  const sessions = Map.groupBy(allSessions(), ({ worktree, repo }) => worktree ?? repo);
+  const sessionsAt = (path: string): SessionView[] => (sessions.get(path) ?? []).map(viewOf);
+  return [...repos.values()]
+    .map((repo) => surveyRepo(repo, sessionsAt))
+    .filter(
+      ({ tasks, sessions, jobs, removed, problem }) =>
+        tasks.length + jobs.length + removed > 0 || problem || sessions.some(({ state }) => state === "waiting"),
+    );
+}
+
+function surveyRepo(repo: Repo, sessionsAt: (path: string) => SessionView[]): RepoSurvey {
+  try {
+    const mail = mailRoot(repo);
+    const paused = pausedRounds()
+      .map(({ parent }) => requireJob(parent))
+      .filter((job) => job.repo === repo.root);
+    const tasks = listTasks(repo).map((task) => ({
+      task,
+      sessions: sessionsAt(task.path),
+      jobs: jobsOn(task),
+      paused: paused.find((job) => job.task === task.name),
+      unread: unreadPaths(mail, task.name).length,
+    }));
+    const jobs = listJobs({ repo: repo.root }, 1);
+    return {
+      repo,
+      tasks,
+      sessions: sessionsAt(repo.root),
+      jobs,
+      paused: paused.filter((job) => !tasks.some(({ task }) => task.name === job.task)),
+      removed: listKept(repo).length,
+      problem: null,
+    };
+  } catch (error) {
+    return { repo, tasks: [], sessions: [], jobs: [], paused: [], removed: 0, problem: problemFrom(error) };
+  }
+}
+
+function viewOf(session: Session): SessionView {
+  const { id, runtime, pane, updatedAt } = session;
+  return { id, runtime, pane, state: stateOf(session), since: updatedAt };
+}

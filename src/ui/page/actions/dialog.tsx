@@ -1,0 +1,26 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { TaskKey, TaskRow } from "../../protocol.ts";
+
+/** `task` is undefined once it has gone from the board. */
+export type DialogProps = { target: TaskKey; task: TaskRow | undefined; close(): void };
+
+type Props = { title: string; leave: string; button: ComponentChildren; close(): void; children: ComponentChildren };
+
+/** The way out has the focus, so that a second Enter does no harm. */
+export function Dialog({ title, leave, button, close, children }: Props): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-label={title} onClose={close}>
+      <h2>{title}</h2>
+      {children}
+      <footer>
+        <button type="button" class="button" autofocus onClick={() => dialog.current?.close()}>
+          {leave}
+        </button>
+        {button}
+      </footer>
+    </dialog>
+  );
+}

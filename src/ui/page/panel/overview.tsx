@@ -1,0 +1,132 @@
+import type { ComponentChildren, VNode } from "preact";
+import { listSome } from "../../../platform/text.ts";
+import type { History, TaskKey, TaskRow } from "../../protocol.ts";
+import { reasonFor } from "../board/row.tsx";
+import { linkTo } from "../data/route.ts";
+import { useCall } from "../data/use-call.ts";
+import { Ago } from "../parts/ago.tsx";
+import { AttachCommand } from "../parts/command.tsx";
+import { Loaded, ProblemNote } from "../parts/notices.tsx";
+import { Checklist, State, Verdict } from "../parts/status.tsx";
+
+const MOST_FILES = 100;
+
+type Props = { target: TaskKey; task: TaskRow };
+
+export function Overview({ target, task }: Props): VNode {
+  const history = useCall("history", target, task.git?.revision ?? "");
+  const gate = useCall("gate", target)?.value;
+  return (
+    <>
+      {task.problem && <ProblemNote problem={task.problem} />}
+      <Section title="Brief">
+        <Loaded answer={history}>
+          {({ brief }) => (brief ? <p class="prose">{brief}</p> : <p class="quiet">It was started with no brief.</p>)}
+        </Loaded>
+      </Section>
+      <Section title="Gate" aside={<Verdict task={task} />}>
+        {(task.landing || task.missing || !task.git?.gate) && <p class="quiet sentence">{reasonFor(task)}</p>}
+        {gate && <Checklist items={gate.checklist} failures={gate.failures} />}
+      </Section>
+      {task.conflicts.tasks > 0 && <Rivals target={target} />}
+      {history?.value && <Work {...history.value} />}
+      <Sessions target={target} task={task} />
+    </>
+  );
+}
+
+export function Section(props: { title: string; aside?: ComponentChildren; children: ComponentChildren }): VNode {
+  return (
+    <section aria-label={props.title}>
+      <h3>
+        {props.title} {props.aside}
+      </h3>
+      {props.children}
+    </section>
+  );
+}
+
+function Rivals({ target }: { target: TaskKey }): VNode {
+  const forecast = useCall("forecast", target)?.value;
+  const picture = <a href={linkTo({ repo: target.repo, tab: "conflicts" })}>See them all</a>;
+  return (
+    <Section title="Conflicts with other tasks" aside={picture}>
+      <ul class="lines">
+        {forecast?.pairs.map(({ a, b, paths }) => {
+          const task = a === target.task ? b : a;
+          return (
+            <li key={task}>
+              <a href={linkTo({ repo: target.repo, task })}>{task}</a>
+              <code class="grow quiet">{listSome(paths, 5)}</code>
+            </li>
+          );
+        })}
+      </ul>
+      {forecast?.caveat && <p class="quiet">{forecast.caveat}</p>}
+    </Section>
+  );
+}
+
+function Work({ commits, uncommitted }: History): VNode {
+  return (
+    <>
+      <Section title="Commits">
+        {commits.length === 0 && <p class="quiet">None of its own yet.</p>}
+        <ul class="lines">
+          {commits.map(({ commit, subject, committed_at }) => (
+            <li key={commit}>
+              <code class="quiet">{commit.slice(0, 7)}</code>
+              <span class="grow">{subject}</span>
+              <Ago time={committed_at} />
+            </li>
+          ))}
+        </ul>
+      </Section>
+      {uncommitted.length > 0 && (
+        <Section title="Uncommitted">
+          <ul class="lines">
+            {uncommitted.slice(0, MOST_FILES).map(({ path, state }) => (
+              <li key={state + path}>
+                <code class="grow">{path}</code>
+                <small>{describeChange(state)}</small>
+              </li>
+            ))}
+            {uncommitted.length > MOST_FILES && <li class="quiet">and {uncommitted.length - MOST_FILES} more</li>}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+}
+
+/** `state` is git's two letters. */
+function describeChange(state: string): string {
+  if (/U|AA|DD/.test(state)) return "in conflict";
+  if (state.includes("D")) return "deleted";
+  if (state.includes("R")) return "renamed";
+  return /[A?]/.test(state) ? "new" : "edited";
+}
+
+function Sessions({ target, task }: Props): VNode {
+  return (
+    <Section title="Sessions" aside={<AttachCommand {...target} />}>
+      {task.sessions.length === 0 && <p class="quiet">No open session is bound to it.</p>}
+      <ul class="lines">
+        {task.sessions.map(({ id, runtime, state, pane, since }) => (
+          <li key={id}>
+            <State state={state} />
+            <span class="grow">
+              {runtime}{" "}
+              <code class="quiet" title={id}>
+                {id.slice(0, 13)}
+                {pane && ` in tmux pane ${pane}`}
+              </code>
+            </span>
+            <Ago time={since} />
+          </li>
+        ))}
+      </ul>
+      <code class="quiet">{task.path}</code>
+    </Section>
+  );
+}

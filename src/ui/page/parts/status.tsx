@@ -1,0 +1,51 @@
+// The marks for a state. Each carries a word or a shape, never a colour alone.
+import type { VNode } from "preact";
+import type { CheckOutput, GateItemView, TaskRow } from "../../protocol.ts";
+import { Icon, type IconName } from "./icon.tsx";
+
+export function State({ state }: { state: string | null }): VNode {
+  return <span class={`state ${state ?? "none"}`}>{state ?? "no agent"}</span>;
+}
+
+export function Verdict({ task }: { task: TaskRow }): VNode | null {
+  const { git, landing, problem, missing } = task;
+  if (landing) return <span class="pill busy">landing</span>;
+  if (problem) return <span class="pill blocked">error</span>;
+  if (missing) return <span class="pill blocked">missing</span>;
+  if (!git?.gate) return git?.landed ? <span class="pill">landed</span> : null;
+  const { verdict, landable, unfinished } = git.gate;
+  if (landable) return <span class="pill ready">{verdict === "ready" ? "ready" : "can land"}</span>;
+  return <span class={unfinished ? "pill" : `pill ${verdict}`}>{verdict}</span>;
+}
+
+type Item = Omit<GateItemView, "state"> & { state: GateItemView["state"] | "warning" };
+
+const MARKS: Record<Item["state"], IconName> = {
+  passed: "check",
+  pending: "clock",
+  blocked: "cross",
+  warning: "alert",
+};
+
+export function Checklist({ items, failures }: { items: Item[]; failures: CheckOutput[] }): VNode {
+  return (
+    <>
+      <ul class="checklist">
+        {items.map(({ state, detail, next }) => (
+          <li key={detail} class={state}>
+            <span role="img" aria-label={state}>
+              <Icon name={MARKS[state]} />
+            </span>
+            <span>
+              {detail}
+              {next && <small>{next}</small>}
+            </span>
+          </li>
+        ))}
+      </ul>
+      {failures.map(({ name, output }) => (
+        <pre key={name} class="output">{`$ ${name}\n${output}`}</pre>
+      ))}
+    </>
+  );
+}
