@@ -1,7 +1,7 @@
 // How the jobs of one repo, or of all, stand.
 import { listAgents } from "./agents/records.ts";
 import { type DaemonStatus, daemonStatus } from "./daemon/state.ts";
-import { type TrackedTask, trackedTasks } from "./goals/tracked.ts";
+import { type ListedTask, listTrackedTasks } from "./goals/list.ts";
 import { type ListedLock, listLocks } from "./locks/list.ts";
 import type { Job } from "./queue/job.ts";
 import { activeJobs } from "./queue/records.ts";
@@ -12,7 +12,7 @@ export type RepoOverview = {
   root: string;
   watch_issues: boolean;
   agents: string[];
-  tasks: TrackedTask[];
+  tasks: ListedTask[];
   jobs: Job[];
   locks: ListedLock[];
 };
@@ -25,7 +25,7 @@ export function overview(only?: string): { daemon: DaemonStatus; repos: RepoOver
       root,
       watch_issues,
       agents: agents.flatMap(({ name, repos }) => (repos.includes(root) ? [name] : [])),
-      tasks: trackedTasks(root),
+      tasks: listTrackedTasks(root),
       jobs: jobs.filter(({ repo }) => repo === root),
       locks: listLocks(root),
     }));

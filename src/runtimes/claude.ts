@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import * as v from "valibot";
 import { listFolder, readRaw } from "../platform/files.ts";
 import { homeDir } from "../platform/paths.ts";
 import { addDirs, promptArgument, withModel } from "./arguments.ts";
 import { POLICIES, type Policy, type Runtime } from "./runtime.ts";
 import { diagnoseClaude, readClaudeLine } from "./streams/claude.ts";
+import { readLastLine } from "./streams/lines.ts";
 
 export function claudeHome(): string {
   return process.env.CLAUDE_CONFIG_DIR || join(homeDir(), ".claude");
@@ -18,6 +20,8 @@ const PERMISSIONS: Record<Policy, string[]> = {
   auto: ["--permission-mode=auto"],
 };
 
+const CostState = v.object({ totalCostUSD: v.number() });
+
 export const claude: Runtime = {
   name: "claude",
   start(launch) {
@@ -26,7 +30,7 @@ export const claude: Runtime = {
     return { session, args: [...args, ...promptArgument(launch.prompt)] };
   },
   resume: (session, launch) => [...withModel(launch), ...addDirs(launch.readable), `--resume=${session}`],
-  findSession: (_cwd, _since, known) => (known !== null && hasTranscript(known) ? known : null),
+  findSession: (_cwd, _since, known) => (known !== null && transcriptOf(known) ? known : null),
 
   policies: POLICIES,
   login: "claude auth login",
@@ -35,10 +39,13 @@ export const claude: Runtime = {
     const flags = [...PERMISSIONS[policy], ...withModel({ args: [], model }), ...resume];
     return { argv: ["claude", "-p", "--output-format=stream-json", "--verbose", ...flags], input: prompt };
   },
+  usedBefore: (session) => ({
+    cost_usd: readLastLine(CostState, transcriptOf(session), '"type":"cost-state"')?.totalCostUSD,
+  }),
   readLine: readClaudeLine,
   diagnose: diagnoseClaude,
   resolveSession(reference, cwd) {
-    if (hasTranscript(reference)) return reference;
+    if (transcriptOf(reference)) return reference;
     const project = join(claudeHome(), "projects", cwd.replace(/[^A-Za-z0-9]/g, "-"));
     const title = `"customTitle":${JSON.stringify(reference)}`;
     const found = listFolder(project)
@@ -50,7 +57,9 @@ export const claude: Runtime = {
 };
 
 /** A session that was closed before its first message has no transcript, and cannot be resumed. */
-function hasTranscript(session: string): boolean {
+function transcriptOf(session: string): string | undefined {
   const projects = join(claudeHome(), "projects");
-  return listFolder(projects).some((project) => existsSync(join(projects, project, `${session}.jsonl`)));
+  return listFolder(projects)
+    .map((project) => join(projects, project, `${session}.jsonl`))
+    .find(existsSync);
 }

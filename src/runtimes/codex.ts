@@ -5,7 +5,7 @@ import { homeDir } from "../platform/paths.ts";
 import { addDirs, promptArgument, withModel } from "./arguments.ts";
 import { type Launch, POLICIES, type Policy, type Runtime } from "./runtime.ts";
 import { diagnoseCodex, readCodexLine } from "./streams/codex.ts";
-import { readJsonLines } from "./streams/lines.ts";
+import { readJsonLines, readLastLine } from "./streams/lines.ts";
 
 export function codexHome(): string {
   return process.env.CODEX_HOME || join(homeDir(), ".codex");
@@ -19,6 +19,8 @@ const SANDBOXES: Record<Policy, string> = {
 };
 
 const NamedThread = v.object({ id: v.string(), thread_name: v.string() });
+const Tokens = v.object({ input_tokens: v.number(), output_tokens: v.number() });
+const TokenCount = v.object({ payload: v.object({ info: v.object({ total_token_usage: Tokens }) }) });
 
 export const codex: Runtime = {
   name: "codex",
@@ -38,6 +40,10 @@ export const codex: Runtime = {
     const flags = [`--cd=${cwd}`, SANDBOXES[policy], ...withModel({ args: [], model })];
     const resume = session === null ? [] : [fork ? "fork" : "resume", session];
     return { argv: ["codex", "exec", "--json", "--skip-git-repo-check", ...flags, ...resume, "-"], input: prompt };
+  },
+  usedBefore(session) {
+    const rollout = listRollouts().find((path) => idOf(path) === session);
+    return readLastLine(TokenCount, rollout, '"total_token_usage":')?.payload.info.total_token_usage ?? {};
   },
   readLine: readCodexLine,
   diagnose: diagnoseCodex,

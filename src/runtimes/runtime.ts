@@ -55,6 +55,8 @@ export type Headless = {
   /** Set for a CLI that resumes a session only in the folder where it began. */
   belongsElsewhere?(session: string, cwd: string): boolean;
   command(turn: Turn): { argv: [program: string, ...args: string[]]; input: string };
+  /** What a stored session has used so far, of the figures that the CLI reports as running totals. */
+  usedBefore?(session: string): Partial<Usage>;
   /** Reads one line of standard output. Without it, all the output is the answer. */
   readLine?(line: string): TurnEvent[];
   /** Why a turn failed, from its standard error or its own report. */

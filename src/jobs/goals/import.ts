@@ -9,7 +9,7 @@ import { goalTaskId } from "./reference.ts";
 import { type TrackedTask, trackedTasks, trackTask, untrackTask } from "./tracked.ts";
 
 /** `dropped` names the tasks that were only planned, and that the file no longer has. */
-export type ImportedGoal = { goal: string; title: string; tasks: TrackedTask[]; dropped: string[] };
+export type ImportedGoal = { goal: string; title: string; tasks: TrackedTask[]; dropped: string[]; missed: string[] };
 
 /** Importing again updates titles and briefs, and keeps each task's state, branch and worktree. */
 export function importGoal(repo: Repo, path: string, id: string | undefined): ImportedGoal {
@@ -30,7 +30,8 @@ export function importGoal(repo: Repo, path: string, id: string | undefined): Im
       state === "planned" && owner === null ? [name] : [],
     );
     for (const name of dropped) untrackTask(repo.root, name);
-    return { goal, title, tasks: trackedTasks(repo.root).filter((task) => task.goal === goal), dropped };
+    const tasks = trackedTasks(repo.root).filter((task) => task.goal === goal);
+    return { goal, title, tasks, dropped, missed: parsed.missed };
   });
 }
 

@@ -1,12 +1,14 @@
-import { Lexer } from "marked";
+import { Lexer, type Token } from "marked";
 import { failed } from "../../platform/errors.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 
 /** `brief` is the task's title and everything under its heading, as written. */
 export type GoalTask = { number: number; title: string; brief: string };
-export type Goal = { title: string | null; tasks: GoalTask[] };
+/** `missed` are the lines that look like the heading of a further task, and are not read as one. */
+export type Goal = { title: string | null; tasks: GoalTask[]; missed: string[] };
 
 const TASK_HEADING = /^Task\s+(\d{1,9})\s*:\s*(.*)$/is;
+const NEAR_HEADING = /^ {0,3}#{1,6}[ \t\u00a0*_]*Task[ \t\u00a0#]*(\d+).*/gim;
 
 /** A task runs from `### Task N: Title` to the next heading of that level or above. Code and quotes hold no headings. */
 export function parseGoal(text: string, source: string): Goal {
@@ -14,7 +16,8 @@ export function parseGoal(text: string, source: string): Goal {
   let title: string | null = null;
   let body: string[] | null = null;
   // Only the blocks: the inline pass is not needed, and is the slow one.
-  for (const token of new Lexer().blockTokens(text.replace(/\r\n?/g, "\n"))) {
+  const tokens = new Lexer().blockTokens(text.replace(/\r\n?/g, "\n"));
+  for (const token of tokens) {
     // A line of dashes under a paragraph makes a heading too, but in a plan it is meant as a rule.
     if (token.type !== "heading" || token.depth > 3 || !token.raw.trimStart().startsWith("#")) {
       body?.push(token.raw);
@@ -30,7 +33,14 @@ export function parseGoal(text: string, source: string): Goal {
     brief: `${task.title}\n\n${body.join("").replace(/^\n+/, "")}`.trimEnd(),
   }));
   checkTasks(tasks, source);
-  return { title, tasks };
+  const numbers = new Set(tasks.map(({ number }) => number));
+  const near = tokens.flatMap((token) => (isQuotedOnPurpose(token) ? [] : [...token.raw.matchAll(NEAR_HEADING)]));
+  return { title, tasks, missed: near.flatMap(([line, number]) => (numbers.has(Number(number)) ? [] : [line.trim()])) };
+}
+
+/** A fence that is never closed swallows the rest of the file, which nobody means. */
+function isQuotedOnPurpose({ type, raw }: Token): boolean {
+  return type === "code" ? /(```|~~~)$/.test(raw.trimEnd()) : raw.trimStart().startsWith("<!--");
 }
 
 function checkTasks(tasks: GoalTask[], source: string): void {

@@ -31,8 +31,10 @@ export async function runTask(
   const agent = transaction(() => agentFor(owner, repo.root));
   const problem = policyProblem(agent, "implement") ?? accessProblem(agent, repo.root, "implement");
   if (problem) throw errorOf(problem);
-  const { task, remarks } = await openTask(repo, name, options);
   const tracked = trackedTask(repo.root, name);
+  // A goal's task whose worktree was removed starts over.
+  if (tracked?.goal && tracked.state !== "merged" && !findTask(repo, name)) setTaskState(repo.root, name, "planned");
+  const { task, remarks } = await openTask(repo, name, options);
   const prompt = tracked?.goal ? plannedBrief(tracked) : briefOf(task);
   if (!prompt.trim()) {
     throw failed(

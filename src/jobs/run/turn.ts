@@ -40,12 +40,13 @@ const CALLER_VARIABLES: Environment = {
 };
 
 export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnOutcome> {
-  const { command, readLine, diagnose } = HEADLESS[name];
+  const { command, readLine, diagnose, usedBefore } = HEADLESS[name];
   const { argv, input } = command(turn);
   const [wanted, ...args] = argv;
   const program = await findUserProgram(wanted);
   if (!program) throw failed("no-program", `${wanted} is not installed.`, "Install it, or put it on PATH.");
 
+  const before = (turn.session !== null && usedBefore?.(turn.session)) || {};
   const outcome: TurnOutcome = { ended: "exit", text: "", session: null, usage: null, denied: [], failure: null };
   const lines = readLine && lineSplitter((line) => absorb(outcome, readLine(line)));
   // An agent found through the login shell may need its neighbours, such as node; any may call `wt`.
@@ -66,7 +67,21 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
     const text = lastLine(stderr).slice(-1000) || "it printed no reason";
     outcome.failure ??= { kind: diagnose(stderr), text: `exit code ${code}: ${text}` };
   }
-  return { ...outcome, ended, text: lines ? outcome.text : stdout };
+  return {
+    ...outcome,
+    ended,
+    text: lines ? outcome.text : stdout,
+    usage: outcome.usage && since(before, outcome.usage),
+  };
+}
+
+/** A figure that is below the earlier total cannot include it. */
+function since(before: Partial<Usage>, reported: Usage): Usage {
+  const added = (key: keyof Usage): number | null => {
+    const [total, earlier] = [reported[key], before[key] ?? 0];
+    return total !== null && total >= earlier ? total - earlier : total;
+  };
+  return { input_tokens: added("input_tokens"), output_tokens: added("output_tokens"), cost_usd: added("cost_usd") };
 }
 
 function absorb(outcome: TurnOutcome, events: TurnEvent[]): void {

@@ -1,4 +1,5 @@
 // The agent CLIs write one JSON value to a line. A line of another shape is skipped: newer releases add kinds.
+import { readFileSync } from "node:fs";
 import * as v from "valibot";
 import { readRaw } from "../../platform/files.ts";
 import { firstLine } from "../../platform/text.ts";
@@ -11,6 +12,18 @@ export function parseLine<Schema extends v.GenericSchema>(schema: Schema, line: 
 
 export function readJsonLines<Schema extends v.GenericSchema>(schema: Schema, path: string): v.InferOutput<Schema>[] {
   return (readRaw(path) ?? "").split("\n").flatMap((line) => parseLine(schema, line) ?? []);
+}
+
+/** The last line of a file that holds `marker`. A transcript can be very large, so no other is decoded. */
+export function readLastLine<Schema extends v.GenericSchema>(
+  schema: Schema,
+  path: string | undefined,
+  marker: string,
+): v.InferOutput<Schema> | null {
+  const bytes = path === undefined ? Buffer.alloc(0) : readFileSync(path);
+  const at = bytes.lastIndexOf(marker);
+  const end = bytes.indexOf("\n", at);
+  return at < 0 || end < 0 ? null : parseLine(schema, bytes.toString("utf8", bytes.lastIndexOf("\n", at) + 1, end));
 }
 
 /** The arguments that say most about a tool call, by the names that the CLIs give them. */

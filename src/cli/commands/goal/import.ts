@@ -20,6 +20,9 @@ export default command({
     const goal = importGoal(jobRepo(repo), file, id);
     answer(json, goal, render);
     if (goal.dropped.length > 0) log.warn(`No longer in the file, so no longer planned: ${goal.dropped.join(", ")}`);
+    for (const line of goal.missed) {
+      log.warn(`"${line}" was not read as a task. Write "### Task N: Title", outside any code fence or HTML.`);
+    }
     const next = goal.tasks.find(({ state }) => state === "planned");
     if (next && !json) log.info(`Start with: wt task run ${next.name} --owner <agent>`);
   },

@@ -1,6 +1,6 @@
 import { goalId } from "../../../jobs/goals/import.ts";
-import { TASK_STATES, trackedTasks } from "../../../jobs/goals/tracked.ts";
-import { listTasks } from "../../../tasks/task.ts";
+import { listTrackedTasks } from "../../../jobs/goals/list.ts";
+import { TASK_STATES } from "../../../jobs/goals/tracked.ts";
 import { jobRepo } from "../../jobs/flags.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
@@ -18,14 +18,9 @@ export default command({
     json: jsonFlag,
   },
   async run({ goal, state, json, ...args }) {
-    const repo = jobRepo(args.repo);
-    const worktrees = new Map(listTasks(repo).map((task) => [task.name, task]));
-    const tasks = trackedTasks(repo.root)
-      .filter((task) => (!goal || task.goal === goalId(goal)) && (!state || task.state === state))
-      .map((task) => {
-        const { path = null, branch = null } = worktrees.get(task.name) ?? {};
-        return { ...task, path, branch };
-      });
+    const tasks = listTrackedTasks(jobRepo(args.repo).root).filter(
+      (task) => (!goal || task.goal === goalId(goal)) && (!state || task.state === state),
+    );
     answer(json, tasks, () => {
       if (tasks.length === 0) return "No tasks. Plan some with: wt goal import --file GOAL.md";
       const rows = tasks.map((task) => [task.name, task.state, task.owner, task.goal, task.title, task.note ?? ""]);
