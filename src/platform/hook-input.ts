@@ -8,11 +8,22 @@ const PATIENCE_MS = 3000;
  * must end with `process.exit`.
  */
 export async function readHookInput(): Promise<Record<string, unknown>> {
-  const reading = Bun.stdin.slice(0, LIMITS.hookPayload + 1).bytes();
-  const bytes = await Promise.race([reading, Bun.sleep(PATIENCE_MS)]);
+  const bytes = await Promise.race([readUpToLimit(), Bun.sleep(PATIENCE_MS)]);
   if (!bytes) throw new Error(`No whole payload came within ${PATIENCE_MS / 1000} s.`);
-  checkSize(bytes.length, LIMITS.hookPayload, "The payload");
   return fieldsOf(JSON.parse(new TextDecoder().decode(bytes)));
+}
+
+/** By chunks, because `Bun.stdin.bytes()` would start a thread. */
+async function readUpToLimit(): Promise<Uint8Array> {
+  const reader = Bun.stdin.stream().getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    size += next.value.length;
+    checkSize(size, LIMITS.hookPayload, "The payload");
+    chunks.push(next.value);
+  }
+  return Bun.concatArrayBuffers(chunks, size, true);
 }
 
 /** None for anything but an object. */

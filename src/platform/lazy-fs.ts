@@ -16,6 +16,7 @@ export const appendFileSync = lazy("appendFileSync");
 export const closeSync = lazy("closeSync");
 export const fchmodSync = lazy("fchmodSync");
 export const fsyncSync = lazy("fsyncSync");
+export const lstatSync = lazy("lstatSync");
 export const mkdirSync = lazy("mkdirSync");
 export const openSync = lazy("openSync");
 export const readdirSync = lazy("readdirSync");
@@ -34,7 +35,12 @@ export function realpathSync(path: string): string {
 /** The time that Bun gives for a file which is not there. */
 const NO_FILE = 2 ** 52 - 1;
 
-/** Loads nothing. */
+/** In epoch milliseconds; null when there is no such file or folder. Loads nothing. */
+export function modifiedAt(path: string): number | null {
+  const time = path === "" || path.includes("\0") ? NO_FILE : Bun.file(path).lastModified;
+  return time === NO_FILE ? null : time;
+}
+
 export function existsSync(path: string): boolean {
-  return path !== "" && !path.includes("\0") && Bun.file(path).lastModified !== NO_FILE;
+  return modifiedAt(path) !== null;
 }

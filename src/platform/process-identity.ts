@@ -10,6 +10,16 @@ export function inspectProcess(pid: number): ProcessInfo | null {
   return process.platform === "linux" ? fromProc(pid) : fromPs(pid);
 }
 
+/** The program and its arguments, joined by spaces; "" when it has ended. */
+export function commandLineOf(pid: number): string {
+  if (process.platform !== "linux") return runSync(["/bin/ps", "-ww", "-o", "args=", "-p", String(pid)]).stdout.trim();
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim();
+  } catch {
+    return "";
+  }
+}
+
 export function thisProcess(): ProcessIdentity {
   return { pid: process.pid, started: inspectProcess(process.pid)?.started ?? "" };
 }
@@ -24,7 +34,7 @@ function isHiddenBySandbox(started: string): boolean {
   if (process.platform !== "linux" || !process.env.CODEX_THREAD_ID) return false;
   const [[boot, tick], [thisBoot, firstTick]] = [started.split("-"), (fromProc(1)?.started ?? "").split("-")];
   if (boot !== thisBoot || Number(tick) >= Number(firstTick)) return false;
-  return readFileSync("/proc/1/cmdline", "latin1").includes("\0--sandbox-policy-cwd\0");
+  return commandLineOf(1).includes(" --sandbox-policy-cwd ");
 }
 
 /** This process's parent, its parent, and so on. */

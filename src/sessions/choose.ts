@@ -14,7 +14,11 @@ export function chooseSession(typed: string | undefined): Mover {
   // One agent may have started the other, and then both variables are set.
   const id = codex && claude ? enclosingSession()?.id : codex || claude;
   if (!id)
-    throw usage("no-session", "This shell does not belong to an agent's session.", "Name one from: wt session list");
+    throw usage(
+      "no-session",
+      "This shell does not belong to an agent's session.",
+      "Give the id of one from: wt session list",
+    );
   const session = findSession(id) ?? newSession(id, id === codex ? "codex" : "claude", process.cwd());
   return { session, isSubagent: id === codex && thread !== codex };
 }

@@ -29,7 +29,11 @@ export type Session = Place & {
   state: AgentState;
   /** The subagent whose call awaits approval; null when it is the session's own. */
   waitingSubagent: string | null;
+  /** Those that are at work, and so keep it from moving. */
+  subagents: string[];
   process: ProcessIdentity | null;
+  /** It runs in Codex's shared server, so its environment does not say which terminal shows it. */
+  shared: boolean;
   /** The tmux pane that it runs in, such as "%3". */
   pane: string | null;
   /** What its row was last made to show. */
@@ -52,7 +56,17 @@ export function placeOf(folder: string): Place {
 export function newSession(id: string, runtime: AgentName, folder: string): Session {
   const now = new Date().toISOString();
   const unset = { waitingSubagent: null, process: null, pane: null, label: NO_LABEL, notice: null, askedFor: null };
-  return { id, runtime, ...placeOf(folder), ...unset, state: "idle", startedAt: now, updatedAt: now };
+  return {
+    id,
+    runtime,
+    ...placeOf(folder),
+    ...unset,
+    subagents: [],
+    shared: false,
+    state: "idle",
+    startedAt: now,
+    updatedAt: now,
+  };
 }
 
 /** The worktree that it entered, as against one it was started in. */
@@ -87,7 +101,8 @@ export function updateSession(session: Session, changes: Partial<Session>): Sess
     store().run("INSERT OR REPLACE INTO sessions (id, worktree, updated_at, details) VALUES (?, ?, ?, ?)", values);
     const key = `session:${id}`;
     if (worktree && updated.process && updated.state !== "exited") {
-      occupy({ key, path: worktree, label: `${updated.runtime} session ${id}`, ...updated.process });
+      const lingers = updated.shared ? ", which ends about a minute after its window closes" : "";
+      occupy({ key, path: worktree, label: `${updated.runtime} session ${id}${lingers}`, ...updated.process });
     } else vacate(key);
     return updated;
   });

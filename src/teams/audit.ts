@@ -1,6 +1,7 @@
 // What a task has done since it left its base, and what the coordinator should do about it.
 import { git } from "../platform/git.ts";
-import { readTaskChanges, type TaskChanges, type Violation, violationsIn } from "../tasks/scope.ts";
+import type { Violation } from "../tasks/scope.ts";
+import { readTaskChanges, type TaskChanges, violationsIn } from "../tasks/scope-audit.ts";
 import { forkPoint } from "../tasks/status/history.ts";
 import type { TaskState } from "../tasks/status/status.ts";
 

@@ -6,7 +6,7 @@ import { tryTmux } from "../rows/tmux.ts";
 import { occupantsOf } from "../tasks/occupants.ts";
 import { checkRemoval, removeTask } from "../tasks/removal/remove.ts";
 import type { Obstacle } from "../tasks/removal/verdict.ts";
-import { readTaskChanges } from "../tasks/scope.ts";
+import { readTaskChanges } from "../tasks/scope-audit.ts";
 import { readState } from "../tasks/status/status.ts";
 import { findTask, type Task } from "../tasks/task.ts";
 import { archiveFiles, archiveMailbox, newArchive } from "./archive.ts";

@@ -1,9 +1,9 @@
 // What teams add to `wt hook`. This runs on every event: it looks up a row or two, and loads the rest only on need.
-import { join } from "node:path";
-import { listFolder } from "../platform/files.ts";
+import { existsSync } from "../platform/lazy-fs.ts";
 import { locate } from "../platform/repo.ts";
 import { carriesContext, type HookAnswer, type HookEvent } from "../sessions/hook/event.ts";
 import { recordAt } from "../tasks/records.ts";
+import { mayHaveNewMail } from "./mail/last-look.ts";
 import { COORDINATOR, mailRoot } from "./team.ts";
 
 /** A line that has none of these holds no write that `shellWrites` could find. */
@@ -31,9 +31,9 @@ async function mailNews({ name, session, subagent }: HookEvent, repoRoot: string
   // A subagent's context ends with it. A job's last message is its result, which a reminder would displace.
   if (subagent || process.env.WT_JOB_ID || !(name === "Stop" || carriesContext(name, session))) return undefined;
   const root = mailRoot({ root: repoRoot });
-  if (listFolder(root).length === 0) return undefined;
+  if (!existsSync(root)) return undefined;
   const recipient = session.worktree ? await workerIn(session.worktree) : COORDINATOR;
-  if (!recipient || listFolder(join(root, recipient, "inbox")).length === 0) return undefined;
+  if (!recipient || (name !== "Stop" && !mayHaveNewMail(root, recipient))) return undefined;
   const { takeNotice } = await import("./mail/notice.ts");
   return name === "Stop"
     ? { block: takeNotice(root, recipient, "reminded") }

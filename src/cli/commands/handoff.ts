@@ -1,4 +1,7 @@
 import { landingSettings } from "../../landing/settings.ts";
+import { failed } from "../../platform/errors.ts";
+import { readRefs } from "../../platform/refs.ts";
+import { baseTips } from "../../tasks/base.ts";
 import { readHandoff, renderHandoff } from "../../teams/handoff.ts";
 import { openDesk } from "../../teams/mail/desk.ts";
 import { checkedTopic, formatLetter, headerDate } from "../../teams/mail/letter.ts";
@@ -22,6 +25,7 @@ export default command({
     topic: { type: "string", default: "Worktree handoff", valueHint: "text", description: "Its topic" },
     summary: { type: "string", valueHint: "text", description: "What was done (default: the commits' subjects)" },
     risk: { type: "string", multiple: true, valueHint: "text", description: "A risk that remains" },
+    base: { type: "string", valueHint: "ref", description: "What to compare with (default: the task's base)" },
     "no-verify": { type: "boolean", description: "Do not run the checks" },
     repo: repoFlag,
     json: jsonFlag,
@@ -29,17 +33,23 @@ export default command({
   async run(args) {
     const task = await targetTask(args);
     const topic = checkedTopic(`Completed: ${args.topic}`);
+    if (args.base && (await baseTips(task.repo, await readRefs(task.repo), args.base)).length === 0) {
+      throw failed("no-base", `There is no branch or commit "${args.base}".`, "See the branches with: git branch -a");
+    }
     // A wrong recipient is found before the checks, which may take minutes.
     const desk = args.send ? openDesk(task.repo, task.path) : null;
     const to = desk ? requireMailbox(desk.root, args.to) : args.to;
-    const handoff = await readHandoff(task, {
-      summary: args.summary,
-      risks: args.risk,
-      verify: !args["no-verify"],
-      timeoutMs: landingSettings(task.repo).verify_timeout_minutes * 60_000,
-      askTrust,
-      onCheck: (line) => log.info(`Running: ${line}`),
-    });
+    const handoff = await readHandoff(
+      { ...task, base: args.base ?? task.base },
+      {
+        summary: args.summary,
+        risks: args.risk,
+        verify: !args["no-verify"],
+        timeoutMs: landingSettings(task.repo).verify_timeout_minutes * 60_000,
+        askTrust,
+        onCheck: (line) => log.info(`Running: ${line}`),
+      },
+    );
     const body = renderHandoff(handoff);
     const message = desk && sendMail(desk, { to, topic, body });
     const headers = { From: task.name, To: to, Date: headerDate(new Date()), Status: "unread" };

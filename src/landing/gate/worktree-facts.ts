@@ -1,4 +1,4 @@
-import { readTaskChanges, violationsIn } from "../../tasks/scope.ts";
+import { readTaskChanges, violationsIn } from "../../tasks/scope-audit.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import type { GateFacts, Hold } from "./facts.ts";
 

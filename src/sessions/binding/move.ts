@@ -1,9 +1,11 @@
 // Enter and Exit for Codex, whose binding is a record that `wt hook` applies. Claude moves itself.
 import { failed, type WtError } from "../../platform/errors.ts";
 import { locate, type Repo } from "../../platform/repo.ts";
+import { counted } from "../../platform/text.ts";
 import { taskAround } from "../../tasks/task.ts";
 import { boundNotice, unboundNotice } from "../notices.ts";
 import { enteredWorktree, type Session, updateSession } from "../session.ts";
+import { stateOf } from "../state.ts";
 import { type Destination, findDestination, type Reached, reachDestination } from "./destination.ts";
 import type { Confirm } from "./ignore-rule.ts";
 
@@ -41,7 +43,10 @@ export function exitWorktree(mover: Mover): Exited {
   requireMovable(mover, "ExitWorktree");
   const left = enteredWorktree(session);
   if (session.worktree && !left) throw startedThere(session.worktree);
-  if (left) updateSession(session, { worktree: null, notice: unboundNotice(session.home) });
+  if (left) {
+    requireNoSubagents(session);
+    updateSession(session, { worktree: null, notice: unboundNotice(session.home) });
+  }
   const task = left ? taskAround(left) : undefined;
   return {
     active_directory: session.home,
@@ -57,12 +62,29 @@ export function checkEntry({ session, isSubagent }: Mover, destination: Destinat
   const repo = locate(session.home)?.repo;
   if (!repo) throw failed("no-repo", `${session.home} is not in a git repository.`, "Start the session in one.");
   const { worktree } = session;
-  if (findDestination(repo, destination)?.path === worktree || !worktree) return repo;
+  if (findDestination(repo, destination)?.path === worktree) return repo;
+  if (!worktree) {
+    requireNoSubagents(session);
+    return repo;
+  }
   if (!enteredWorktree(session)) throw startedThere(worktree);
   throw failed(
     "already-bound",
     `This session is already in the worktree ${worktree}.`,
-    "Leave it with ExitWorktree first.",
+    session.runtime === "codex"
+      ? "Leave it with ExitWorktree first, or: wt session exit"
+      : "Leave it with ExitWorktree first.",
+  );
+}
+
+/** They would move too, and finish their work in another checkout than they began it in. */
+export function requireNoSubagents(session: Session): void {
+  const { length } = session.subagents;
+  if (length === 0 || stateOf(session) === "exited") return;
+  throw failed(
+    "subagents-running",
+    `This session cannot move while it has ${counted(length, "subagent")} at work.`,
+    "Wait for them or stop them, then try again.",
   );
 }
 

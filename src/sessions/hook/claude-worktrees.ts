@@ -10,7 +10,7 @@ import { taskAround } from "../../tasks/task.ts";
 import { agentProcess } from "../agent-process.ts";
 import { type Destination, findDestination, reachDestination } from "../binding/destination.ts";
 import { ignoreAdvice, ignoreQuestion, missingIgnoreLine } from "../binding/ignore-rule.ts";
-import { checkEntry, subagentRefusal } from "../binding/move.ts";
+import { checkEntry, requireNoSubagents, subagentRefusal } from "../binding/move.ts";
 import { explained } from "../notices.ts";
 import { findSession, newSession, type Session, updateSession } from "../session.ts";
 import type { Payload } from "./payload.ts";
@@ -23,7 +23,10 @@ const SUBAGENT_WORKTREE = /^agent-a?[0-9a-f]{7,}$/;
 export async function judgeMove(session: Session, payload: Payload): Promise<Answer> {
   try {
     if (payload.agent_id) throw subagentRefusal();
-    if (payload.tool_name !== "EnterWorktree") return {};
+    if (payload.tool_name === "ExitWorktree") {
+      if (session.worktree) requireNoSubagents(session);
+      return {};
+    }
     const path = textField(payload.tool_input, "path");
     const name = textField(payload.tool_input, "name");
     const destination: Destination = { name, path: path && resolve(payload.cwd, path) };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { textField } from "../../platform/hook-input.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
-import { agentProcess } from "../agent-process.ts";
+import { agentProcess, isSharedServer } from "../agent-process.ts";
 import { boundNotice, goneWarning } from "../notices.ts";
 import { enteredWorktree, type Place, placeOf, type Session } from "../session.ts";
 import { carriesContext, type HookAnswer } from "./event.ts";
@@ -39,9 +39,14 @@ export function follow(session: Session, payload: Payload): Followed {
 }
 
 /** Looked up only when it may have changed: on macOS that takes a child. */
-function processChanges({ process: known, state }: Session, { hook_event_name: name }: Payload): Partial<Session> {
+function processChanges(
+  { process: known, state, runtime }: Session,
+  { hook_event_name: name }: Payload,
+): Partial<Session> {
   if (known && state !== "exited" && name !== "SessionStart" && name !== "UserPromptSubmit") return {};
-  return { process: agentProcess(), pane: process.env.TMUX_PANE ?? null, askedFor: null };
+  const agent = agentProcess();
+  const shared = runtime === "codex" && agent !== null && isSharedServer(agent);
+  return { process: agent, shared, pane: (!shared && process.env.TMUX_PANE) || null, askedFor: null };
 }
 
 function placeChanges(session: Session, payload: Payload): Partial<Place> {

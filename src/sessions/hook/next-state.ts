@@ -41,3 +41,16 @@ export function nextActivity({ state, waitingSubagent }: Activity, payload: Payl
   }
   return next && !subagent ? { state: next, waitingSubagent: null } : unchanged;
 }
+
+/**
+ * The subagents at work. One that is interrupted may never report its end, so each prompt empties the list, and one
+ * that is still running comes back with its next call.
+ */
+export function nextSubagents(running: string[], { hook_event_name: name, agent_id: id, source }: Payload): string[] {
+  if (!id) {
+    const startsAfresh = name === "UserPromptSubmit" || name === "SessionEnd" || name === "SessionStart";
+    return startsAfresh && source !== "compact" ? [] : running;
+  }
+  if (name === "SubagentStop") return running.filter((other) => other !== id);
+  return (name === "SubagentStart" || name === "PreToolUse") && !running.includes(id) ? [...running, id] : running;
+}

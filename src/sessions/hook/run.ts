@@ -3,7 +3,7 @@
 import { messageOf } from "../../platform/errors.ts";
 import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
-import { storeForHook } from "../../platform/store/store.ts";
+import { storeForHook, transaction } from "../../platform/store/store.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { recordAt } from "../../tasks/records.ts";
 import { activeDirectory } from "../directory.ts";
@@ -12,7 +12,7 @@ import { rewriteCall } from "./codex-rewrite.ts";
 import type { HookEvent, HookHandler } from "./event.ts";
 import { follow } from "./follow.ts";
 import { wantedLabel } from "./label.ts";
-import { nextActivity } from "./next-state.ts";
+import { nextActivity, nextSubagents } from "./next-state.ts";
 import { checkedPayload, type Payload } from "./payload.ts";
 import { type Answer, mergeAnswers, type Reply, replyTo } from "./reply.ts";
 import { toolCall } from "./tool-call.ts";
@@ -43,7 +43,8 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
   if (stored === undefined) return name === "UserPromptSubmit" ? replyTo(runtime, name, { warning: UNREADABLE }) : {};
   const before = stored ?? newSession(id, runtime, cwd);
   const followed = follow(before, payload);
-  const session = { ...before, ...followed.changes, ...nextActivity(before, payload) };
+  const subagents = nextSubagents(before.subagents, payload);
+  const session = { ...before, ...followed.changes, ...nextActivity(before, payload), subagents };
   const event = eventOf(session, payload);
 
   const answers: Answer[] = [followed.answer];
@@ -56,7 +57,7 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
 
   const changes = differences(before, session);
   // A locked database must not cost the answer: the binding has been read, and still applies.
-  if (!stored || Object.keys(changes).length > 0) await logged(runtime, () => record(event, changes));
+  if (!stored || Object.keys(changes).length > 0) await logged(runtime, () => record(session, changes, payload));
   if (changes.label)
     await logged(runtime, async () => (await import("./show-label.ts")).showLabel(before.label, session.label));
   return replyTo(runtime, name, answer);
@@ -81,8 +82,13 @@ async function applyBinding({ name, session, directory }: HookEvent, payload: Pa
   return (await import("./claude-worktrees.ts")).judgeMove(session, payload);
 }
 
-async function record({ name, session }: HookEvent, changes: Partial<Session>): Promise<void> {
-  updateSession(session, changes);
+async function record(session: Session, changes: Partial<Session>, payload: Payload): Promise<void> {
+  const name = payload.hook_event_name;
+  // Subagents start and stop side by side, so their list is worked out again under the lock.
+  transaction(() => {
+    const subagents = nextSubagents(findSession(session.id)?.subagents ?? [], payload);
+    updateSession(session, { ...changes, subagents });
+  });
   if (name === "SessionStart") forgetStaleSessions();
   if (name !== "SessionStart" && name !== "UserPromptSubmit") return;
   const launch = recordAt(session.home)?.launch;

@@ -16,6 +16,7 @@ const FOLLOWED: Record<PluginRuntime, EventName[]> = {
     "PreToolUse",
     "PostToolUse",
     "PostToolUseFailure",
+    "SubagentStart",
     "SubagentStop",
     "WorktreeCreate",
     "WorktreeRemove",

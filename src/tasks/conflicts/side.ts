@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { git } from "../../platform/git.ts";
 import type { Repo } from "../../platform/repo.ts";
 import type { Tip } from "../base.ts";
-import { readTaskChanges } from "../scope.ts";
+import { readTaskChanges } from "../scope-audit.ts";
 import { type Scratch, snapshotTree } from "../status/snapshot.ts";
 import type { TaskState } from "../status/status.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";

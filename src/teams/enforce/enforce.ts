@@ -7,9 +7,8 @@ import type { ToolCall } from "../../sessions/hook/tool-call.ts";
 import type { TaskRecord } from "../../tasks/records.ts";
 import { isLocalOnly, scopeCheck, type Violation } from "../../tasks/scope.ts";
 import { listTasks } from "../../tasks/task.ts";
-import { listMailboxes } from "../mail/mailboxes.ts";
 import { mailRoot } from "../team.ts";
-import { type Surroundings, trespassReason, violationReason, zoneOf } from "./verdict.ts";
+import { type Layout, type Surroundings, trespassReason, violationReason, zoneOf } from "./verdict.ts";
 import { filesOf, followPath, type Write } from "./writes.ts";
 
 /** Why the call may not run; undefined when it may. */
@@ -29,13 +28,18 @@ export async function outOfScope(
     const zone = zoneOf(write.path, around);
     if (zone.kind === "own") {
       violations.push(...filesOf(write).flatMap((file) => check(file.slice(task.path.length + 1)) ?? []));
-    } else if (zone.kind !== "free") return trespassReason(write.path, zone, around);
+    } else if (zone.kind !== "free") return trespassReason(write.path, zone, await withMailboxes(around));
     else if (write.tree === write.path && [around.repoRoot, task.path].some((path) => isWithin(path, write.path))) {
       return `${write.path} holds the repository, which is outside the scope of ${task.name}.`;
     }
   }
   const violation = await firstThatCounts(task, violations);
-  return violation && violationReason(violation, around);
+  return violation && violationReason(violation, await withMailboxes(around));
+}
+
+/** Only a denial needs them. */
+async function withMailboxes(around: Layout): Promise<Surroundings> {
+  return { ...around, mailboxes: (await import("../mail/mailboxes.ts")).listMailboxes(around.mailRoot) };
 }
 
 /** A tool may tidy `link/..` away before the kernel sees it, or may not. */
@@ -43,18 +47,16 @@ function readings(path: string): Write[] {
   return [...new Set([path, resolve(path)])].map((reading) => ({ path: followPath(reading) }));
 }
 
-function surroundingsOf(task: TaskRecord): Surroundings | null {
+function surroundingsOf(task: TaskRecord): Layout | null {
   const repo = locate(task.path)?.repo;
   if (!repo) return null;
-  const root = mailRoot(repo);
   const others = listTasks(repo).filter(({ path }) => path !== task.path);
   return {
     task,
     others,
     repoRoot: repo.root,
     commonDir: repo.commonDir,
-    mailRoot: root,
-    mailboxes: listMailboxes(root),
+    mailRoot: mailRoot(repo),
   };
 }
 

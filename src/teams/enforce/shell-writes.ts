@@ -1,6 +1,7 @@
 // The writes that a shell line plainly makes. What a script or a compiler writes cannot be read from the line.
-import { existsSync } from "node:fs";
+
 import { basename, dirname } from "node:path";
+import { existsSync } from "../../platform/lazy-fs.ts";
 import { type ShellCommand, spelledFrom } from "../../platform/shell/command.ts";
 import { gitCommand } from "../../platform/shell/git-command.ts";
 import { hasOption, optionValues, splitArguments } from "../../platform/shell/options.ts";

@@ -7,14 +7,14 @@ import { COORDINATOR } from "../team.ts";
 
 type Worker = Pick<TaskRecord, "name" | "path" | "scope">;
 
-export type Surroundings = {
+export type Layout = {
   task: Worker;
   others: Worker[];
   repoRoot: string;
   commonDir: string;
   mailRoot: string;
-  mailboxes: string[];
 };
+export type Surroundings = Layout & { mailboxes: string[] };
 
 /** The part of the repository that a path is in. `path` in a zone is relative to its checkout. */
 export type Zone =
@@ -22,7 +22,7 @@ export type Zone =
   | { kind: "own" | "main"; path: string }
   | { kind: "other"; path: string; task: string };
 
-export function zoneOf(path: string, { task, others, repoRoot, commonDir, mailRoot }: Surroundings): Zone {
+export function zoneOf(path: string, { task, others, repoRoot, commonDir, mailRoot }: Layout): Zone {
   // Worktrees nest inside the main checkout, and may nest in each other.
   const [holder] = [task, ...others]
     .filter((worker) => isWithin(path, worker.path))

@@ -1,6 +1,7 @@
 // Where a write really lands.
-import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import type { Stats } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { lstatSync, readdirSync, readlinkSync } from "../../platform/lazy-fs.ts";
 
 /** `path` is absolute, and has its links resolved. */
 export type Write = {

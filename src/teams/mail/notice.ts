@@ -1,5 +1,9 @@
 // What a hook tells an agent about its mail.
+
+import { rmSync } from "node:fs";
 import { counted, printable } from "../../platform/text.ts";
+import { lastLookPath } from "./last-look.ts";
+import { claimFile } from "./letter-files.ts";
 import { type MailSummary, summarize, unreadPaths } from "./list.ts";
 import { addReceipt } from "./mailboxes.ts";
 import { bodyOf } from "./message.ts";
@@ -9,6 +13,10 @@ const PREVIEW_LENGTH = 240;
 
 /** Describes the unread messages that lack this receipt, and gives it to them: of parallel hooks, one speaks. */
 export function takeNotice(root: string, recipient: string, receipt: "told" | "reminded"): string | undefined {
+  if (receipt === "told") {
+    rmSync(lastLookPath(root, recipient), { force: true });
+    claimFile(lastLookPath(root, recipient));
+  }
   const fresh = unreadPaths(root, recipient, receipt).filter((path) => addReceipt(root, recipient, path, receipt));
   if (fresh.length === 0) return undefined;
   for (const path of fresh) addReceipt(root, recipient, path, "told");

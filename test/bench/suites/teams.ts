@@ -1,16 +1,18 @@
 import { copyFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { API, FILES, mail, topologyFile, WEB } from "../../e2e/teams/fixtures.ts";
-import type { Lab, Place } from "../../support/lab.ts";
+import { DIST, type Lab, type Place } from "../../support/lab.ts";
 import { compare, emptyProgram, exec, report } from "../measure.ts";
 
 const FINISHED = 10_000;
 
 export default async function (lab: Lab) {
   const [quiet, busy] = [await member(lab, "quiet", 0), await member(lab, "busy", FINISHED)];
+  // A program's start depends on the file system that holds it, so ours goes beside the empty one.
+  copyFileSync(`${DIST}/wt`, lab.file("wt"));
   const hook = (place: Place, tool_name: string, tool_input: object) => {
     const payload = { hook_event_name: "PreToolUse", session_id: place.path, cwd: place.path, tool_name, tool_input };
-    return () => exec(place, ["wt", "hook", "claude"], JSON.stringify(payload));
+    return () => exec(place, [lab.file("wt"), "hook", "claude"], JSON.stringify(payload));
   };
   const list = (place: Place) => () => exec(place, ["wt", "mail", "list"]);
   const status = (place: Place) => hook(place, "Bash", { command: "git status" });
@@ -30,6 +32,7 @@ export default async function (lab: Lab) {
       subject,
       baseline: () => exec(quiet, [empty]),
       target: 2,
+      rounds: 201,
     });
   }
 

@@ -113,6 +113,41 @@ test("wt session moves a Codex session, and the hook maps only its own checkout"
   }
 });
 
+test("subagents that start and stop together are all counted, and a lost one blocks only until the next prompt", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", IGNORING);
+  await repo.task("fix");
+  const send = (event, ids) => Promise.all(ids.map((agent_id) => sendHook(repo, "codex", event, { agent_id })));
+  const enter = () => repo.wt("session", "enter", "--path", ".worktrees/fix", "-s", "s1");
+  await sendHook(repo, "codex", "UserPromptSubmit");
+  await send("SubagentStart", ["a", "b", "c", "d"]);
+  await send("SubagentStop", ["a", "b"]);
+  expect(await enter()).toMatchObject({ code: 1, stderr: expect.stringContaining("2 subagents") });
+  await sendHook(repo, "codex", "UserPromptSubmit");
+  expect((await enter()).code).toBe(0);
+});
+
+test("the common path starts no child", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", IGNORING);
+  const task = await repo.task("fix", "--allow", "src/");
+  // Every program that a hook can start is found on PATH, where these come first and leave a mark.
+  const spies = lab.at("spies");
+  for (const name of ["git", "tmux", "cmux"])
+    spies.write(name, `#!/bin/sh\necho ${name} >> ${lab.file("ran")}\n`, 0o755);
+  const env = { PATH: `${spies.path}:${lab.env.PATH}`, TMUX_PANE: "%1" };
+  const call = (command) => sendHook(repo, "codex", "PreToolUse", shellCall(command), env);
+  await call("pwd");
+  await repo.json("session", "enter", "fix", "-s", "s1");
+  await call("pwd");
+  expect(lab.read("ran")).toContain("tmux");
+  lab.write("ran", "");
+  for (const command of ["pwd", "echo x > src/a"]) {
+    expect((await call(command)).hookSpecificOutput.updatedInput.command).toContain(task.path);
+  }
+  expect(lab.read("ran")).toBe("");
+});
+
 test("bad input and a bad database are logged, and never fail the turn", async () => {
   await using lab = new Lab();
   const repo = await lab.repo("shop", IGNORING);

@@ -179,3 +179,24 @@ test("after /clear, wt run resumes the new session", async () => {
   lab.link("claude", "/bin/echo");
   expect(await until("wt run", async () => (await repo.wt("run", "fix")).stdout)).toContain(`--resume=${second.id}`);
 });
+
+test("it cannot move away from under a subagent in the background", async () => {
+  await using lab = new Lab();
+  const { repo, model, claude } = await setUp(lab, { ".gitignore": ".worktrees/\n" });
+  const refused = Promise.withResolvers();
+  const prompt = model.play("helper", [() => refused.promise.then(() => bash("touch late"))]);
+  await claude(
+    model.play("parent", [
+      enter({ name: "fix" }),
+      { tool: "Agent", input: { description: "d", prompt, subagent_type: "general-purpose", run_in_background: true } },
+      () => until("the subagent", () => model.saw("helper") !== "[]").then(() => exit()),
+      async () => {
+        refused.resolve();
+        await until("the subagent's file", () => repo.exists(".worktrees/fix/late") || repo.exists("late"));
+        return { text: "over" };
+      },
+    ]),
+  );
+  expect(model.saw("parent")).toContain("1 subagent at work");
+  expect([repo.exists(".worktrees/fix/late"), repo.exists("late")]).toEqual([true, false]);
+});

@@ -167,3 +167,43 @@ test("at a terminal it asks about .gitignore, still asks for approval, and shows
   await until("the row to follow", async () => (await row()) === "mine idle");
   expect(repo.exists("leaked.txt")).toBe(false);
 });
+
+test("it cannot move away from under a subagent", async () => {
+  await using lab = new Lab();
+  const { call, wt } = CODE_MODE;
+  const { repo, model, codex } = await setUp(lab, "gpt-6.2-sol", { ".gitignore": ".worktrees/\n" });
+  const team = (tool, input) => ({ tool, namespace: "collaboration", input });
+  const refused = Promise.withResolvers();
+  const helper = model.play("helper", [() => refused.promise.then(() => call("exec_command", { cmd: "touch late" }))]);
+  await codex(
+    model.play("parent", [
+      wt("EnterWorktree", { name: "fix" }),
+      team("spawn_agent", { task_name: "helper", message: helper, fork_turns: "none" }),
+      () => until("the subagent", () => model.saw("helper") !== "[]").then(() => wt("ExitWorktree")),
+      () => {
+        refused.resolve();
+        return team("wait_agent", {});
+      },
+      wt("ExitWorktree"),
+    ]),
+  );
+  expect(model.saw("parent")).toContain("1 subagent at work");
+  expect([repo.exists(".worktrees/fix/late"), repo.exists("late")]).toEqual([true, false]);
+  expect(await repo.json("session", "list", "--all")).toMatchObject([{ binding: null }]);
+});
+
+test("sessions on Codex's shared server do not label the first window", async () => {
+  await using lab = new Lab();
+  const { repo, model } = await setUp(lab, "gpt-6.2-sol", { ".gitignore": ".worktrees/\n" });
+  lab.defer(() => lab.run(["codex", "app-server", "daemon", "stop"]));
+  for (const name of ["one", "two"]) {
+    const prompt = model.play(name, [CODE_MODE.wt("EnterWorktree", { name }), { text: "all over" }]);
+    await repo.ok(["tmux", "new-session", "-d", "-s", name, "-n", "mine", "codex", prompt]);
+    await until(
+      () => lab.screen(name),
+      async () => (await lab.screen(name)).includes("all over"),
+    );
+  }
+  expect(await lab.tmux("list-windows", "-a", "-F", "#{window_name}#{@wt_state}")).toBe("mine\nmine");
+  expect(await repo.wt("rm", "two")).toMatchObject({ code: 3, stderr: expect.stringContaining("window closes") });
+});

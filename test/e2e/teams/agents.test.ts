@@ -23,7 +23,6 @@ test("a denied member mails the owner, who answers mid-turn; both hand off", asy
     "CLAUDE.md": "Rule for Claude.\n",
   });
   const model = installAgents(lab, { trusted: [repo], codexModel: "gpt-6.2-sol" });
-  await lab.ok(["wt", "plugin", "install", "--trust-hooks"]);
   lab.settings({ agent_args: { claude: ["--permission-mode=acceptEdits", "--allowedTools=Bash"] } });
   const screens = async () =>
     (await Promise.all(["agent-web", "agent-api", "_watch"].map((name) => lab.screen(`crew:${name}`)))).join("\n");
@@ -72,7 +71,9 @@ test("a denied member mails the owner, who answers mid-turn; both hand off", asy
     { ...API, role: apiPlay, runtime: "codex", verification: ["test -f api/cart.ts", speaks] },
   ];
   const tmux = { session: "crew", notify_mode: "codex-prompt", coordinator_command: "cat" };
-  await repo.json("team", "init", "--yes", "--topology", topologyFile(lab, { agents, tmux }));
+  const { stderr } = await repo.wt("team", "init", "--yes", "--topology", topologyFile(lab, { agents, tmux }));
+  expect(stderr).toMatch(/not be held to their scopes.*wt plugin install codex/);
+  await lab.ok(["wt", "plugin", "install", "--trust-hooks"]);
   await repo.json("team", "up");
 
   const bothIdle = async () => {

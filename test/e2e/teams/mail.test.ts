@@ -106,3 +106,13 @@ test("in a bare clone the coordinator is in the default branch's worktree, and a
   delete lab.env.WT_JOB_ID;
   expect((await hook(main, "Stop")).block).toContain("Question");
 });
+
+test("a hook that has just looked still finds the next message, once", async () => {
+  await using lab = new Lab();
+  const { repo, web } = await setUpTeam(lab);
+  for (const topic of ["First", "Second", "Third"]) {
+    for (let look = 0; look < 2; look++) expect((await hook(web, "PostToolUse")).context).toBeUndefined();
+    await mail(repo, "agent-web", topic);
+    expect((await hook(web, "PostToolUse")).context).toMatch(new RegExp(`1 unread message[^]*${topic}`));
+  }
+});

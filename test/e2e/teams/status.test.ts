@@ -71,3 +71,12 @@ test("closing keeps unmerged work, handoffs, notes and memory", async () => {
   expect(await repo.git("status", "--short")).toBe("");
   expect(repo.read(".git/config")).not.toContain("includeIf");
 });
+
+test("a handoff can be compared with another base", async () => {
+  await using lab = new Lab();
+  const { web } = await setUpTeam(lab);
+  const first = await web.commit({ "web/one.ts": "1" });
+  await web.commit({ "web/two.ts": "2" });
+  expect((await web.json("handoff", "--base", first)).changed_files).toEqual(["web/two.ts"]);
+  expect(await web.wt("handoff", "--base", "mian")).toMatchObject({ code: 1, stderr: expect.stringContaining("mian") });
+});

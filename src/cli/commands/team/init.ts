@@ -1,11 +1,15 @@
 import { failed } from "../../../platform/errors.ts";
 import { withTilde } from "../../../platform/paths.ts";
+import type { Repo } from "../../../platform/repo.ts";
 import { printable } from "../../../platform/text.ts";
+import { checkPlugin, PLUGIN_RUNTIMES } from "../../../setup/plugin/plugin.ts";
+import { taskSettings } from "../../../tasks/settings.ts";
 import { type InitializedMember, initTeam } from "../../../teams/init/init.ts";
 import { type MemberPlan, type Plan, planTeam } from "../../../teams/init/plan.ts";
-import { actorAt, requireCoordinator } from "../../../teams/members.ts";
+import { actorAt, memberTasks, requireCoordinator } from "../../../teams/members.ts";
 import { requireTopology } from "../../../teams/team.ts";
 import { readTopology } from "../../../teams/topology/read.ts";
+import type { Topology } from "../../../teams/topology/schema.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer, log } from "../../kit/output.ts";
@@ -58,9 +62,22 @@ export default command({
     const { members, remarks } = await initTeam(plan, askTrust);
     remark(remarks);
     answer(args.json, { ...outline, members }, () => members.map(renderMember).join("\n"));
-    if (!args.json) log.info("Start the agents with: wt team up");
+    if (args.json) return;
+    remark(await hookWarnings(repo, plan.topology));
+    log.info("Start the agents with: wt team up");
   },
 });
+
+/** Without working hooks a team still runs, and nothing else would say that its scopes are not enforced. */
+async function hookWarnings(repo: Repo, topology: Topology): Promise<string[]> {
+  const used = memberTasks(repo, topology).map((task) => task.agent ?? taskSettings(repo).agent);
+  const checks = await Promise.all(PLUGIN_RUNTIMES.filter((runtime) => used.includes(runtime)).map(checkPlugin));
+  return checks
+    .flat()
+    .flatMap(({ ok, runtime, detail, fix }) =>
+      ok ? [] : `Members that run ${runtime} will not be held to their scopes or told of mail. ${detail} ${fix}`,
+    );
+}
 
 /** Confirming this is what lets the topology's commands run, so each is shown whole. */
 function renderPlan({ topology, base, mailRoot, members, rootDocs, force }: Plan): string {

@@ -1,0 +1,50 @@
+// What a task has changed, and which of that is outside its scope.
+import { join } from "node:path";
+import { git, splitNul } from "../platform/git.ts";
+import { fingerprintOf } from "./included.ts";
+import type { Scope } from "./records.ts";
+import { isLocalOnly, scopeCheck, type Violation } from "./scope.ts";
+import type { Change } from "./status/changes.ts";
+import { forkPoint } from "./status/history.ts";
+import type { TaskState } from "./status/status.ts";
+
+/** Sorted paths. A rename counts under both names. */
+export type TaskChanges = {
+  /** Changed by the task's commits since its merge base. */
+  committed: string[];
+  /** Staged, edited or untracked, less `localOnly` and what `.wt-setup` left. */
+  uncommitted: string[];
+  /** Untracked notes. */
+  localOnly: string[];
+};
+
+export async function readTaskChanges(state: TaskState): Promise<TaskChanges> {
+  const { task, standing } = state;
+  const from = standing.ahead === 0 ? null : await forkPoint(state);
+  const flags = ["--name-only", "--no-renames", "--ignore-submodules=none", "-z"];
+  const diff = from && standing.tip && (await git(task.repo.root, ["diff", ...flags, from, standing.tip.commit, "--"]));
+  const isNote = (change: Change): boolean => change.state === "??" && isLocalOnly(change.path);
+  const isSetUp = ({ path, stagedBlobs }: Change): boolean =>
+    stagedBlobs.length === 0 &&
+    Object.hasOwn(task.baseline, path) &&
+    task.baseline[path] === fingerprintOf(join(task.path, path));
+  const changes = (state.changes ?? []).filter((change) => !isSetUp(change));
+  const work = changes.filter((change) => !isNote(change));
+  return {
+    committed: splitNul(diff ?? "").sort(),
+    uncommitted: [
+      ...new Set(work.flatMap((change) => (change.from ? [change.path, change.from] : change.path))),
+    ].sort(),
+    localOnly: changes.flatMap((change) => (isNote(change) ? change.path : [])).sort(),
+  };
+}
+
+export function violationsIn(scope: Scope | null, { committed, uncommitted }: TaskChanges): Violation[] {
+  const check = scopeCheck(scope);
+  return [...new Set([...committed, ...uncommitted])].sort().flatMap((path) => check(path) ?? []);
+}
+
+/** What the task has changed outside its scope since its merge base, uncommitted files included. */
+export async function readViolations(state: TaskState): Promise<Violation[]> {
+  return state.task.scope ? violationsIn(state.task.scope, await readTaskChanges(state)) : [];
+}
