@@ -75,6 +75,7 @@ export class Place {
   async run(argv: string[], options?: Options): Promise<Result> {
     const child = this.spawn(argv, options);
     const [code, stdout, stderr] = await Promise.all([child.exited, child.stdout.text(), child.stderr.text()]);
+    this.lab.onResult?.(argv, { code, stdout, stderr });
     return { code, stdout, stderr };
   }
 
@@ -117,6 +118,7 @@ export class Lab extends Place {
   /** First on PATH: link or write a program here. */
   readonly bin: Place;
   readonly env: Record<string, string>;
+  onResult?: (argv: string[], result: Result) => void;
   readonly #cleanups: (() => unknown)[] = [];
 
   constructor() {

@@ -20,7 +20,7 @@ export default command({
   examples: ["wt land fix-login", "wt land --all --dry-run", "wt land cart tax --route local --verify 'npm test'"],
   args: {
     names: { type: "positional", multiple: true, complete: "task", description: "The tasks, in order" },
-    all: { type: "boolean", alias: "a", description: "Every task that has something to land" },
+    all: { type: "boolean", description: "Every task that has something to land" },
     "dry-run": { type: "boolean", alias: "n", description: "Merge and check, but move and remove nothing" },
     verify: {
       type: "string",

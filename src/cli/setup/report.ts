@@ -8,7 +8,11 @@ import { answer, log } from "../kit/output.ts";
 import { renderFields } from "../kit/table.ts";
 import { remark } from "../kit/target.ts";
 
-export const dryRunFlag = { type: "boolean", description: "Say what would change, and change nothing" } as const;
+export const dryRunFlag = {
+  type: "boolean",
+  alias: "n",
+  description: "Say what would change, and change nothing",
+} as const;
 
 /** `verdict` is the last line for people. Returns the exit code. */
 export function report(json: boolean, outcome: Outcome & Record<string, unknown>, verdict: string): number {

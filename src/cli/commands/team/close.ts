@@ -13,7 +13,11 @@ export default command({
   details:
     "A member stays for any reason that would make wt rm refuse, but two: its notes are archived, and an idle agent in a window of wt team up is ended.",
   examples: ["wt team close --dry-run", "wt team close"],
-  args: { "dry-run": { type: "boolean", description: "Say what would happen" }, repo: repoFlag, json: jsonFlag },
+  args: {
+    "dry-run": { type: "boolean", alias: "n", description: "Say what would happen" },
+    repo: repoFlag,
+    json: jsonFlag,
+  },
   async run(args) {
     const repo = await targetRepo(args);
     const topology = requireTopology(repo);

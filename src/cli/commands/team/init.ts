@@ -29,7 +29,7 @@ export default command({
       description: "The topology (default: the one confirmed last)",
     },
     yes: { type: "boolean", alias: "y", description: "Confirm the plan without being asked" },
-    "dry-run": { type: "boolean", description: "Print the plan and stop" },
+    "dry-run": { type: "boolean", alias: "n", description: "Print the plan and stop" },
     force: { type: "boolean", description: "Write the members' instruction files again, archiving the old ones" },
     "write-root-docs": {
       type: "boolean",

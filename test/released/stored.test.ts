@@ -1,0 +1,37 @@
+import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { FIXTURES, Lab } from "../support/lab.ts";
+import { thawStored } from "./stored.ts";
+import { REMOVED_FILES } from "./workday.ts";
+
+const archives = readdirSync(`${FIXTURES}/released`).filter((name) => name.endsWith(".tar.gz"));
+
+/** Git changed how it spells UTC. */
+const inUtc = (value) => JSON.parse(JSON.stringify(value).replaceAll("+00:00", "Z"));
+
+test("the first release's data is among those that must open", () => {
+  expect(archives).toContain("stored-0.1.0.tar.gz");
+});
+
+test.each(archives)("%s opens whole, and its work goes on", async (archive) => {
+  await using lab = new Lab();
+  const answers = await thawStored(lab, `${FIXTURES}/released/${archive}`);
+  const repo = lab.at("shop");
+  for (const [line, answer] of Object.entries(answers))
+    expect(inUtc({ [line]: await repo.json(...line.split(" ")) })).toMatchObject(inUtc({ [line]: answer }));
+
+  const restored = repo.at((await repo.json("restore", "removed")).path);
+  for (const [name, text] of Object.entries(REMOVED_FILES)) expect(restored.read(name)).toBe(text);
+  expect([await restored.git("show", ":b.txt"), await restored.git("show", "HEAD:b.txt")]).toEqual([
+    "staged",
+    "committed",
+  ]);
+
+  const api = repo.at(".worktrees/api");
+  expect(await api.json("mail", "read")).toMatchObject([{ from: "web", topic: "合計", body: "I need totals." }]);
+  expect(await api.git("status", "--porcelain")).toBe("");
+  const [queued] = await repo.json("job", "list", "--state", "queued");
+  expect(await repo.json("job", "run", queued.id)).toMatchObject({ state: "succeeded" });
+  expect(await repo.json("land", "task-001")).toMatchObject([{ outcome: "landed" }]);
+  expect(repo.read("cart.txt")).toBe("cart\n");
+});
