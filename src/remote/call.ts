@@ -28,34 +28,28 @@ export function streamCommand(host: string, request: Request, streams: Streams):
 
 /** As `streamCommand`, for any line that ends by running `wt --serve`. */
 export async function streamLine(host: string, line: string, input: Chunks | null, streams: Streams): Promise<number> {
-  if (!findProgram("ssh")) throw failed("no-program", "ssh is not installed.", "Install OpenSSH.");
-  // Not through execa, whose loading alone costs more than the round trip.
-  const ssh = Bun.spawn(sshCommand(host, line, { prompts: streams.prompts }), {
-    env: childEnvironment(),
-    stdio: [input ? "pipe" : "ignore", "pipe", "pipe"],
-  });
-  const stop = (): void => ssh.kill();
-  process.once("SIGTERM", stop);
-  try {
-    const ended = Promise.all([relayOutput(ssh.stdout, ssh.stderr, streams), ssh.exited]);
-    // Input that fails ends the call, but input that has more to come does not hold it up.
-    const fed = input && ssh.stdin ? feed(ssh.stdin, input).then(() => ended) : ended;
-    const [{ greeted, heldRemarks }, code] = await Promise.race([ended, fed]);
-    if (!greeted) throw neverStarted(host, code, heldRemarks);
-    if (code === SSH_FAILED || ssh.signalCode) throw connectionLost(host);
-    return code;
-  } finally {
-    process.off("SIGTERM", stop);
-    stop();
-  }
+  using started = startSsh(sshCommand(host, line, { prompts: streams.prompts }), [
+    input ? "pipe" : "ignore",
+    "pipe",
+    "pipe",
+  ]);
+  const { ssh } = started;
+  const ended = Promise.all([relayOutput(ssh.stdout, ssh.stderr, streams), ssh.exited]);
+  // Input that fails ends the call, but input that has more to come does not hold it up.
+  const fed = input && ssh.stdin ? feed(ssh.stdin, input).then(() => ended) : ended;
+  const [{ greeted, heldRemarks }, code] = await Promise.race([ended, fed]);
+  if (!greeted) throw neverStarted(host, code, heldRemarks);
+  if (code === SSH_FAILED || ssh.signalCode) throw connectionLost(host);
+  return code;
 }
 
 /** Gives the command this terminal, for its colours, pager and questions. Null when the request is too large. */
 export async function runOnTerminal(host: string, request: Request): Promise<number | null> {
   const { line, input } = requestLine(host, request);
   if (input) return null;
-  const { runAttached } = await import("../platform/attached.ts");
-  const code = await runAttached(sshCommand(host, line, { prompts: true, terminal: true }));
+  const command = sshCommand(host, line, { prompts: true, terminal: true });
+  using started = startSsh(command, ["inherit", "inherit", "inherit"]);
+  const code = await started.ssh.exited;
   if (code === SSH_FAILED) throw unreachable(host, "");
   if (code === NOT_FOUND) throw notInstalled(host, "");
   return code;
@@ -104,6 +98,24 @@ export async function relayOutput(
   };
   await Promise.all([output(), remarks()]);
   return { greeted, heldRemarks: Buffer.concat(held).toString() };
+}
+
+/** Not through execa, whose loading alone costs more than the round trip. ssh ends with the caller. */
+function startSsh<In extends Bun.Spawn.Writable, Out extends Bun.Spawn.Readable>(
+  command: string[],
+  stdio: [In, Out, Out],
+): Disposable & { ssh: Bun.Subprocess<In, Out, Out> } {
+  if (!findProgram("ssh")) throw failed("no-program", "ssh is not installed.", "Install OpenSSH.");
+  const ssh = Bun.spawn(command, { env: childEnvironment(), stdio });
+  const stop = (): void => ssh.kill();
+  process.once("SIGTERM", stop);
+  return {
+    ssh,
+    [Symbol.dispose]() {
+      process.off("SIGTERM", stop);
+      stop();
+    },
+  };
 }
 
 /** When the other end stops reading, its exit code says why. */

@@ -3,7 +3,8 @@ import { isTerminal } from "../../platform/terminal.ts";
 
 /** Whether there is a person to ask. */
 export function isInteractive(): boolean {
-  return isTerminal(0) && isTerminal(2);
+  // In this order, since input from /dev/null is slow to tell from a terminal.
+  return isTerminal(2) && isTerminal(0);
 }
 
 /** Asks yes or no. With no terminal it fails, and `without` says how to go on: "Pass --yes to …". */

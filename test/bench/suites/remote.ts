@@ -31,9 +31,9 @@ export default async function (lab: Lab) {
   const cmux = new Cmux(lab);
   Object.assign(lab.env, await cmux.post(cmux.home, "Claude Code", "Finished"));
   await compare({
-    name: "`cmux-hook` on an ordinary notification, against its one call to the cmux stand-in",
+    name: "`cmux-hook` on an ordinary notification, against an empty binary and one call to the cmux stand-in",
     subject: () => exec(lab, ["cmux-hook", "--event"]),
-    baseline: () => exec(lab, ["cmux", "--json", "list-notifications"]),
+    baseline: () => [exec(lab, [empty]), exec(lab, ["cmux", "--json", "list-notifications"])],
     target: 1.5,
   });
 }
