@@ -1,10 +1,13 @@
 // Runs one `wt` command on a host.
 import { failed, systemCode, type WtError } from "../platform/errors.ts";
 import { childEnvironment, findProgram, lastLine, run } from "../platform/process.ts";
-import { GREETING, type Request, requestLine } from "./protocol.ts";
+import { GREETING, type Request, requestLine, WT_ON_HOST } from "./protocol.ts";
 import { SSH_FAILED, SURVEY, sshCommand, unreachable } from "./ssh.ts";
 
 const NOT_FOUND = 127;
+
+/** ssh reports a command that died of a signal as it does a lost connection. This sh turns that into an exit code. */
+const SURVIVING_CTRL_C = `exec sh -c 'trap : INT; "$@"; exit' sh`;
 
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
@@ -45,7 +48,7 @@ export async function streamLine(host: string, line: string, input: Chunks | nul
 
 /** Gives the command this terminal, for its colours, pager and questions. Null when the request is too large. */
 export async function runOnTerminal(host: string, request: Request): Promise<number | null> {
-  const { line, input } = requestLine(host, request);
+  const { line, input } = requestLine(host, request, `${SURVIVING_CTRL_C} ${WT_ON_HOST}`);
   if (input) return null;
   const command = sshCommand(host, line, { prompts: true, terminal: true });
   using started = startSsh(command, ["inherit", "inherit", "inherit"]);

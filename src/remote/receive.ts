@@ -1,10 +1,10 @@
 // The host's side of protocol.ts.
-import { mkdtempSync, readSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as v from "valibot";
 import { failed } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
+import { scratchFolder } from "../platform/scratch-folder.ts";
 import { validate } from "../platform/validate.ts";
 import type { Request } from "./protocol.ts";
 
@@ -21,17 +21,26 @@ export function decodeWord<Schema extends v.GenericSchema>(schema: Schema, word:
   return validate(parsed, Buffer.from(word, "base64url").toString(), "The request");
 }
 
+/** `asTyped` gives the files in a message the names that the caller knows them by. */
+type Received = Disposable & { argv: string[]; asTyped(message: string): string };
+
 /** The request's arguments, with each file saved under its own name until they are disposed of. */
-export function saveSentFiles(request: Request): Disposable & { argv: string[] } {
-  let folder: string | undefined;
+export function saveSentFiles(request: Request): Received {
+  let folder: ReturnType<typeof scratchFolder> | undefined;
+  const names: [path: string, typed: string][] = [];
   const argv = request.argv.map((word, index) => {
     if (typeof word === "string") return word;
-    folder ??= mkdtempSync(join(tmpdir(), "coppice-"));
-    const path = join(folder, String(index), basename(word.name));
+    folder ??= scratchFolder();
+    const path = join(folder.path, String(index), basename(word.name));
     writeAtomic(path, word.text, { durable: false });
+    names.push([path, word.name]);
     return word.prefix + path;
   });
-  return { argv, [Symbol.dispose]: () => void (folder && rmSync(folder, { recursive: true, force: true })) };
+  return {
+    argv,
+    asTyped: (message) => names.reduce((text, [path, typed]) => text.split(path).join(typed), message),
+    [Symbol.dispose]: () => folder?.[Symbol.dispose](),
+  };
 }
 
 /** Not a byte more: the rest of standard input is the command's. */

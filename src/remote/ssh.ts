@@ -43,8 +43,8 @@ function sshProgram(host: string, options: SshOptions): string[] {
   const socket = options.ownConnection ? null : controlSocket(host);
   const settings = [
     `ConnectTimeout=${options.connectSeconds ?? 15}`,
-    // A connection that died while the laptop slept is given up within 15 s.
-    "ServerAliveInterval=5",
+    // A connection that died while the laptop slept is given up within 16 s, which leaves a survey time for a new one.
+    "ServerAliveInterval=4",
     "ServerAliveCountMax=3",
     "RemoteCommand=none",
     "LogLevel=ERROR",

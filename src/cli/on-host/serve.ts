@@ -30,6 +30,7 @@ export async function serve(wt: Command, [protocol = "", host = "", word = ""]: 
   }
   const problem = goToRepo(request, host);
   using sent = saveSentFiles(request);
+  rewordRemarks(sent.asTyped);
   try {
     return await dispatch(wt, "wt", sent.argv[0] === "--version" ? ["version"] : sent.argv);
   } catch (error) {
@@ -41,11 +42,15 @@ export async function serve(wt: Command, [protocol = "", host = "", word = ""]: 
 export function actAsHost(host: string): void {
   process.env.WT_HOST = checkedHost(host);
   process.env.PATH = `${process.env.PATH}:${join(homeDir(), ".local/bin")}`;
+  rewordRemarks((message) => adviceVia(host, message));
+}
+
+function rewordRemarks(reword: (message: string) => string): void {
   const reporters = log.options.reporters;
   log.setReporters([
     {
       log(entry, context) {
-        const args = [adviceVia(host, entry.args.join(" "))];
+        const args = [reword(entry.args.join(" "))];
         for (const reporter of reporters) reporter.log({ ...entry, args }, context);
       },
     },

@@ -69,10 +69,14 @@ test("commands pass through with their output and exit code, over one connection
     "person",
     "-c",
     repo.path,
-    "wt -H vm repos; wt -H vm path no; echo code $?; sh",
+    "wt -H vm repos; wt -H vm path no; echo code $?; read go; wt -H vm list --watch; echo code $?; sh",
   );
   await shows(lab, "person", "code 1");
   expect(await lab.screen("person")).toMatch(/NAME +TASKS +PATH/);
+  await lab.tmux("send-keys", "-t", "person", "Enter");
+  await shows(lab, "person", "No tasks yet");
+  await lab.tmux("send-keys", "-t", "person", "C-c");
+  await shows(lab, "person", "code 130");
   expect(vm.read("sshd/log").match(/Accepted publickey/g)).toHaveLength(1);
 });
 

@@ -12,6 +12,10 @@ test("a goal from here is implemented by the host's daemon with nobody connected
   const wait = `touch ${vm.file("began")}; until [ -e ${vm.file("go")} ]; do sleep 0.05; done`;
   const script = `${wait}; echo 20 >tax.txt; ${say({ decision: "implemented" })}`;
   await onVm("agent", "subscribe", "lead", "--runtime", "shell", "--session", script, "--capability", "implement");
+  repo.write("GOAL.md", "# Shop\n");
+  expect((await repo.wt("-H", "vm", "goal", "import", "--file", "GOAL.md")).stderr).toStartWith(
+    "error: GOAL.md has no",
+  );
   repo.write("GOAL.md", "\uFEFF# Shop\r\n\r\n### Task 1: Add tax\r\n\r\nTwenty percent.\r\n");
   const [{ name }] = (await onVm("goal", "import", "--file", "GOAL.md")).tasks;
 
