@@ -1,6 +1,6 @@
 // GitHub has two systems of checks, commit statuses and check runs. Here they are one list.
 import * as v from "valibot";
-import { endpoint, type Page, readPages, write } from "./api.ts";
+import { endpoint, type Page, readPages } from "./api.ts";
 import type { GitHubRemote } from "./remote.ts";
 import { cut } from "./text.ts";
 
@@ -21,8 +21,7 @@ const CheckRuns = v.object({
   ),
 });
 
-const OWN_PREFIX = "coppice/";
-const DESCRIPTION_LIMIT = 140;
+export const OWN_PREFIX = "coppice/";
 const DETAIL_LIMIT = 2000;
 
 /** Every check of a commit but our own statuses, page by page, so that a caller can watch the pages that matter. */
@@ -38,20 +37,6 @@ export async function readChecks(github: GitHubRemote, commit: string): Promise<
     pages.push({ ...page, body: page.body.check_runs.map(fromCheckRun) });
   }
   return pages;
-}
-
-export type Status = { name: string; state: "pending" | "success" | "failure"; description: string };
-
-/** Sets the status `coppice/<name>`. Repeating it is harmless: only the latest of a name counts. */
-export async function setStatus(github: GitHubRemote, commit: string, status: Status): Promise<void> {
-  const body = {
-    context: OWN_PREFIX + status.name,
-    state: status.state,
-    // A description is one line, and GitHub has been known to refuse emoji in it.
-    description: cut(status.description.replace(/[\s\u{10000}-\u{10FFFF}]+/gu, " "), DESCRIPTION_LIMIT),
-  };
-  const url = endpoint(github, ["statuses", commit]);
-  await write(github, { method: "POST", url, body }, v.unknown(), "set a commit status");
 }
 
 function fromStatus({ context, state, description }: v.InferOutput<typeof Statuses>["statuses"][number]): Check {

@@ -25,7 +25,7 @@ export class GitHubError extends WtError {
 /** `what` completes "GitHub refused to …". */
 export function failureOf(reply: Reply, what: string): GitHubError {
   const { status } = reply;
-  const complaint = complaintIn(reply);
+  const complaint = `${complaintIn(reply)}.`;
   if (status === 401) return new GitHubError("login", `GitHub does not accept gh's login: ${complaint}`, status);
   if (status >= 500) return new GitHubError("unanswered", `GitHub failed to ${what}: ${complaint}`, status);
   return new GitHubError("rejected", `GitHub refused to ${what}: ${complaint}`, status);

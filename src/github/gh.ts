@@ -43,5 +43,5 @@ export async function exchange(host: string, { method, url, body, etag }: Reques
   const reply = parseReply(stdout);
   if (reply) return reply;
   if (code === NOT_LOGGED_IN) throw new GitHubError("login", `gh is not logged in to ${host}.`);
-  throw new GitHubError("unanswered", `GitHub did not answer: ${lastLine(stderr)}`);
+  throw new GitHubError("unanswered", `GitHub did not answer: ${lastLine(stderr)}.`);
 }

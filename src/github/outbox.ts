@@ -43,7 +43,7 @@ export async function flushComments(repo: Repo, github: GitHubRemote): Promise<s
     } catch (error) {
       if (!isRejection(error)) throw error;
       const isFinal = isRejection(error, 404, 410) || letter.refusals + 1 >= MAX_FAILURES;
-      remarks.push(`${error.message}. ${isFinal ? "The comment is dropped." : "It will be tried again."}`);
+      remarks.push(`${error.message} ${isFinal ? "The comment is dropped." : "It will be tried again."}`);
       if (isFinal) discard(letter);
       else postpone(letter);
       heldThreads.add(letter.number);

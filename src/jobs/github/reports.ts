@@ -1,8 +1,6 @@
 // Puts each job's result on its pull request or issue.
-import { type Status, setStatus } from "../../github/checks.ts";
-import { isRejection } from "../../github/failure.ts";
 import { queueComment } from "../../github/outbox.ts";
-import { redact } from "../../github/text.ts";
+import { queueStatus } from "../../github/statuses.ts";
 import { lastPullNumber, pullOf } from "../../landing/pull-request/record.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { findTask } from "../../tasks/task.ts";
@@ -42,8 +40,8 @@ export function announcePauses(site: Site, root: Job): void {
 
 type Report = { rowid: number; job: string; attempt: number; state: string };
 
-/** Sets the status and queues the comment of each report that has somewhere to go. */
-export async function sendReports(site: Site): Promise<void> {
+/** Queues the status and the comment of each report that has somewhere to go. */
+export function queueReports(site: Site): void {
   const reports = store()
     .query<Report, [string]>("SELECT rowid, * FROM github_reports WHERE repo = ? AND waiting ORDER BY rowid")
     .all(site.repo.root);
@@ -51,9 +49,11 @@ export async function sendReports(site: Site): Promise<void> {
     const job = findJob(report.job);
     const thread = job?.attempt === report.attempt && job.state === report.state ? threadOf(site, job) : null;
     if (thread === "not yet") continue;
-    if (job && thread) await showStatus(site, job);
     transaction(() => {
-      if (job && thread) queueComment(site.repo, thread, resultComment(job, findAgent(job.agent)?.template ?? null));
+      if (job && thread) {
+        queueJobStatus(site, job);
+        queueComment(site.repo, thread, resultComment(job, findAgent(job.agent)?.template ?? null));
+      }
       store().run("UPDATE github_reports SET waiting = 0 WHERE rowid = ?", [report.rowid]);
     });
   }
@@ -67,18 +67,12 @@ function threadOf({ repo }: Site, job: Job): number | "not yet" | null {
   return pullOf(task)?.number ?? (job.commit === null ? null : "not yet");
 }
 
-async function showStatus({ github, log }: Site, job: Job): Promise<void> {
+function queueJobStatus({ repo }: Site, job: Job): void {
   const commit = job.action === "implement" ? job.commit : job.action === "review" && job.task ? job.head : null;
   if (commit === null || job.result === null) return;
-  const status: Status = {
+  queueStatus(repo, commit, {
     name: job.action === "review" ? `review/${job.agent}` : job.action,
     state: ["approved", "implemented"].includes(job.result.decision) ? "success" : "failure",
-    description: redact(`${job.agent}: ${job.result.summary}`),
-  };
-  try {
-    await setStatus(github, commit, status);
-  } catch (error) {
-    if (!isRejection(error)) throw error;
-    log(`${job.id}: ${error.message}`);
-  }
+    description: `${job.agent}: ${job.result.summary}`,
+  });
 }

@@ -3,6 +3,7 @@ import { commentFeed } from "../../github/comments.ts";
 import { followFeed } from "../../github/feed.ts";
 import { flushComments } from "../../github/outbox.ts";
 import { pullFeed } from "../../github/pulls.ts";
+import { flushStatuses } from "../../github/statuses.ts";
 import { lastLanding } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { pullRequestRoute } from "../../landing/pull-request/route.ts";
@@ -19,7 +20,7 @@ import { enabledRepos } from "../repos.ts";
 import { isUnderWay } from "../workflow/merged.ts";
 import { workOn } from "../workflow/work.ts";
 import { handleCommands, receiveComment } from "./inbox.ts";
-import { announcePauses, isPublic, oweReport, sendReports } from "./reports.ts";
+import { announcePauses, isPublic, oweReport, queueReports } from "./reports.ts";
 import { type Site, siteOf } from "./site.ts";
 
 /** Pushes what an implement job made, and publishes any job's result. What fails is left for the next poll. */
@@ -29,7 +30,7 @@ export async function reportJob(job: Job, context: StepContext): Promise<void> {
   if (!site) return;
   if (isPublic(job)) await publishResult(site, job);
   announcePauses(site, root);
-  await logFailure(site, () => sendComments(site));
+  await logFailure(site, () => sendQueued(site));
 }
 
 async function publishResult(site: Site, job: Job): Promise<void> {
@@ -41,7 +42,7 @@ async function publishResult(site: Site, job: Job): Promise<void> {
       updateTracked(job.repo, task.name, { pull_request: pullOf(task)?.number });
     });
   }
-  await logFailure(site, () => sendReports(site));
+  queueReports(site);
 }
 
 /** When nothing has changed this is three requests at most: the two feeds, and one page of awaited checks. */
@@ -59,8 +60,8 @@ export async function pollGitHub(context: StepContext): Promise<void> {
   await lookAtChecks(github, followed);
   for (const task of followed) await logFailure(site, () => catchUp(site, task));
   await handleCommands(site);
-  await logFailure(site, () => sendReports(site));
-  await sendComments(site);
+  queueReports(site);
+  await sendQueued(site);
 }
 
 /** Reads a pull request that has changed. One that a person merged is concluded, whatever state its task is in. */
@@ -75,8 +76,9 @@ async function catchUp({ repo, github, log }: Site, task: Task): Promise<void> {
   for (const remark of (await (await pullRequestRoute(repo)).land(task, request)).remarks) log(remark);
 }
 
-async function sendComments(site: Site): Promise<void> {
-  for (const remark of await flushComments(site.repo, site.github)) site.log(remark);
+async function sendQueued({ repo, github, log }: Site): Promise<void> {
+  for (const remark of await flushStatuses(repo, github)) log(remark);
+  for (const remark of await flushComments(repo, github)) log(remark);
 }
 
 async function logFailure({ log }: Site, work: () => Promise<void>): Promise<void> {

@@ -1,32 +1,25 @@
 // Shows the gate on GitHub, as the commit status `coppice/gate`.
-import { type Status, setStatus } from "../../github/checks.ts";
-import { isRejection } from "../../github/failure.ts";
-import { redact } from "../../github/text.ts";
-import { messageOf } from "../../platform/errors.ts";
+import { flushStatuses, queueStatus, type Status } from "../../github/statuses.ts";
 import type { Gate, GateItem } from "../gate/gate.ts";
 import { pullOf, updatePull } from "./record.ts";
 import type { Linked } from "./sighting.ts";
 
-/** Null stands for a merge: success is posted only once that has happened. Never throws; returns remarks. */
-export async function reportGate({ task, github }: Linked, head: string, gate: Gate | null): Promise<string[]> {
+/** Null stands for a merge: success is posted only once that has happened. Returns remarks. */
+export function reportGate({ task, github }: Linked, head: string, gate: Gate | null): Promise<string[]> {
   const status = statusFor(gate);
   const reported = `${head} ${status.state} ${status.description}`;
-  if (pullOf(task)?.reported === reported) return [];
-  try {
-    await setStatus(github, head, status);
+  if (pullOf(task)?.reported !== reported) {
+    queueStatus(task.repo, head, status);
     updatePull(task, { reported });
-    return [];
-  } catch (error) {
-    if (isRejection(error)) updatePull(task, { reported });
-    return [messageOf(error)];
   }
+  return flushStatuses(task.repo, github);
 }
 
 function statusFor(gate: Gate | null): Status {
   if (gate === null) return { name: "gate", state: "success", description: "Passed and merged" };
   const reasons = gate.checklist.filter(({ state }) => state === gate.verdict).map(publicDetail);
   const state = gate.verdict === "blocked" ? "failure" : "pending";
-  return { name: "gate", state, description: redact(reasons.join("; ")) };
+  return { name: "gate", state, description: reasons.join("; ") };
 }
 
 /** The names of uncommitted files are not for the public. */

@@ -9,6 +9,7 @@ import { clearAway, recordLanding } from "../landed.ts";
 import { advanceBase } from "../local/advance.ts";
 import type { Landing, LandRequest } from "../route.ts";
 import type { Method } from "../settings.ts";
+import { reportGate } from "./gate-status.ts";
 import { pullOf, type Sighting, updatePull } from "./record.ts";
 import { freshSighting, type Linked } from "./sighting.ts";
 import { fetchBranches } from "./transfer.ts";
@@ -33,7 +34,7 @@ export async function requestUpdate(linked: Linked, { head, base }: Sighting): P
 export async function requestMerge(linked: Linked, seen: Sighting, method: Method): Promise<Sighting | Hold> {
   const { task, github, number } = linked;
   // If this process dies now, the next one reads before it writes.
-  updatePull(task, { stale: true });
+  updatePull(task, { stale: true, passed: seen.head });
   try {
     const baseCommit = await mergePull(github, number, { sha: seen.head, merge_method: method });
     const merged: Sighting = { ...seen, state: "merged", baseCommit };
@@ -51,7 +52,7 @@ function setBack({ task }: Linked, head: string, error: unknown): Hold {
   const earlier = pullOf(task)?.setback;
   const count = (earlier?.head === head ? earlier.count : 0) + 1;
   const next = isRejection(error, 403, 404) ? error.details.next : "Try again, or see what GitHub's page asks for.";
-  const hold: Hold = { state: "pending", detail: error.message, next };
+  const hold: Hold = { state: "pending", detail: error.message.replace(/\.$/, ""), next };
   updatePull(task, { stale: true, setback: { head, hold, count, notBefore: nextTryAt(count) } });
   return hold;
 }
@@ -65,14 +66,19 @@ export async function concludeMerge(
   if (request.dryRun) return { removed: false, remarks: [] };
   const { task } = linked;
   const { head, base, baseCommit: commit } = merged;
+  // Before the record, since a merge that is on record is never concluded again.
+  const isOurs = pullOf(task)?.passed === head;
+  const remarks = isOurs ? await reportGate(linked, head, null) : [];
   recordLanding(task.repo, { task: task.name, head, base, commit, route: "pull-request" });
   const problem = await updateLocalBase(linked, merged).catch(messageOf);
-  const { removed, remarks } = await clearAway(task, request);
-  return { removed, remarks: problem ? [`Your ${base} was not brought forward: ${problem}`, ...remarks] : remarks };
+  if (problem) remarks.push(`Your ${base} was not brought forward: ${problem}`);
+  if (isOurs) remarks.push(...(await raceRemarks(linked, merged)));
+  const cleared = await clearAway(task, request);
+  return { removed: cleared.removed, remarks: [...remarks, ...cleared.remarks] };
 }
 
 /** GitHub cannot pin the base. If someone pushed to it in the last moment, the result is not what was checked. */
-export async function raceRemarks({ task, number }: Linked, { head, base, baseCommit }: Sighting): Promise<string[]> {
+async function raceRemarks({ task, number }: Linked, { head, base, baseCommit }: Sighting): Promise<string[]> {
   const { code } = await tryGit(task.repo.root, ["diff", "--quiet", "--no-ext-diff", head, baseCommit, "--"]);
   return code === 1 ? [`${base} moved just as #${number} was merged, so no check has seen the two together.`] : [];
 }

@@ -37,6 +37,8 @@ export type TaskPull = {
   stale: boolean;
   watches: Watch[];
   setback: Setback | null;
+  /** The last head that passed the gate, and that GitHub was asked to merge. */
+  passed: string | null;
   /** The gate's status as it was last posted. */
   reported: string | null;
   /** It is someone else's, and `wt` was only asked to work on it. The daemon does not merge it unasked. */
@@ -72,6 +74,7 @@ export function linkPull(task: Task, { number, html_url: url }: { number: number
       stale: true,
       watches: [],
       setback: null,
+      passed: null,
       reported: null,
       borrowed: false,
     });

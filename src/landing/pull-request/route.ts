@@ -13,7 +13,7 @@ import { lockBase } from "../local/advance.ts";
 import type { Landing, LandRequest, Route } from "../route.ts";
 import { pullFacts } from "./facts.ts";
 import { reportGate } from "./gate-status.ts";
-import { concludeMerge, raceRemarks, requestMerge, requestUpdate } from "./merge.ts";
+import { concludeMerge, requestMerge, requestUpdate } from "./merge.ts";
 import { findLinked, publish } from "./publish.ts";
 import { pullOf, type Sighting, updatePull } from "./record.ts";
 import { currentSighting, freshSighting, type Linked } from "./sighting.ts";
@@ -75,10 +75,12 @@ async function advance(linked: Linked, request: LandRequest): Promise<Landing> {
   const result = await requestMerge(linked, seen, request.settings.method);
   if ("detail" in result) return heldBack(linked, facts, request, result);
 
-  const unreported = await reportGate(linked, seen.head, null);
-  const landing = await landed(linked, result, request);
-  const remarks = [...unreported, ...(await raceRemarks(linked, result)), ...landing.remarks];
-  return { ...landing, gate: judge(facts), checks: facts.checks, reviews: facts.reviews, remarks };
+  return {
+    ...(await landed(linked, result, request)),
+    gate: judge(facts),
+    checks: facts.checks,
+    reviews: facts.reviews,
+  };
 }
 
 async function landed(linked: Linked, merged: Sighting, request: LandRequest): Promise<Landing> {

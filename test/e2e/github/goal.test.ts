@@ -46,7 +46,7 @@ test("a three-task goal runs to merged through changes, a red check, a moved bas
     { on: comment, before: crash },
     { on: comment, answer: 422, message: "Validation Failed" },
     { on: comment, answer: 502 },
-    { on: /^POST statuses/, answer: 500 },
+    { on: /^POST statuses/, answer: 500, times: 3 },
     { on: /check-runs/, answer: 503 },
     { on: /^GET issues\/comments/, answer: 502 },
     { on: update, answer: 422, message: "expected head sha didn't match current head ref." },
@@ -85,15 +85,12 @@ test("a three-task goal runs to merged through changes, a red check, a moved bas
   ]);
   expect(github.pulls).toHaveLength(3);
   for (const { head, behind, method } of github.merges) {
+    const statuses = github.latestStatuses(head).map(({ context, state }) => `${context} ${state}`);
+    expect(statuses).toContainValues(["coppice/gate success", "coppice/review/audit success"]);
     expect([behind, method, github.latestChecks(head)[0]!.conclusion]).toEqual([false, "squash", "success"]);
     expect(jobs.find((job) => job.action === "review" && job.head === head).result.decision).toBe("approved");
   }
-  const last = github.merges[2]!.head;
-  expect(github.git("rev-parse", `${last}^2`)).toBe(colleague!);
-  expect(github.latestStatuses(last)).toMatchObject([
-    { context: "coppice/gate", state: "success" },
-    { context: "coppice/review/audit", state: "success" },
-  ]);
+  expect(github.git("rev-parse", `${github.merges[2]!.head}^2`)).toBe(colleague!);
   expect([await repo.git("rev-parse", "main"), repo.read("total.txt")]).toEqual([github.tip("main"), "cart\ntax\n"]);
   expect([await repo.json("list"), await repo.json("lock", "list")]).toEqual([[], []]);
 });

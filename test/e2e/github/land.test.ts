@@ -19,7 +19,7 @@ test("a pull request merges only with every check green on a head that holds the
   github.setStatus(first, "ci/lint", "success");
   for (let shard = 0; shard < 120; shard++)
     github.setCheck(first, `shard ${shard}`, shard < 119 ? "skipped" : "failure");
-  expect(await land(repo, "cart")).toMatchObject(held("blocked", /check failed: shard 119/));
+  expect(await land(repo, "cart")).toMatchObject(held("blocked", /check failed: "shard 119"/));
   expect(github.latestStatuses(first)).toContainEqual(
     expect.objectContaining({ context: "coppice/gate", state: "failure" }),
   );

@@ -17,6 +17,17 @@ CREATE TABLE github_outbox (
   not_before TEXT
 );
 
+-- Commit statuses that are yet to be set. An id is never used again, so one that replaces another is not lost with it.
+CREATE TABLE github_statuses (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  repo TEXT NOT NULL,
+  sha TEXT NOT NULL,
+  context TEXT NOT NULL,
+  state TEXT NOT NULL,
+  description TEXT NOT NULL,
+  UNIQUE (repo, sha, context)
+);
+
 -- A task's pull request. `details` is the JSON of the rest of a TaskPull.
 CREATE TABLE task_pulls (
   repo TEXT NOT NULL,
