@@ -1,6 +1,7 @@
 import { gateOf } from "../../jobs/workflow/task-gate.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine, listSome, printable } from "../../platform/text.ts";
+import { agentState } from "../../sessions/state.ts";
 import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflicts/forecast.ts";
 import { findRow } from "../../tasks/row.ts";
 import { describeViolation } from "../../tasks/scope.ts";
@@ -14,6 +15,7 @@ import { renderChecklist } from "../kit/gate.ts";
 import { answer, paint } from "../kit/output.ts";
 import { renderFields, timeAgo } from "../kit/table.ts";
 import { targetTask } from "../kit/target.ts";
+import { stateCell } from "./session/shared.ts";
 
 export default command({
   description: "Show one task: its brief, commits, changes and what keeps it from landing",
@@ -43,6 +45,7 @@ async function describe(task: Task, withDiff: boolean) {
   const brief = briefOf(task);
   return {
     ...statusOf(state),
+    agent_state: agentState(task.path),
     title: task.name,
     task: firstLine(brief),
     brief,
@@ -86,6 +89,7 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ["merged", shown.why ? `${shown.merged}: ${shown.why}` : shown.merged],
     ["last commit", timeAgo(shown.last_commit_at)],
     ["agent", [shown.agent, shown.model].filter(Boolean).join(", ")],
+    ["agent state", stateCell(shown.agent_state)],
     ["row", shown.row && `${shown.row.kind} ${shown.row.id}`],
     ["ports", shown.port && `${shown.port}-${shown.port + 9}`],
     ["may write", shown.scope?.allow.join(", ")],

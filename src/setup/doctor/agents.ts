@@ -37,13 +37,13 @@ export async function checkProgram(agent: AgentName): Promise<Finding> {
 
 async function checkHooks(runtime: PluginRuntime): Promise<Finding> {
   const name = `${runtime} hooks`;
-  const broken = (await checkPlugin(runtime)).find((check) => !check.ok);
+  const broken = (await checkPlugin(runtime)).find(({ status }) => status === "failed");
   if (!broken) return ok(name, "installed, and they run");
   // Trusting hooks is the user's decision, so no repair makes it.
   const reinstall = async (): Promise<string> => {
     await installPlugin(runtime, { trust: async () => false });
     return `Installed the plugin for ${runtime}.`;
   };
-  const repair = broken.fix?.replace(/^Run: /, "") ?? `wt plugin install ${runtime}`;
-  return failure(name, broken.detail, repair, broken.name === "plugin" ? reinstall : undefined);
+  const repair = broken.repair ?? `wt plugin install ${runtime}`;
+  return failure(name, broken.message, repair, broken.name === `${runtime} plugin` ? reinstall : undefined);
 }

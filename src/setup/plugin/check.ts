@@ -8,6 +8,7 @@ import { lastLine, run } from "../../platform/process.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
 import { counted } from "../../platform/text.ts";
 import { validate } from "../../platform/validate.ts";
+import { type Check, failure, ok } from "../doctor/finding.ts";
 import { type AgentCli, findCli, runCli } from "./agent-cli.ts";
 import { ourCodexHooks, willRun } from "./codex-trust.ts";
 import { folderIsCurrent, marketplaceFolder } from "./folder.ts";
@@ -15,8 +16,6 @@ import { hookCommands, pluginHooks } from "./hooks.ts";
 import { PLUGIN_ID, type PluginHost, type PluginRuntime, pluginHost } from "./host.ts";
 import { readEntries, settingsPath } from "./settings/file.ts";
 import { valueAt } from "./settings/format.ts";
-
-export type PluginCheck = { runtime: PluginRuntime; name: string; ok: boolean; detail: string; fix: string | null };
 
 /** Returns what it found, or throws the cause and the fix. */
 type Probe = (host: PluginHost, cli: AgentCli) => string | Promise<string>;
@@ -28,19 +27,19 @@ const CodexPlugins = v.pipe(
   v.object({ installed: v.array(v.object({ pluginId: v.string(), enabled: v.boolean() })) }),
 );
 
-/** Stops at the first failure, since each check rests on those before it. */
-export async function checkPlugin(runtime: PluginRuntime): Promise<PluginCheck[]> {
+/** Stops at the first failure, since each check rests on those before it. Names are like "codex trust". */
+export async function checkPlugin(runtime: PluginRuntime): Promise<Check[]> {
   const cli = await findCli(runtime);
-  if (!cli)
-    return [{ runtime, name: "program", ok: false, detail: `${runtime} is not installed.`, fix: "Install it." }];
+  if (!cli) return [failure(`${runtime} program`, `${runtime} is not installed.`, "Install it.")];
   const probes: Record<string, Probe> = { settings, plugin, commands, ...(runtime === "codex" && { trust }) };
-  const checks: PluginCheck[] = [];
-  for (const [name, probe] of Object.entries(probes)) {
+  const checks: Check[] = [];
+  for (const [subject, probe] of Object.entries(probes)) {
+    const name = `${runtime} ${subject}`;
     try {
-      checks.push({ runtime, name, ok: true, detail: await probe(pluginHost(runtime), cli), fix: null });
+      checks.push(ok(name, await probe(pluginHost(runtime), cli)));
     } catch (error) {
       const { message, details } = asWtError(error);
-      return [...checks, { runtime, name, ok: false, detail: message, fix: details.next }];
+      return [...checks, failure(name, message, details.next.replace(/^Run: /, ""))];
     }
   }
   return checks;

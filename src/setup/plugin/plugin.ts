@@ -13,7 +13,7 @@ import { MARKETPLACE, PLUGIN_ID, PLUGIN_RUNTIMES, type PluginHost, type PluginRu
 import { readEntries, writeEntries } from "./settings/file.ts";
 import type { Entry } from "./settings/format.ts";
 
-export { checkPlugin, type PluginCheck } from "./check.ts";
+export { checkPlugin } from "./check.ts";
 export { PLUGIN_RUNTIMES, type PluginRuntime };
 
 export type PluginChange = { runtime: PluginRuntime; changed: boolean; remarks: string[] };

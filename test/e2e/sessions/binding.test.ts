@@ -202,6 +202,7 @@ test("the live list puts waiting agents first, and a window gets its own look ba
   for (const event of ["UserPromptSubmit", "PermissionRequest"]) await sendHook(omega, "claude", event, {}, inPane);
   await shows(/omega +waiting.*\nalpha +working/);
   expect(await format()).toBe(`${original} (waiting)`);
+  expect(await repo.json("show", "omega")).toMatchObject({ agent_state: "waiting" });
   await sendHook(omega, "claude", "SessionEnd", {}, inPane);
   await shows(/alpha +working.*\nomega +exited/);
   expect(await format()).toBe(original);

@@ -9,9 +9,10 @@ const CODEX = ".codex/config.toml";
 
 async function failures(lab, ...runtime) {
   const { code, stdout } = await lab.wt("plugin", "doctor", ...runtime, "--json");
-  const failed = JSON.parse(stdout).filter(({ ok }) => !ok);
-  expect(code).toBe(failed.length > 0 ? 1 : 0);
-  return failed.map(({ runtime, name }) => `${runtime} ${name}`);
+  const { ok, checks } = JSON.parse(stdout);
+  const failed = checks.filter(({ status }) => status === "failed");
+  expect([code, ok]).toEqual(failed.length > 0 ? [1, false] : [0, true]);
+  return failed.map(({ name }) => name);
 }
 
 test("installing twice changes nothing, and uninstalling gives back the same bytes", async () => {

@@ -2,7 +2,7 @@ import { failed } from "../../../platform/errors.ts";
 import { withTilde } from "../../../platform/paths.ts";
 import type { Repo } from "../../../platform/repo.ts";
 import { printable } from "../../../platform/text.ts";
-import { checkPlugin, PLUGIN_RUNTIMES } from "../../../setup/plugin/plugin.ts";
+import { checkPlugin, PLUGIN_RUNTIMES, type PluginRuntime } from "../../../setup/plugin/plugin.ts";
 import { taskSettings } from "../../../tasks/settings.ts";
 import { type InitializedMember, initTeam } from "../../../teams/init/init.ts";
 import { type MemberPlan, type Plan, planTeam } from "../../../teams/init/plan.ts";
@@ -71,12 +71,12 @@ export default command({
 /** Without working hooks a team still runs, and nothing else would say that its scopes are not enforced. */
 async function hookWarnings(repo: Repo, topology: Topology): Promise<string[]> {
   const used = memberTasks(repo, topology).map((task) => task.agent ?? taskSettings(repo).agent);
-  const checks = await Promise.all(PLUGIN_RUNTIMES.filter((runtime) => used.includes(runtime)).map(checkPlugin));
-  return checks
-    .flat()
-    .flatMap(({ ok, runtime, detail, fix }) =>
-      ok ? [] : `Members that run ${runtime} will not be held to their scopes or told of mail. ${detail} ${fix}`,
-    );
+  const warn = async (runtime: PluginRuntime): Promise<string[]> => {
+    const broken = (await checkPlugin(runtime)).find(({ status }) => status === "failed");
+    const effect = `Members that run ${runtime} will not be held to their scopes or told of mail.`;
+    return broken ? [`${effect} ${broken.message} To repair: ${broken.repair}`] : [];
+  };
+  return (await Promise.all(PLUGIN_RUNTIMES.filter((runtime) => used.includes(runtime)).map(warn))).flat();
 }
 
 /** Confirming this is what lets the topology's commands run, so each is shown whole. */
