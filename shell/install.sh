@@ -43,7 +43,7 @@ resolve() {
   [ ! -d "$from" ] || from=$(absolute "$from")
   if [ -z "$archive" ] && [ -f "$from/shell/toolchain.sh" ]; then
     kind=checkout revision=$(cd "$from" && find src entrypoints home shell package.json bun.lock -type f -exec cksum {} + | sort | sha256)
-  elif get "${from%/}/SHA256SUMS" "$work/sums" 2>"$work/why"; then
+  elif get "${from%/}/SHA256SUMS" "$work/sums" 2>"$work/why" && grep -qE '^[0-9a-f]{64} ' "$work/sums"; then
     line=$(tr -d '\r' <"$work/sums" | grep -E "^[0-9a-f]{64} [ *]coppice-[^/ ]+-$platform\.tar(\.xz)?\$" | grep -F -e "$archive" | tail -n 1)
     [ -n "$line" ] || die "$from/SHA256SUMS lists no ${archive:-archive} for $platform." 'Use a release that has one, or install from a git URL.'
     kind=release revision=${line%% *} archive=${line##*[ *]}
@@ -98,8 +98,10 @@ main() {
   fi
   [ -n "$from" ] || die 'There is no release or checkout beside this script.' 'Name one with --from.' 2
   platform=${platform:-$(this_platform)}
-  # Under HOME, since /tmp may be small or forbid running programs.
-  work=$(mktemp -d "$HOME/.coppice-install.XXXXXX") into=${into:-$work}
+  # Under HOME, since /tmp may be small or forbid running programs. A killed run's folder is cleared by the next.
+  for old in "$HOME"/.coppice-install.*.??????; do pid=${old%.*} && { kill -0 "${pid##*.}" 2>/dev/null || rm -rf "$old"; }; done
+  work=$(mktemp -d "$HOME/.coppice-install.$$.XXXXXX") || die "Cannot write in $HOME." 'Check its permissions and the free disk space.'
+  into=${into:-$work}
   trap 'rm -rf "$work"' EXIT
   trap 'exit 130' INT TERM HUP
   resolve
@@ -115,5 +117,5 @@ main() {
   esac
 }
 
-# Last, so that a script cut short in a pipe does nothing.
-main "$@"
+# Last and in braces, so that a script cut short in a pipe does nothing.
+{ main "$@"; }

@@ -12,6 +12,7 @@ zsh zsh -
 fish fish fish
 dash dash dash
 busybox busybox -
+strace strace -
 xz xz-utils xz
 curl curl -
 ps procps -

@@ -3,6 +3,7 @@ import { usage } from "../../platform/errors.ts";
 import { HOST_ALIAS } from "../../platform/ssh-alias.ts";
 import { VERSION } from "../../platform/version.ts";
 import { type InstallRequest, install } from "../../setup/install/install.ts";
+import type { Outcome } from "../../setup/install/plan.ts";
 import { EXTRAS } from "../../setup/install/receipt.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { command } from "../kit/command.ts";
@@ -59,15 +60,16 @@ export default command({
   async run(given) {
     const dryRun = given["dry-run"];
     const installed = await install(requestFrom(given), dryRun);
-    const verdict =
-      installed.changes.length === 0
-        ? `Coppice ${VERSION} is installed; nothing to change.`
-        : dryRun
-          ? "Dry run: nothing was changed."
-          : `Installed Coppice ${VERSION}. Check it with: wt doctor`;
-    return report(given.json, { version: VERSION, dry_run: dryRun, ...installed }, verdict);
+    return report(given.json, { version: VERSION, dry_run: dryRun, ...installed }, verdictOn(installed, dryRun));
   },
 });
+
+function verdictOn({ changes, problems }: Outcome, dryRun: boolean): string {
+  if (dryRun) return "Dry run: nothing was changed.";
+  if (problems.length > 0) return `Coppice ${VERSION} is installed, but for what follows.`;
+  if (changes.length === 0) return `Coppice ${VERSION} is installed; nothing to change.`;
+  return `Installed Coppice ${VERSION}. Check it with: wt doctor`;
+}
 
 function requestFrom(given: Parsed<typeof args>): InstallRequest {
   const { source, revision = "" } = given;

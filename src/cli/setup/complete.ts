@@ -30,7 +30,8 @@ async function candidatesFor(root: Command, before: string[], typing: string): P
   const [first = ""] = before;
   const hostWords = first === "-H" || first === "--host" ? 2 : Number(first.startsWith("--host="));
   if (before.length < hostWords) return namesOf("host");
-  const { found, rest } = await resolveCommand(root, "wt", before.slice(first === "help" ? 1 : hostWords));
+  const menu = hostWords > 0 ? await withHostCommands(root) : root;
+  const { found, rest } = await resolveCommand(menu, "wt", before.slice(first === "help" ? 1 : hostWords));
   const specs = before.length === 0 ? HOST_FLAG : (found.args ?? {});
   const { positionals, values, awaited, flagsEnded } = readContext(specs, rest);
   const valuesOf = async (spec: ArgumentSpec | undefined): Promise<Candidate[] | "files"> => {
@@ -49,6 +50,11 @@ async function candidatesFor(root: Command, before: string[], typing: string): P
   if (found.subCommands && rest.length === 0) return subCommandsOf(found, typing);
   const places = Object.values(specs).filter((spec) => spec.type === "positional");
   return valuesOf(places[positionals] ?? places.find((spec) => spec.multiple));
+}
+
+async function withHostCommands(root: Command): Promise<Command> {
+  const { hostMenu } = await import("../on-host/menu.ts");
+  return { ...root, subCommands: { ...root.subCommands, ...hostMenu("").subCommands } };
 }
 
 function readContext(specs: ArgumentSpecs, words: string[]): Context {

@@ -40,7 +40,7 @@ function checkFiles({ files, version, origin }: Receipt): Finding {
   return failure("install", `missing or changed: ${listSome(damaged.map((path) => basename(path)))}`, repair);
 }
 
-/** What installing again would put right. It is safe unless a file of the user's would have to move. */
+/** What installing again would put right. With no flag, that moves no file of the user's. */
 async function checkDotfiles(): Promise<Finding[]> {
   const { changes, problems } = await placeFiles(AS_BEFORE, true);
   const findings = problems.map((problem) => failure("dotfiles", problem, "Correct that file, then run: wt install"));
@@ -50,10 +50,5 @@ async function checkDotfiles(): Promise<Finding[]> {
     await placeFiles(AS_BEFORE, false);
     return `Set up ${paths} again.`;
   };
-  const isSafe = changes.every(({ action }) => action !== "back-up");
-  const message = `not as installed: ${paths}`;
-  return [
-    ...findings,
-    isSafe ? warning("dotfiles", message, FIX, reinstall) : warning("dotfiles", message, "wt install"),
-  ];
+  return [...findings, warning("dotfiles", `not as installed: ${paths}`, FIX, reinstall)];
 }

@@ -29,10 +29,11 @@ export async function checkTmux(): Promise<Finding[]> {
 
 export async function checkGh(): Promise<Finding[]> {
   if (!findProgram("gh")) return [absent("gh", "not installed; only pull requests need it")];
-  const [{ stdout }, login] = await Promise.all([
+  const [{ code, stdout, stderr }, login] = await Promise.all([
     run(["gh", "--version"]),
     run(["gh", "auth", "status"], { timeoutMs: PROGRAM_TIMEOUT_MS }),
   ]);
+  if (code !== 0) return [failure("gh", `does not start: ${lastLine(stderr)}`, installCommand("gh"))];
   const version = versionIn(stdout);
   return login.code === 0
     ? [ok("gh", `${version}, logged in`)]

@@ -5,7 +5,7 @@ import { copyTree, removeEmptyFolder, removeTree, tryRename } from "../../platfo
 import { isWithin, withTilde } from "../../platform/paths.ts";
 import { dataDir } from "../layout.ts";
 import type { Plan } from "./plan.ts";
-import { saveReceipt } from "./receipt.ts";
+import type { Receipt } from "./receipt.ts";
 
 const STARTED = new Date().toISOString().replaceAll(":", "");
 
@@ -17,15 +17,18 @@ export function isPresent(path: string): boolean {
 /** Moves the user's own file away until ours goes. */
 export function planDisplace(plan: Plan, path: string): void {
   planBackUp(plan, path, (backup) => {
-    // Noted first, so that the file can always be found.
-    plan.receipt.displaced[path] = backup;
-    saveReceipt(plan.receipt);
+    plan.transact(
+      path,
+      ({ displaced }) => Object.assign(displaced, { [path]: backup }),
+      () => move(path, backup),
+    );
   });
 }
 
 /** Keeps, for good, a file of ours that the user has edited. */
 export function planKeepEdits(plan: Plan, path: string): void {
   planBackUp(plan, path, (backup) => {
+    move(path, backup);
     plan.remarks.push(`You had edited ${withTilde(path)}; your version is now ${withTilde(backup)}.`);
   });
 }
@@ -34,18 +37,17 @@ export function planKeepEdits(plan: Plan, path: string): void {
 export function planPutBack(plan: Plan, path: string, isFree: boolean): void {
   const backup = plan.receipt.displaced[path];
   if (backup === undefined) return;
-  const forget = (): void => void delete plan.receipt.displaced[path];
+  const forget = ({ displaced }: Receipt): boolean => delete displaced[path];
   if (!isFree || !isPresent(backup)) {
     if (!isFree)
       plan.remarks.push(`${withTilde(path)} is a new file of yours; the old one stays in ${withTilde(backup)}.`);
-    plan.steps.push({ apply: forget });
+    plan.steps.push({ apply: () => forget(plan.receipt) });
     return;
   }
   plan.steps.push({
     change: { action: "restore", path },
     apply() {
-      move(backup, path);
-      forget();
+      plan.transact(path, forget, () => move(backup, path));
       for (let folder = dirname(backup); isWithin(folder, dataDir("backup")); folder = dirname(folder)) {
         removeEmptyFolder(folder);
       }
@@ -53,14 +55,11 @@ export function planPutBack(plan: Plan, path: string, isFree: boolean): void {
   });
 }
 
-function planBackUp(plan: Plan, path: string, note: (backup: string) => void): void {
+function planBackUp(plan: Plan, path: string, apply: (backup: string) => void): void {
   const backup = join(dataDir("backup", STARTED), withTilde(path).replace(/^~/, ""));
   plan.steps.push({
     change: { action: "back-up", path, detail: backup },
-    apply() {
-      note(backup);
-      move(path, backup);
-    },
+    apply: () => apply(backup),
   });
 }
 

@@ -1,12 +1,22 @@
 // The files that an install copies: the binaries, and the dotfiles that its links point at.
-import { closeSync, constants, copyFileSync, fsyncSync, lstatSync, openSync, renameSync, rmSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { refused } from "../../platform/errors.ts";
+import { failed, refused } from "../../platform/errors.ts";
 import { isWithin, toolPath, withTilde } from "../../platform/paths.ts";
 import { binDir, dataDir, shippedHome, TOOLS } from "../layout.ts";
 import { planDisplace, planKeepEdits, planPutBack } from "./backup.ts";
 import type { Plan } from "./plan.ts";
-import { fingerprintFile } from "./receipt.ts";
+import { fingerprintFile, type Receipt } from "./receipt.ts";
 
 /** Fingerprints: of what is at the path, of what the last install put there, and of what this one would. */
 export type FileFacts = { present: string | null; recorded: string | undefined; wanted: string; isDotfile: boolean };
@@ -24,12 +34,15 @@ export function fileVerdict({
   return recorded === wanted ? "leave" : "keep-edits";
 }
 
-/** Where each file of the running release goes, and where it is now. */
+/** Where each file of the running release goes, and where it is now. wt is last: once it is there, all is. */
 export function shippedFiles(): Map<string, string> {
+  if (!existsSync(shippedHome())) {
+    throw failed("no-dotfiles", "This wt was copied without the rest of its release.", "Run the release's install.sh.");
+  }
   const dotfiles = [...new Bun.Glob("**").scanSync({ cwd: shippedHome(), dot: true })].sort();
   return new Map([
-    ...TOOLS.map((tool) => [binDir(tool), toolPath(tool)] as const),
     ...dotfiles.map((name) => [dataDir("home", name), join(shippedHome(), name)] as const),
+    ...TOOLS.map((tool) => [binDir(tool), toolPath(tool)] as const),
   ]);
 }
 
@@ -45,10 +58,12 @@ export function planFiles(plan: Plan, wanted: Map<string, string>, { replaceWt }
         "Pass --replace-wt to move it to a backup folder. Uninstalling puts it back.",
       );
     }
+    const record = ({ files }: Receipt): unknown => Object.assign(files, { [path]: facts.wanted });
+    // A displaced file comes back only if its path is on the receipt, so that is noted before it moves.
+    if (verdict === "leave" || verdict === "displace") plan.steps.push({ apply: () => record(plan.receipt) });
     if (verdict === "displace") planDisplace(plan, path);
     if (verdict === "keep-edits") planKeepEdits(plan, path);
-    if (verdict !== "leave") planCopy(plan, source, path);
-    plan.steps.push({ apply: () => Object.assign(plan.receipt.files, { [path]: facts.wanted }) });
+    if (verdict !== "leave") planCopy(plan, source, path, record);
   }
   for (const path of Object.keys(plan.receipt.files)) if (!wanted.has(path)) planRemoval(plan, path);
 }
@@ -61,7 +76,7 @@ export function presentAt(path: string): string | null {
 }
 
 /** A rename swaps a binary even while it runs: the old process keeps the old file. */
-function planCopy(plan: Plan, source: string, path: string): void {
+function planCopy(plan: Plan, source: string, path: string, record: (receipt: Receipt) => unknown): void {
   const partial = join(dirname(path), `.${basename(path)}.coppice-partial`);
   const discard = (): void => rmSync(partial, { force: true });
   plan.steps.push({
@@ -74,7 +89,7 @@ function planCopy(plan: Plan, source: string, path: string): void {
       fsyncSync(descriptor);
       closeSync(descriptor);
     },
-    apply: () => renameSync(partial, path),
+    apply: () => plan.transact(path, record, () => renameSync(partial, path)),
   });
 }
 

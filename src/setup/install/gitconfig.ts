@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { writeAtomic } from "../../platform/files.ts";
 import { configDir, homeDir } from "../../platform/paths.ts";
 import type { Plan } from "./plan.ts";
+import type { Receipt } from "./receipt.ts";
 
 const INCLUDE = "[include]\n\tpath = ~/.local/share/coppice/home/.gitconfig\n";
 /** The header goes too, unless git has put another path under it. */
@@ -22,15 +23,20 @@ export function planGitconfig(plan: Plan, wanted: boolean): void {
   const recorded = plan.receipt.gitconfig;
   if (!wanted && !recorded) return;
   const { path, created } = recorded ?? globalConfig();
-  const before = existsSync(path) ? readFileSync(path, "latin1") : "";
-  const after = wanted ? withInclude(before) : withoutInclude(before);
-  if (after !== before) {
-    plan.steps.push({
-      change: { action: wanted ? "merge" : "restore", path },
-      apply: () => (after === "" && created ? rmSync(path) : writeAtomic(path, Buffer.from(after, "latin1"))),
-    });
-  }
-  plan.steps.push({ apply: () => Object.assign(plan.receipt, { gitconfig: wanted ? { path, created } : null }) });
+  const edit = wanted ? withInclude : withoutInclude;
+  const read = (): string => (existsSync(path) ? readFileSync(path, "latin1") : "");
+  const record = (receipt: Receipt): unknown =>
+    Object.assign(receipt, { gitconfig: wanted ? { path, created } : null });
+  const write = (text: string): void =>
+    text === "" && created ? rmSync(path) : writeAtomic(path, Buffer.from(text, "latin1"));
+  plan.steps.push(
+    edit(read()) === read()
+      ? { apply: () => record(plan.receipt) }
+      : {
+          change: { action: wanted ? "merge" : "restore", path },
+          apply: () => plan.transact(path, record, () => write(edit(read()))),
+        },
+  );
 }
 
 /** Git reads the XDG file before ~/.gitconfig, so ours must come first in that one if it exists. */

@@ -1,4 +1,5 @@
 // Installs the running binaries and their dotfiles for this user. Running it again changes only what differs.
+import { mkdirSync } from "node:fs";
 import { failed } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
 import { acquireLock } from "../../platform/lock.ts";
@@ -51,7 +52,8 @@ export async function placeFiles(request: InstallRequest, dryRun: boolean): Prom
   const seen = readRaw(receiptPath());
   const plan = planInstall(request);
   if (dryRun) return plan;
-  plan.makeFolderFor(lockPath());
+  plan.noteFoldersFor(lockPath());
+  mkdirSync(dataDir(), { recursive: true });
   using _lock = await acquireLock(lockPath());
   if (readRaw(receiptPath()) !== seen) {
     throw failed("install-raced", "Another install has just finished.", "Run this one again if you still need it.");
@@ -78,7 +80,7 @@ function planInstall(request: InstallRequest): Plan {
     planFiles(plan, shippedFiles(), request);
     plan.steps.push({ apply: () => Object.assign(receipt, { version: VERSION, origin: request.origin }) });
   }
-  planLinks(plan, wantedLinks(receipt.extras));
+  planLinks(plan, wantedLinks(receipt.extras, request.add));
   plan.attempt(() => planGitconfig(plan, receipt.extras.includes("gitconfig")));
   for (const [path, values] of wantedValues(receipt, request)) plan.attempt(() => planMerge(plan, path, values()));
   return plan;

@@ -1,28 +1,32 @@
 // Dotfiles that are links into the installed copy of home/.
 import { existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { homeDir, withTilde } from "../../platform/paths.ts";
 import { claudeHome } from "../../runtimes/claude.ts";
 import { codexHome } from "../../runtimes/codex.ts";
 import { dataDir } from "../layout.ts";
 import { isPresent, planDisplace, planPutBack } from "./backup.ts";
 import type { Plan } from "./plan.ts";
-import type { Extra } from "./receipt.ts";
+import { type Extra, saveReceipt } from "./receipt.ts";
 
-/** Only a link that the user opted into may take the place of a file of theirs. */
-export type Link = { path: string; target: string; displaces: boolean };
+/** `displaces`: it may take the place of a file of the user's. If it may not, and there is one, `ifTaken` is said. */
+export type Link = { path: string; target: string; displaces: boolean; ifTaken?: string };
 
-export function wantedLinks(extras: Extra[]): Link[] {
-  const conventions = dataDir("home/.claude/rules/coppice.md");
-  const links: Link[] = [
-    // Claude reads every file in rules/, beside the user's CLAUDE.md. Codex reads just the one.
-    { path: resolve(claudeHome(), "rules/coppice.md"), target: conventions, displaces: false },
-    { path: resolve(codexHome(), "AGENTS.md"), target: conventions, displaces: false },
+/** Only an opt-in `asked` for in this very run displaces: an update leaves a file that the user has put there since. */
+export function wantedLinks(extras: Extra[], asked: Extra[]): Link[] {
+  const target = dataDir("home/.claude/rules/coppice.md");
+  const ifTaken = existsSync(target) ? undefined : `Coppice's conventions for agents are in ${withTilde(target)}.`;
+  // Claude reads every file in rules/, beside the user's CLAUDE.md. Codex reads just the one.
+  const conventions = [resolve(claudeHome(), "rules/coppice.md"), resolve(codexHome(), "AGENTS.md")];
+  const optIn = (extra: Extra, folder: string, name: string): Link[] => {
+    const link = { path: resolve(folder, name), target: dataDir("home", name), displaces: asked.includes(extra) };
+    return extras.includes(extra) ? [{ ...link, ifTaken: `To link it again: wt install --with-${extra}` }] : [];
+  };
+  return [
+    ...conventions.map((path) => ({ path, target, displaces: false, ifTaken })),
+    ...optIn("zshrc", process.env.ZDOTDIR || homeDir(), ".zshrc"),
+    ...optIn("tmux-conf", homeDir(), ".tmux.conf"),
   ];
-  const optIn = (path: string, name: string): Link => ({ path, target: dataDir("home", name), displaces: true });
-  if (extras.includes("zshrc")) links.push(optIn(join(homeDir(), ".zshrc"), ".zshrc"));
-  if (extras.includes("tmux-conf")) links.push(optIn(join(homeDir(), ".tmux.conf"), ".tmux.conf"));
-  return links;
 }
 
 /** Makes the wanted links and removes every other on the receipt. */
@@ -37,24 +41,27 @@ export function planLinks(plan: Plan, wanted: Link[]): void {
   }
 }
 
-function planLink(plan: Plan, { path, target, displaces }: Link): void {
-  if (targetOf(path) !== target) {
-    if (isPresent(path) && !displaces) {
-      const isFirstInstall = !existsSync(target);
-      if (isFirstInstall)
-        plan.remarks.push(
-          `${withTilde(path)} is yours and stays. Coppice's conventions for agents are in ${withTilde(target)}.`,
-        );
-      return;
-    }
-    if (isPresent(path)) planDisplace(plan, path);
-    plan.steps.push({
-      change: { action: "link", path, detail: target },
-      prepare: () => plan.makeFolderFor(path),
-      apply: () => symlinkSync(target, path),
-    });
+function planLink(plan: Plan, { path, target, displaces, ifTaken }: Link): void {
+  const isLinked = targetOf(path) === target;
+  const isTaken = !isLinked && isPresent(path);
+  if (isTaken && !displaces) {
+    if (ifTaken) plan.remarks.push(`${withTilde(path)} is yours and stays. ${ifTaken}`);
+    return;
   }
-  plan.steps.push({ apply: () => Object.assign(plan.receipt.links, { [path]: target }) });
+  // Noted first, which is harmless: a link counts as ours only while it points at our file.
+  plan.steps.push({
+    apply() {
+      plan.receipt.links[path] = target;
+      saveReceipt(plan.receipt);
+    },
+  });
+  if (isLinked) return;
+  if (isTaken) planDisplace(plan, path);
+  plan.steps.push({
+    change: { action: "link", path, detail: target },
+    prepare: () => plan.makeFolderFor(path),
+    apply: () => symlinkSync(target, path),
+  });
 }
 
 function targetOf(path: string): string | null {

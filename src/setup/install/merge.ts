@@ -2,12 +2,12 @@
 // byte for byte if nobody else has changed the file.
 import { rmSync } from "node:fs";
 import * as v from "valibot";
-import { readRaw, writeAtomic } from "../../platform/files.ts";
-import { editJsonc, type JsonEdit, readJsonc } from "../../platform/jsonc.ts";
+import { readRaw, readTextIfExists, writeAtomic } from "../../platform/files.ts";
+import { editedJsonc, type JsonEdit, parseJsonc, readJsonc } from "../../platform/jsonc.ts";
 import { realPath, withTilde } from "../../platform/paths.ts";
 import { validate } from "../../platform/validate.ts";
 import type { Plan } from "./plan.ts";
-import { fingerprint, type MergedFile, type MergedValue } from "./receipt.ts";
+import { fingerprint, type MergedFile, type MergedValue, type Receipt } from "./receipt.ts";
 
 export type WantedValue = Omit<MergedValue, "previous"> & {
   /** Replace even a value of ours that the user has changed since. */
@@ -50,20 +50,14 @@ export function planMerge(plan: Plan, path: string, wanted: WantedValue[]): void
   if (!record && wanted.length === 0) return;
   const data = readJsonc(path);
   const { edits, values } = chooseEdits(plan, path, data, wanted);
+  if (edits.length === 0) {
+    plan.steps.push({ apply: () => recordMerge(plan.receipt, path, { values, undo: record?.undo ?? null }) });
+    return;
+  }
+  const detail = edits.map(({ key }) => key.join(".")).join(", ");
   plan.steps.push({
-    change:
-      edits.length > 0
-        ? {
-            action: wanted.length > 0 ? "merge" : "restore",
-            path,
-            detail: edits.map(({ key }) => key.join(".")).join(", "),
-          }
-        : undefined,
-    apply() {
-      const undo = edits.length > 0 ? applyEdits(plan, path, edits) : (record?.undo ?? null);
-      if (values.length > 0) plan.receipt.merged[path] = { values, undo };
-      else delete plan.receipt.merged[path];
-    },
+    change: { action: wanted.length > 0 ? "merge" : "restore", path, detail },
+    apply: () => applyEdits(plan, path, edits, values),
   });
 }
 
@@ -97,24 +91,37 @@ function chooseEdits(
   return { edits, values };
 }
 
-function applyEdits(plan: Plan, path: string, edits: MergedValue[]): MergedFile["undo"] {
+/** Reads the file anew, since its own program may have written to it while the binaries were copied. */
+function applyEdits(plan: Plan, path: string, edits: MergedValue[], values: MergedValue[]): void {
   const record = plan.receipt.merged[path];
-  const earlier = record ? isUntouched(path, record) && record.undo : { original: readRaw(path) };
-  plan.makeFolderFor(path);
+  const original = readRaw(path);
+  const earlier = record ? isUntouched(path, record) && record.undo : { original };
+  let text = readTextIfExists(path) ?? "";
   // One at a time, since an edit moves the items of a list.
-  for (const edit of edits) editJsonc(path, [{ ...locate(readJsonc(path), edit, path), value: edit.value }]);
-  return earlier ? { original: earlier.original, written: fingerprint(readRaw(path) ?? "") } : null;
+  for (const edit of edits) {
+    text = editedJsonc(text, [{ ...locate(parseJsonc(text, path), edit, path), value: edit.value }]);
+  }
+  const content = original?.startsWith("\uFEFF") ? `\uFEFF${text}` : text;
+  const undo = earlier ? { original: earlier.original, written: fingerprint(content) } : null;
+  plan.makeFolderFor(path);
+  plan.transact(
+    path,
+    (receipt) => recordMerge(receipt, path, { values, undo }),
+    () => writeAtomic(path, content),
+  );
 }
 
 function planExactUndo(plan: Plan, path: string, original: string | null): void {
+  const undo = (): void => (original === null ? rmSync(realPath(path)) : writeAtomic(path, original));
   plan.steps.push({
     change: { action: original === null ? "remove" : "restore", path },
-    apply() {
-      if (original === null) rmSync(realPath(path));
-      else writeAtomic(path, original);
-      delete plan.receipt.merged[path];
-    },
+    apply: () => plan.transact(path, ({ merged }) => delete merged[path], undo),
   });
+}
+
+function recordMerge({ merged }: Receipt, path: string, file: MergedFile): void {
+  if (file.values.length > 0) merged[path] = file;
+  else delete merged[path];
 }
 
 /** Where a key is in a file's data, or where it would go, and the value there. */

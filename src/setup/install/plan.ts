@@ -66,11 +66,25 @@ export class Plan {
     }
   }
 
-  /** Makes a file's folder, noting what did not exist so that an uninstall can take it away. */
+  /** Changes one path in one atomic `act`, and the receipt with it: the two agree wherever the process is killed. */
+  transact(path: string, record: (receipt: Receipt) => unknown, act: () => void): void {
+    const receipt = structuredClone(this.receipt);
+    record(receipt);
+    saveReceipt(this.receipt, { path, receipt });
+    act();
+    record(this.receipt);
+  }
+
   makeFolderFor(path: string): void {
+    this.noteFoldersFor(path);
+    saveReceipt(this.receipt);
+    mkdirSync(dirname(path), { recursive: true });
+  }
+
+  /** Notes which of a file's folders do not exist yet, so that an uninstall can take them away. */
+  noteFoldersFor(path: string): void {
     for (let folder = dirname(path); !existsSync(folder); folder = dirname(folder)) {
       if (!this.receipt.folders.includes(folder)) this.receipt.folders.push(folder);
     }
-    mkdirSync(dirname(path), { recursive: true });
   }
 }

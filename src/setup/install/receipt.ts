@@ -1,8 +1,9 @@
 // The receipt says what an install put where and what it displaced. Updating and uninstalling work from it alone.
-import { readFileSync } from "node:fs";
+import { lstatSync, readFileSync } from "node:fs";
 import * as v from "valibot";
 import { failed } from "../../platform/errors.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
+import { realPath } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
 import { dataDir } from "../layout.ts";
 
@@ -48,6 +49,10 @@ const Receipt = v.object({
 });
 export type Receipt = v.InferOutput<typeof Receipt>;
 
+/** Left by a killed install: the receipt that holds instead, if the file that it was about to change has changed. */
+const Pending = v.object({ path: v.string(), identity: v.string(), receipt: Receipt });
+const Saved = v.object({ ...Receipt.entries, pending: v.optional(Pending) });
+
 export function receiptPath(): string {
   return dataDir("install.json");
 }
@@ -61,8 +66,11 @@ export function emptyReceipt(): Receipt {
 export function readReceipt(): Receipt | null {
   const text = readRaw(receiptPath());
   if (text === null) return null;
-  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), Receipt), text);
-  if (result.success) return result.output;
+  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), Saved), text);
+  if (result.success) {
+    const { pending, ...receipt } = result.output;
+    return pending && identityOf(pending.path) !== pending.identity ? pending.receipt : receipt;
+  }
   throw failed(
     "bad-receipt",
     `${receiptPath()} is damaged, or was written by a newer release.`,
@@ -70,10 +78,16 @@ export function readReceipt(): Receipt | null {
   );
 }
 
-/** Private, since it holds copies of the user's settings. */
-export function saveReceipt(receipt: Receipt): void {
-  const text = `${JSON.stringify(v.parse(Receipt, receipt), null, 2)}\n`;
+/** Private, since it holds copies of the user's settings. `next` is what will hold once its `path` is replaced. */
+export function saveReceipt(receipt: Receipt, next?: { path: string; receipt: Receipt }): void {
+  const pending = next && { ...next, identity: identityOf(next.path) };
+  const text = `${JSON.stringify(v.parse(Saved, { ...receipt, pending }), null, 2)}\n`;
   if (text !== readRaw(receiptPath())) writeAtomic(receiptPath(), text, { mode: 0o600 });
+}
+
+/** Changes when a path, or the file that it links to, is made, removed or renamed over. */
+function identityOf(path: string): string {
+  return [path, realPath(path)].map((name) => lstatSync(name, { throwIfNoEntry: false, bigint: true })?.ino).join();
 }
 
 /** Tells changed content from unchanged. Not a cryptographic hash, which would take seconds over the binaries. */

@@ -19,7 +19,8 @@ export async function uninstall(dryRun: boolean): Promise<Outcome | null> {
   if (daemonStartedAt() !== null) {
     throw refused("daemon-running", "The daemon is running, and its jobs need these binaries.", "Run: wt daemon stop");
   }
-  using _lock = dryRun ? null : await acquireLock(lockPath());
+  using lock = new DisposableStack();
+  if (!dryRun) lock.use(await acquireLock(lockPath()));
   const receipt = readReceipt();
   if (!receipt) return null;
   const plans: Plan[] = [];
@@ -33,8 +34,14 @@ export async function uninstall(dryRun: boolean): Promise<Outcome | null> {
   const outcome = joinOutcomes(plans);
   if (dryRun) return outcome;
   await tellCmux(outcome.changes);
-  for (const path of [receiptPath(), lockPath()]) rmSync(path);
-  for (const folder of receipt.folders.toSorted((a, b) => b.length - a.length)) removeEmptyFolder(folder);
+  // While the lock is held, SQLite keeps a second file beside it.
+  lock.dispose();
+  rmSync(lockPath());
+  const folders = receipt.folders.toSorted((a, b) => b.length - a.length);
+  for (const folder of folders) removeEmptyFolder(folder);
+  // Last, so that a killed uninstall can be run again. Its own folders are empty only now.
+  rmSync(receiptPath());
+  for (const folder of folders) removeEmptyFolder(folder);
   return outcome;
 }
 
