@@ -33,7 +33,7 @@ export function planKeepEdits(plan: Plan, path: string): void {
   });
 }
 
-/** `isFree` says whether the path will be empty by then. */
+/** Comes before the path is struck off the receipt. `isFree` says whether it will be empty by then. */
 export function planPutBack(plan: Plan, path: string, isFree: boolean): void {
   const backup = plan.receipt.displaced[path];
   if (backup === undefined) return;

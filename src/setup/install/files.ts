@@ -99,8 +99,8 @@ function planRemoval(plan: Plan, path: string): void {
   if (isOurs) plan.steps.push({ change: { action: "remove", path }, apply: () => rmSync(path) });
   else if (present !== null && isDotfile(path)) planKeepEdits(plan, path);
   else if (present !== null) plan.remarks.push(`${withTilde(path)} stays: it is not the file that Coppice installed.`);
-  plan.steps.push({ apply: () => delete plan.receipt.files[path] });
   planPutBack(plan, path, isOurs || present === null);
+  plan.steps.push({ apply: () => delete plan.receipt.files[path] });
 }
 
 function isDotfile(path: string): boolean {

@@ -36,8 +36,8 @@ export function planLinks(plan: Plan, wanted: Link[]): void {
     if (wanted.some((link) => link.path === path)) continue;
     const isOurs = targetOf(path) === target;
     if (isOurs) plan.steps.push({ change: { action: "remove", path }, apply: () => rmSync(path) });
-    plan.steps.push({ apply: () => delete plan.receipt.links[path] });
     planPutBack(plan, path, isOurs || !isPresent(path));
+    plan.steps.push({ apply: () => delete plan.receipt.links[path] });
   }
 }
 

@@ -9,7 +9,7 @@ import { CHECKOUT } from "../checkout.ts";
 import { PLATFORMS, type Platform, thisPlatform } from "../platforms.ts";
 import { buildArchive, buildUnpacked, finishRelease } from "./release.ts";
 
-/** xz takes about 2 GB of memory for each archive. */
+/** xz takes over 1 GB of memory for each archive. */
 const ARCHIVES_AT_ONCE = 2;
 
 async function release(): Promise<void> {

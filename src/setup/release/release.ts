@@ -13,8 +13,11 @@ import type { Platform } from "../platforms.ts";
 const MAX_BINARY_MB = 100;
 const MAX_ARCHIVE_MB = 50;
 
-/** The binaries share most of their bytes, which only a dictionary that reaches back over a whole one can use. */
-const XZ = ["xz", "--threads=1", "--check=crc32", "--lzma2=preset=6,dict=192MiB"];
+/**
+ * The binaries share most of their bytes, which only a dictionary that reaches back over a whole one can use.
+ * The match finder of the higher presets crawls through such long repeats.
+ */
+const XZ = ["xz", "--threads=1", "--check=crc32", "--lzma2=preset=2,dict=192MiB"];
 
 export type Archive = { path: string; megabytes: number };
 

@@ -50,7 +50,7 @@ test("hooks are checked by running them, and --fix installs the plugin but trust
 
   const { failed, fixed, named } = await doctor(lab, "--fix");
   expect([failed, fixed.length]).toEqual([["codex hooks"], 2]);
-  expect(named).toMatchObject({ claude: { status: "ok" }, codex: { status: "ok" }, kimi: { status: "ok" } });
+  expect(named).toMatchObject({ claude: { status: "ok" }, codex: { repair: "codex login" }, kimi: { status: "ok" } });
   await lab.ok(["sh", "-c", named["codex hooks"].repair]);
   expect((await doctor(lab)).failed).toEqual([]);
 

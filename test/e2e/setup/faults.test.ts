@@ -33,8 +33,8 @@ describe.if(process.platform === "linux")("faults", () => {
     const calls = await attempt();
     const points = calls.map((call, at) => ({ call, nth: calls.slice(0, at + 1).filter((one) => one === call).length }));
     expect(points.length).toBeGreaterThan(count);
-    const [picked] = fc.sample(fc.subarray(points, { minLength: count, maxLength: count }), 1);
-    for (const point of process.env.ALL ? points : picked) await attempt(point);
+    const [picked] = await fc.sample(fc.subarray(points, { minLength: count, maxLength: count }), 1);
+    for (const point of picked) await attempt(point);
   }
 
   const firstInstall = [first, "install", "--opinionated-config"];

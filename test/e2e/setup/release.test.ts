@@ -7,7 +7,8 @@ import { toolNames } from "../../../src/setup/checkout.ts";
 import { thisPlatform } from "../../../src/setup/platforms.ts";
 import { finishRelease, pack } from "../../../src/setup/release/release.ts";
 import { CHECKOUT, Lab, requireProgram, until } from "../../support/lab.ts";
-import { INSTALL_SH, picture, withoutToolchain } from "../../support/release.ts";
+import { INSTALL_SH, picture } from "../../support/release.ts";
+import { newMachine } from "./fixtures.ts";
 
 const ARCHIVE = `coppice-${VERSION}-${thisPlatform()}.tar`;
 const workshop = new Lab();
@@ -21,8 +22,7 @@ afterAll(() => workshop[Symbol.asyncDispose]());
 
 test("a release folder installs with no Node or Bun, works, and installs again without a change", async () => {
   expect(readdirSync(release.path).sort()).toEqual(["SHA256SUMS", ARCHIVE, "install.sh"]);
-  await using lab = new Lab();
-  withoutToolchain(lab);
+  await using lab = newMachine();
   expect((await lab.run(["sh", "-c", "command -v node || command -v bun || command -v wt"])).stdout).toBe("");
   const before = picture(lab.home);
 
@@ -48,8 +48,7 @@ test("a release folder installs with no Node or Bun, works, and installs again w
 });
 
 test("over a URL: bad downloads leave the install working, and an update swaps it under a running daemon", async () => {
-  await using lab = new Lab();
-  withoutToolchain(lab);
+  await using lab = newMachine();
   let served = release;
   let fault: "cut" | "altered" | null = null;
   const server = Bun.serve({
@@ -111,8 +110,8 @@ test("over a URL: bad downloads leave the install working, and an update swaps i
 }, 300_000);
 
 test("a git URL is cloned and built, and the install needs nothing of it afterwards", async () => {
-  await using lab = new Lab();
-  lab.env.PATH = `${lab.home.file(".local/bin")}:${lab.bin.path}:/usr/bin:/bin`;
+  await using lab = newMachine();
+  lab.env.PATH += ":/usr/bin:/bin";
   lab.link("bun", requireProgram("bun"));
   const sources = lab.at("coppice sources");
   for (const name of ["src", "entrypoints", "home", "shell", "package.json", "bun.lock", "tsconfig.json", "LICENSE"]) {

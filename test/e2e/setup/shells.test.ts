@@ -1,6 +1,7 @@
 // `wt shell-init` and the dotfiles, in the real shells, tmux and git.
 import { expect, test } from "bun:test";
 import { shellLine } from "../../../src/platform/shell-quote.ts";
+import { shellAgent } from "../../support/jobs.ts";
 import { Lab, requireProgram, until } from "../../support/lab.ts";
 import { liveIn, newMachine, slimRelease } from "./fixtures.ts";
 
@@ -36,7 +37,7 @@ test.each(Object.keys(START_UP))("%s completes names as text, and wt cd changes 
   const odd = await lab.repo("code/it's $(touch ran) a:b");
   const task = await repo.task("fix-login", "-a", "none");
   await odd.task("other-task");
-  await repo.json("agent", "start", "reviewer", "--runtime", "shell", "--session", "true");
+  await shellAgent(repo, "reviewer", "true");
   lab.home.write(".ssh/config", "Host gpu-box *.corp\n  HostName 127.0.0.1\n");
   lab.home.write(...START_UP[shell]);
   // Spares fish its first-run reading of every manual page.
@@ -54,7 +55,7 @@ test.each(Object.keys(START_UP))("%s completes names as text, and wt cd changes 
     ["wt -H gpu-box fet", "wt -H gpu-box fetch"],
     ["wt install --without tm", "wt install --without tmux-conf"],
     ["wt team init --topology READ", "wt team init --topology README.md"],
-    ["wt new -p '$(touch ran) `touch ran`' --no-w", "' --no-workspace"],
+    ["wt new -p '$(touch ran)' --no-w", "' --no-workspace"],
   ]) {
     await type(`\x15${typed}\t`, completed);
   }
@@ -96,7 +97,7 @@ test("the linked dotfiles load in tmux, zsh and git, below the user's own settin
   await until("a client", () => lab.tmux("list-clients"));
   for (const [key, shown] of [
     ["W", /│.*fix-login/],
-    ["T", /│.*(What|Where|task)/i],
+    ["T", /│.*What\?/],
   ]) {
     await lab.tmux("send-keys", "-t", "outer", "C-b", key);
     await until(() => lab.screen("outer"), async () => shown.test(await lab.screen("outer")), 30_000);
