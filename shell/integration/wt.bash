@@ -16,7 +16,7 @@ _wt_complete() {
   for ((at = 0; at < ${#line}; at++)); do
     char=${line:at:1}
     case $quote$char in
-    \\ | \"\\) word+=${line:++at:1} ;;
+    \\ | \"\\) at=$((at + 1)); word+=${line:at:1} ;;
     \' | \") quote=$char ;;
     \'\' | \"\") quote='' ;;
     [[:space:]]) [ -z "$word" ] || words+=("$word"); word='' ;;

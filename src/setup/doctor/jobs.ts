@@ -1,12 +1,38 @@
-import { jobHealth } from "../../jobs/health.ts";
+import { daemonStatus } from "../../jobs/daemon/state.ts";
+import { type BranchLock, branchLocks, isStale, unlockTask } from "../../jobs/locks/branch-locks.ts";
+import { type HeldLock, heldLocks } from "../../jobs/locks/claims.ts";
+import { activeJobs } from "../../jobs/queue/records.ts";
+import { shellLine } from "../../platform/shell-quote.ts";
+import { transaction } from "../../platform/store/store.ts";
 import { counted } from "../../platform/text.ts";
 import { daemonNeedsRestart } from "../install/daemon.ts";
-import { type Finding, failure, ok, warning } from "./finding.ts";
+import { FIX, type Finding, failure, ok, warning } from "./finding.ts";
 
 export function checkJobs(): Finding[] {
-  const { daemon, queued, stale_locks: stale } = jobHealth();
-  const locks = stale.map(({ key, next }) => failure("locks", `${key} is held, but its holder is gone`, next));
-  return [checkDaemon(daemon.pid, queued), ...(locks.length > 0 ? locks : [ok("locks", "none stale")])];
+  const queued = activeJobs().filter(({ state }) => state === "queued").length;
+  const locks = [
+    ...heldLocks()
+      .filter(({ stale }) => stale)
+      .map(abandoned),
+    ...branchLocks().filter(isStale).map(orphaned),
+  ];
+  return [checkDaemon(daemonStatus().pid, queued), ...(locks.length > 0 ? locks : [ok("locks", "none stale")])];
+}
+
+/** Releasing it ends the job's agent, which may still be at work, so `--fix` leaves that to the user. */
+function abandoned({ key, job }: HeldLock): Finding {
+  const repair = shellLine(["wt", "lock", "release", key]);
+  return failure("locks", `${key} is held for ${job}, whose worker has died`, repair);
+}
+
+function orphaned({ repo, branch, task }: BranchLock): Finding {
+  const release = (): string => {
+    // The task may have been made, and locked, anew since.
+    const isStillStale = (lock: BranchLock): boolean => lock.repo === repo && lock.task === task && isStale(lock);
+    if (branchLocks().some(isStillStale)) unlockTask(repo, task);
+    return `Released the lock on ${branch}.`;
+  };
+  return warning("locks", `${branch} is locked, but its task is gone`, FIX, () => transaction(release));
 }
 
 function checkDaemon(pid: number | null, queued: number): Finding {

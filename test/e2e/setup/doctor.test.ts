@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, readdirSync, rmSync } from "node:fs";
 import { installAgents } from "../../support/agents.ts";
-import { Lab, requireProgram } from "../../support/lab.ts";
+import { say, shellAgent, startDaemon } from "../../support/jobs.ts";
+import { Lab, requireProgram, until } from "../../support/lab.ts";
 import { unpackedRelease } from "../../support/release.ts";
 import { newMachine, publish, slimRelease } from "./fixtures.ts";
 
@@ -38,7 +39,7 @@ test("a missing optional program is no failure; a missing git, or an old or brok
     failed: ["git", "tmux"],
     named: { tmux: { message: "does not start: libevent is missing" } },
   });
-  expect((await lab.wt("doctor")).stdout).toMatch(/failed +git +not installed\n +-> .* git\n[^]*2 failures/);
+  expect((await lab.wt("doctor")).stdout).toMatch(/failed +git +not installed\n +-> [^\n]* git\n.*2 failures/s);
 });
 
 test("hooks are checked by running them, and --fix installs the plugin but trusts nothing", async () => {
@@ -117,6 +118,28 @@ test("stale tasks are found from anywhere, and --fix repairs only those that los
   expect(forgotten.read(readdirSync(forgotten.path)[0])).toContain("A brief worth keeping");
   await lab.ok(["sh", "-c", left[0].repair], { env: { WT_AGENT: "none" } });
   expect([stale(await doctor(lab)), deleted.read("a.txt")]).toEqual([[], "work"]);
+});
+
+test("--fix frees a removed task's lock; a dead worker's is left to the command that is named", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.task("cart");
+  await shellAgent(repo, "lead", `echo a >a.txt; ${say({ decision: "implemented" })}`);
+  await repo.json("agent", "implement", "lead", "Go", "--task", "cart");
+  await repo.json("rm", "cart", "--force");
+  await shellAgent(repo, "slow", `echo >${lab.file("started")}; exec sleep 60`);
+  const { pid } = await startDaemon(lab);
+  await repo.json("agent", "ask", "slow", "Think", "--background");
+  await until("the job", () => lab.exists("started"));
+  const locks = async (...flags) => (await doctor(lab, ...flags)).troubles.filter(({ name }) => name === "locks");
+  expect(await locks()).toMatchObject([{ status: "warning", message: expect.stringContaining("wt/cart") }]);
+
+  process.kill(pid, "SIGKILL");
+  await until("the daemon to die", async () => (await lab.wt("daemon", "status", "--json")).stdout.includes("null"));
+  const left = await locks("--fix");
+  expect(new Set(left.map(({ status }) => status))).toEqual(new Set(["failed"]));
+  await lab.ok(["sh", "-c", left[0].repair]);
+  expect((await doctor(lab)).named).toMatchObject({ locks: { status: "ok" }, daemon: { repair: "wt daemon start" } });
 });
 
 test("a mistake in the settings is a failure that gives its place", async () => {

@@ -26,12 +26,17 @@ describe.if(process.platform === "linux")("faults", () => {
       expect((await lab.run(strace(lab, ...injection, ...command(lab)))).code).toBe(point ? 137 : 0);
       await recover(lab);
       // A kill between writing a file and renaming it leaves that hidden file.
-      const after = Object.entries(apartFromState(lab)).filter(([path]) => !/partial$|^.local\/share($|\/coppice($|\/(home|backup|install.lock)))/.test(path));
+      const after = Object.entries(apartFromState(lab)).filter(
+        ([path]) => !/partial$|^.local\/share($|\/coppice($|\/(home|backup|install.lock)))/.test(path),
+      );
       expect({ point, ...Object.fromEntries(after) }).toEqual({ point, ...before });
       return lab.read("trace").match(/^\w+(?=\()/gm);
     };
     const calls = await attempt();
-    const points = calls.map((call, at) => ({ call, nth: calls.slice(0, at + 1).filter((one) => one === call).length }));
+    const points = calls.map((call, at) => ({
+      call,
+      nth: calls.slice(0, at + 1).filter((one) => one === call).length,
+    }));
     expect(points.length).toBeGreaterThan(count);
     const [picked] = await fc.sample(fc.subarray(points, { minLength: count, maxLength: count }), 1);
     for (const point of picked) await attempt(point);
@@ -41,28 +46,48 @@ describe.if(process.platform === "linux")("faults", () => {
   const uninstall = (lab) => lab.ok([second, "uninstall"]);
 
   test("a killed first install is undone by an uninstall", async () => {
-    await killAtPoints(10, () => {}, () => firstInstall, uninstall);
+    await killAtPoints(
+      10,
+      () => {},
+      () => firstInstall,
+      uninstall,
+    );
   });
 
   test("a killed install is finished by another release, and nothing of the user's is forgotten", async () => {
-    await killAtPoints(6, () => {}, () => firstInstall, async (lab) => {
-      await lab.ok([second, "install", "--opinionated-config"]);
-      expect(lab.home.read(".claude/settings.json")).toContain("wt statusline");
-      await uninstall(lab);
-    });
+    await killAtPoints(
+      6,
+      () => {},
+      () => firstInstall,
+      async (lab) => {
+        await lab.ok([second, "install", "--opinionated-config"]);
+        expect(lab.home.read(".claude/settings.json")).toContain("wt statusline");
+        await uninstall(lab);
+      },
+    );
   });
 
   test("a killed update leaves a wt that runs, and either release can take over", async () => {
-    await killAtPoints(4, (lab) => lab.ok(firstInstall), () => [second, "install"], async (lab) => {
-      await lab.json("version");
-      await lab.ok([first, "install"]);
-      expect(lab.home.read(".local/bin/agent-notify")).toBe("agent-notify 1\n");
-      await uninstall(lab);
-    });
+    await killAtPoints(
+      4,
+      (lab) => lab.ok(firstInstall),
+      () => [second, "install"],
+      async (lab) => {
+        await lab.json("version");
+        await lab.ok([first, "install"]);
+        expect(lab.home.read(".local/bin/agent-notify")).toBe("agent-notify 1\n");
+        await uninstall(lab);
+      },
+    );
   });
 
   test("a killed uninstall is finished by the next", async () => {
-    await killAtPoints(6, (lab) => lab.ok(firstInstall), () => [second, "uninstall"], uninstall);
+    await killAtPoints(
+      6,
+      (lab) => lab.ok(firstInstall),
+      () => [second, "uninstall"],
+      uninstall,
+    );
   });
 
   test("a disk that fills while unpacking, or while copying, leaves the old install as it was", async () => {

@@ -46,7 +46,10 @@ test.each(SHELLS.map((words) => [words]))("%p installs over a URL into a HOME wi
   await lab.ok([...script, "--with-statusline", ...from, "--repos-dir", "/a b"]);
   expect(JSON.parse(home.read(".config/coppice/config.jsonc")).repos_dir).toEqual(["/a b"]);
   const { command } = JSON.parse(home.read(".claude/settings.json")).statusLine;
-  await lab.ok(["sh", "-c", command], { input: JSON.stringify({ cwd: lab.path }), env: { WT_HOME: lab.file("state") } });
+  await lab.ok(["sh", "-c", command], {
+    input: JSON.stringify({ cwd: lab.path }),
+    env: { WT_HOME: lab.file("state") },
+  });
   await lab.ok([...script, "--uninstall"]);
   expect(readdirSync(home.path)).toEqual([]);
 });

@@ -16,7 +16,17 @@ const START_UP = {
 
 /** Starts a shell in tmux, and returns a way to type at it and wait for the answer. */
 async function terminal(lab, folder, shell, prompt) {
-  await lab.tmux("new-session", "-d", "-s", "t", "-x", "200", "-c", folder.path, `exec ${shellLine([requireProgram(shell)])}`);
+  await lab.tmux(
+    "new-session",
+    "-d",
+    "-s",
+    "t",
+    "-x",
+    "200",
+    "-c",
+    folder.path,
+    `exec ${shellLine([requireProgram(shell)])}`,
+  );
   const shows = (text) =>
     until(
       async () => `${text} in:\n${await lab.screen("t")}`,
@@ -91,7 +101,11 @@ test("the linked dotfiles load in tmux, zsh and git, below the user's own settin
   await type("wt cd fi\t\n", "fix-login wt/fix-login");
   expect(repo.exists("ran")).toBe(false);
 
-  expect(await lab.run(["tmux", "source-file", lab.home.file(".tmux.conf")])).toEqual({ code: 0, stdout: "", stderr: "" });
+  expect(await lab.run(["tmux", "source-file", lab.home.file(".tmux.conf")])).toEqual({
+    code: 0,
+    stdout: "",
+    stderr: "",
+  });
   expect(await lab.tmux("display", "-p", "#{history-limit} #{focus-events} #{mouse}")).toBe("777 1 1");
   await lab.tmux("new-session", "-d", "-s", "outer", "-x", "160", "-y", "40", "TMUX= exec tmux attach -t t");
   await until("a client", () => lab.tmux("list-clients"));
@@ -100,7 +114,11 @@ test("the linked dotfiles load in tmux, zsh and git, below the user's own settin
     ["T", /│.*What\?/],
   ]) {
     await lab.tmux("send-keys", "-t", "outer", "C-b", key);
-    await until(() => lab.screen("outer"), async () => shown.test(await lab.screen("outer")), 30_000);
+    await until(
+      () => lab.screen("outer"),
+      async () => shown.test(await lab.screen("outer")),
+      30_000,
+    );
     await lab.tmux("display-popup", "-C", "-t", "t");
     await until("the popup to close", async () => !(await lab.screen("outer")).includes("│"));
   }

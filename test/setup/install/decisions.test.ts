@@ -52,7 +52,13 @@ test("the git include goes in once, after any BOM, and comes out without a trace
 });
 
 test("a platform is read past whatever a login prints", async () => {
-  const probes = ["Darwin arm64", "Darwin x86_64", "Linux aarch64", "Linux x86_64", "Linux x86_64\n/lib/ld-musl-x86_64"];
+  const probes = [
+    "Darwin arm64",
+    "Darwin x86_64",
+    "Linux aarch64",
+    "Linux x86_64",
+    "Linux x86_64\n/lib/ld-musl-x86_64",
+  ];
   await fc.assert(
     fc.property(fc.nat(4), fc.lorem(), fc.constantFrom("\n", "\r\n"), (index, banner, ending) => {
       expect(parsePlatform([banner, probes[index], ""].join(ending))).toBe(PLATFORMS[index]);
