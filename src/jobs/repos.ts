@@ -3,7 +3,7 @@ import { failed } from "../platform/errors.ts";
 import { locate, type Repo } from "../platform/repo.ts";
 import { store, transaction } from "../platform/store/store.ts";
 
-export type EnabledRepo = { root: string; watch_issues: boolean; enabled_at: string };
+type EnabledRepo = { root: string; watch_issues: boolean; enabled_at: string };
 
 /** Leaves `watchIssues` as it is when it is not given; a new repo starts without. */
 export function enableRepo(root: string, watchIssues?: boolean): void {

@@ -20,8 +20,11 @@ export function commandLineOf(pid: number): string {
   }
 }
 
+let self: ProcessIdentity | undefined;
+
 export function thisProcess(): ProcessIdentity {
-  return { pid: process.pid, started: inspectProcess(process.pid)?.started ?? "" };
+  self ??= { pid: process.pid, started: inspectProcess(process.pid)?.started ?? "" };
+  return self;
 }
 
 /** A process that cannot be seen from here counts as alive, which is the answer that protects its work. */

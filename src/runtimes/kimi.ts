@@ -9,7 +9,7 @@ import { readJsonLines } from "./streams/lines.ts";
 
 const Indexed = v.object({ sessionId: v.string(), sessionDir: v.string(), workDir: v.string() });
 
-export function kimiHome(): string {
+function kimiHome(): string {
   return process.env.KIMI_CODE_HOME || join(homeDir(), ".kimi-code");
 }
 

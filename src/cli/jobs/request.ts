@@ -58,7 +58,7 @@ export async function requestJob(args: Arguments, action: Action, prompt: string
 
   const { queueAndClaim, runTree } = await import("../../jobs/run/foreground.ts");
   const signal = abortOnSignals();
-  const { job, claimed } = queueAndClaim(queue);
+  const { job, claimed } = await queueAndClaim(queue);
   if (!claimed && job.state === "queued") log.info(`${job.id} waits for its agent or its worktree. See: wt lock list`);
   await withProgress(job, runTree(job, claimed, { signal, log: log.info }));
   return reportOutcome(job, args.json);

@@ -17,7 +17,7 @@ export function reposOwedFollowUp(except: Set<number>): string[] {
   return [...new Set(rows.flatMap(({ number, repo }) => (except.has(number) ? [] : [repo])))];
 }
 
-export type Attendance = Omit<StepContext, "repo"> & {
+type Attendance = Omit<StepContext, "repo"> & {
   /** Whether to run the poll steps too. */
   poll: boolean;
   /** The numbers of the jobs whose follow-up failed. They are passed over, and new failures are added. */

@@ -8,9 +8,9 @@ import { executeJob } from "../run/execute.ts";
 import { recoverJobs } from "../run/recovery.ts";
 
 /** Which jobs it takes: those of one repo's root, of one tree, or both. Null matches all. */
-export type Selection = { repo: string | null; root: string | null };
+type Selection = { repo: string | null; root: string | null };
 
-export type SchedulerOptions = {
+type SchedulerOptions = {
   selection: Selection;
   workers: number;
   signal: AbortSignal;

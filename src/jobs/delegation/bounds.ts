@@ -21,7 +21,7 @@ export type TreeFacts = {
   idleRounds: number;
 };
 
-export type Growth = { stop: string } | { warning: string | null };
+type Growth = { stop: string } | { warning: string | null };
 
 export function mayGrow(facts: TreeFacts): Growth {
   const { delegations, maxTokens = Infinity, maxCostUsd = Infinity } = facts;

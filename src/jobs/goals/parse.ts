@@ -3,7 +3,7 @@ import { failed } from "../../platform/errors.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 
 /** `brief` is the task's title and everything under its heading, as written. */
-export type GoalTask = { number: number; title: string; brief: string };
+type GoalTask = { number: number; title: string; brief: string };
 /** `missed` are the lines that look like the heading of a further task, and are not read as one. */
 export type Goal = { title: string | null; tasks: GoalTask[]; missed: string[] };
 
@@ -15,8 +15,10 @@ export function parseGoal(text: string, source: string): Goal {
   const sections: { number: number; title: string; body: string[] }[] = [];
   let title: string | null = null;
   let body: string[] | null = null;
+  // Text from a web page or a Mac keyboard can have a no-break space after the hashes.
+  const markdown = text.replace(/\r\n?/g, "\n").replace(/^(#{1,3})\u00a0/gm, "$1 ");
   // Only the blocks: the inline pass is not needed, and is the slow one.
-  const tokens = new Lexer().blockTokens(text.replace(/\r\n?/g, "\n"));
+  const tokens = new Lexer().blockTokens(markdown);
   for (const token of tokens) {
     // A line of dashes under a paragraph makes a heading too, but in a plan it is meant as a rule.
     if (token.type !== "heading" || token.depth > 3 || !token.raw.trimStart().startsWith("#")) {

@@ -17,7 +17,7 @@ import { errorOf, isActive, type Job } from "../queue/job.ts";
 import { jobsOfTask } from "../queue/records.ts";
 import { plannedBrief, setTaskState, trackedTask, trackTask, updateTracked } from "./tracked.ts";
 
-export type StartOptions = { base?: string; askTrust?: AskTrust };
+type StartOptions = { base?: string; askTrust?: AskTrust };
 
 /**
  * Makes the task's worktree if it is only planned, and queues an implement job with its brief. Safe to repeat: while

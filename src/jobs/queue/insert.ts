@@ -16,7 +16,7 @@ export type NewJob = Pick<Job, "repo" | "agent" | "action"> &
   };
 
 /** Where a job that came of another stands in its tree. */
-export type Lineage = Pick<Job, "kind"> &
+type Lineage = Pick<Job, "kind"> &
   Partial<Pick<Job, "id" | "parent_job_id" | "root_job_id" | "delegation_id" | "delegation_depth">> &
   Partial<Pick<Job, "delegation" | "held">>;
 

@@ -18,7 +18,7 @@ export const SYNTHESIS_RULES = ["summary", "vote", "quorum"] as const;
  * - `closing`: a continuation that may not delegate again.
  * - `merge_back`: tells an agent what its temporary worker did.
  */
-export type JobKind = "request" | "delegation" | "continuation" | "closing" | "merge_back";
+type JobKind = "request" | "delegation" | "continuation" | "closing" | "merge_back";
 
 /** How a delegated job stands among its siblings. */
 export type DelegationRules = {

@@ -7,7 +7,7 @@ import type { Job, JobState } from "./job.ts";
 type JsonColumn = "delegation" | "result" | "error";
 type Row = Omit<Job, JsonColumn | "held"> & Record<JsonColumn, string | null> & { held: number };
 export type JobChanges = Partial<Omit<Job, "id" | "number" | "state">>;
-export type NewRow = JobChanges & Pick<Job, "id" | "number" | "state"> & { key: string | null; prompt: string };
+type NewRow = JobChanges & Pick<Job, "id" | "number" | "state"> & { key: string | null; prompt: string };
 
 const COLUMNS = `id, number, kind, state, repo, agent, action, title, task, pull_request, issue, comment, expected_head,
   head, "commit", model, timeout_ms, attempt, held, not_before, parent_job_id, root_job_id, delegation_id,
@@ -40,10 +40,10 @@ export function appendToPrompt({ number }: Job, text: string): void {
   store().run("UPDATE jobs SET prompt = prompt || ? WHERE number = ?", [text, number]);
 }
 
-/** Oldest first. `since` leaves out those of an earlier task that had the same name. */
-export function jobsOfTask(root: string, task: string, since: string | null = null): Job[] {
-  const clause = "INDEXED BY jobs_by_task WHERE repo = ? AND task = ? AND created_at >= ? ORDER BY number";
-  return selectJobs(clause, root, task, since ?? "");
+/** Oldest first. */
+export function jobsOfTask(root: string, task: string): Job[] {
+  const clause = "INDEXED BY jobs_by_task WHERE repo = ? AND task = ? ORDER BY number";
+  return selectJobs(clause, root, task);
 }
 
 /** The session in which this job's agent last succeeded in the same checkout. */
@@ -63,7 +63,7 @@ export function activeJobs(): Job[] {
   return selectJobs("INDEXED BY jobs_active WHERE finished_at IS NULL ORDER BY number");
 }
 
-export type JobFilter = { repo?: string; agent?: string; task?: string; state?: JobState };
+type JobFilter = { repo?: string; agent?: string; task?: string; state?: JobState };
 
 /** Newest first: every active job that matches, and the latest `limit` finished ones (-1 for all). */
 export function listJobs(filter: JobFilter, limit: number): Job[] {

@@ -22,7 +22,7 @@ export const TRANSITIONS = {
   "unblock-parent": { from: ["blocked"], to: "succeeded", event: "delegation_unblocked" },
 } satisfies Record<string, Rule>;
 
-export type Transition = keyof typeof TRANSITIONS;
+type Transition = keyof typeof TRANSITIONS;
 
 /** Judges by the stored state, not by the copy in hand. Throws when the table does not allow the change. */
 export function transition(job: Job, name: Transition, message: string, changes: JobChanges = {}): Job {

@@ -47,13 +47,13 @@ function admittedAgent(job: Job): Agent | null {
   return error ? null : agent;
 }
 
-/** An implement job has its worktree to itself. Nothing writes to the main checkout, so it needs no lock. */
+/** An implement job has its worktree to itself. No job is meant to write to the main checkout, so that has no lock. */
 function checkoutLocks({ repo, task, action }: Job): Lock[] {
   return task === null ? [] : [{ key: `checkout:${repo}:${task}`, kind: "checkout", shared: action !== "implement" }];
 }
 
 /** Two agents may share a session, and an agent has none until its first turn, so both are locked. */
-export function sessionLocks({ name, runtime, session }: Agent): Lock[] {
+function sessionLocks({ name, runtime, session }: Agent): Lock[] {
   if (runtime === "shell" || session === null) return [agentLock(name)];
   return [agentLock(name), { key: `runtime:${runtime}:${session}`, kind: "session", shared: false }];
 }

@@ -10,12 +10,14 @@ import { jobsOfTree, requireJob, updateJob } from "../queue/records.ts";
 import { type Claimed, claimJob } from "./claim.ts";
 import { recoverJobs } from "./recovery.ts";
 
-export type Foreground = { signal: AbortSignal; log: (message: string) => void };
+type Foreground = { signal: AbortSignal; log: (message: string) => void };
 
 const TREE_WORKERS = 4;
 
 /** Claims the job in the transaction that queues it, so that a daemon, with its other environment, does not. */
-export function queueAndClaim(queue: () => Job): { job: Job; claimed: Claimed | null } {
+export async function queueAndClaim(queue: () => Job): Promise<{ job: Job; claimed: Claimed | null }> {
+  // A dead worker's locks would make its session look busy.
+  await recoverJobs();
   return transaction(() => {
     const job = queue();
     return { job, claimed: claimJob(job.id) };
@@ -23,8 +25,7 @@ export function queueAndClaim(queue: () => Job): { job: Job; claimed: Claimed | 
 }
 
 /** Takes a queued job out of its wait for a rate limit. For one that has delegated, only what is left will run. */
-export async function claimNow(id: string): Promise<{ job: Job; claimed: Claimed | null }> {
-  await recoverJobs();
+export function claimNow(id: string): Promise<{ job: Job; claimed: Claimed | null }> {
   return queueAndClaim(() => {
     const job = requireJob(id);
     if (job.held) {
@@ -53,6 +54,7 @@ export async function runTree(job: Job, claimed: Claimed | null, { signal, log }
     stop.abort();
   };
   signal.addEventListener("abort", cancel);
+  if (signal.aborted) cancel();
   const selection = { repo: null, root: job.root_job_id };
   const onChange = (running: number): boolean =>
     running === 0 && ours().every(({ held, not_before }) => held || not_before !== null);

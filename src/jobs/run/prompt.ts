@@ -70,7 +70,7 @@ export function startupPrompt(agent: Omit<Agent, "used_at">): string {
 }
 
 /** The template goes with every job, so that an update takes effect and a compacted session still has it. */
-export function introduction({ name, role, template }: Pick<Agent, "name" | "role" | "template">): string {
+function introduction({ name, role, template }: Pick<Agent, "name" | "role" | "template">): string {
   return paragraphs([
     `You are ${name}, an agent that works unattended for wt (Coppice). Your role: ${role}.`,
     template && requireTemplate(template).body,

@@ -47,7 +47,7 @@ export function requireTemplate(id: string): Template {
 }
 
 /** `hash` and `description` are null until it has been fetched. */
-export type TemplateSummary = Omit<Snapshot, "content"> & { hash: string | null; description: string | null };
+type TemplateSummary = Omit<Snapshot, "content"> & { hash: string | null; description: string | null };
 
 export function summarize({ content, ...snapshot }: Snapshot): TemplateSummary {
   if (content === null) return { ...snapshot, hash: null, description: null };

@@ -80,7 +80,9 @@ async function finished(store: Database) {
 /** From starting a daemon until it has emptied a full queue. */
 async function drain({ repo, store }: Home) {
   await repo.json("daemon", "stop");
-  for (let n = 0; n < JOBS; n++) exec(repo, ["wt", "agent", "ask", AGENTS[n % 4]!, "Well?", "--background"]);
+  for (let n = 0; n < JOBS; n += AGENTS.length) {
+    await Promise.all(AGENTS.map((name) => repo.json("agent", "ask", name, "Well?", "--background")));
+  }
   const start = performance.now();
   await repo.json("daemon", "start", "--workers", "4");
   await finished(store);

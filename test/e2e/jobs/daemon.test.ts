@@ -44,6 +44,14 @@ test("of daemons that start at once one runs, and restart keeps its options", as
   expect(statSync(lab.home.file(STATE, "logs/daemon.log")).size).toBeLessThan(1000);
 });
 
+test("a daemon whose home is deleted exits", async () => {
+  await using lab = new Lab();
+  const daemon = lab.spawn(["wt", "daemon", "run"]);
+  await until("the daemon", async () => (await lab.json("daemon", "status")).running);
+  await lab.ok(["rm", lab.home.file(STATE, "coppice.db")]);
+  expect(await daemon.exited).toBe(0);
+});
+
 test("--repo and --root narrow what the daemon takes", async () => {
   await using lab = new Lab();
   const [shop, blog] = [await lab.repo("shop"), await lab.repo("blog")];

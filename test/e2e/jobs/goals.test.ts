@@ -13,7 +13,7 @@ test("a goal's tasks keep their text, and are numbered for each repo and goal", 
   const names = async (repo, file) => (await repo.json("goal", "import", "--file", file)).tasks.map(({ name }) => name);
   expect(await names(shop, "GOAL.md")).toEqual(["task-001", "task-002"]);
   expect(await names(blog, shop.file("GOAL.md"))).toEqual(["task-001", "task-002"]);
-  expect(await names(shop, lab.write("Next Steps.md", "\uFEFF### TASK 1: Ship\r\nNow.\r\n"))).toEqual([
+  expect(await names(shop, lab.write("Next Steps.md", "\uFEFF###\u00a0TASK 1: Ship\r\nNow.\r\n"))).toEqual([
     "next-steps-task-001",
   ]);
 
