@@ -21,6 +21,7 @@ const PERMISSIONS: Record<Policy, string[]> = {
 };
 
 const CostState = v.object({ totalCostUSD: v.number() });
+const WorktreeState = v.object({ worktreeSession: v.object({ worktreePath: v.string() }) });
 
 export const claude: Runtime = {
   name: "claude",
@@ -34,6 +35,13 @@ export const claude: Runtime = {
 
   policies: POLICIES,
   login: "claude auth login",
+  // A session that has entered a worktree goes back there when it is resumed, wherever that is done.
+  belongsElsewhere(session, cwd) {
+    const state = readLastLine(WorktreeState, transcriptOf(session), '"type":"worktree-state"');
+    return (
+      state !== null && state.worktreeSession.worktreePath !== cwd && existsSync(state.worktreeSession.worktreePath)
+    );
+  },
   command({ prompt, policy, model, session, fork }) {
     const resume = session === null ? [] : [`--resume=${session}`, ...(fork ? ["--fork-session"] : [])];
     const flags = [...PERMISSIONS[policy], ...withModel({ args: [], model }), ...resume];
@@ -46,10 +54,14 @@ export const claude: Runtime = {
   diagnose: diagnoseClaude,
   resolveSession(reference, cwd) {
     if (transcriptOf(reference)) return reference;
-    const project = join(claudeHome(), "projects", cwd.replace(/[^A-Za-z0-9]/g, "-"));
+    const here = cwd.replace(/[^A-Za-z0-9]/g, "-");
     const title = `"customTitle":${JSON.stringify(reference)}`;
-    const found = listFolder(project)
-      .flatMap((name) => (name.endsWith(".jsonl") ? [join(project, name)] : []))
+    // A named session is filed under the worktree that it has entered.
+    const found = listFolder(projectsFolder())
+      .filter((project) => project === here || (reference !== "last" && project.startsWith(`${here}--`)))
+      .flatMap((project) => [
+        ...new Bun.Glob("*.jsonl").scanSync({ cwd: join(projectsFolder(), project), absolute: true }),
+      ])
       .sort((a, b) => Bun.file(b).lastModified - Bun.file(a).lastModified)
       .find((path) => reference === "last" || readRaw(path)?.includes(title));
     return found ? basename(found, ".jsonl") : null;
@@ -58,8 +70,12 @@ export const claude: Runtime = {
 
 /** A session that was closed before its first message has no transcript, and cannot be resumed. */
 function transcriptOf(session: string): string | undefined {
-  const projects = join(claudeHome(), "projects");
+  const projects = projectsFolder();
   return listFolder(projects)
     .map((project) => join(projects, project, `${session}.jsonl`))
     .find(existsSync);
+}
+
+function projectsFolder(): string {
+  return join(claudeHome(), "projects");
 }

@@ -52,7 +52,7 @@ export type Headless = {
   policies: readonly Policy[];
   /** The command that signs in, for advice. */
   login: string | null;
-  /** Set for a CLI that resumes a session only in the folder where it began. */
+  /** Whether the session is tied to another folder, and so cannot take a turn in this one. */
   belongsElsewhere?(session: string, cwd: string): boolean;
   command(turn: Turn): { argv: [program: string, ...args: string[]]; input: string };
   /** What a stored session has used so far, of the figures that the CLI reports as running totals. */

@@ -38,7 +38,10 @@ export async function runDaemon(
   const attend = (): void => {
     for (const root of new Set([...duePoll, ...reposOwedFollowUp(failures)])) {
       if (attending.has(root) || (options.repo !== null && root !== options.repo)) continue;
-      attending.set(root, visit(root).catch((error) => log(`${root}: ${messageOf(error)}`)));
+      attending.set(
+        root,
+        visit(root).catch((error) => log(`${root}: ${messageOf(error)}`)),
+      );
     }
   };
   const visit = async (root: string): Promise<void> => {

@@ -49,6 +49,7 @@ function sessionFor({ job, agent, workplace }: Run): string | null {
   const isElsewhere = (session: string | null): boolean =>
     session !== null && HEADLESS[agent.runtime].belongsElsewhere?.(session, workplace.folder) === true;
   if (!isElsewhere(agent.session)) return agent.session;
+  recordEvent(job, "remark", `The session of ${agent.name} is tied to another folder, so this checkout has its own.`);
   const here = lastSession(job);
   return isElsewhere(here) ? null : here;
 }

@@ -139,6 +139,24 @@ test.each([
   expect(paths.map((path) => lab.exists(path))).toEqual([inside, outside]);
 });
 
+test("a Claude session is found by name, and does no job in the worktree that it has entered", async () => {
+  await using lab = new Lab();
+  const { repo, model } = await project(lab);
+  await lab.ok(["wt", "plugin", "install", "claude"]);
+  const [mine, other] = [await repo.task("mine"), await repo.task("other")];
+  const input = model.play("enter", [{ tool: "EnterWorktree", input: { path: mine.path } }]);
+  await repo.ok(["claude", "-p", "--name=my chat", "--permission-mode=bypassPermissions"], {
+    input,
+    env: { IS_SANDBOX: "1" },
+  });
+  const { session } = await repo.json("agent", "subscribe", "lead", "--runtime", "claude", "--session", "my chat");
+  const touch = model.play("touch", [{ tool: "Bash", input: { command: "touch here" } }, implemented("Add here")]);
+  expect((await repo.json("agent", "implement", "lead", touch, "--task", "other")).session).not.toBe(session);
+  expect([other.exists("here"), mine.exists("here")]).toEqual([true, false]);
+  const there = await repo.json("agent", "implement", "lead", touch, "--task", "mine");
+  expect(there).toMatchObject({ session, commit: await mine.git("rev-parse", "HEAD") });
+});
+
 test("kimi cannot be read-only, takes a long prompt by file, and says when it is not logged in", async () => {
   await using lab = new Lab();
   const { repo, model } = await project(lab);
