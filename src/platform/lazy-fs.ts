@@ -15,6 +15,7 @@ export const accessSync = lazy("accessSync");
 export const appendFileSync = lazy("appendFileSync");
 export const closeSync = lazy("closeSync");
 export const fchmodSync = lazy("fchmodSync");
+export const fstatSync = lazy("fstatSync");
 export const fsyncSync = lazy("fsyncSync");
 export const lstatSync = lazy("lstatSync");
 export const mkdirSync = lazy("mkdirSync");

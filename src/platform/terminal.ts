@@ -1,4 +1,4 @@
-import { fstatSync } from "node:fs";
+import { fstatSync } from "./lazy-fs.ts";
 
 /** node:tty takes 2 ms to load, which a pipe or a file need not pay. */
 export function isTerminal(descriptor: 0 | 1 | 2): boolean {

@@ -1,10 +1,13 @@
 // Runs one `wt` command on a host.
 import { failed, systemCode, type WtError } from "../platform/errors.ts";
 import { childEnvironment, findProgram, lastLine, run } from "../platform/process.ts";
-import { GREETING, type Request, requestLine, WT_ON_HOST } from "./protocol.ts";
+import { GREETING, ON_STDIN, type Request, requestInput, requestLine, WT_ON_HOST } from "./protocol.ts";
 import { SSH_FAILED, SURVEY, sshCommand, unreachable } from "./ssh.ts";
 
 const NOT_FOUND = 127;
+
+/** Linux takes no argument over 128 KiB, and the whole line is one argument of the shell. */
+const LONGEST_LINE = 100_000;
 
 /** ssh reports a command that died of a signal as it does a lost connection. This sh turns that into an exit code. */
 const SURVIVING_CTRL_C = `exec sh -c 'trap : INT; "$@"; exit' sh`;
@@ -19,27 +22,29 @@ export type Streams = {
   prompts: boolean;
 };
 
-/** Passes on what the command prints as it comes, and returns its exit code. Throws when it never started. */
-export function streamCommand(host: string, request: Request, streams: Streams): Promise<number> {
-  const { line, input } = requestLine(host, request);
-  async function* chunks(): AsyncGenerator<Uint8Array> {
-    yield Buffer.from(input);
+/**
+ * Passes on what the command prints as it comes, and returns its exit code. Throws when it never started.
+ * A request that is given as a function is worked out while ssh and the host's `wt` start.
+ */
+export function streamCommand(
+  host: string,
+  request: Request | (() => Promise<Request>),
+  streams: Streams,
+): Promise<number> {
+  async function* input(): AsyncGenerator<Uint8Array> {
+    yield requestInput(typeof request === "function" ? await request() : request);
     yield* streams.input ?? [];
   }
-  return streamLine(host, line, input || streams.input ? chunks() : null, streams);
+  return streamLine(host, requestLine(host, ON_STDIN), input(), streams);
 }
 
 /** As `streamCommand`, for any line that ends by running `wt --serve`. */
-export async function streamLine(host: string, line: string, input: Chunks | null, streams: Streams): Promise<number> {
-  using started = startSsh(sshCommand(host, line, { prompts: streams.prompts }), [
-    input ? "pipe" : "ignore",
-    "pipe",
-    "pipe",
-  ]);
+export async function streamLine(host: string, line: string, input: Chunks, streams: Streams): Promise<number> {
+  using started = startSsh(sshCommand(host, line, { prompts: streams.prompts }), ["pipe", "pipe", "pipe"]);
   const { ssh } = started;
   const ended = Promise.all([relayOutput(ssh.stdout, ssh.stderr, streams), ssh.exited]);
   // Input that fails ends the call, but input that has more to come does not hold it up.
-  const fed = input && ssh.stdin ? feed(ssh.stdin, input).then(() => ended) : ended;
+  const fed = feed(ssh.stdin, input).then(() => ended);
   const [{ greeted, heldRemarks }, code] = await Promise.race([ended, fed]);
   if (!greeted) throw neverStarted(host, code, heldRemarks);
   if (code === SSH_FAILED || ssh.signalCode) throw connectionLost(host);
@@ -48,8 +53,8 @@ export async function streamLine(host: string, line: string, input: Chunks | nul
 
 /** Gives the command this terminal, for its colours, pager and questions. Null when the request is too large. */
 export async function runOnTerminal(host: string, request: Request): Promise<number | null> {
-  const { line, input } = requestLine(host, request, `${SURVIVING_CTRL_C} ${WT_ON_HOST}`);
-  if (input) return null;
+  const line = requestLine(host, request, `${SURVIVING_CTRL_C} ${WT_ON_HOST}`);
+  if (line.length > LONGEST_LINE) return null;
   const command = sshCommand(host, line, { prompts: true, terminal: true });
   using started = startSsh(command, ["inherit", "inherit", "inherit"]);
   const code = await started.ssh.exited;
@@ -64,7 +69,7 @@ export async function surveyCommand(
   request: Request,
   timeoutMs: number = SURVEY.timeoutMs,
 ): Promise<string> {
-  const { line } = requestLine(host, request);
+  const line = requestLine(host, request);
   const { code, stdout, stderr, timedOut } = await run(sshCommand(host, line, SURVEY), { timeoutMs });
   const start = stdout.indexOf(GREETING);
   if (start < 0) throw neverStarted(host, timedOut ? SSH_FAILED : code, stderr);

@@ -21,15 +21,17 @@ export type SentFile = { prefix: string; name: string; text: string };
 /** `repo` names the repository to run in, where the command does not name one. */
 export type Request = { argv: (string | SentFile)[]; repo: string | null };
 
-/** Linux takes no argument over 128 KiB, and the whole line is one argument of the shell. */
-const LARGEST_INLINE = 100_000;
+/** In place of the request: it comes ahead of the command's own input, after its length in `LENGTH_DIGITS` digits. */
+export const ON_STDIN = "stdin";
+export const LENGTH_DIGITS = 8;
 
-/** A large request goes ahead of the command's own input, and the line says how long it is. */
-export function requestLine(host: string, request: Request, wt: string = WT_ON_HOST): { line: string; input: string } {
+export function requestLine(host: string, request: Request | typeof ON_STDIN, wt: string = WT_ON_HOST): string {
+  return `${wt} --serve ${PROTOCOL} ${host} ${request === ON_STDIN ? request : encodeWord(request)}`;
+}
+
+export function requestInput(request: Request): Uint8Array {
   const encoded = encodeWord(request);
-  const inline = encoded.length <= LARGEST_INLINE;
-  const line = `${wt} --serve ${PROTOCOL} ${host} ${inline ? encoded : `stdin:${encoded.length}`}`;
-  return { line, input: inline ? "" : encoded };
+  return Buffer.from(String(encoded.length).padStart(LENGTH_DIGITS, "0") + encoded);
 }
 
 export function namesRepo(argv: Request["argv"]): boolean {

@@ -6,14 +6,13 @@ import { failed } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
 import { validate } from "../platform/validate.ts";
-import type { Request } from "./protocol.ts";
+import { LENGTH_DIGITS, ON_STDIN, type Request } from "./protocol.ts";
 
 const SentFile = v.object({ prefix: v.string(), name: v.string(), text: v.string() });
 const RequestSchema = v.object({ argv: v.array(v.union([v.string(), SentFile])), repo: v.nullable(v.string()) });
 
 export function readRequest(word: string): Request {
-  const length = /^stdin:(\d{1,8})$/.exec(word)?.[1];
-  return decodeWord(RequestSchema, length ? readExactly(Number(length)) : word);
+  return decodeWord(RequestSchema, word === ON_STDIN ? readExactly(readLength()) : word);
 }
 
 export function decodeWord<Schema extends v.GenericSchema>(schema: Schema, word: string): v.InferOutput<Schema> {
@@ -43,12 +42,23 @@ export function saveSentFiles(request: Request): Received {
   };
 }
 
+function readLength(): number {
+  const digits = readExactly(LENGTH_DIGITS);
+  if (/^\d+$/.test(digits)) return Number(digits);
+  throw cutOff();
+}
+
+function cutOff(): Error {
+  const next = "Run it again. If this repeats, keep the shell's start-up files there from reading standard input.";
+  return failed("cut-off", "The request was cut off, so nothing was done.", next);
+}
+
 /** Not a byte more: the rest of standard input is the command's. */
 function readExactly(length: number): string {
   const bytes = Buffer.alloc(length);
   for (let filled = 0; filled < length; ) {
     const count = readSync(0, bytes, filled, length - filled, null);
-    if (count === 0) throw failed("cut-off", "The request was cut off, so nothing was done.", "Run it again.");
+    if (count === 0) throw cutOff();
     filled += count;
   }
   return bytes.toString();

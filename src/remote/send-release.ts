@@ -41,7 +41,7 @@ export async function sendRelease(host: string, folder: string, argv: string[], 
       sending.onProgress(Math.min(sent + CHUNK_BYTES, archive.length), archive.length);
     }
   }
-  const { line } = requestLine(host, { argv, repo: null }, `sh -c '${UNPACK_AND_RUN}' sh`);
+  const line = requestLine(host, { argv, repo: null }, `sh -c '${UNPACK_AND_RUN}' sh`);
   try {
     return await streamLine(host, line, counted(), sending);
   } catch (error) {

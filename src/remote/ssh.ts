@@ -1,7 +1,7 @@
 // How the system's ssh is called. The user's own config decides all that is not set here.
-import { accessSync, constants, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { failed, usage, type WtError } from "../platform/errors.ts";
+import { accessSync, existsSync, loadFs, mkdirSync } from "../platform/lazy-fs.ts";
 import { homeDir, stateDir } from "../platform/paths.ts";
 import { lastLine } from "../platform/process.ts";
 import { HOST_ALIAS } from "../platform/ssh-alias.ts";
@@ -71,11 +71,12 @@ export function unreachable(host: string, stderr: string): WtError {
 function controlSocket(host: string): string | null {
   const folder = join(stateDir(), "ssh");
   // After an edit to the config, the alias may mean another machine.
-  const edited = statSync(join(homeDir(), ".ssh/config"), { throwIfNoEntry: false })?.mtimeMs;
+  const edited = Bun.file(join(homeDir(), ".ssh/config")).lastModified;
   const socket = join(folder, Bun.hash(`${host} ${edited}`).toString(36));
+  if (existsSync(socket)) return socket;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    accessSync(folder, constants.W_OK);
+    accessSync(folder, loadFs().constants.W_OK);
   } catch {
     return null;
   }

@@ -12,7 +12,7 @@ const text = fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("--", "-h",
 test("any request travels in characters that no shell reads, and arrives whole", async () => {
   await fc.assert(
     fc.property(fc.array(text), fc.option(text), (argv, repo) => {
-      const { line } = requestLine("vm", { argv, repo });
+      const line = requestLine("vm", { argv, repo });
       expect(line).toMatch(/^~[\w./ -]+$/);
       expect(readRequest(line.split(" ").at(-1)!)).toEqual({ argv, repo });
     }),

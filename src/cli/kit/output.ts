@@ -1,6 +1,6 @@
 // Answers go to stdout, remarks to stderr.
-import { writeFileSync } from "node:fs";
 import { createConsola } from "consola/core";
+import { writeFileSync } from "../../platform/lazy-fs.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
 

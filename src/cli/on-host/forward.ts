@@ -1,6 +1,6 @@
 // Runs a command line on a host, with this process's streams.
-import { statSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
+import { statSync, writeFileSync } from "../../platform/lazy-fs.ts";
 import { locate } from "../../platform/repo.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { runOnTerminal, type Streams, streamCommand } from "../../remote/call.ts";
@@ -16,27 +16,34 @@ export class HostFailure extends Error {
 }
 
 export async function forward(wt: Command, host: string, words: string[]): Promise<number> {
-  const values = words.map((word) => word.replace(/^--[^=]+=/, ""));
-  const repo = repoToRunIn(words);
-  // Loading a command's definition takes time, so it is done only when an argument may be a file.
-  const argv = values.some(isFile) ? await (await import("./arguments.ts")).withFiles(wt, words, isFile) : words;
-  const listsEverything = words[0] === "list" && repo === null && !namesRepo(words);
-  const request: Request = { argv: listsEverything ? [...argv, "--all"] : argv, repo };
-
-  const onTerminal = isInteractive() && isTerminal(1) && !words.includes("--json");
-  const code = onTerminal ? await runOnTerminal(host, request) : null;
+  // Asked of Bun first, so that a script's call starts ssh before it loads node:fs.
+  const interactive = (await Bun.file(2).stat()).isCharacterDevice() && isInteractive();
+  let made: Promise<Request> | undefined;
+  // Once only: a file may be a pipe.
+  const request = (): Promise<Request> => (made ??= requestFor(wt, words));
+  const onTerminal = interactive && isTerminal(1) && !words.includes("--json");
+  const code = onTerminal ? await runOnTerminal(host, await request()) : null;
   if (code !== null) return code;
   // ssh would otherwise swallow input that was meant for the loop or script around this command.
-  const input = values.includes("-") ? [await Bun.stdin.bytes()] : undefined;
-  return streamCommand(host, request, { ...passingStreams(), input });
+  const input = words.map(withoutFlag).includes("-") ? [await Bun.stdin.bytes()] : undefined;
+  return streamCommand(host, request, { ...passingStreams(interactive), input });
 }
 
-export function passingStreams(): Streams {
-  return {
-    onOutput: (bytes) => writeFileSync(1, bytes),
-    onRemarks: (bytes) => writeFileSync(2, bytes),
-    prompts: isInteractive(),
-  };
+export function passingStreams(prompts: boolean = isInteractive()): Streams {
+  return { onOutput: (bytes) => writeFileSync(1, bytes), onRemarks: (bytes) => writeFileSync(2, bytes), prompts };
+}
+
+async function requestFor(wt: Command, words: string[]): Promise<Request> {
+  const repo = repoToRunIn(words);
+  // Loading a command's definition takes time, so it is done only when an argument may be a file.
+  const hasFile = words.map(withoutFlag).some(isFile);
+  const argv = hasFile ? await (await import("./arguments.ts")).withFiles(wt, words, isFile) : words;
+  const listsEverything = words[0] === "list" && repo === null && !namesRepo(words);
+  return { argv: listsEverything ? [...argv, "--all"] : argv, repo };
+}
+
+function withoutFlag(word: string): string {
+  return word.replace(/^--[^=]+=/, "");
 }
 
 /** The name of the repository that the caller is in, unless the command names its own. */

@@ -47,6 +47,10 @@ test("commands pass through with their output and exit code, over one connection
 
   expect((await lab.wt("-H", "vm", "show", "large")).stderr).toContain("name one of vm's");
 
+  // This slip is found here, when ssh has already started.
+  const slip = await repo.wt("-H", "vm", "run", "large", "--prompt-fiel", "README.md");
+  expect([slip.code, slip.stderr.match(/error/g)]).toEqual([2, ["error"]]);
+
   const opened = recordEditor(lab);
   await repo.ok(["wt", "-H", "vm", "open", "large"]);
   expect(opened()).toEqual([`--folder-uri vscode-remote://ssh-remote+vm${there.path}/.worktrees/large/`]);
