@@ -18,8 +18,9 @@ export function thisPlatform(): Platform {
   return platformOf(process.platform, process.arch, readRaw("/proc/self/maps") ?? "");
 }
 
+/** musl is ld-musl on Alpine, and linux-musl/libc.so on Debian. */
 function platformOf(system: string, arch: string, libraries: string): Platform {
-  const name = `${system}-${arch}${libraries.includes("ld-musl") ? "-musl" : ""}`;
+  const name = `${system}-${arch}${/ld-musl|linux-musl\/libc/.test(libraries) ? "-musl" : ""}`;
   const platform = PLATFORMS.find((known) => known === name);
   if (platform) return platform;
   const what = system ? name : "that system";

@@ -1,6 +1,6 @@
 // Dotfiles that are links into the installed copy of home/.
 import { existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { homeDir, withTilde } from "../../platform/paths.ts";
 import { claudeHome } from "../../runtimes/claude.ts";
 import { codexHome } from "../../runtimes/codex.ts";
@@ -56,7 +56,12 @@ function planLink(plan: Plan, { path, target, displaces, ifTaken }: Link): void 
     },
   });
   if (isLinked) return;
-  if (isTaken) planDisplace(plan, path);
+  if (isTaken) {
+    planDisplace(plan, path);
+    plan.remarks.push(
+      `Your ${withTilde(path)} is no longer read. Put what you need of it in ~/${basename(path)}.local`,
+    );
+  }
   plan.steps.push({
     change: { action: "link", path, detail: target },
     prepare: () => plan.makeFolderFor(path),

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from "bun:test";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import { VERSION } from "../../../src/platform/version.ts";
+import { finishRelease, pack } from "../../../src/setup/release/release.ts";
 import { Lab, requireProgram, until } from "../../support/lab.ts";
 import { INSTALL_SH, picture } from "../../support/release.ts";
 import { newMachine, publish, slimRelease } from "./fixtures.ts";
@@ -52,6 +53,29 @@ test.each(SHELLS.map((words) => [words]))("%p installs over a URL into a HOME wi
   });
   await lab.ok([...script, "--uninstall"]);
   expect(readdirSync(home.path)).toEqual([]);
+});
+
+test("a compressed archive is unpacked for another platform", async () => {
+  await using lab = newMachine();
+  lab.write("coppice/bin/wt", "for arm64", 0o755);
+  lab.write("out/SHA256SUMS", "");
+  expect((await pack(lab.path, "linux-arm64", lab.file("out"), true)).path).toEndWith(".tar.xz");
+  finishRelease(lab.file("out"));
+  await lab.ok(["sh", "out/install.sh", "--platform", "linux-arm64", "--unpack", lab.file("tmp")]);
+  expect(lab.read("tmp/coppice/bin/wt")).toBe("for arm64");
+});
+
+test("in a checkout the source is that checkout, whose revision follows its files", async () => {
+  await using lab = new Lab();
+  for (const name of ["src/a.ts", "entrypoints/a.ts", "home/a", "shell/toolchain.sh", "package.json", "bun.lock"]) {
+    lab.write(name, "");
+  }
+  const resolve = () => lab.home.ok(["sh", lab.write("shell/install.sh", readFileSync(INSTALL_SH)), "--resolve"]);
+  const first = await resolve();
+  lab.write("dist/wt", "built");
+  expect(await resolve()).toBe(first);
+  lab.write("src/a.ts", "edited");
+  expect(await resolve()).not.toBe(first);
 });
 
 test("a source that is no good is named, and nothing is left behind", async () => {

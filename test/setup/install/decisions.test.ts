@@ -64,6 +64,7 @@ test("a platform is read past whatever a login prints", async () => {
       expect(parsePlatform([banner, probes[index], ""].join(ending))).toBe(PLATFORMS[index]);
     }),
   );
+  expect(parsePlatform("Linux x86_64\n/usr/lib/x86_64-linux-musl/libc.so")).toBe("linux-x64-musl");
   expect(() => parsePlatform("Linux riscv64\n")).toThrow("no build for linux-riscv64");
 });
 
