@@ -20,7 +20,7 @@ export type GateSummary = {
 };
 
 export type GitSummary = {
-  /** Changes whenever its commits or files do. */
+  /** Changes whenever its brief, commits or files do. */
   revision: string;
   title: string;
   base: string | null;

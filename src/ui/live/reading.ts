@@ -19,7 +19,8 @@ const STAMPED_FILES = 2000;
 /** Returns `unchanged`, a reading whose cues still hold, if no file has changed either: the gate costs the most. */
 export async function readTask(task: Task, refs: Refs, route: RouteName, unchanged?: Reading): Promise<Reading> {
   const state = await readStateWith(task, refs);
-  const revision = revisionOf(state);
+  const brief = briefOf(task);
+  const revision = revisionOf(state, brief);
   if (unchanged?.summary.revision === revision && !unchanged.problem) return unchanged;
   const judged = await gateOf(state).then(
     (gate) => ({ gate, problem: null }),
@@ -28,7 +29,7 @@ export async function readTask(task: Task, refs: Refs, route: RouteName, unchang
   const { base, ahead, behind, dirty, merged, last_commit_at } = statusOf(state);
   const summary: GitSummary = {
     revision,
-    title: firstLine(briefOf(task)).slice(0, 200),
+    title: firstLine(brief).slice(0, 200),
     base,
     ahead,
     behind,
@@ -45,11 +46,13 @@ export function summarizeGate(gate: Gate, route: RouteName): GateSummary {
   const settled = SETTLED_BY_LANDING.filter((condition) => route === "local" || condition !== "checks");
   const blocks = gate.checklist.filter(({ state }) => state === "blocked");
   const gravest = blocks.find(({ condition }) => condition !== "clean") ?? blocks[0] ?? causesIn(gate)[0];
+  const landable = gate.verdict !== "blocked" && passesExcept(gate, ...settled);
+  const awaitsChecks = landable && !passesExcept(gate, "fresh", "conflicts");
   return {
     verdict: gate.verdict,
-    landable: gate.verdict !== "blocked" && passesExcept(gate, ...settled),
+    landable,
     unfinished: gravest?.condition === "clean",
-    reason: gravest?.detail ?? "",
+    reason: awaitsChecks ? "if its checks pass, which landing runs" : (gravest?.detail ?? ""),
   };
 }
 
@@ -64,7 +67,7 @@ export function stampOf(path: string): string {
 }
 
 /** `git status` reads the same after a second edit to a file, so the files' times count too. */
-function revisionOf({ task, standing, changes }: TaskState): string {
+function revisionOf({ task, standing, changes }: TaskState, brief: string): string {
   const stamps = changes?.slice(0, STAMPED_FILES).map(({ path }) => stampOf(join(task.path, path)));
-  return fingerprint(JSON.stringify([standing, changes, stamps, task.checkoutBranch]));
+  return fingerprint(JSON.stringify([standing, changes, stamps, task.checkoutBranch, brief]));
 }

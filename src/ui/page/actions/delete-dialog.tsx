@@ -20,7 +20,7 @@ export function DeleteDialog({ target, task, close }: DialogProps): VNode {
   const stakes = useCall("stakes", target, revision);
   const obstacles = stakes?.value?.obstacles;
   const allowed = obstacles?.every(({ waivable }) => waivable) ?? false;
-  // Only what the person was shown is overridden: a task that looked safe is refused if it has work by now.
+  // A task that was shown as safe is not forced, so it is refused if it has gained work since.
   const force = allowed && obstacles?.length !== 0;
 
   const undo = async (id: string): Promise<void> => {

@@ -5,6 +5,7 @@ import { linkTo, type Route } from "../data/route.ts";
 import { Command } from "../parts/command.tsx";
 import { Empty, ProblemNote } from "../parts/notices.tsx";
 import { FILTERS, type FilterName, tasksShown } from "./filters.ts";
+import { Legend } from "./legend.tsx";
 import { Needs } from "./needs.tsx";
 import { Row } from "./row.tsx";
 
@@ -30,9 +31,7 @@ export function TaskList({ board, filter, search, route }: Props): VNode {
         <RepoSection key={repo.root} {...{ repo, tasks, route }} />
       ))}
       {groups.length === 0 && <Empty title={search ? `No task matches “${search}”` : FILTERS[filter].none} />}
-      <p class="hints">
-        <kbd>j</kbd> <kbd>k</kbd> move · <kbd>Enter</kbd> open · <kbd>1</kbd>–<kbd>4</kbd> tabs · <kbd>Esc</kbd> close
-      </p>
+      <Legend />
     </>
   );
 }

@@ -21,7 +21,10 @@ function Diff({ text, cut }: { text: string; cut: boolean }): VNode {
   const files = useMemo(() => parse(text), [text]);
   const [unfolded, setUnfolded] = useState(files.length <= MOST_UNFOLDED);
   const list = useMemo(
-    () => files.map((file) => <File key={`${file.oldName} ${file.newName} ${unfolded}`} {...{ file, unfolded }} />),
+    () =>
+      files.map((file) => (
+        <File key={`${file.oldName} ${file.newName} ${file.isNew} ${unfolded}`} {...{ file, unfolded }} />
+      )),
     [files, unfolded],
   );
   if (files.length === 0) return <Empty title="It has changed nothing yet" />;

@@ -9,7 +9,7 @@ type Props = { collisions: Collision[]; order: string[]; picked: string | null; 
 
 /** In pixels. */
 const ROW = 30;
-const WIDTH = 130;
+const WIDTH = 110;
 const MOST_ARCS = 600;
 
 export function involves({ a, b }: Collision, task: string | null): boolean {
@@ -29,7 +29,7 @@ export function CollisionGraph({ collisions, order, picked, pick }: Props): VNod
         {drawn.map((collision) => {
           const { a, b, paths } = collision;
           const [from = 0, to = 0] = [heights.get(a), heights.get(b)];
-          const bend = x - 1.3 * (x - 4) * (1 - Math.exp(-Math.abs(to - from) / (4 * ROW)));
+          const bend = x - 1.3 * (x - 4) * (1 - Math.exp(-Math.abs(to - from) / (3 * ROW)));
           return (
             <path
               key={`${a} ${b}`}
@@ -51,7 +51,12 @@ export function CollisionGraph({ collisions, order, picked, pick }: Props): VNod
             {name === null ? (
               <em>the base branch</em>
             ) : (
-              <button type="button" aria-pressed={name === picked} onClick={() => pick(name === picked ? null : name)}>
+              <button
+                type="button"
+                title="Show only its conflicts"
+                aria-pressed={name === picked}
+                onClick={() => pick(name === picked ? null : name)}
+              >
                 {name}
               </button>
             )}

@@ -32,7 +32,7 @@ function Forecast({ repo, forecast }: { repo: RepoGroup; forecast: ForecastView 
       <Section title="Which tasks collide">
         <p class="quiet">
           {collisions.length > 0
-            ? "Each line is a merge that would conflict, uncommitted work included. Pick a task to see only its own."
+            ? "Each line is a merge that would conflict, uncommitted work included."
             : "None. They all merge cleanly with each other and with their base, uncommitted work included."}
         </p>
         {collisions.length > 0 && <CollisionGraph {...{ collisions, order, picked, pick }} />}

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { MessageView, TaskKey } from "../../protocol.ts";
 import { useCall } from "../data/use-call.ts";
+import { Ago } from "../parts/ago.tsx";
 import { Empty, Loaded } from "../parts/notices.tsx";
 
 export function Mail({ target }: { target: TaskKey }): VNode {
@@ -26,7 +27,7 @@ function Message({ topic, from, to, date, read, body }: MessageView): VNode {
         {topic} {!read && <span class="pill busy">unread</span>}
       </h3>
       <small>
-        {from} → {to} · {date}
+        {from} → {to} · <Ago time={date} />
       </small>
       <p class="prose">{body}</p>
     </article>
