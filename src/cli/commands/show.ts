@@ -1,4 +1,5 @@
 import { gateOf } from "../../jobs/workflow/task-gate.ts";
+import { pullOf } from "../../landing/pull-request/record.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine, listSome, printable } from "../../platform/text.ts";
 import { agentState } from "../../sessions/state.ts";
@@ -43,6 +44,7 @@ async function describe(task: Task, withDiff: boolean) {
     gateOf(state),
   ]);
   const brief = briefOf(task);
+  const pull = pullOf(task);
   return {
     ...statusOf(state),
     agent_state: agentState(task.path),
@@ -51,6 +53,7 @@ async function describe(task: Task, withDiff: boolean) {
     brief,
     model: task.model,
     row,
+    pull_request: pull && { number: pull.number, url: pull.url },
     scope: task.scope,
     verify: task.verify,
     dirty_files: (state.changes ?? []).map(({ path, state }) => ({ path, state })),
@@ -87,6 +90,7 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ["HEAD", shown.checkout_branch === shown.branch ? null : (shown.checkout_branch ?? "detached")],
     ["base", shown.ahead === null ? shown.base : `${shown.base} (${shown.ahead} ahead, ${shown.behind} behind)`],
     ["merged", shown.why ? `${shown.merged}: ${shown.why}` : shown.merged],
+    ["pull request", shown.pull_request?.url],
     ["last commit", timeAgo(shown.last_commit_at)],
     ["agent", [shown.agent, shown.model].filter(Boolean).join(", ")],
     ["agent state", stateCell(shown.agent_state)],

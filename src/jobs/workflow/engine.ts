@@ -1,7 +1,7 @@
 // Takes a task from implemented to merged, on either route: publish, review, land, or send it back for a fix.
 // It keeps no place of its own. Each pass reads where the task stands and takes one step, and every step is safe to
 // repeat, so a crash anywhere costs only that pass.
-import { causesIn, type Gate } from "../../landing/gate/gate.ts";
+import { adviceOn, causesIn, type Gate } from "../../landing/gate/gate.ts";
 import type { Route } from "../../landing/route.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
 import { isAutomatic, type LandingSettings, landingSettings } from "../../landing/settings.ts";
@@ -92,12 +92,12 @@ async function step(task: Task, tracked: TrackedTask, pass: Pass): Promise<Progr
   if (landing.outcome === "landed") return null;
   if (!landing.gate) return { state: "blocked", note: `it has no change to land on ${landing.base}` };
   const faults = faultsIn(landing);
-  return faults.length > 0 ? fix(faults) : waiting(landing.gate);
+  return faults.length > 0 ? fix(faults) : waiting(landing.gate, task);
 }
 
-function waiting(gate: Gate): Progress {
+function waiting(gate: Gate, { name }: Task): Progress {
   const causes = causesIn(gate);
-  const note = causes.map(({ detail, next }) => `${detail}. ${next}`).join(" ");
+  const note = causes.map((item) => `${item.detail}. ${adviceOn(item, name)}`).join(" ");
   if (gate.verdict === "blocked") return { state: "blocked", note };
   return { state: causes.some(({ condition }) => condition === "reviews") ? "reviewing" : "ready_to_merge", note };
 }

@@ -34,7 +34,7 @@ async function landedAs(repo: Repo, name: string): Promise<string | null> {
   if (!landed) return null;
   if (task && workOn(task).activeJobs.length > 0) return null;
   if (task && (await resolveCommit(repo.root, `refs/heads/${task.branch}`)) !== landed.head) return null;
-  return `into ${landed.base} as ${landed.commit.slice(0, 7)}`;
+  return `into ${landed.base} as ${landed.commit.slice(0, 7)}${task ? "; its worktree was kept" : ""}`;
 }
 
 /** A later task may build on any earlier one, so it waits for all that are under way. */

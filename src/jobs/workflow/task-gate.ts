@@ -1,5 +1,7 @@
 import { type Gate, judge } from "../../landing/gate/gate.ts";
 import { offlineFacts } from "../../landing/gate/offline-facts.ts";
+import { holdsOn } from "../../landing/pull-request/facts.ts";
+import { pullOf } from "../../landing/pull-request/record.ts";
 import { usualRoute } from "../../landing/routes.ts";
 import { isAutomatic, landingSettings } from "../../landing/settings.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
@@ -14,6 +16,8 @@ export async function gateOf(state: TaskState): Promise<Gate | null> {
   const work = workOn(task);
   const unattended = work.authors.length > 0 && isAutomatic(settings, route);
   const facts = await offlineFacts(state, work, { route, settings, unattended, verify });
+  const pull = route === "pull-request" ? pullOf(task) : null;
+  if (pull?.seen && pull.seen.state !== "merged") facts.holds.push(...holdsOn(pull.number, pull.seen, facts.head));
   const isMerged = standing.merged === "yes" || standing.merged === "squash";
   return isMerged && facts.dirtyFiles.length + facts.holds.length === 0 ? null : judge(facts);
 }

@@ -42,6 +42,11 @@ export function causesIn({ checklist }: Gate): GateItem[] {
   return causes.length > 0 ? causes : open;
 }
 
+/** What to do about an item, for this task. */
+export function adviceOn({ next }: GateItem, task: string): string | null {
+  return next?.replace("<name>", () => task) ?? null;
+}
+
 /** Each reviewer's last word on this head. An author may object to their own work, but not approve it. */
 export function standingReviews({ reviews, authors, head }: Pick<GateFacts, "reviews" | "authors" | "head">): Review[] {
   const isAuthor = (name: string): boolean => authors.some((author) => author.toLowerCase() === name.toLowerCase());
@@ -106,7 +111,11 @@ function checks({ checks: all, head, checksRequired }: GateFacts): Finding {
     own.filter(({ state }) => state === wanted).map(({ name }) => `"${firstLine(name)}"`);
   const [failed, unfinished] = [named("failed"), named("pending")];
   if (failed.length > 0) return blocked(`check failed: ${listSome(failed)}`, "Commit a fix.");
-  if (unfinished.length > 0) return pending(`no result yet from ${listSome(unfinished)}`, "Landing gets the result.");
+  if (unfinished.length > 0)
+    return pending(
+      `no result yet from ${listSome(unfinished)}`,
+      "Landing runs a verify command; for GitHub's checks, wait.",
+    );
   if (own.length > 0) return passed(`${counted(own.length, "check")} passed`);
   if (!checksRequired) return passed("no check required");
   return pending(

@@ -31,7 +31,7 @@ export async function pullFacts({ task, number }: Linked, seen: Sighting, reques
 }
 
 /** The worktree speaks for the pull request only while both are at the same commit. */
-function holdsOn(number: number, seen: Sighting, localTip: string | undefined): Hold[] {
+export function holdsOn(number: number, seen: Sighting, localTip: string | undefined): Hold[] {
   if (seen.state === "closed") {
     return [{ state: "blocked", detail: `#${number} is closed`, next: "Reopen it, or open another: wt pr <name>" }];
   }

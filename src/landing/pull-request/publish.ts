@@ -3,8 +3,9 @@ import { findOpenPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
 import { refused } from "../../platform/errors.ts";
 import { git, gitReason, isAncestor, resolveCommit, tryGit } from "../../platform/git.ts";
-import { readRefs } from "../../platform/refs.ts";
+import { type Refs, readRefs, splitRemoteName } from "../../platform/refs.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
+import { baseUpstream } from "../../tasks/base.ts";
 import { readChanges } from "../../tasks/status/changes.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
 import { requireFolder, type Task } from "../../tasks/task.ts";
@@ -17,10 +18,12 @@ import { pushBranch } from "./transfer.ts";
 
 /** Opens the pull request if need be. Returns its head; null when there is no open one and nothing to open one for. */
 export async function publish(task: Task, github: GitHubRemote): Promise<string | null> {
-  const { tip, merged } = await readStanding(task, await readRefs(task.repo));
+  const refs = await readRefs(task.repo);
+  const { tip, merged } = await readStanding(task, refs);
   if (!tip) return null;
   if (await hasOutgrownPull(task, tip.commit)) forgetPull(task);
   if (!pullOf(task) && (merged === "yes" || merged === "squash")) return null;
+  if (!pullOf(task)) requireOwnBase(task, refs, github);
   const linked = await findLinked(task, github);
   if (!linked) return (await openPull(task, false)).opened.commit;
   const seen = await currentSighting(linked);
@@ -33,6 +36,14 @@ export async function findLinked(task: Task, github: GitHubRemote): Promise<Link
   if (known) return { task, github, number: known.number };
   const open = task.branch === null ? undefined : await findOpenPull(github, `${github.owner}:${task.branch}`);
   return open ? { task, github, number: linkPull(task, open).number } : null;
+}
+
+/** In a fork the base is another project's, where only a person should open a pull request. */
+function requireOwnBase({ repo, name, base }: Task, refs: Refs, { remote }: GitHubRemote): void {
+  const upstream = baseUpstream(repo, refs, base);
+  if (!upstream || splitRemoteName(upstream).remote === remote) return;
+  const cause = `The base of "${name}" is ${upstream}, and wt merges only on ${remote}.`;
+  throw refused("foreign-base", cause, `Open its pull request there with: wt pr ${name}`);
 }
 
 /** Commits made after a recorded merge need a pull request of their own. */

@@ -1,6 +1,6 @@
 // What an open task shows. Looking changes nothing: mail stays unread for its recipient.
 import type { Check } from "../../landing/gate/facts.ts";
-import type { GateItem } from "../../landing/gate/gate.ts";
+import { adviceOn, type GateItem } from "../../landing/gate/gate.ts";
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import { printable } from "../../platform/text.ts";
 import { OVERLAPS_ONLY } from "../../tasks/conflicts/forecast.ts";
@@ -27,7 +27,7 @@ export function gateIn(watch: RepoWatch, name: string): Output<"gate"> {
 }
 
 export function itemsFor(items: GateItem[], name: string): GateItemView[] {
-  return items.map(({ state, detail, next }) => ({ state, detail, next: next?.replace("<name>", () => name) ?? null }));
+  return items.map((item) => ({ state: item.state, detail: item.detail, next: adviceOn(item, name) }));
 }
 
 export function failuresAmong(checks: Check[], head: string | undefined): CheckOutput[] {

@@ -110,6 +110,10 @@ test("a conflict or a closed pull request blocks, and no checks at all pass only
   github.change(github.pulls[0]!, { state: "closed" });
   lab.settings({ github: { write_gap_seconds: 0.2 }, landing: { allow_no_checks: true } });
   expect(await land(repo, "one")).toMatchObject(held("blocked", /#1 is closed/));
+  expect(await repo.json("show", "one")).toMatchObject({
+    pull_request: { number: 1 },
+    gate: { verdict: "blocked", reasons: ["#1 is closed"] },
+  });
 
   // The base moves between the gate and the merge, which GitHub has no way to refuse.
   const other = lab.at("shop-seed");
@@ -126,4 +130,17 @@ test("a conflict or a closed pull request blocks, and no checks at all pass only
   github.change(github.pulls[0]!, { state: "open" });
   expect(await land(repo, "one")).toMatchObject(held("blocked", /conflicts with main in README.md/));
   expect(writes(github, /update-branch/)).toBe(0);
+});
+
+test("a task whose base is on another remote is not pushed by landing", async () => {
+  await using lab = new Lab();
+  const { repo, github } = await hostedRepo(lab);
+  await repo.git("remote", "add", "upstream", github.bare);
+  await repo.git("fetch", "-q", "upstream");
+  await repo.git("branch", "--set-upstream-to", "upstream/main");
+  await (await repo.task("cart")).commit({ "cart.txt": "1" });
+  expect(await land(repo, "cart")).toMatchObject(
+    held("failed", /upstream\/main, and wt merges only on origin.*wt pr cart/),
+  );
+  expect([github.tip("wt/cart"), github.requests]).toEqual([null, []]);
 });

@@ -142,7 +142,7 @@ test("the daemon lands nothing unasked, unchecked or unapproved, and stops fixin
   ]);
 });
 
-test("a fix that is cancelled blocks its task, and a retry takes it on to merged", async () => {
+test("a fix that is cancelled blocks its task, and after a retry it is merged though its clean-up fails", async () => {
   await using lab = new Lab();
   const repo = await project(
     lab,
@@ -156,7 +156,9 @@ test("a fix that is cancelled blocks its task, and a retry takes it on to merged
   const [task] = await tasksOnce(repo, ([{ state }]) => state === "blocked");
   expect(task.note).toContain("job-3 cancelled");
 
+  await repo.git("worktree", "lock", ".worktrees/task-001");
   await repo.json("job", "retry", "job-3");
-  await tasksOnce(repo, ([{ state }]) => state === "merged");
-  expect(repo.read("cart.txt")).toBe("cart\n");
+  const [merged, next] = await tasksOnce(repo, ([{ state }]) => state === "merged");
+  expect([repo.read("cart.txt"), repo.read(".worktrees/task-001/cart.txt")]).toEqual(["cart\n", "cart\n"]);
+  expect([merged.note, next.owner]).toEqual([expect.stringContaining("worktree was kept"), "lead"]);
 });
