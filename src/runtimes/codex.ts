@@ -4,8 +4,8 @@ import * as v from "valibot";
 import { homeDir } from "../platform/paths.ts";
 import { addDirs, promptArgument, withModel } from "./arguments.ts";
 import { type Launch, POLICIES, type Policy, type Runtime } from "./runtime.ts";
-import { diagnoseCodex, readCodexLine } from "./streams/codex.ts";
-import { readJsonLines, readLastLine } from "./streams/lines.ts";
+import { complaintsIn, diagnoseCodex, readCodexLine } from "./streams/codex.ts";
+import { linesFromLast, readJsonLines, readLastLine } from "./streams/lines.ts";
 
 export function codexHome(): string {
   return process.env.CODEX_HOME || join(homeDir(), ".codex");
@@ -42,9 +42,10 @@ export const codex: Runtime = {
     return { argv: ["codex", "exec", "--json", "--skip-git-repo-check", ...flags, ...resume, "-"], input: prompt };
   },
   usedBefore(session) {
-    const rollout = listRollouts().find((path) => idOf(path) === session);
-    return readLastLine(TokenCount, rollout, '"total_token_usage":')?.payload.info.total_token_usage ?? {};
+    return readLastLine(TokenCount, rolloutOf(session), '"total_token_usage":')?.payload.info.total_token_usage ?? {};
   },
+  // Codex prints nothing of a command that its sandbox stops at once.
+  deniedLast: (session) => linesFromLast(rolloutOf(session), '"type":"task_started"').flatMap(complaintsIn),
   readLine: readCodexLine,
   diagnose: diagnoseCodex,
   // Given a name that it does not know, Codex would silently begin a new session.
@@ -62,6 +63,10 @@ function listRollouts(): string[] {
   const folder = join(codexHome(), "sessions");
   if (!existsSync(folder)) return [];
   return [...new Bun.Glob("*/*/*/rollout-*.jsonl").scanSync({ cwd: folder, absolute: true })].sort();
+}
+
+function rolloutOf(session: string): string | undefined {
+  return listRollouts().find((path) => idOf(path) === session);
 }
 
 function idOf(rollout: string | undefined): string | null {

@@ -57,6 +57,8 @@ export type Headless = {
   command(turn: Turn): { argv: [program: string, ...args: string[]]; input: string };
   /** What a stored session has used so far, of the figures that the CLI reports as running totals. */
   usedBefore?(session: string): Partial<Usage>;
+  /** What the session's last turn was denied, for a CLI that can leave that out of its output. */
+  deniedLast?(session: string): string[];
   /** Reads one line of standard output. Without it, all the output is the answer. */
   readLine?(line: string): TurnEvent[];
   /** Why a turn failed, from its standard error or its own report. */

@@ -40,7 +40,7 @@ const CALLER_VARIABLES: Environment = {
 };
 
 export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnOutcome> {
-  const { command, readLine, diagnose, usedBefore } = HEADLESS[name];
+  const { command, readLine, diagnose, usedBefore, deniedLast } = HEADLESS[name];
   const { argv, input } = command(turn);
   const [wanted, ...args] = argv;
   const program = await findUserProgram(wanted);
@@ -63,6 +63,9 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
     },
   });
   lines?.(Buffer.from("\n"));
+  if (code === 0 && outcome.session && outcome.denied.length === 0) {
+    outcome.denied = deniedLast?.(outcome.session).slice(0, MOST_DENIALS) ?? [];
+  }
   if (code !== 0) {
     const text = lastLine(stderr).slice(-1000) || "it printed no reason";
     outcome.failure ??= { kind: diagnose(stderr), text: `exit code ${code}: ${text}` };

@@ -25,6 +25,12 @@ const Line = v.variant("type", [
   v.object({ type: v.literal("turn.failed"), error: v.object({ message: v.string() }) }),
 ]);
 
+const StoredOutput = v.object({
+  payload: v.object({ output: v.union([v.string(), v.array(v.object({ text: v.optional(v.string(), "") }))]) }),
+});
+
+const SANDBOX_COMPLAINT = /Read-only file system|Operation not permitted/;
+
 export function readCodexLine(text: string): TurnEvent[] {
   const line = parseLine(Line, text);
   if (!line) return [];
@@ -57,5 +63,13 @@ function describeItem(item: Call): string {
 function wasDenied(item: Call): boolean {
   if (item.status === "declined") return true;
   if (item.type !== "command_execution") return item.type === "file_change" && item.status === "failed";
-  return /Read-only file system|Operation not permitted/.test(item.aggregated_output);
+  return SANDBOX_COMPLAINT.test(item.aggregated_output);
+}
+
+/** The sandbox's complaints in a line of a stored session. */
+export function complaintsIn(line: string): string[] {
+  const output = (SANDBOX_COMPLAINT.test(line) && parseLine(StoredOutput, line)?.payload.output) || "";
+  const text = typeof output === "string" ? output : output.map((part) => part.text).join("\n");
+  const complaint = text.split("\n").find((part) => SANDBOX_COMPLAINT.test(part));
+  return complaint ? [describeCall("Shell", { command: complaint })] : [];
 }

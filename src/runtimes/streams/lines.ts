@@ -14,16 +14,19 @@ export function readJsonLines<Schema extends v.GenericSchema>(schema: Schema, pa
   return (readRaw(path) ?? "").split("\n").flatMap((line) => parseLine(schema, line) ?? []);
 }
 
-/** The last line of a file that holds `marker`. A transcript can be very large, so no other is decoded. */
+/** A file's lines from the last that holds `marker`. A transcript can be very large, so no earlier one is decoded. */
+export function linesFromLast(path: string | undefined, marker: string): string[] {
+  const bytes = path === undefined ? Buffer.alloc(0) : readFileSync(path);
+  const at = bytes.lastIndexOf(marker);
+  return at < 0 ? [] : bytes.toString("utf8", bytes.lastIndexOf("\n", at) + 1).split("\n");
+}
+
 export function readLastLine<Schema extends v.GenericSchema>(
   schema: Schema,
   path: string | undefined,
   marker: string,
 ): v.InferOutput<Schema> | null {
-  const bytes = path === undefined ? Buffer.alloc(0) : readFileSync(path);
-  const at = bytes.lastIndexOf(marker);
-  const end = bytes.indexOf("\n", at);
-  return at < 0 || end < 0 ? null : parseLine(schema, bytes.toString("utf8", bytes.lastIndexOf("\n", at) + 1, end));
+  return parseLine(schema, linesFromLast(path, marker)[0] ?? "");
 }
 
 /** The arguments that say most about a tool call, by the names that the CLIs give them. */

@@ -64,6 +64,8 @@ test.each(["claude", "codex"])("%s: denial, no login, rate limit and lost sessio
   const denied = await attempt("implement", model.play("out", [WRITES[runtime](outside), implemented("All done")]));
   expect(denied).toMatchObject({ exit: 3, state: "blocked", code: "permission-denied" });
   expect([denied.next, lab.exists(outside)]).toEqual([expect.stringContaining("--policy"), false]);
+  const idle = await attempt("implement", model.play("idle", [implemented("Nothing to do")]));
+  expect(idle).toMatchObject({ state: "succeeded" });
 
   const loggedOut = await attempt("ask", "Hello there", { ANTHROPIC_API_KEY: "stale", SCRIPTED_API_KEY: "stale" });
   expect(loggedOut).toMatchObject({ state: "blocked", code: "no-login", next: expect.stringContaining("login") });
