@@ -1,8 +1,9 @@
 // A task as a line of `wt list`, whichever machine it is on.
 import { basename } from "node:path";
+import { timeAgo } from "../platform/text.ts";
 import type { ListedTask } from "../remote/inventory.ts";
 import { stateCell } from "./commands/session/shared.ts";
-import { type Cell, timeAgo } from "./kit/table.ts";
+import type { Cell } from "./kit/table.ts";
 
 export const TASK_COLUMNS = [
   "repo",

@@ -63,6 +63,15 @@ export function runSync(argv: string[], { cwd, env, timeoutMs }: Omit<RunOptions
   return { code: child.exitCode ?? 124, stdout: child.stdout.toString(), stderr: child.stderr.toString(), timedOut };
 }
 
+/** Starts a child that may outlive this process: it has a session of its own, and no input or output. */
+export function startDetached(argv: string[], { cwd, env }: Pick<RunOptions, "cwd" | "env"> = {}): Bun.Subprocess {
+  const child = explainingSpawn(argv, cwd, () =>
+    Bun.spawn(argv, { cwd, env: childEnvironment(env), stdio: ["ignore", "ignore", "ignore"], detached: true }),
+  );
+  child.unref();
+  return child;
+}
+
 /** A negative id names a process group. False when nothing was there. */
 export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {

@@ -46,7 +46,7 @@ export function repoLayer(repo: Repo): SettingsLayer {
   return settingsLayer(readJsonc(path), path, "repo");
 }
 
-export function settingsLayer(data: unknown, source: string, owner: "user" | "repo"): SettingsLayer {
+function settingsLayer(data: unknown, source: string, owner: "user" | "repo"): SettingsLayer {
   if (Array.isArray(data)) throw failed("invalid", `${source} holds a list.`, "Settings are one JSON object.");
   const values = validate(v.record(v.string(), v.unknown()), data ?? {}, source);
   for (const key of Object.keys(values)) {

@@ -1,5 +1,5 @@
 import { failed } from "../platform/errors.ts";
-import { childEnvironment, findProgram } from "../platform/process.ts";
+import { findProgram, startDetached } from "../platform/process.ts";
 
 const MAC_VS_CODE = "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code";
 
@@ -9,16 +9,11 @@ export async function openInEditor(path: string, host: string | null): Promise<v
   const program = findProgram("code") ?? findProgram(MAC_VS_CODE);
   if (!program) throw failed("no-program", "VS Code's `code` command is not installed.", byHand);
   // Detached, since it may run for as long as its window, and cmux kills all that a hook leaves behind.
-  const editor = Bun.spawn([program, ...(host ? ["--folder-uri", folderUri(host, path)] : [path])], {
-    env: childEnvironment(),
-    stdio: ["ignore", "ignore", "ignore"],
-    detached: true,
-  });
+  const editor = startDetached([program, ...(host ? ["--folder-uri", folderUri(host, path)] : [path])]);
   const stillRunning = Promise.withResolvers<number>();
   const timer = setTimeout(() => stillRunning.resolve(0), 1000);
   const code = await Promise.race([editor.exited, stillRunning.promise]);
   clearTimeout(timer);
-  editor.unref();
   if (code !== 0) throw failed("editor-failed", `VS Code did not open (exit ${code}).`, byHand);
 }
 

@@ -7,7 +7,7 @@ import { failed } from "../platform/errors.ts";
 import { VERSION } from "../platform/version.ts";
 
 /** Raise it when a request, or the answer to a `wt remote` command, changes in a way the other side cannot read. */
-export const PROTOCOL = 1;
+const PROTOCOL = 1;
 
 /** In full, since `ssh host command` reads no profile and so has a bare PATH. */
 export const WT_ON_HOST = "~/.local/bin/wt";

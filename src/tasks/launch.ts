@@ -52,7 +52,7 @@ export async function runAgent(task: Task, extraWritable: string[] = []): Promis
 }
 
 /** What a sandboxed agent must write to commit from a linked worktree. Hooks and config stay read-only. */
-export function gitWritableRoots({ repo, gitDir }: Pick<Task, "repo" | "gitDir">): string[] {
+function gitWritableRoots({ repo, gitDir }: Pick<Task, "repo" | "gitDir">): string[] {
   const shared = ["objects", "refs", "logs"].map((name) => join(repo.commonDir, name));
   // A root that is missing cannot be made from inside the sandbox.
   for (const folder of shared) mkdirSync(folder, { recursive: true });

@@ -17,6 +17,7 @@ const READY: GateFacts = {
   behind: 0,
   conflicts: [],
   checks: [check("passed")],
+  route: "local",
   checksRequired: true,
   holds: [],
 };

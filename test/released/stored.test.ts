@@ -6,8 +6,9 @@ import { REMOVED_FILES } from "./workday.ts";
 
 const archives = readdirSync(`${FIXTURES}/released`).filter((name) => name.endsWith(".tar.gz"));
 
-/** Git changed how it spells UTC. */
-const inUtc = (value) => JSON.parse(JSON.stringify(value).replaceAll("+00:00", "Z"));
+/** Advice may be reworded, and git changed how it spells UTC. */
+const facts = (value) =>
+  JSON.parse(JSON.stringify(value).replaceAll("+00:00", "Z"), (key, item) => (key === "next" ? undefined : item));
 
 test("the first release's data is among those that must open", () => {
   expect(archives).toContain("stored-0.1.0.tar.gz");
@@ -18,7 +19,7 @@ test.each(archives)("%s opens whole, and its work goes on", async (archive) => {
   const answers = await thawStored(lab, `${FIXTURES}/released/${archive}`);
   const repo = lab.at("shop");
   for (const [line, answer] of Object.entries(answers))
-    expect(inUtc({ [line]: await repo.json(...line.split(" ")) })).toMatchObject(inUtc({ [line]: answer }));
+    expect(facts({ [line]: await repo.json(...line.split(" ")) })).toMatchObject(facts({ [line]: answer }));
 
   const restored = repo.at((await repo.json("restore", "removed")).path);
   for (const [name, text] of Object.entries(REMOVED_FILES)) expect(restored.read(name)).toBe(text);

@@ -7,7 +7,7 @@ import { TOURS } from "./tour.ts";
 
 export type Surface = Record<string, string[]>;
 
-export const SURFACE = `${FIXTURES}/released/surface.txt`;
+const SURFACE = `${FIXTURES}/released/surface.txt`;
 
 export async function currentSurface() {
   const surface: Surface = {};

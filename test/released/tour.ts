@@ -46,6 +46,9 @@ async function local(lab: Lab) {
   await run(repo, `job cancel ${idOf("audit")}`, `job retry ${idOf("audit")}`, `job run ${idOf("audit")}`);
   await run(repo, `job watch ${idOf("audit")}`, `job resume ${idOf("boss")} retry`, `job kill ${idOf("boss")}`);
   await run(repo, `lock show ${lock}`, `lock release ${lock}`, "daemon restart", "daemon status", "daemon logs");
+  const ui = repo.spawn(["wt", "ui", "--json"]);
+  const { value } = await ui.stdout.getReader().read();
+  lab.onResult?.(["wt", "ui", "--json"], { code: 0, stdout: Buffer.from(value!).toString(), stderr: "" });
   await repo.ok(["github-guard", "explain", "gh repo delete", "--json"]);
 }
 
@@ -80,7 +83,7 @@ async function hosts(lab: Lab) {
     "-H vm fetch fix",
     "-H vm rm fix",
   );
-  await run(repo, "-H vm driver");
+  await run(repo, "-H vm driver", "-H vm doctor");
   rmSync(vm.home.file(".local/bin/wt"));
   await run(repo, "-H vm install --dry-run", "-H vm update --dry-run");
 }

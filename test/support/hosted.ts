@@ -3,7 +3,7 @@ import { HOST, OWNER } from "./github/shapes.ts";
 import { type Lab, requireProgram, until } from "./lab.ts";
 
 /** Settings that spare a test the second between writes. */
-export const UNPACED = { github: { write_gap_seconds: 0 } };
+const UNPACED = { github: { write_gap_seconds: 0 } };
 
 /** A clone of `acme/shop` on the GitHub stand-in, with the lab's gh logged in. A request it does not know fails the test. */
 export async function hostedRepo(lab: Lab, files?: Record<string, string>) {

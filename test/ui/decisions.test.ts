@@ -65,6 +65,7 @@ const FACTS = {
   base: "main",
   requiredReviews: 0,
   behind: 0,
+  route: "local",
   checksRequired: false,
   activeJobs: [],
   authors: [],

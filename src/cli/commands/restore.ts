@@ -1,13 +1,14 @@
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import type { Repo } from "../../platform/repo.ts";
+import { timeAgo } from "../../platform/text.ts";
 import { findKept, purgeKept, restoreTask } from "../../tasks/kept/restore.ts";
 import { dropExpired, type Kept, listKept, summarizeKept } from "../../tasks/kept/shelf.ts";
 import { readState, statusOf } from "../../tasks/status/status.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
-import { renderTable, timeAgo } from "../kit/table.ts";
+import { renderTable } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
 
 export default command({

@@ -1,7 +1,7 @@
 import { gateOf } from "../../jobs/workflow/task-gate.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { firstLine, listSome, printable } from "../../platform/text.ts";
+import { firstLine, listSome, printable, timeAgo } from "../../platform/text.ts";
 import { agentState } from "../../sessions/state.ts";
 import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflicts/forecast.ts";
 import { findRow } from "../../tasks/row.ts";
@@ -14,7 +14,7 @@ import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";
 import { answer, paint } from "../kit/output.ts";
-import { renderFields, timeAgo } from "../kit/table.ts";
+import { renderFields } from "../kit/table.ts";
 import { targetTask } from "../kit/target.ts";
 import { stateCell } from "./session/shared.ts";
 

@@ -5,9 +5,9 @@ import type { ListedLock } from "../../jobs/locks/list.ts";
 import type { JobEvent } from "../../jobs/queue/events.ts";
 import type { Job, JobResult, JobState } from "../../jobs/queue/job.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { firstLine, printable } from "../../platform/text.ts";
+import { firstLine, printable, timeAgo } from "../../platform/text.ts";
 import { paint, type Style } from "../kit/output.ts";
-import { type Cell, renderFields, renderTable, timeAgo } from "../kit/table.ts";
+import { type Cell, renderFields, renderTable } from "../kit/table.ts";
 
 const STYLES: Record<JobState, Style> = {
   queued: "dim",

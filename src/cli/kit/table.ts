@@ -14,8 +14,6 @@ export function renderFields(fields: [label: string, value: Cell][]): string {
   return align(present.map(([text, value]) => [{ text, style: "dim" }, value]));
 }
 
-export { timeAgo } from "../../platform/text.ts";
-
 function align(rows: Cell[][]): string {
   const widths: number[] = [];
   const measured = rows.map((row) =>

@@ -1,7 +1,7 @@
 // Starts and stops the daemon from another process.
 import { failed } from "../../platform/errors.ts";
 import { stateDir, toolPath } from "../../platform/paths.ts";
-import { childEnvironment, signalProcess } from "../../platform/process.ts";
+import { signalProcess, startDetached } from "../../platform/process.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { TREE_VARIABLE } from "../../platform/process-tree.ts";
 import { recoverJobs } from "../run/recovery.ts";
@@ -25,13 +25,10 @@ export async function startDaemon(options: DaemonOptions): Promise<DaemonStatus 
     repo && `--repo=${repo}`,
     session && `--session=${session}`,
   ];
-  const child = Bun.spawn([toolPath("wt"), "daemon", "run", ...flags.filter((flag) => flag !== null)], {
+  const child = startDetached([toolPath("wt"), "daemon", "run", ...flags.filter((flag) => flag !== null)], {
     cwd: "/",
-    env: childEnvironment({ WT_HOME: stateDir(), WT_JOB_ID: undefined, [TREE_VARIABLE]: undefined }),
-    stdio: ["ignore", "ignore", "ignore"],
-    detached: true,
+    env: { WT_HOME: stateDir(), WT_JOB_ID: undefined, [TREE_VARIABLE]: undefined },
   });
-  child.unref();
   for (const deadline = Date.now() + START_MS; Date.now() < deadline; await Bun.sleep(10)) {
     const exited = child.exitCode !== null || child.signalCode !== null;
     const status = daemonStatus();

@@ -1,5 +1,5 @@
 // Moves a round on after one of its jobs has changed. Always called inside that change's transaction.
-import { digest } from "ohash/crypto";
+import { fingerprint } from "../../platform/fingerprint.ts";
 import { setTaskState } from "../goals/tracked.ts";
 import { recordEvent } from "../queue/events.ts";
 import { isActive, type Job } from "../queue/job.ts";
@@ -100,7 +100,7 @@ function close(parent: Job, round: Round, children: Job[], killed: boolean, excu
     const { agent, state, result, commit } = lastWord(child).job;
     return JSON.stringify([agent, state, result, commit]);
   });
-  saveRound({ ...round, state: "closed", effect: digest(outcomes.sort().join()), paused_until: null });
+  saveRound({ ...round, state: "closed", effect: fingerprint(outcomes.sort().join()), paused_until: null });
   if (killed && !isOnMainLine(parent)) {
     advanceTree(parent);
     return;

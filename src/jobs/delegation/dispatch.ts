@@ -1,7 +1,7 @@
 // Turns a result's delegations into jobs, in the transaction that settles the job that made them.
 import { basename } from "node:path";
-import { digest } from "ohash/crypto";
 import { messageOf } from "../../platform/errors.ts";
+import { fingerprint } from "../../platform/fingerprint.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { POLICIES, type Policy } from "../../runtimes/runtime.ts";
 import { recordAt } from "../../tasks/records.ts";
@@ -27,7 +27,7 @@ export function dispatchDelegations(parent: Job, delegations: Delegation[]): voi
   const asked = delegations.map(({ agent, ephemeral, action, prompt }) =>
     JSON.stringify([agent, ephemeral, action, prompt]),
   );
-  const signature = digest(JSON.stringify([parent.agent, asked.sort()]));
+  const signature = fingerprint(JSON.stringify([parent.agent, asked.sort()]));
   const facts = gatherFacts(parent, tree, delegations.length, signature);
   const growth = mayGrow(facts);
   if ("stop" in growth) {

@@ -1,4 +1,5 @@
 // What the gate is told. Each route gathers these in its own way.
+import type { RouteName } from "../settings.ts";
 
 export type Review = {
   reviewer: string;
@@ -33,6 +34,7 @@ export type Work = {
 export type Hold = { state: "pending" | "blocked"; detail: string; next: string };
 
 export type GateFacts = Work & {
+  route: RouteName;
   head: string;
   /** The base's name, for messages. */
   base: string;

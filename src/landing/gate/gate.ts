@@ -105,17 +105,16 @@ function conflicts({ conflicts: files, base }: GateFacts): Finding {
   return blocked(`conflicts with ${base}${where}`, "Resolve that with: wt sync <name>");
 }
 
-function checks({ checks: all, head, checksRequired }: GateFacts): Finding {
+function checks({ checks: all, head, route, checksRequired }: GateFacts): Finding {
   const own = all.filter(({ commit }) => commit === head);
   const named = (wanted: string): string[] =>
     own.filter(({ state }) => state === wanted).map(({ name }) => `"${firstLine(name)}"`);
   const [failed, unfinished] = [named("failed"), named("pending")];
   if (failed.length > 0) return blocked(`check failed: ${listSome(failed)}`, "Commit a fix.");
-  if (unfinished.length > 0)
-    return pending(
-      `no result yet from ${listSome(unfinished)}`,
-      "Landing runs a verify command; for GitHub's checks, wait.",
-    );
+  if (unfinished.length > 0) {
+    const next = route === "local" ? "Landing runs the checks." : "Wait for GitHub's checks.";
+    return pending(`no result yet from ${listSome(unfinished)}`, next);
+  }
   if (own.length > 0) return passed(`${counted(own.length, "check")} passed`);
   if (!checksRequired) return passed("no check required");
   return pending(

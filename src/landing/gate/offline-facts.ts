@@ -28,6 +28,7 @@ export async function offlineFacts(state: TaskState, work: Work, terms: Terms): 
   return {
     ...work,
     ...worktree,
+    route,
     head: standing.tip?.commit ?? "",
     base: standing.base?.name ?? task.base ?? "its base",
     requiredReviews: requiredReviews(settings, unattended),

@@ -2,7 +2,7 @@
 // but its git folder lies outside `worktrees/`: no command lists it, and a crash leaves nothing in the repo.
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digest } from "ohash/crypto";
+import { fingerprint } from "../../platform/fingerprint.ts";
 import { removeTree } from "../../platform/folders.ts";
 import { git, readGitConfig } from "../../platform/git.ts";
 import { realPath, stateDir } from "../../platform/paths.ts";
@@ -35,7 +35,7 @@ export function clearSites(repo: Repo, base: string): void {
 }
 
 function sitesFolder(repo: Repo, base: string): string {
-  return realPath(join(stateDir(), "landing", digest(`${repo.root}\0${base}`).slice(0, 12)));
+  return realPath(join(stateDir(), "landing", fingerprint(`${repo.root}\0${base}`).slice(0, 12)));
 }
 
 /** Git in a site runs no hook, replays no recorded resolution and moves no branch. */

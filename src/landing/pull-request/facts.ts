@@ -26,6 +26,7 @@ export async function pullFacts({ task, number }: Linked, seen: Sighting, reques
     ...request.work(task),
     holds,
     requiredReviews: requiredReviews(request.settings, request.unattended),
+    route: "pull-request",
     checksRequired: !request.settings.allow_no_checks,
   };
 }

@@ -13,7 +13,7 @@ const COLOURS = { conflicts: "#e5484d", dirty: "#f5a623", ahead: "#30a46c" };
 export type PillFacts = { ahead: number | null; dirty: number | null; conflicts: string[] };
 
 /** Null for a task with nothing to show. */
-export function pillFor({ ahead, dirty, conflicts }: PillFacts): { text: string; colour: string } | null {
+function pillFor({ ahead, dirty, conflicts }: PillFacts): { text: string; colour: string } | null {
   const parts = [
     ahead && `${ahead} ahead`,
     dirty && `${dirty} dirty`,

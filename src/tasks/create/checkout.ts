@@ -54,7 +54,7 @@ export async function checkOut(path: string, config: GitConfig): Promise<TaskDet
 }
 
 /** Zero workers means one for each core. */
-export function parallelCheckout(config: GitConfig): string[] {
+function parallelCheckout(config: GitConfig): string[] {
   return config.has("checkout.workers") ? [] : ["-c", "checkout.workers=0"];
 }
 

@@ -44,10 +44,6 @@ export function mailOfTask(task: Task): MailSummary[] {
   return listMail({ root: mailRoot(task.repo), actor: task.name });
 }
 
-export function unreadCount(task: Task): number {
-  return unreadPaths(mailRoot(task.repo), task.name).length;
-}
-
 function summaryOf(root: string, { path, title, headers, date }: LetterHead): MailSummary {
   const to = basename(dirname(dirname(path)));
   const done = basename(dirname(path)) === "done";

@@ -28,8 +28,9 @@ test("tasks are grouped by repo, follow every change, and whoever waits comes fi
 
   cart.write("README.md", "cart\n");
   await row("cart").getByLabel("1 uncommitted file").waitFor();
+  await shows(row("cart").locator(".pill"), "unfinished");
   await cart.commit({});
-  await shows(row("cart").locator(".pill"), "ready");
+  await shows(row("cart").locator(".pill"), "can land");
   await shop.commit({ "news.txt": "" });
   await row("cart").getByLabel("1 commit behind main").waitFor();
   await shows(row("cart").locator(".pill"), "can land");

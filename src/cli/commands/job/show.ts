@@ -6,13 +6,13 @@ import { formatDuration } from "../../../platform/duration.ts";
 import { readRaw } from "../../../platform/files.ts";
 import { withTilde } from "../../../platform/paths.ts";
 import { isTerminal } from "../../../platform/terminal.ts";
-import { printable } from "../../../platform/text.ts";
+import { printable, timeAgo } from "../../../platform/text.ts";
 import { jobArgument } from "../../jobs/flags.ts";
 import { renderJobs, renderResult, stateCell } from "../../jobs/render.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
-import { renderFields, timeAgo } from "../../kit/table.ts";
+import { renderFields } from "../../kit/table.ts";
 
 export default command({
   description: "Show a job, its result and the jobs that came of it",

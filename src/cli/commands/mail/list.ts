@@ -1,10 +1,11 @@
+import { timeAgo } from "../../../platform/text.ts";
 import { listMail, type MailSummary } from "../../../teams/mail/list.ts";
 import { requireMailbox } from "../../../teams/mail/mailboxes.ts";
 import { command } from "../../kit/command.ts";
 import { actorFlag, targetDesk } from "../../kit/desk.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
-import { renderTable, timeAgo } from "../../kit/table.ts";
+import { renderTable } from "../../kit/table.ts";
 
 export default command({
   description: "List open messages, and whether each was delivered, read and done",

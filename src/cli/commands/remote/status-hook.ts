@@ -1,4 +1,5 @@
-import { childEnvironment, findProgram } from "../../../platform/process.ts";
+import { runAttached } from "../../../platform/attached.ts";
+import { findProgram } from "../../../platform/process.ts";
 import { rowAddress, statusHookProgram } from "../../../rows/cmux/vm-session.ts";
 import { command } from "../../kit/command.ts";
 
@@ -9,7 +10,6 @@ export default command({
   async run({ words }) {
     const program = findProgram(statusHookProgram());
     if (!program) return 0;
-    const env = childEnvironment({ ...(await rowAddress("status")), CMUX_TUI_HOOK: program });
-    return Bun.spawn([program, ...words], { env, stdio: ["inherit", "inherit", "inherit"] }).exited;
+    return runAttached([program, ...words], { env: { ...(await rowAddress("status")), CMUX_TUI_HOOK: program } });
   },
 });

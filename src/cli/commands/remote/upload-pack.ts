@@ -1,4 +1,4 @@
-import { childEnvironment } from "../../../platform/process.ts";
+import { runAttached } from "../../../platform/attached.ts";
 import { command } from "../../kit/command.ts";
 
 export const rootArgument = { type: "positional", required: true, description: "The repository's path" } as const;
@@ -7,7 +7,5 @@ export default command({
   description: "On a host: let git on another machine fetch from a repository",
   examples: ["wt remote upload-pack ~/shop"],
   args: { root: rootArgument },
-  run: ({ root }) =>
-    Bun.spawn(["git", "upload-pack", "--", root], { env: childEnvironment(), stdio: ["inherit", "inherit", "inherit"] })
-      .exited,
+  run: ({ root }) => runAttached(["git", "upload-pack", "--", root]),
 });

@@ -1,4 +1,5 @@
 import { withTilde } from "../../../platform/paths.ts";
+import { timeAgo } from "../../../platform/text.ts";
 import { allSessions } from "../../../sessions/session.ts";
 import { stateOf } from "../../../sessions/state.ts";
 import { type SessionSummary, summarize } from "../../../sessions/summary.ts";
@@ -6,7 +7,7 @@ import { resolveRepo } from "../../../tasks/repos.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer, log } from "../../kit/output.ts";
-import { renderTable, timeAgo } from "../../kit/table.ts";
+import { renderTable } from "../../kit/table.ts";
 import { stateCell } from "./shared.ts";
 
 export default command({

@@ -1,10 +1,11 @@
 import { withTilde } from "../../../platform/paths.ts";
+import { timeAgo } from "../../../platform/text.ts";
 import { chooseSession } from "../../../sessions/choose.ts";
 import { type SessionSummary, summarize } from "../../../sessions/summary.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
-import { renderFields, timeAgo } from "../../kit/table.ts";
+import { renderFields } from "../../kit/table.ts";
 import { SESSION_HELP, stateCell } from "./shared.ts";
 
 export default command({

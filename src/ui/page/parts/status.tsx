@@ -14,8 +14,8 @@ export function Verdict({ task }: { task: TaskRow }): VNode | null {
   if (missing) return <span class="pill blocked">missing</span>;
   if (!git?.gate) return git?.landed ? <span class="pill">landed</span> : null;
   const { verdict, landable, unfinished } = git.gate;
-  if (landable) return <span class="pill ready">{verdict === "ready" ? "ready" : "can land"}</span>;
-  return <span class={unfinished ? "pill" : `pill ${verdict}`}>{verdict}</span>;
+  if (landable) return <span class="pill ready">can land</span>;
+  return unfinished ? <span class="pill">unfinished</span> : <span class={`pill ${verdict}`}>{verdict}</span>;
 }
 
 type Item = Omit<GateItemView, "state"> & { state: GateItemView["state"] | "warning" };
