@@ -28,6 +28,7 @@ export const renameSync = lazy("renameSync");
 export const rmSync = lazy("rmSync");
 export const statSync = lazy("statSync");
 export const writeFileSync = lazy("writeFileSync");
+export const writeSync = lazy("writeSync");
 
 export function realpathSync(path: string): string {
   return loadFs().realpathSync.native(path);

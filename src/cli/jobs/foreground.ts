@@ -1,20 +1,19 @@
 // Runs a job while a person waits, and reports how it ended.
-import { writeFileSync } from "node:fs";
 import { lastWord } from "../../jobs/delegation/rounds.ts";
 import { eventsOf } from "../../jobs/queue/events.ts";
 import type { Job } from "../../jobs/queue/job.ts";
 import { requireJob } from "../../jobs/queue/records.ts";
 import { EXIT } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
-import { answer, log } from "../kit/output.ts";
+import { answer, log, write } from "../kit/output.ts";
 import { followJob } from "./progress.ts";
 import { renderResult } from "./render.ts";
 
 /** Progress shows only on a terminal. */
 export async function withProgress(job: Job, work: Promise<void>): Promise<void> {
   let isOver = false;
-  const write = (text: string): void => writeFileSync(2, text);
-  const shown = isTerminal(2) ? followJob(job, write, () => isOver) : null;
+  const show = (text: string): void => write(2, text);
+  const shown = isTerminal(2) ? followJob(job, show, () => isOver) : null;
   try {
     await work;
   } finally {

@@ -1,6 +1,7 @@
 // Answers go to stdout, remarks to stderr.
 import { createConsola } from "consola/core";
-import { writeFileSync } from "../../platform/lazy-fs.ts";
+import { systemCode } from "../../platform/errors.ts";
+import { writeSync } from "../../platform/lazy-fs.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
 
@@ -22,11 +23,23 @@ export const log = createConsola({
     {
       log({ type, args }) {
         const [style, prefix] = PREFIXES[type] ?? ["dim", ""];
-        writeFileSync(2, `${paint(style, prefix, 2)}${printable(args.join(" "))}\n`);
+        write(2, `${paint(style, prefix, 2)}${printable(args.join(" "))}\n`);
       },
     },
   ],
 });
+
+/** Writes bytes as they are. Any process that shares a pipe can make it non-blocking, so a full one is waited for. */
+export function write(descriptor: 1 | 2, content: string | Uint8Array): void {
+  for (let rest = typeof content === "string" ? Buffer.from(content) : content; rest.length > 0; ) {
+    try {
+      rest = rest.subarray(writeSync(descriptor, rest));
+    } catch (error) {
+      if (systemCode(error) !== "EAGAIN") throw error;
+      Bun.sleepSync(1);
+    }
+  }
+}
 
 export function print(text: string): void {
   console.log("%s", text);

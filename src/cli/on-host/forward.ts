@@ -1,11 +1,12 @@
 // Runs a command line on a host, with this process's streams.
 import { basename } from "node:path";
-import { statSync, writeFileSync } from "../../platform/lazy-fs.ts";
+import { statSync } from "../../platform/lazy-fs.ts";
 import { locate } from "../../platform/repo.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { runOnTerminal, type Streams, streamCommand } from "../../remote/call.ts";
 import { namesRepo, type Request } from "../../remote/protocol.ts";
 import type { Command } from "../kit/command.ts";
+import { write } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
 
 /** A command on the host failed, and has said why itself. */
@@ -30,7 +31,7 @@ export async function forward(wt: Command, host: string, words: string[]): Promi
 }
 
 export function passingStreams(prompts: boolean = isInteractive()): Streams {
-  return { onOutput: (bytes) => writeFileSync(1, bytes), onRemarks: (bytes) => writeFileSync(2, bytes), prompts };
+  return { onOutput: (bytes) => write(1, bytes), onRemarks: (bytes) => write(2, bytes), prompts };
 }
 
 async function requestFor(wt: Command, words: string[]): Promise<Request> {

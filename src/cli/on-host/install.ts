@@ -1,11 +1,10 @@
-import { writeFileSync } from "node:fs";
 import { isTerminal } from "../../platform/terminal.ts";
 import { runScript, sendRelease } from "../../remote/send-release.ts";
 import { PLATFORM_PROBE, parsePlatform } from "../../setup/platforms.ts";
 import { unpackRelease } from "../../setup/source.ts";
 import { installFlags } from "../commands/install.ts";
 import { type Command, command } from "../kit/command.ts";
-import { log } from "../kit/output.ts";
+import { log, write } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
 import { formatArguments } from "./arguments.ts";
 import { passingStreams } from "./forward.ts";
@@ -46,6 +45,6 @@ function progressLine(): (sent: number, total: number) => void {
     if (percent <= shown) return;
     shown = percent;
     const text = percent < 100 ? `${percent}% of ${Math.round(total / 1e6)} MB` : "";
-    writeFileSync(2, `\r\x1b[K${text}`);
+    write(2, `\r\x1b[K${text}`);
   };
 }

@@ -1,5 +1,4 @@
 // The host's end of `wt -H`: `wt --serve <protocol> <alias> <request>`.
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { asWtError, failed, type WtError } from "../../platform/errors.ts";
 import { homeDir } from "../../platform/paths.ts";
@@ -10,7 +9,7 @@ import { readRequest, saveSentFiles } from "../../remote/receive.ts";
 import { checkedHost } from "../../remote/ssh.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { type Command, dispatch } from "../kit/command.ts";
-import { log } from "../kit/output.ts";
+import { log, write } from "../kit/output.ts";
 import { adviceVia } from "./advice.ts";
 
 /** These start none of the user's programs, and so are spared the second or two that a login can take. */
@@ -21,7 +20,7 @@ const ONLY_READS = [
 ];
 
 export async function serve(wt: Command, [protocol = "", host = "", word = ""]: string[]): Promise<number> {
-  if (!isTerminal(1)) writeFileSync(1, GREETING);
+  if (!isTerminal(1)) write(1, GREETING);
   checkProtocol(protocol, host);
   const request = readRequest(word);
   actAsHost(host);

@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import type { Job } from "../../../jobs/queue/job.ts";
 import { jobsOfTree, promptOf, requireJob } from "../../../jobs/queue/records.ts";
 import { outputPath } from "../../../jobs/run/output.ts";
@@ -11,7 +10,7 @@ import { jobArgument } from "../../jobs/flags.ts";
 import { renderJobs, renderResult, stateCell } from "../../jobs/render.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
-import { answer } from "../../kit/output.ts";
+import { answer, write } from "../../kit/output.ts";
 import { renderFields } from "../../kit/table.ts";
 
 export default command({
@@ -21,7 +20,7 @@ export default command({
   async run({ id, raw, json }) {
     const job = requireJob(id);
     const output = raw ? (readRaw(outputPath(job)) ?? "") : undefined;
-    if (output !== undefined && !json) return writeFileSync(1, isTerminal(1) ? printable(output) : output);
+    if (output !== undefined && !json) return write(1, isTerminal(1) ? printable(output) : output);
     const children = jobsOfTree(job.root_job_id).filter(({ parent_job_id }) => parent_job_id === job.id);
     const shown = { ...job, prompt: promptOf(job), children: children.map((child) => child.id), raw_output: output };
     answer(json, shown, () =>

@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import { isSettled } from "../../../jobs/delegation/rounds.ts";
 import { requireJob } from "../../../jobs/queue/records.ts";
 import { inSnapshot } from "../../../platform/store/store.ts";
@@ -8,6 +7,7 @@ import { reportOutcome } from "../../jobs/foreground.ts";
 import { followJob } from "../../jobs/progress.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
+import { write } from "../../kit/output.ts";
 
 export default command({
   description: "Follow a job and its delegations until they end, or need a person",
@@ -19,7 +19,7 @@ export default command({
     const isOver = (): boolean => inSnapshot(() => isSettled(requireJob(id)));
     adviseOnQueued(job);
     if (json) while (!isOver()) await Bun.sleep(50);
-    else await followJob(job, (text) => writeFileSync(1, text), isOver);
+    else await followJob(job, (text) => write(1, text), isOver);
     return reportOutcome(job, json);
   },
 });
