@@ -16,15 +16,13 @@ export type Answer = HookAnswer & {
 export type Reply = { stdout?: string; stderr?: string; code?: number };
 
 export function mergeAnswers(answers: Answer[]): Answer {
-  const joined = (key: keyof HookAnswer): string | undefined =>
-    answers.flatMap((answer) => answer[key] || []).join("\n\n") || undefined;
-  const texts = {
-    deny: joined("deny"),
-    block: joined("block"),
-    context: joined("context"),
-    warning: joined("warning"),
-  };
-  return Object.assign({}, ...answers, texts);
+  const merged: Answer = Object.assign({}, ...answers);
+  for (const key of ["deny", "block", "context", "warning"] as const) {
+    const texts: string[] = [];
+    for (const { [key]: text } of answers) if (text) texts.push(text);
+    merged[key] = texts.join("\n\n") || undefined;
+  }
+  return merged;
 }
 
 export function replyTo(runtime: AgentName, name: EventName, answer: Answer): Reply {

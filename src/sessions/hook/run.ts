@@ -96,6 +96,7 @@ async function record(session: Session, changes: Partial<Session>, payload: Payl
 }
 
 function differences(before: Session, after: Session): Partial<Session> {
+  if (Bun.deepEquals(before, after)) return {};
   const earlier = new Map(Object.entries(before));
   return Object.fromEntries(Object.entries(after).filter(([key, value]) => !Bun.deepEquals(value, earlier.get(key))));
 }

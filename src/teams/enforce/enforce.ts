@@ -1,6 +1,7 @@
 // Holds a tool call to its task's scope. A child starts only for a write that is about to be denied.
-import { resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { splitNul, tryGit } from "../../platform/git.ts";
+import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { locate } from "../../platform/repo.ts";
 import type { ToolCall } from "../../sessions/hook/tool-call.ts";
@@ -20,21 +21,31 @@ export async function outOfScope(
     call.kind === "edit"
       ? call.paths.flatMap(readings)
       : (await import("./shell-writes.ts")).shellWrites(call.command, call.cwd);
-  const around = writes.some(({ path }) => !path.startsWith("/dev/")) ? surroundingsOf(task) : null;
-  if (!around) return undefined;
   const check = scopeCheck(task.scope);
+  const violationsOf = (write: Write): Violation[] =>
+    filesOf(write).flatMap((file) => check(file.slice(task.path.length + 1)) ?? []);
+  // Most calls stay in scope, and need not pay for a list of every other worktree.
+  const isPlain = (write: Write): boolean =>
+    write.path.startsWith("/dev/") || (isInCheckout(write.path, task.path) && violationsOf(write).length === 0);
+  const around = writes.every(isPlain) ? null : surroundingsOf(task);
+  if (!around) return undefined;
   const violations: Violation[] = [];
   for (const write of writes) {
     const zone = zoneOf(write.path, around);
-    if (zone.kind === "own") {
-      violations.push(...filesOf(write).flatMap((file) => check(file.slice(task.path.length + 1)) ?? []));
-    } else if (zone.kind !== "free") return trespassReason(write.path, zone, await withMailboxes(around));
+    if (zone.kind === "own") violations.push(...violationsOf(write));
+    else if (zone.kind !== "free") return trespassReason(write.path, zone, await withMailboxes(around));
     else if (write.tree === write.path && [around.repoRoot, task.path].some((path) => isWithin(path, write.path))) {
       return `${write.path} holds the repository, which is outside the scope of ${task.name}.`;
     }
   }
   const violation = await firstThatCounts(task, violations);
   return violation && violationReason(violation, await withMailboxes(around));
+}
+
+/** Whether the path is below `top`, and in no other checkout that is nested there. */
+function isInCheckout(path: string, top: string): boolean {
+  if (path === top) return true;
+  return isWithin(path, top) && !existsSync(join(path, ".git")) && isInCheckout(dirname(path), top);
 }
 
 /** Only a denial needs them. */
