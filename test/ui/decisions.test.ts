@@ -26,13 +26,18 @@ test("a request passes on any loopback port, and no longer once its host, origin
 });
 
 test("every task with a cue is read before any without, and none is passed over for ever", async () => {
-  const candidate = fc.record({ cue: fc.constantFrom("own", "shared", null), hot: fc.boolean(), age: fc.nat(5000) });
+  const candidate = fc.record({
+    cue: fc.constantFrom("own", "shared", null),
+    quiet: fc.boolean(),
+    hot: fc.boolean(),
+    age: fc.nat(5000),
+  });
   await fc.assert(
     fc.property(fc.array(candidate), (items) => {
       const { changed, doubtful } = takeTurns(items);
       expect(changed.map(({ cue }) => cue)).toEqual(items.flatMap(({ cue }) => cue ?? []).sort());
       expect(doubtful.filter(({ cue }) => cue)).toEqual([]);
-      const neglected = { cue: null, hot: false, age: 60_000 };
+      const neglected = { cue: null, quiet: true, hot: false, age: 86_400_000 };
       expect(takeTurns([...items, neglected]).doubtful[0]).toBe(neglected);
     }),
     { seed: 1 },

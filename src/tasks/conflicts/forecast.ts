@@ -32,7 +32,12 @@ export async function forecastConflicts(repo: Repo, known?: TaskState[], only?: 
   const targets = new Map(
     states.map(({ task }) => [task.name, baseBranch(repo, refs, task.base) ?? defaultBranch(repo, refs)]),
   );
-  const read = (await mapParallel(states, (state) => readSide(state, scratch))).filter((side) => side !== null);
+  const gains = new Map<string, Promise<Footprint>>();
+  const readGain = (range: string): Promise<Footprint> =>
+    gains.getOrInsertComputed(range, () => readFootprint(repo, scratch, [range]));
+  const read = (await mapParallel(states, (state) => readSide(state, scratch, readGain))).filter(
+    (side) => side !== null,
+  );
   const { sides, base } = await againstBases(repo, scratch, read, canMerge);
 
   const meet = (a: Side, b: Side): boolean =>
@@ -68,13 +73,9 @@ async function againstBases(
   sides: Side[],
   canMerge: boolean,
 ): Promise<{ sides: Side[]; base: Forecast["base"] }> {
-  const footprints = new Map<string, Promise<Footprint>>();
   const results = await mapParallel(sides, async (side) => {
-    if (!side.isBehind) return { side, paths: [] };
-    const range = `${side.tip}...${side.base.commit}`;
-    const reading = footprints.get(range) ?? readFootprint(repo, scratch, [range]);
-    footprints.set(range, reading);
-    const gained = await reading;
+    const { gained } = side;
+    if (!gained) return { side, paths: [] };
     if (!canMerge || !canCollide(side.footprint, gained)) return { side, paths: overlap(side.footprint, gained) };
     const merge = await trialMerge(repo, scratch, [side.base.commit, await side.commit()]);
     return { side: await caughtUp(repo, scratch, side, merge), paths: merge.conflicts };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { git } from "../../platform/git.ts";
 import type { Repo } from "../../platform/repo.ts";
 import type { Tip } from "../base.ts";
-import { readTaskChanges } from "../scope-audit.ts";
+import { readTaskChanges, type TaskChanges } from "../scope-audit.ts";
 import { type Scratch, snapshotTree } from "../status/snapshot.ts";
 import type { TaskState } from "../status/status.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";
@@ -14,22 +14,34 @@ export type Side = {
   name: string;
   tip: string;
   base: Tip;
-  isBehind: boolean;
+  /** What the base has changed since the task left it; null when the task is not behind. */
+  gained: Footprint | null;
   footprint: Footprint;
   /** A scratch commit of its work. It is made on first use, since most tasks never need one. */
   commit: () => Promise<string>;
 };
 
+/** The page forecasts again after every change, when all states but one are as they were. */
+const KNOWN = new WeakMap<TaskState, { changes: TaskChanges; gained: Footprint | null }>();
+
 /** Null for a task that has nothing to land, or cannot be compared with its base. */
-export async function readSide(state: TaskState, scratch: Scratch): Promise<Side | null> {
+export async function readSide(
+  state: TaskState,
+  scratch: Scratch,
+  readGain: (range: string) => Promise<Footprint>,
+): Promise<Side | null> {
   const { task, standing } = state;
   const { tip, base, merged } = standing;
   if (!tip || !base || merged === "?") return null;
-  const changes = await readTaskChanges(state);
+  const known = KNOWN.get(state);
+  const changes = known?.changes ?? (await readTaskChanges(state));
   // Off its branch, as in the middle of a rebase, the folder does not hold the task's work.
   const uncommitted = task.checkoutBranch === task.branch ? changes.uncommitted : [];
   if (uncommitted.length === 0 && (merged !== "no" || changes.committed.length === 0)) return null;
 
+  const range = `${tip.commit}...${base.commit}`;
+  const gained = known?.gained ?? (standing.behind === 0 ? null : await readGain(range));
+  KNOWN.set(state, { changes, gained });
   const footprint = footprintOf(
     [...changes.committed, ...uncommitted],
     (folder) => !existsSync(join(task.path, folder)),
@@ -44,7 +56,7 @@ export async function readSide(state: TaskState, scratch: Scratch): Promise<Side
     name: task.name,
     tip: tip.commit,
     base,
-    isBehind: standing.behind !== 0,
+    gained,
     footprint,
     commit: () => (commit ??= snapshot()),
   };

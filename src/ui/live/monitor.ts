@@ -37,6 +37,7 @@ export class Monitor {
     if (audience === "none") {
       this.#running?.abort();
       this.#running = null;
+      for (const watch of this.#watches.values()) watch.unwatch();
     } else if (!this.#running) this.#start();
   }
 

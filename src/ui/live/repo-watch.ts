@@ -11,6 +11,7 @@ import { verifyCommands } from "../../tasks/trust.ts";
 import { problemFrom } from "../problem.ts";
 import type { Problem } from "../protocol.ts";
 import { activityOf } from "./activity.ts";
+import { EditWatch } from "./edit-watch.ts";
 import { type Reading, readTask, stampOf } from "./reading.ts";
 import type { TaskSurvey } from "./survey.ts";
 import type { Candidate } from "./turns.ts";
@@ -29,6 +30,7 @@ export class RepoWatch {
   problems: { reading?: Problem; forecast?: Problem } = {};
   #names: string[] = [];
   #forecastOf = "";
+  readonly #edits = new Map<string, EditWatch>();
   readonly #openedAt = new Map<string, number>();
 
   constructor(readonly repo: Repo) {}
@@ -38,10 +40,19 @@ export class RepoWatch {
     this.#openedAt.set(name, performance.now());
   }
 
+  /** Lets go of the watches on files, but for those of the tasks at these paths. */
+  unwatch(except: string[] = []): void {
+    for (const path of new Set(this.#edits.keys()).difference(new Set(except))) {
+      this.#edits.get(path)?.close();
+      this.#edits.delete(path);
+    }
+  }
+
   /** One for each task, at the cost of one git call. */
   async turns(tasks: TaskSurvey[]): Promise<Turn[]> {
     this.#names = tasks.map(({ task }) => task.name);
     for (const name of new Set(this.entries.keys()).difference(new Set(this.#names))) this.entries.delete(name);
+    this.unwatch(tasks.flatMap(({ task }) => (task.missing ? [] : task.path)));
     this.problems.reading = undefined;
     if (tasks.length === 0) return [];
     try {
@@ -95,17 +106,22 @@ export class RepoWatch {
     const last = this.entries.get(task.name);
     const cue = last?.own !== cues.own ? "own" : last.shared !== cues.shared ? "shared" : null;
     const isOpen = now - (this.#openedAt.get(task.name) ?? -OPEN_MS) < OPEN_MS;
+    const edits = task.missing ? null : this.#edits.getOrInsertComputed(task.path, (path) => new EditWatch(path));
     return {
       cue,
+      quiet: edits?.isQuiet ?? true,
       hot: isOpen || activityOf(surveyed) === "working",
       age: now - (last?.at ?? 0),
       read: async () => {
         const at = performance.now();
-        const outcome = await readTask(task, refs, route, (cue === null && last?.reading) || undefined).then(
-          (reading) => ({ reading, problem: reading.problem }),
-          (error: unknown) => ({ reading: null, problem: problemFrom(error) }),
-        );
-        this.entries.set(task.name, { ...cues, at, ...outcome });
+        try {
+          await edits?.reset(localBranch(refs, task.branch)?.commit);
+          const reading = await readTask(task, refs, route, (cue === null && last?.reading) || undefined);
+          edits?.include(reading.state.changes?.map(({ path }) => path) ?? []);
+          this.entries.set(task.name, { ...cues, at, reading, problem: reading.problem });
+        } catch (error) {
+          this.entries.set(task.name, { ...cues, at, reading: null, problem: problemFrom(error) });
+        }
       },
     };
   }

@@ -3,6 +3,8 @@
 export type Candidate = {
   /** `own`: its branch, index, sessions or jobs changed. `shared`: its base or the settings did. */
   cue: "own" | "shared" | null;
+  /** Its files are watched, and none has been written since it was read. */
+  quiet: boolean;
   /** An agent is at work in it, or a page has it open. */
   hot: boolean;
   /** Milliseconds since it was last read. */
@@ -10,14 +12,16 @@ export type Candidate = {
 };
 
 const FRESH_MS = 700;
+/** A watch can miss a write: on a network disk, or in a folder that was empty. */
+const QUIET_MS = 60_000;
 const HOT_WEIGHT = 10;
 
-/** Those known to have changed, and then those in which a file may have been edited, which leaves no cue. */
+/** Those known to have changed, and then those in which a file may have been edited. */
 export function takeTurns<Item extends Candidate>(items: Item[]): { changed: Item[]; doubtful: Item[] } {
-  const overdue = ({ hot, age }: Item): number => age * (hot ? HOT_WEIGHT : 1);
+  const overdue = ({ quiet, hot, age }: Item): number => (age * (hot ? HOT_WEIGHT : 1)) / (quiet ? QUIET_MS : FRESH_MS);
   const sorted = items.toSorted((a, b) => overdue(b) - overdue(a));
   return {
     changed: [...sorted.filter(({ cue }) => cue === "own"), ...sorted.filter(({ cue }) => cue === "shared")],
-    doubtful: sorted.filter(({ cue, age }) => cue === null && age >= FRESH_MS),
+    doubtful: sorted.filter((item) => item.cue === null && item.age >= FRESH_MS && overdue(item) >= 1),
   };
 }

@@ -61,7 +61,12 @@ test("git is left alone until a page opens, and once it closes", async () => {
 
   const page = await browser.newPage();
   await page.goto(url.href);
-  await until("a second look", () => lab.read(log).split("status").length > 3);
+  const looks = () => lab.read(log).match(/ status |^status /gm)?.length ?? 0;
+  await until("a first look", () => looks() > 0);
+  await Bun.sleep(2000);
+  const settled = looks();
+  repo.write(".worktrees/cart/README.md", "edited\n");
+  await until("a look after the edit", () => looks() > settled);
   await page.close();
   await until("git to rest", isQuiet);
 });
