@@ -15,7 +15,8 @@ const MENUS: [string, Menu][] = [
   ["Sessions", sessions],
   ["Teams", teams],
   ["Jobs", jobs],
-  ["Machines", { ...hosts, ...setup }],
+  ["Machines", hosts],
+  ["Set-up", setup],
 ];
 
 export const wt = command({

@@ -70,7 +70,7 @@ async function step(task: Task, tracked: TrackedTask, pass: Pass): Promise<Progr
   if (!pass.isAuto) {
     if (tracked.state !== "implementing" || !(await route.publish(task))) return null;
     if (route.name === "pull-request") return { state: "pr_open", note: null };
-    return { state: "implementing", note: `${job.id} is done. Land it with: wt land ${task.name}` };
+    return { state: "ready_to_merge", note: `${job.id} is done. Land it with: wt land ${task.name}` };
   }
   // Publishing may give the task its pull request, so the record is read again.
   const fix = (faults: Fault[]): Promise<Progress> =>

@@ -124,11 +124,15 @@ test("the daemon lands nothing unasked, unchecked or unapproved, and stops fixin
   startDaemon(repo);
   await tasksOnce(repo, ([one, two]) => [one, two].every(({ note }) => note?.includes("Land it with")));
   expect(await repo.json("job", "list")).toHaveLength(2);
+  expect(await repo.json("task", "list")).toMatchObject([{ state: "ready_to_merge" }, { state: "ready_to_merge" }, {}]);
 
   repo.write(".wt.jsonc", JSON.stringify({ landing: { auto: true, max_fix_rounds: 2 } }));
-  const tasks = await tasksOnce(repo, ([one, two]) => one.state === "blocked" && two.state === "ready_to_merge");
+  const tasks = await tasksOnce(
+    repo,
+    ([one, two]) => one.state === "blocked" && two.note?.includes("no check has run"),
+  );
   expect(tasks[0].note).toBe("changes requested by audit, after 2 fixes");
-  expect(tasks[1].note).toContain("no check has run");
+  expect(tasks[1].state).toBe("ready_to_merge");
   expect(await repo.git("rev-list", "--count", "main")).toBe("1");
 
   expect((await land(repo, "task-001", "task-002")).reports).toMatchObject([
