@@ -19,11 +19,23 @@ const MENUS: [string, Menu][] = [
   ["Set-up", setup],
 ];
 
+const KNOWN_ELSEWHERE = {
+  new: ["add", "create"],
+  list: ["ls"],
+  attach: ["switch"],
+  land: ["merge"],
+  rm: ["remove", "delete"],
+  "-H <host> fetch": ["fetch"],
+};
+
 export const wt = command({
   description: "Run many coding agents on one repository, and get their work merged without losing any",
   details: "Put -H <host> first to run a command on another machine: wt -H vm1 -h",
   examples: ['wt new fix-login -p "The login form drops the redirect"', "wt list", "wt new -h"],
   subCommands: Object.assign({}, ...MENUS.map(([, menu]) => menu)),
+  hints: new Map(
+    Object.entries(KNOWN_ELSEWHERE).flatMap(([ours, words]) => words.map((word) => [word, `Did you mean ${ours}?`])),
+  ),
   sections: MENUS.map(([title, menu]) => [title, Object.keys(menu)]),
 });
 

@@ -50,7 +50,7 @@ export async function requireGitHubRemote(repo: Repo, remote = "origin"): Promis
   throw failed(
     "no-github",
     `${repo.id} has no remote "${remote}" on GitHub.`,
-    "Add one (for GitHub Enterprise, also run gh auth login), or merge without GitHub: wt land",
+    "Add one (for GitHub Enterprise, also run gh auth login), or name a task in place of a pull request and use wt land",
   );
 }
 

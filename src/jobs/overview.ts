@@ -9,7 +9,7 @@ import { enabledRepos } from "./repos.ts";
 
 /** `jobs` are those that are queued or running. */
 export type RepoOverview = {
-  root: string;
+  repo: string;
   watch_issues: boolean;
   agents: string[];
   tasks: ListedTask[];
@@ -22,7 +22,7 @@ export function overview(only?: string): { daemon: DaemonStatus; repos: RepoOver
   const repos = enabledRepos()
     .filter(({ root }) => only === undefined || root === only)
     .map(({ root, watch_issues }) => ({
-      root,
+      repo: root,
       watch_issues,
       agents: agents.flatMap(({ name, repos }) => (repos.includes(root) ? [name] : [])),
       tasks: listTrackedTasks(root),

@@ -47,9 +47,3 @@ export function labelRepo(root: string, label: string): void {
     store().run("UPDATE job_repos SET label = ? WHERE root = ?", [label, root]);
   });
 }
-
-export function labelledRepo(label: string): Repo | null {
-  const row = store().query<{ root: string }, [string]>("SELECT root FROM job_repos WHERE label = ?").get(label);
-  const repo = row && locate(row.root)?.repo;
-  return repo && repo.root === row?.root ? repo : null;
-}

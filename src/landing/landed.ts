@@ -1,11 +1,12 @@
 // The record of a merge on either route, and what follows it. No failure afterwards takes the record back.
 import { messageOf } from "../platform/errors.ts";
-import { isAncestor, resolveCommit } from "../platform/git.ts";
+import { git, isAncestor, resolveCommit } from "../platform/git.ts";
 import type { Repo } from "../platform/repo.ts";
 import { store } from "../platform/store/store.ts";
 import { listSome } from "../platform/text.ts";
 import { removeTask } from "../tasks/removal/remove.ts";
-import { listTasks, type Task } from "../tasks/task.ts";
+import { forgetComparisons } from "../tasks/status/compare.ts";
+import { listTasks, type Task, updateTask } from "../tasks/task.ts";
 import type { Landing, LandRequest } from "./route.ts";
 import type { RouteName } from "./settings.ts";
 
@@ -48,21 +49,39 @@ export async function clearAway(
   { keep, dryRun, cwd }: Pick<LandRequest, "keep" | "dryRun" | "cwd">,
 ): Promise<Pick<Landing, "removed" | "remarks">> {
   if (keep || dryRun) return { removed: false, remarks: [] };
-  const kept = (why: string) => ({ removed: false, remarks: [`${why} Remove it later with: wt rm ${task.name}`] });
+  const remarks: string[] = [];
+  const kept = (why: string) => ({
+    removed: false,
+    remarks: [...remarks, `${why} Remove it later with: wt rm ${task.name}`],
+  });
   try {
     const stacked = listTasks(task.repo).filter(({ base }) => base !== null && base === task.branch);
-    if (stacked.length > 0)
-      return kept(`Kept "${task.name}": it is the base of ${listSome(stacked.map(({ name }) => name))}.`);
+    const names = listSome(stacked.map(({ name }) => name));
+    const landed = lastLanding(task.repo, task.name);
+    const isAllIn = (await resolveCommit(task.repo.root, `refs/heads/${task.branch}`)) === landed?.head;
+    if (stacked.length > 0) {
+      // Their pull requests would still name this branch as their base.
+      if (!isAllIn || landed.route !== "local") return kept(`Kept "${task.name}": it is the base of ${names}.`);
+      for (const other of stacked) await moveOnto(other, landed);
+      remarks.push(`${landed.base} is now the base of ${names}.`);
+    }
     // Git cannot always recognise a squash, but the record proves that this very commit is in.
-    const tip = await resolveCommit(task.repo.root, `refs/heads/${task.branch}`);
-    await removeTask(task, { cwd, discardCommits: tip === lastLanding(task.repo, task.name)?.head });
-    return { removed: true, remarks: [] };
+    await removeTask(task, { cwd, discardCommits: isAllIn });
+    return { removed: true, remarks };
   } catch (error) {
     return kept(messageOf(error));
   }
 }
 
+/** It may have left the landed task before that one's last commit, so that point is recorded too, under no task. */
+async function moveOnto(stacked: Task, landed: Landed): Promise<void> {
+  const head = await git(stacked.repo.root, ["merge-base", landed.head, `refs/heads/${stacked.branch}`]);
+  recordLanding(stacked.repo, { ...landed, task: "", head });
+  updateTask(stacked, { base: landed.base });
+}
+
 function save(repo: Repo, { task, head, base, commit, route }: Landed, at: string | null): void {
   const values = [repo.root, task, head, base, commit, route, at];
   store().run("INSERT OR REPLACE INTO landings VALUES (?, ?, ?, ?, ?, ?, ?)", values);
+  forgetComparisons();
 }

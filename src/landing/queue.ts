@@ -10,6 +10,7 @@ import { findTask, requireTask, type Task } from "../tasks/task.ts";
 import type { Check } from "./gate/facts.ts";
 import type { Gate } from "./gate/gate.ts";
 import { confirmLandings, lastLanding } from "./landed.ts";
+import { pullOf } from "./pull-request/record.ts";
 import type { Landing, LandRequest, Route } from "./route.ts";
 
 /** As `wt land --json` prints it. */
@@ -19,6 +20,7 @@ export type LandingReport = {
   base: string | null;
   commit: string | null;
   removed: boolean;
+  pull_request: { number: number; url: string } | null;
   /** Why it did not land. */
   reasons: string[];
   remarks: string[];
@@ -61,15 +63,32 @@ export async function* landQueue(
 }
 
 async function landOne(repo: Repo, name: string, route: Route, request: LandRequest): Promise<LandingReport> {
-  const blank = { name, base: null, commit: null, removed: false, reasons: [], remarks: [], gate: null, checks: [] };
+  const blank = {
+    name,
+    base: null,
+    commit: null,
+    removed: false,
+    pull_request: null,
+    reasons: [],
+    remarks: [],
+    gate: null,
+    checks: [],
+  };
   try {
     const gone = findTask(repo, name) ? null : lastLanding(repo, name);
     if (gone) {
       const remarks = [`"${name}" had landed already.`];
       return { ...blank, outcome: "landed", base: gone.base, commit: gone.commit, removed: true, remarks };
     }
-    const { reviews: _, ...landing } = await route.land(requireTask(repo, name), request);
-    return { ...blank, ...landing, reasons: landing.gate?.reasons ?? [] };
+    const task = requireTask(repo, name);
+    const { reviews: _, ...landing } = await route.land(task, request);
+    const pull = route.name === "pull-request" ? pullOf(task) : null;
+    return {
+      ...blank,
+      ...landing,
+      pull_request: pull && { number: pull.number, url: pull.url },
+      reasons: landing.gate?.reasons ?? [],
+    };
   } catch (error) {
     request.signal?.throwIfAborted();
     const { message, details } = asWtError(error);

@@ -4,6 +4,7 @@ import { failed } from "../platform/errors.ts";
 import { listFolder, readRaw } from "../platform/files.ts";
 import { expandTilde, homeDir, realPath } from "../platform/paths.ts";
 import { locate, type Repo } from "../platform/repo.ts";
+import { store } from "../platform/store/store.ts";
 import { didYouMean } from "../platform/suggest.ts";
 import { recordedRoots } from "./records.ts";
 import { taskSettings } from "./settings.ts";
@@ -16,7 +17,7 @@ export function resolveRepo(spec?: string, cwd: string = process.cwd()): Repo {
     throw failed("no-repo", `${cwd} is not in a git repository.`, "Go to one, or name one with --repo.");
   }
   const isPath = /^[./~]/.test(spec);
-  const byName = isPath ? null : repoNamed(spec);
+  const byName = isPath ? null : (labelledRepo(spec) ?? repoNamed(spec));
   const path = realPath(/^[/~]/.test(spec) ? expandTilde(spec) : join(cwd, spec));
   const repo = byName ?? (existsSync(path) ? locate(path)?.repo : null) ?? (isPath ? null : repoWithRemote(spec, cwd));
   if (repo) return repo;
@@ -49,6 +50,13 @@ export function reposFolders(): string[] {
   const standard = process.platform === "darwin" ? join(homeDir(), "Documents/Repositories") : homeDir();
   const folders = process.env.WT_REPOS_DIR?.split(":").filter(Boolean);
   return (folders?.length ? folders : (taskSettings().repos_dir ?? [standard])).map(expandTilde);
+}
+
+/** A repo with no remote can be given an `owner/name` when it is set up for jobs. */
+export function labelledRepo(label: string): Repo | null {
+  const row = store().query<{ root: string }, [string]>("SELECT root FROM job_repos WHERE label = ?").get(label);
+  const repo = row && locate(row.root)?.repo;
+  return repo && repo.root === row?.root ? repo : null;
 }
 
 function repoNamed(name: string): Repo | null {

@@ -35,6 +35,8 @@ export function patternProblem(pattern: string): string | null {
 /** The scope that `--allow` and `--forbid` give; null with neither. */
 export function checkedScope({ allow, forbid }: Scope): Scope | null {
   for (const pattern of [...allow, ...forbid]) {
+    if (/^[^{]*,/.test(pattern))
+      throw usage("bad-scope", `"${pattern}" looks like a list.`, "Repeat the flag for each path; ? matches a comma.");
     const problem = patternProblem(pattern);
     if (problem) throw usage("bad-scope", `The path "${pattern}" ${problem}.`, "Give a prefix or a glob: src/ui/");
   }

@@ -6,6 +6,7 @@ import { readRefs } from "../platform/refs.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { listSome } from "../platform/text.ts";
 import { baseUpstream, fetchBranch } from "./base.ts";
+import { baseToMerge } from "./status/landed-head.ts";
 import { readState } from "./status/status.ts";
 import { requireFolder, type Task } from "./task.ts";
 
@@ -26,7 +27,7 @@ export async function syncTask(
 ): Promise<{ synced: Synced; remarks: string[] }> {
   requireFolder(task);
   const { name, repo, path } = task;
-  const open = Object.entries(IN_PROGRESS).find(([file]) => existsSync(join(task.gitDir, file)))?.[1];
+  const open = openOperation(task);
   if (open) throw refused("in-progress", `A ${open} is in progress in "${name}".`, howToGoOn(path, open));
   if (task.checkoutBranch !== task.branch) {
     throw refused(
@@ -50,11 +51,14 @@ export async function syncTask(
 
   const updated = standing.behind !== 0;
   if (updated) {
+    const { base, landed } = standing;
+    const message = `Merge ${base.name} into ${task.branch ?? name}`;
+    const upstream = await baseToMerge(repo, base.commit, landed);
     const how =
       method === "rebase"
-        ? ["-c", "rebase.updateRefs=false", "rebase"]
-        : ["merge", "--ff", "-m", `Merge ${standing.base.name} into ${task.branch ?? name}`];
-    const result = await tryGit(path, [...how, standing.base.commit]);
+        ? ["-c", "rebase.updateRefs=false", "rebase", "--onto", base.commit, upstream]
+        : ["merge", "--ff", "-m", message, upstream];
+    const result = await tryGit(path, how);
     const conflicts = result.code === 0 ? [] : await unmergedFiles(path);
     if (conflicts.length > 0) {
       throw failed(
@@ -69,6 +73,11 @@ export async function syncTask(
     synced: { name, base: standing.base.name, method, updated, commit: await git(path, ["rev-parse", "HEAD"]) },
     remarks,
   };
+}
+
+/** The rebase, merge or cherry-pick that has stopped in a task's worktree. */
+export function openOperation({ gitDir }: Task): string | undefined {
+  return Object.entries(IN_PROGRESS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
 }
 
 /** The files that a stopped merge or rebase has left in conflict. */

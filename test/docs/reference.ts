@@ -2,7 +2,7 @@
 import type { ArgumentSpec } from "../../src/cli/kit/arguments.ts";
 import type { Command } from "../../src/cli/kit/command.ts";
 import { jsonFlag, repoFlag } from "../../src/cli/kit/flags.ts";
-import { allCommands } from "../support/command-tree.ts";
+import { publicCommands } from "../support/command-tree.ts";
 import { CHECKOUT } from "../support/lab.ts";
 
 export const REFERENCE = `${CHECKOUT}/docs/commands.md`;
@@ -12,13 +12,13 @@ const INTRODUCTION = `# Commands
 Generated from the command definitions by \`bun run docs\`. \`-h\` on any command prints the same.
 
 - \`-r\`, \`--repo\`: ${repoFlag.description}.
-- \`--json\` prints exactly one JSON document on stdout. Remarks go to stderr.
+- \`--json\` prints exactly one JSON document on stdout, or nothing if the command fails outright. Remarks and errors go to stderr.
 - A flag's value follows a space or \`=\`, and may start with a dash. \`--\` ends the flags. \`--flag=false\` turns one off.
 - Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused in order to protect work. \`WT_DEBUG=1\` shows a stack trace.
 - Nothing prompts without a terminal: the command fails and names the flag to pass.`;
 
 export async function renderReference() {
-  const shown = [...(await allCommands())].filter(([, command]) => command.run && !command.hidden);
+  const shown = await publicCommands();
   return `${[INTRODUCTION, ...shown.map(([name, command]) => renderCommand(name, command))].join("\n\n")}\n`;
 }
 

@@ -1,7 +1,7 @@
 // All that a program can be written against, as lists of words under a heading such as "wt list: json".
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { allCommands } from "../support/command-tree.ts";
+import { publicCommands } from "../support/command-tree.ts";
 import { DIST, FIXTURES, Lab } from "../support/lab.ts";
 import { TOURS } from "./tour.ts";
 
@@ -14,11 +14,7 @@ export async function currentSurface() {
   const add = (heading: string, words: string[]) => {
     surface[heading] = [...new Set([...(surface[heading] ?? []), ...words])].sort();
   };
-  const all = [...(await allCommands())];
-  const hidden = all.filter(([, { hidden }]) => hidden).map(([name]) => name);
-  const commands = all.filter(
-    ([name, { run }]) => run && !hidden.some((parent) => `${name} `.startsWith(`${parent} `)),
-  );
+  const commands = await publicCommands();
   for (const [name, { args = {} }] of commands) {
     add(`${name}: arguments`, argumentWords(args));
     if (args.json) add(`${name}: json`, []);

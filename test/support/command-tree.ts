@@ -19,3 +19,10 @@ export async function allCommands() {
   await visit("azml-ssh-host", azmlSshHost);
   return found;
 }
+
+/** Those that run, less the hidden ones and all below them. */
+export async function publicCommands() {
+  const all = [...(await allCommands())];
+  const hidden = all.filter(([, { hidden }]) => hidden).map(([name]) => name);
+  return all.filter(([name, { run }]) => run && !hidden.some((parent) => `${name} `.startsWith(`${parent} `)));
+}

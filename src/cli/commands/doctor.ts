@@ -1,9 +1,11 @@
 import { EXIT } from "../../platform/errors.ts";
+import { mainCheckout } from "../../platform/repo.ts";
 import { counted, printable } from "../../platform/text.ts";
 import { type Diagnosis, diagnose } from "../../setup/doctor/doctor.ts";
 import type { Check } from "../../setup/doctor/finding.ts";
+import { resolveRepo } from "../../tasks/repos.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag } from "../kit/flags.ts";
+import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, type Style } from "../kit/output.ts";
 import { type Cell, renderTable } from "../kit/table.ts";
 
@@ -11,6 +13,7 @@ const STYLES: Record<Check["status"], Style> = { ok: "green", absent: "dim", war
 
 export const doctorArguments = {
   fix: { type: "boolean", description: "Do the repairs that can lose nothing" },
+  repo: repoFlag,
   json: jsonFlag,
 } as const;
 
@@ -19,7 +22,8 @@ export default command({
   details: "Exits 1 if a check fails. A warning, or an optional program that is absent, is not a failure.",
   examples: ["wt doctor", "wt doctor --fix"],
   args: doctorArguments,
-  async run({ fix, json }) {
+  async run({ fix, repo, json }) {
+    if (repo !== undefined) process.chdir(mainCheckout(resolveRepo(repo)));
     const diagnosis = await diagnose(fix);
     answer(json, diagnosis, render);
     return diagnosis.ok ? 0 : EXIT.failed;

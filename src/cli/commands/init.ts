@@ -3,7 +3,7 @@ import { stateDir, withTilde } from "../../platform/paths.ts";
 import { locate } from "../../platform/repo.ts";
 import { userSettingsPath } from "../../platform/settings.ts";
 import { requireWritableState, store, storePath } from "../../platform/store/store.ts";
-import { jobRepo } from "../jobs/flags.ts";
+import { resolveRepo } from "../../tasks/repos.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
@@ -17,7 +17,7 @@ export default command({
   run(args) {
     requireWritableState();
     store();
-    const repo = (args.repo === undefined ? locate(process.cwd())?.repo : jobRepo(args.repo))?.root ?? null;
+    const repo = (args.repo === undefined ? locate(process.cwd())?.repo : resolveRepo(args.repo))?.root ?? null;
     if (repo !== null) enableRepo(repo);
     const places = { home: stateDir(), database: storePath(), settings: userSettingsPath(), repo };
     answer(args.json, places, () =>

@@ -5,6 +5,7 @@ import { openRoute, usualRoute } from "../../landing/routes.ts";
 import { landingSettings, METHODS, ROUTE_NAMES } from "../../landing/settings.ts";
 import { EXIT, failed, usage } from "../../platform/errors.ts";
 import { printable } from "../../platform/text.ts";
+import { taskAround } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";
@@ -16,10 +17,15 @@ const OUTPUT_LINES = 15;
 export default command({
   description: "Merge tasks into their base through the gate, one after another",
   details:
-    "With git alone, each task is merged away from your checkouts and checked there, and only then does the base move; nothing is pushed. A task that cannot land is reported, with exit 3, and the rest go on.",
+    "With git alone, each task is merged away from your checkouts and checked there, and only then does the base move; nothing is pushed. In a repo on GitHub, it is pushed and merged by pull request. A task that cannot land is reported, with exit 3, and the rest go on.",
   examples: ["wt land fix-login", "wt land --all --dry-run", "wt land cart tax --route local --verify 'npm test'"],
   args: {
-    names: { type: "positional", multiple: true, complete: "task", description: "The tasks, in order" },
+    names: {
+      type: "positional",
+      multiple: true,
+      complete: "task",
+      description: "The tasks, in order (default: the one you are in)",
+    },
     all: { type: "boolean", description: "Every task that has something to land" },
     "dry-run": { type: "boolean", alias: "n", description: "Merge and check, but move and remove nothing" },
     verify: {
@@ -39,7 +45,9 @@ export default command({
     json: jsonFlag,
   },
   async run(args) {
-    if (args.all === args.names.length > 0)
+    const here = args.all || args.repo || args.names.length > 0 ? undefined : taskAround(process.cwd());
+    const named = here ? [here.name] : args.names;
+    if (args.all === named.length > 0)
       throw usage("bad-usage", "wt land takes either task names or --all.", "See the order with: wt conflicts");
     if (args.verify.some((line) => line.trim() === ""))
       throw usage("bad-value", "--verify was given an empty command, which would pass anything.", "Give a command.");
@@ -49,7 +57,7 @@ export default command({
     if (args.verify.length > 0 && routeName !== "local")
       throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
 
-    const names = args.all ? await landableNames(repo) : args.names;
+    const names = args.all ? await landableNames(repo) : named;
     const queue = landByHand(repo, names, await openRoute(repo, routeName, { verify: args.verify, askTrust }), {
       settings: { ...settings, method: args.method ?? settings.method },
       dryRun: args["dry-run"],
@@ -62,6 +70,7 @@ export default command({
     for await (const report of queue) {
       reports.push(report);
       if (!args.json) print(render(report));
+      if (!args.json && report.pull_request) print(`  Its pull request is ${printable(report.pull_request.url)}`);
       remark(report.remarks);
     }
     if (args.json) printJson(reports);

@@ -16,7 +16,7 @@ export default command({
   args: {
     agent: { type: "string", required: true, valueHint: "name", complete: "agent", description: "The agent's name" },
     ...sessionFlags,
-    "watch-issues": { type: "boolean", default: true, description: "Answer `@agent ask` on issues (default: true)" },
+    "watch-issues": { type: "boolean", default: true, description: "Answer `@agent ask` on issues" },
     ...profileFlags,
   },
   async run(args) {
@@ -33,6 +33,7 @@ export default command({
       renderFields([
         ["repo", `${withTilde(repo.root)} is registered${github ? `, as ${github}` : ""}`],
         ["agent", `${agent.name} (${agent.runtime}) may ${agent.capabilities.join(", ")} there`],
+        ["session", agent.runtime === "shell" ? null : agent.session],
         ["issues", github ? (watching ? "watched" : "not watched") : "none to watch: there is no GitHub remote"],
         ["daemon", daemon.running ? describeDaemon(daemon) : "not running. Start it with: wt daemon start"],
         ["login", agent.runtime === "shell" ? null : login],

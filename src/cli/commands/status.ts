@@ -19,10 +19,10 @@ export default command({
   },
 });
 
-function render({ root, agents, tasks, jobs, locks }: RepoOverview): string {
+function render({ repo, agents, tasks, jobs, locks }: RepoOverview): string {
   const stuck = tasks.filter(({ state }) => state === "blocked" || state === "awaiting_human");
   return renderFields([
-    ["repo", withTilde(root)],
+    ["repo", withTilde(repo)],
     ["agents", agents.join(", ") || "none"],
     ["tasks", tally(tasks.map(({ state }) => state))],
     ["jobs", tally(jobs.map(({ state }) => state)) || "none queued or running"],

@@ -1,8 +1,6 @@
 // Arguments that the job commands share.
-import { labelledRepo } from "../../jobs/repos.ts";
 import { parseDuration } from "../../platform/duration.ts";
 import { usage } from "../../platform/errors.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { repoFlag } from "../kit/flags.ts";
 
@@ -19,13 +17,8 @@ export const templateArgument = { type: "positional", required: true, descriptio
 
 export const repoFilterFlag = { ...repoFlag, description: "Only this repo (default: all)" } as const;
 
-/** Also knows the name that a repo with no remote was given when it was registered. */
-export function jobRepo(spec: string | undefined): Repo {
-  return (spec === undefined ? null : labelledRepo(spec)) ?? resolveRepo(spec);
-}
-
 export function rootFilter(spec: string | undefined): string | undefined {
-  return spec === undefined ? undefined : jobRepo(spec).root;
+  return spec === undefined ? undefined : resolveRepo(spec).root;
 }
 
 export function durationFrom(flag: string, text: string): number {

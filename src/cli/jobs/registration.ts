@@ -1,20 +1,20 @@
 // What `setup`, `agent start` and `agent subscribe` share.
 import { resolve } from "node:path";
-import type { Agent } from "../../jobs/agents/records.ts";
+import { type Agent, listAgents } from "../../jobs/agents/records.ts";
 import type { Registration } from "../../jobs/agents/register.ts";
 import { DAEMON_DEFAULTS } from "../../jobs/daemon/control.ts";
 import type { DaemonStatus } from "../../jobs/daemon/state.ts";
 import { ACTIONS } from "../../jobs/queue/job.ts";
-import { labelledRepo, labelRepo } from "../../jobs/repos.ts";
+import { labelRepo } from "../../jobs/repos.ts";
 import { updateTemplate } from "../../jobs/templates/sources.ts";
 import { usage } from "../../platform/errors.ts";
 import type { Repo } from "../../platform/repo.ts";
 import { POLICIES, RUNTIME_NAMES, type RuntimeName } from "../../runtimes/runtime.ts";
-import { remoteSlugs, resolveRepo } from "../../tasks/repos.ts";
+import { labelledRepo, remoteSlugs, resolveRepo } from "../../tasks/repos.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { log } from "../kit/output.ts";
 import { ensureDaemon } from "./daemon.ts";
-import { jobRepo } from "./flags.ts";
 
 export const sessionFlags = {
   runtime: { type: "string", required: true, options: RUNTIME_NAMES, description: "What runs its jobs" },
@@ -57,19 +57,23 @@ export async function register(
     await updateTemplate(args.template);
   }
   const agent = await save(repo, { ...args, name, capabilities: args.capability });
+  const twin = listAgents().find(({ name, session }) => name !== agent.name && session === agent.session);
+  if (twin && agent.runtime !== "shell") {
+    log.warn(`${twin.name} has the session ${agent.session} too, so the two share one conversation.`);
+  }
   if (label) labelRepo(repo.root, label);
   return { agent, repo, daemon: args["start-daemon"] ? await ensureDaemon(DAEMON_DEFAULTS) : null };
 }
 
 /** With `--path`, `--repo owner/name` must agree with the checkout's remotes. With no remote it becomes its name. */
 function checkoutFrom({ repo: spec, path }: Arguments): { repo: Repo; label?: string } {
-  if (path === undefined) return { repo: jobRepo(spec) };
+  if (path === undefined) return { repo: resolveRepo(spec) };
   const repo = resolveRepo(resolve(path));
   if (spec === undefined) return { repo };
   const isSlug = /^\w[\w.-]*\/[\w.-]+$/.test(spec);
   const slugs = remoteSlugs(repo);
   if (slugs.includes(spec.toLowerCase())) return { repo };
   if (isSlug && slugs.length === 0 && !labelledRepo(spec)) return { repo, label: spec };
-  if ((isSlug ? labelledRepo(spec) : jobRepo(spec))?.root === repo.root) return { repo };
+  if ((isSlug ? labelledRepo(spec) : resolveRepo(spec))?.root === repo.root) return { repo };
   throw usage("wrong-repo", `${repo.root} is not a checkout of ${spec}.`, "Correct --repo, or leave it out.");
 }

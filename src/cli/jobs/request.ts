@@ -7,12 +7,13 @@ import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { transaction } from "../../platform/store/store.ts";
+import { resolveRepo } from "../../tasks/repos.ts";
 import { taskAround } from "../../tasks/task.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 import { adviseOnQueued } from "./daemon.ts";
-import { agentArgument, durationFrom, jobRepo } from "./flags.ts";
+import { agentArgument, durationFrom } from "./flags.ts";
 import { reportOutcome, withProgress } from "./foreground.ts";
 
 export const requestFlags = {
@@ -38,7 +39,7 @@ export function messageFrom({ message }: Arguments): string {
 }
 
 export async function requestJob(args: Arguments, action: Action, prompt: string): Promise<number> {
-  const wanted = await jobFor(jobRepo(args.repo), {
+  const wanted = await jobFor(resolveRepo(args.repo), {
     agent: args.name,
     action,
     prompt,

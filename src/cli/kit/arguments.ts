@@ -64,7 +64,10 @@ export function parseArguments<Specs extends ArgumentSpecs>(
     parsed[name] = multiple ? values : (values.at(-1) ?? fallback);
   }
   if (words.length > 0) {
-    throw usage("extra-argument", `${command} does not take "${words[0]}".`, `Quote text that has spaces. ${help}`);
+    const places = Object.keys(specs).filter((name) => specs[name]?.type === "positional");
+    const takes = places.length > 0 ? `only <${places.join("> <")}>, and flags` : "only flags";
+    const next = `It takes ${takes}.${words.length > 1 ? " Quote text that has spaces." : ""} ${help}`;
+    throw usage("extra-argument", `${command} does not take "${words[0]}".`, next);
   }
   return parsed as Parsed<Specs>;
 }
@@ -95,8 +98,12 @@ export function flagNamed(specs: ArgumentSpecs, flag: string): [name: string, Ar
 function findFlag(specs: ArgumentSpecs, flag: string, command: string): [string, ArgumentSpec] {
   const found = flagNamed(specs, flag);
   if (found) return found;
-  const known = flagsIn(specs).map(([name]) => `--${name}`);
-  throw usage("unknown-flag", `${command} has no flag ${flag}.`, didYouMean(flag, known, `See: ${command} -h`));
+  const known = flagsIn(specs).flatMap(([name]) => (flag === `--no-${name}` ? [] : `--${name}`));
+  const isMisplaced = flag === "-H" && command.startsWith("wt ");
+  const next = isMisplaced
+    ? `Put it first: wt -H <host>${command.slice(2)}`
+    : didYouMean(flag, known, `See: ${command} -h`);
+  throw usage("unknown-flag", `${command} has no flag ${flag}.`, next);
 }
 
 function convert(spec: ArgumentSpec, text: string, label: string, help: string): string | number | boolean {

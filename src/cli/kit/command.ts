@@ -17,6 +17,8 @@ export type Command<Specs extends ArgumentSpecs = ArgumentSpecs> = {
   subCommands?: Menu;
   /** How help groups the subcommands: heading, then names. */
   sections?: [title: string, names: string[]][];
+  /** Advice for words that other tools have as commands. */
+  hints?: Map<string, string>;
   /** Left out of help and completion. */
   hidden?: boolean;
   /** May return an exit code; the default is 0. `root` is the whole tree of commands. */
@@ -38,7 +40,7 @@ export async function resolveCommand(
   if (!subCommands || word === undefined || word.startsWith("-")) return { found: root, name, rest: argv };
   const load = Object.hasOwn(subCommands, word) ? subCommands[word] : undefined;
   if (load) return resolveCommand((await load()).default, `${name} ${word}`, rest);
-  const next = didYouMean(word, Object.keys(subCommands), `See: ${name} -h`);
+  const next = root.hints?.get(word) ?? didYouMean(word, Object.keys(subCommands), `See: ${name} -h`);
   throw usage("unknown-command", `${name} has no command "${word}".`, next);
 }
 
@@ -46,6 +48,9 @@ export async function resolveCommand(
 export async function dispatch(root: Command, program: string, argv: string[]): Promise<number> {
   const wantsHelp = argv[0] === "help" && argv[1] !== "-h";
   const { found, name, rest } = await resolveCommand(root, program, argv[0] === "help" ? argv.slice(1) : argv);
+  if (!found.run && rest.length > 1 && !rest.includes("-h") && !rest.includes("--help")) {
+    throw usage("unknown-flag", `${name} has no flag ${rest[0]}.`, `Put flags after the command. See: ${name} -h`);
+  }
   const args = parseArguments(found.args ?? {}, wantsHelp ? ["-h"] : rest, name);
   if (args !== "help" && found.run) return (await found.run(args, root)) ?? 0;
   console.log(await (await import("./help.ts")).renderHelp(found, name));

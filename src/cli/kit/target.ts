@@ -4,7 +4,7 @@ import type { Repo } from "../../platform/repo.ts";
 import { printable } from "../../platform/text.ts";
 import { pendingNames } from "../../tasks/journal.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
-import { requireTask, type Task, taskAround } from "../../tasks/task.ts";
+import { findTask, type Task, taskAround } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
 import { log } from "./output.ts";
 import { confirm, isInteractive } from "./prompt.ts";
@@ -18,7 +18,11 @@ export async function targetRepo(args: { repo?: string }): Promise<Repo> {
 
 /** The named task, or else the one you are in. */
 export async function targetTask(args: { name?: string; repo?: string }): Promise<Task> {
-  const task = args.name === undefined ? taskAround(process.cwd()) : requireTask(await targetRepo(args), args.name);
+  if (args.name !== undefined) {
+    const repo = await targetRepo(args);
+    return findTask(repo, args.name) ?? (await import("./absent-task.ts")).explainAbsence(repo, args.name);
+  }
+  const task = taskAround(process.cwd());
   if (task) return task;
   throw usage("no-task", "You are not inside a task.", "Name one; see them with: wt list");
 }

@@ -7,6 +7,7 @@ import { readRaw } from "../../platform/files.ts";
 import { gitError, isAncestor, tryGit } from "../../platform/git.ts";
 import { readRefs } from "../../platform/refs.ts";
 import { baseUpstream, type Tip } from "../../tasks/base.ts";
+import { baseToMerge, findLandedHead } from "../../tasks/status/landed-head.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
 import type { Task } from "../../tasks/task.ts";
 
@@ -22,7 +23,8 @@ export async function baseOn(route: RouteName, task: Task): Promise<Tip | null> 
 export async function openBaseMerge(task: Task, base: Tip): Promise<void> {
   if (hasOpenBaseMerge(task) || (await isAncestor(task.path, base.commit, "HEAD"))) return;
   const flags = ["--no-ff", "--no-commit", "--no-autostash", "--no-overwrite-ignore"];
-  const args = ["merge", ...flags, "-m", MESSAGE, base.commit];
+  const landed = await findLandedHead(task.repo, `refs/heads/${task.branch}`, base.commit);
+  const args = ["merge", ...flags, "-m", MESSAGE, await baseToMerge(task.repo, base.commit, landed)];
   const result = await tryGit(task.path, args);
   if (!hasOpenBaseMerge(task)) throw gitError(args, result);
 }

@@ -31,7 +31,7 @@ export type Work = {
 };
 
 /** Something that only one route can meet, such as a draft pull request or a base that is a tag. */
-export type Hold = { state: "pending" | "blocked"; detail: string; next: string };
+export type Hold = { state: "pending" | "blocked"; detail: string; next: string; condition?: "operation" };
 
 export type GateFacts = Work & {
   route: RouteName;

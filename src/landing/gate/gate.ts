@@ -2,7 +2,8 @@
 import { counted, firstLine, listSome } from "../../platform/text.ts";
 import type { GateFacts, Review } from "./facts.ts";
 
-export type Condition = "route" | "clean" | "idle" | "scope" | "reviews" | "fresh" | "conflicts" | "checks";
+export type Condition =
+  "route" | "operation" | "clean" | "idle" | "scope" | "reviews" | "fresh" | "conflicts" | "checks";
 
 /** `pending` may pass with no change to the task; `blocked` will not. `next` is null once it passes. */
 type Finding = { state: "passed" | "pending" | "blocked"; detail: string; next: string | null };
@@ -38,6 +39,9 @@ export function passesExcept({ checklist }: Gate, ...excused: Condition[]): bool
 /** What holds a task back. Whatever landing itself sees to, such as being behind, is left out if there is more. */
 export function causesIn({ checklist }: Gate): GateItem[] {
   const open = checklist.filter(({ state }) => state !== "passed");
+  // Half way through a rebase, the advice to commit or to sync would do harm.
+  const stopped = open.filter(({ condition }) => condition === "operation");
+  if (stopped.length > 0) return stopped;
   const causes = open.filter(({ state, condition }) => state === "blocked" || !SETTLED_BY_LANDING.includes(condition));
   return causes.length > 0 ? causes : open;
 }

@@ -1,6 +1,7 @@
 // The gate's facts as far as they are known without running a check or using the network.
 import { hasMergeTree } from "../../platform/git.ts";
 import { trialMerge } from "../../tasks/conflicts/trial-merge.ts";
+import { baseToMerge } from "../../tasks/status/landed-head.ts";
 import { openScratch } from "../../tasks/status/snapshot.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { SETUP_SCRIPT } from "../../tasks/trust.ts";
@@ -45,11 +46,12 @@ export function notRun(command: string, head: string): Check {
 }
 
 async function baseConflicts({ task, standing }: TaskState): Promise<GateFacts["conflicts"]> {
-  const { tip, base, behind, merged } = standing;
+  const { tip, base, behind, merged, landed } = standing;
   if (behind === 0 || merged === "yes" || merged === "squash") return [];
   if (!tip || !base || merged === "?" || !(await hasMergeTree())) return "unknown";
   using scratch = openScratch(task.repo);
-  return (await trialMerge(task.repo, scratch, [base.commit, tip.commit])).conflicts;
+  const ours = await baseToMerge(task.repo, base.commit, landed, scratch.env);
+  return (await trialMerge(task.repo, scratch, [ours, tip.commit])).conflicts;
 }
 
 /** A result counts only for the head and the base that it ran on. A failed set-up stands for them all. */

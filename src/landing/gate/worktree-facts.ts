@@ -1,5 +1,6 @@
 import { readTaskChanges, violationsIn } from "../../tasks/scope-audit.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
+import { openOperation } from "../../tasks/sync.ts";
 import type { GateFacts, Hold } from "./facts.ts";
 
 /** What a task's own worktree tells the gate, whatever the route. */
@@ -18,8 +19,11 @@ function holdsOn({ task, standing, changes }: TaskState): Hold[] {
   const holds: Hold[] = [];
   const block = (detail: string, next: string): void => void holds.push({ state: "blocked", detail, next });
   if (changes === null && !task.missing) block("git cannot read its folder", "Run: wt doctor");
-  if (task.checkoutBranch !== task.branch)
-    block(`HEAD is off its branch ${task.branch}`, "Finish any rebase there, or switch back.");
+  const open = openOperation(task);
+  if (open) {
+    const next = `Finish it there with git ${open} --continue, or --abort.`;
+    holds.push({ condition: "operation", state: "blocked", detail: `a ${open} is in progress`, next });
+  } else if (task.checkoutBranch !== task.branch) block(`HEAD is off its branch ${task.branch}`, "Switch back.");
   if (standing.merged === "?") block(standing.why ?? "it has no base", "Merge it with git.");
   return holds;
 }

@@ -1,6 +1,7 @@
 // Builds the commit that the base would become.
 import { git, gitError, isAncestor, tryGit } from "../../platform/git.ts";
 import { firstLine } from "../../platform/text.ts";
+import { baseToMerge, findLandedHead } from "../../tasks/status/landed-head.ts";
 import { unmergedFiles } from "../../tasks/sync.ts";
 import { briefOf, type Task } from "../../tasks/task.ts";
 import type { Method } from "../settings.ts";
@@ -12,6 +13,8 @@ const SUBJECT_LENGTH = 72;
 
 /** `site` has `onto` checked out, and afterwards the result. */
 export async function combine(site: string, task: Task, head: string, onto: string, method: Method): Promise<Combined> {
+  const base = await baseToMerge(task.repo, onto, await findLandedHead(task.repo, head, onto));
+  if (base !== onto) await git(site, [...QUIETLY, "reset", "--soft", base]);
   const args = [...QUIETLY, ...(await mergeArguments(site, task, head, onto, method))];
   const result = await tryGit(site, args);
   if (result.code !== 0) {
@@ -19,7 +22,7 @@ export async function combine(site: string, task: Task, head: string, onto: stri
     if (conflicts.length === 0) throw gitError(args, result);
     return { conflicts };
   }
-  if (method === "squash") await commitSquash(site, task, head);
+  if (method === "squash") await commitSquash(site, task, head, onto);
   const [commit = "", tree, before] = (await git(site, ["rev-parse", "HEAD", "HEAD^{tree}", `${onto}^{tree}`])).split(
     "\n",
   );
@@ -33,11 +36,11 @@ async function mergeArguments(site: string, task: Task, head: string, onto: stri
   // A rebase would drop the merge in which a conflict with the base was resolved.
   return (await isAncestor(site, onto, head))
     ? ["merge", "--ff-only", head]
-    : ["rebase", "--no-autosquash", onto, head];
+    : ["rebase", "--no-autosquash", "--onto", onto, await git(site, ["rev-parse", "HEAD"]), head];
 }
 
 /** A lone commit keeps its message. Several are listed under the task's title, and every author is credited. */
-async function commitSquash(site: string, task: Task, head: string): Promise<void> {
+async function commitSquash(site: string, task: Task, head: string, onto: string): Promise<void> {
   const format = "--format=%H%x00%an <%ae>%x00%s";
   const log = await git(site, [
     "log",
@@ -52,6 +55,7 @@ async function commitSquash(site: string, task: Task, head: string): Promise<voi
     const [id = "", author = "", subject = ""] = line.split("\0");
     return { id, author, subject };
   });
+  await git(site, [...QUIETLY, "update-ref", "--no-deref", "HEAD", onto]);
   const commit = [...QUIETLY, "commit", "--quiet", "--allow-empty", "--allow-empty-message", "--cleanup=whitespace"];
   if (commits.length === 1) {
     await git(site, [...commit, `--reuse-message=${commits[0]?.id || head}`]);

@@ -44,6 +44,10 @@ export async function openPull(task: Task, draft: boolean): Promise<{ opened: Op
     const next = state.changes?.length ? "Commit its changes first." : "Commit something there first.";
     throw failed("no-commits", `"${name}" has no commit that ${base} lacks.`, next);
   }
+  if (state.standing.landed) {
+    const cause = `Part of "${name}" was merged already under other commit ids, and GitHub would merge it again.`;
+    throw refused("landed-in-part", cause, `Run: wt sync ${name} --merge`);
+  }
   const target = remote === origin.remote ? origin : await requireGitHubRemote(repo, remote);
 
   await pushBranch(task.missing ? repo.root : task.path, origin.remote, branch);

@@ -4,6 +4,7 @@ import { mapParallel } from "../../platform/parallel.ts";
 import { defaultBranch, readRefs } from "../../platform/refs.ts";
 import type { Repo } from "../../platform/repo.ts";
 import { baseBranch } from "../base.ts";
+import { baseToMerge } from "../status/landed-head.ts";
 import { openScratch, type Scratch } from "../status/snapshot.ts";
 import { readStates, type TaskState } from "../status/status.ts";
 import { canCollide, type Footprint, overlap } from "./footprint.ts";
@@ -76,8 +77,11 @@ async function againstBases(
   const results = await mapParallel(sides, async (side) => {
     const { gained } = side;
     if (!gained) return { side, paths: [] };
-    if (!canMerge || !canCollide(side.footprint, gained)) return { side, paths: overlap(side.footprint, gained) };
-    const merge = await trialMerge(repo, scratch, [side.base.commit, await side.commit()]);
+    // One that has landed in part must catch up, or its old work would be blamed on it again in the pairs.
+    const needsMerge = side.landed !== null || canCollide(side.footprint, gained);
+    if (!canMerge || !needsMerge) return { side, paths: overlap(side.footprint, gained) };
+    const base = await baseToMerge(repo, side.base.commit, side.landed, scratch.env);
+    const merge = await trialMerge(repo, scratch, [base, await side.commit()]);
     return { side: await caughtUp(repo, scratch, side, merge), paths: merge.conflicts };
   });
   return {

@@ -14,6 +14,7 @@ export type Side = {
   name: string;
   tip: string;
   base: Tip;
+  landed: string | null;
   /** What the base has changed since the task left it; null when the task is not behind. */
   gained: Footprint | null;
   footprint: Footprint;
@@ -39,7 +40,7 @@ export async function readSide(
   const uncommitted = task.checkoutBranch === task.branch ? changes.uncommitted : [];
   if (uncommitted.length === 0 && (merged !== "no" || changes.committed.length === 0)) return null;
 
-  const range = `${tip.commit}...${base.commit}`;
+  const range = standing.landed ? `${standing.landed}..${base.commit}` : `${tip.commit}...${base.commit}`;
   const gained = known?.gained ?? (standing.behind === 0 ? null : await readGain(range));
   KNOWN.set(state, { changes, gained });
   const footprint = footprintOf(
@@ -56,6 +57,7 @@ export async function readSide(
     name: task.name,
     tip: tip.commit,
     base,
+    landed: standing.landed,
     gained,
     footprint,
     commit: () => (commit ??= snapshot()),

@@ -4,9 +4,10 @@ import { defaultBranch, localBranch, type Refs, readRefs, splitRemoteName } from
 import { checkedOutBranch, checkoutOf, locate, type Repo } from "../../platform/repo.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { baseUpstream, fetchBranch, freshestTip } from "../base.ts";
+import { findTask } from "../task.ts";
 
 export type StartRequest = {
-  /** Any name of a commit; `HEAD` is that of the checkout in `from`. By default, the default branch. */
+  /** Any name of a commit, or of a task; `HEAD` is that of the checkout in `from`. By default, the default branch. */
   base?: string;
   /** Work on this branch, local or remote, instead of a new one. */
   existingBranch?: string;
@@ -72,6 +73,8 @@ export async function findStartPoint(
 /** A name such as `HEAD~2` moves with the caller, so its commit is recorded instead. */
 async function nameBase(repo: Repo, from: string, refs: Refs, requested: string | undefined): Promise<string> {
   const named = requested ?? defaultBranch(repo, refs) ?? "HEAD";
+  const stacked = requested === undefined || localBranch(refs, named) ? null : findTask(repo, named)?.branch;
+  if (stacked && !(await resolveCommit(from, named))) return stacked;
   if (!/^(HEAD|@)$|^HEAD[~^@]|^@|_HEAD$/.test(named)) return named.replace(/^refs\/(heads|remotes)\//, "");
   const commit = await resolveCommit(from, named);
   if (commit) return (/^(HEAD|@)$/.test(named) && checkedOutBranch(locate(from)?.gitDir ?? repo.commonDir)) || commit;

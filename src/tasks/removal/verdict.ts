@@ -20,18 +20,22 @@ export type RemovalFacts = {
   uncomparable: string | null;
 };
 
-export type Waivers = { force?: boolean; discardCommits?: boolean; keepBranch?: boolean };
+export type Waivers = { force?: boolean; discardCommits?: boolean; keepBranch?: boolean; purge?: boolean };
 
 /** `waivable` obstacles give way to `--force`. */
 export type Obstacle = { code: string; reason: string; next: string; waivable: boolean };
 
 /** Everything that stands in the way, gravest first. None means that the task may go. */
-export function removalObstacles(facts: RemovalFacts, { force, discardCommits, keepBranch }: Waivers): Obstacle[] {
+export function removalObstacles(
+  facts: RemovalFacts,
+  { force, discardCommits, keepBranch, purge }: Waivers,
+): Obstacle[] {
   const obstacles: Obstacle[] = [];
   const firm = (code: string, reason: string, next: string): void =>
     void obstacles.push({ code, reason, next, waivable: false });
   const waivable = (code: string, reason: string, advice: string, flag = "--force"): void => {
-    const next = `${advice}, or remove it anyway with ${flag} (undo: wt restore ${facts.name}).`;
+    const undo = purge ? "with --purge that is lost for good" : `undo: wt restore ${facts.name}`;
+    const next = `${advice}, or remove it anyway with ${flag} (${undo}).`;
     if (!force) obstacles.push({ code, reason, next, waivable: true });
   };
 

@@ -6,7 +6,10 @@ import type { TaskState } from "./status.ts";
 export type Commit = { commit: string; subject: string; committed_at: string };
 
 /** The task's own commits, newest first. */
-export async function readCommits({ task, standing: { tip, base } }: TaskState, limit = 200): Promise<Commit[]> {
+export async function readCommits(
+  { task, standing: { tip, base, landed } }: TaskState,
+  limit = 200,
+): Promise<Commit[]> {
   if (!tip || !base) return [];
   const args = [
     "log",
@@ -14,6 +17,7 @@ export async function readCommits({ task, standing: { tip, base } }: TaskState, 
     "--no-show-signature",
     "--format=%H %cI %s",
     `${base.commit}..${tip.commit}`,
+    ...(landed ? [`^${landed}`] : []),
     "--",
   ];
   return (await git(task.repo.root, args)).split("\n").flatMap((line) => {
@@ -22,8 +26,9 @@ export async function readCommits({ task, standing: { tip, base } }: TaskState, 
   });
 }
 
-/** Where the task left its base, so that other people's commits never show as its changes. */
-export async function forkPoint({ task, standing: { tip, base } }: TaskState): Promise<string | null> {
+/** Where the task left its base, or last landed, so that other people's commits never show as its changes. */
+export async function forkPoint({ task, standing: { tip, base, landed } }: TaskState): Promise<string | null> {
+  if (landed) return landed;
   const result = tip && base && (await tryGit(task.repo.root, ["merge-base", base.commit, tip.commit]));
   return result?.code === 0 ? result.stdout.trim() : null;
 }

@@ -15,6 +15,8 @@ export type Standing = {
   base: Tip | null;
   ahead: number | null;
   behind: number | null;
+  /** The commit up to which it has landed by a squash or a rebase. */
+  landed: string | null;
   merged: Merged;
   /** Why it is not merged. */
   why: string | null;
@@ -29,9 +31,10 @@ export async function readStanding(task: Task, refs: Refs): Promise<Standing> {
   const side = nearestSide(sides, task.base);
   if (!side) {
     const why = tip ? `its base ${task.base ?? "branch"} is gone` : `its branch ${task.branch} is gone`;
-    return { tip, base: bases[0] ?? null, ahead: null, behind: null, merged: "?", why };
+    return { tip, base: bases[0] ?? null, ahead: null, behind: null, landed: null, merged: "?", why };
   }
-  return { tip, base: side.base, ahead: side.ahead, behind: side.behind, ...mergedState(side, side.base.name) };
+  const { base, ahead, behind, landed } = side;
+  return { tip, base, ahead, behind, landed, ...mergedState(side, base.name) };
 }
 
 export async function readHead(task: Task): Promise<Standing["tip"]> {

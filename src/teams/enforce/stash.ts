@@ -1,6 +1,6 @@
 // All the worktrees of a repository share one stash, so its top entry may be another task's work.
 import { tryGit } from "../../platform/git.ts";
-import { checkoutOf, type Location, locate } from "../../platform/repo.ts";
+import { checkoutOf, type Location, linkedWorktrees, locate } from "../../platform/repo.ts";
 import { gitCommand } from "../../platform/shell/git-command.ts";
 import { walkShell } from "../../platform/shell/walk.ts";
 
@@ -36,8 +36,12 @@ export async function foreignStash(line: string, cwd: string): Promise<string | 
 
 async function readStack({ repo, worktree }: Location): Promise<Entry[]> {
   const { stdout } = await tryGit(worktree ?? repo.root, ["stash", "list", "--format=%gs"]);
+  const worktrees = linkedWorktrees(repo);
   return stdout.split("\n").map((subject) => {
-    const branch = /^(?:WIP on|On) ([^:]+):/.exec(subject)?.[1];
+    const written = /^(?:WIP on|On) ([^:]+):/.exec(subject)?.[1];
+    // Git 2.34 writes only what follows the branch's last slash.
+    const shortened = worktrees.find((other) => other.branch?.endsWith(`/${written}`))?.branch;
+    const branch = written && !checkoutOf(repo, written) ? shortened : written;
     const checkout = branch && checkoutOf(repo, branch);
     return branch && checkout && checkout !== worktree ? { branch, checkout } : null;
   });

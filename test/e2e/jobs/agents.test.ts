@@ -29,7 +29,7 @@ test("one home serves several repos with no remote, and an agent works only wher
   await shop.json("agent", "ask", "lead", "Later", "--background");
   expect(await lab.json("status", "--repo", "acme/shop")).toMatchObject({
     daemon: { running: false },
-    repos: [{ root: shop.path, agents: ["lead"], jobs: [{ id: "job-2", state: "queued" }] }],
+    repos: [{ repo: shop.path, agents: ["lead"], jobs: [{ id: "job-2", state: "queued" }] }],
   });
   await shop.json("agent", "deny", "lead");
   expect(await lab.wt("job", "run", "2")).toMatchObject(fails(3, "may not work"));

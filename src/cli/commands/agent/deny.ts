@@ -1,6 +1,7 @@
 import { denyRepo, requireAgent } from "../../../jobs/agents/records.ts";
 import { expandTilde, realPath, withTilde } from "../../../platform/paths.ts";
-import { agentArgument, jobRepo } from "../../jobs/flags.ts";
+import { resolveRepo } from "../../../tasks/repos.ts";
+import { agentArgument } from "../../jobs/flags.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
@@ -13,7 +14,7 @@ export default command({
   async run({ repo, json, ...args }) {
     const { name, repos } = requireAgent(args.name);
     // A repo that has been deleted can be named only by its path.
-    const root = repos.find((path) => repo && path === realPath(expandTilde(repo))) ?? jobRepo(repo).root;
+    const root = repos.find((path) => repo && path === realPath(expandTilde(repo))) ?? resolveRepo(repo).root;
     denyRepo(name, root);
     answer(json, requireAgent(name), () => `${name} may not work in ${withTilde(root)}`);
   },

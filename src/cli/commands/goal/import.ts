@@ -1,6 +1,6 @@
 import { type ImportedGoal, importGoal } from "../../../jobs/goals/import.ts";
 import { counted, printable } from "../../../platform/text.ts";
-import { jobRepo } from "../../jobs/flags.ts";
+import { resolveRepo } from "../../../tasks/repos.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer, log } from "../../kit/output.ts";
@@ -17,7 +17,7 @@ export default command({
     json: jsonFlag,
   },
   async run({ file, id, repo, json }) {
-    const goal = importGoal(jobRepo(repo), file, id);
+    const goal = importGoal(resolveRepo(repo), file, id);
     answer(json, goal, render);
     if (goal.dropped.length > 0) log.warn(`No longer in the file, so no longer planned: ${goal.dropped.join(", ")}`);
     for (const line of goal.missed) {

@@ -1,7 +1,7 @@
 import { releaseBranchLock } from "../../../jobs/locks/branch-locks.ts";
 import { findHeldLock } from "../../../jobs/locks/list.ts";
 import { releaseAbandoned } from "../../../jobs/run/recovery.ts";
-import { jobRepo } from "../../jobs/flags.ts";
+import { resolveRepo } from "../../../tasks/repos.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
@@ -25,7 +25,7 @@ export default command({
     const { name, repo } = lockFrom(args);
     const held = findHeldLock(name);
     if (held) await releaseAbandoned(held);
-    const lock = held ?? releaseBranchLock(jobRepo(repo).root, name, args.owner);
+    const lock = held ?? releaseBranchLock(resolveRepo(repo).root, name, args.owner);
     answer(args.json, lock, ({ owner }) => `Released ${name}, which ${owner} held`);
   },
 });

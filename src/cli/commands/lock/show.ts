@@ -1,5 +1,5 @@
 import { findHeldLock, requireListedLock } from "../../../jobs/locks/list.ts";
-import { jobRepo } from "../../jobs/flags.ts";
+import { resolveRepo } from "../../../tasks/repos.ts";
 import { renderLocks } from "../../jobs/render.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
@@ -12,6 +12,8 @@ export default command({
   args: { ...lockArguments, json: jsonFlag },
   async run(args) {
     const { name, repo } = lockFrom(args);
-    answer(args.json, findHeldLock(name) ?? requireListedLock(jobRepo(repo).root, name), (lock) => renderLocks([lock]));
+    answer(args.json, findHeldLock(name) ?? requireListedLock(resolveRepo(repo).root, name), (lock) =>
+      renderLocks([lock]),
+    );
   },
 });

@@ -11,7 +11,7 @@ export default command({
     id: { type: "positional", required: true, description: "The message's id or file name" },
     body: bodyArgument,
     topic: { type: "string", valueHint: "text", description: "The topic (default: Re: and the message's)" },
-    from: actorFlag,
+    from: { ...actorFlag, alias: "as" },
     repo: repoFlag,
     json: jsonFlag,
   },

@@ -14,7 +14,7 @@ export default command({
     body: bodyArgument,
     to: { type: "string", required: true, valueHint: "name", complete: "task", description: "The recipient" },
     topic: { type: "string", required: true, valueHint: "text", description: "What it is about, in one line" },
-    from: actorFlag,
+    from: { ...actorFlag, alias: "as" },
     repo: repoFlag,
     json: jsonFlag,
   },

@@ -1,7 +1,7 @@
 import { goalId } from "../../../jobs/goals/import.ts";
 import { listTrackedTasks } from "../../../jobs/goals/list.ts";
 import { TASK_STATES } from "../../../jobs/goals/tracked.ts";
-import { jobRepo } from "../../jobs/flags.ts";
+import { resolveRepo } from "../../../tasks/repos.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
@@ -18,7 +18,7 @@ export default command({
     json: jsonFlag,
   },
   async run({ goal, state, json, ...args }) {
-    const tasks = listTrackedTasks(jobRepo(args.repo).root).filter(
+    const tasks = listTrackedTasks(resolveRepo(args.repo).root).filter(
       (task) => (!goal || task.goal === goalId(goal)) && (!state || task.state === state),
     );
     answer(json, tasks, () => {

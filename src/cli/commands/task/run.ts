@@ -2,8 +2,8 @@ import { goalId } from "../../../jobs/goals/import.ts";
 import { resolveTaskName } from "../../../jobs/goals/reference.ts";
 import { runTask } from "../../../jobs/goals/start.ts";
 import { withTilde } from "../../../platform/paths.ts";
+import { resolveRepo } from "../../../tasks/repos.ts";
 import { adviseOnQueued } from "../../jobs/daemon.ts";
-import { jobRepo } from "../../jobs/flags.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag, taskArgument } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
@@ -21,7 +21,7 @@ export default command({
     json: jsonFlag,
   },
   async run({ owner, base, json, ...args }) {
-    const repo = jobRepo(args.repo);
+    const repo = resolveRepo(args.repo);
     const name = resolveTaskName(repo, args.name, args.goal && goalId(args.goal));
     const { job, task, remarks } = await runTask(repo, name, { owner, base, askTrust });
     const { path, branch } = task;

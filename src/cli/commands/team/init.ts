@@ -1,4 +1,4 @@
-import { failed } from "../../../platform/errors.ts";
+import { failed, usage } from "../../../platform/errors.ts";
 import { withTilde } from "../../../platform/paths.ts";
 import type { Repo } from "../../../platform/repo.ts";
 import { printable } from "../../../platform/text.ts";
@@ -43,6 +43,8 @@ export default command({
     requireCoordinator(actorAt(repo, process.cwd()), "sets up the team");
     const read =
       args.topology === undefined ? { topology: requireTopology(repo), warnings: [] } : readTopology(args.topology);
+    if (read.topology.agents.length === 0)
+      throw usage("no-members", "The team has no members left.", "Name its topology again with --topology FILE.");
     const plan = await planTeam(repo, read.topology, { force: args.force, writeRootDocs: args["write-root-docs"] });
     const warnings = [...read.warnings, ...plan.warnings];
     const outline = { base: plan.base, mail_root: plan.mailRoot, root_docs: plan.rootDocs, warnings };

@@ -30,12 +30,13 @@ CREATE TABLE trusted_commands (
   PRIMARY KEY (repo, source)
 ) WITHOUT ROWID;
 
--- A cache: how one commit stands against another never changes.
+-- A cache: how one commit stands against another changes only with a landing.
 CREATE TABLE comparisons (
   tip TEXT NOT NULL,
   base TEXT NOT NULL,
   ahead INTEGER NOT NULL,
   behind INTEGER NOT NULL,
   verdict TEXT NOT NULL,
+  landed TEXT,
   UNIQUE (tip, base)
 );

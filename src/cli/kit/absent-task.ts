@@ -1,0 +1,14 @@
+import { trackedTask } from "../../jobs/goals/tracked.ts";
+import { failed } from "../../platform/errors.ts";
+import type { Repo } from "../../platform/repo.ts";
+import { listKept } from "../../tasks/kept/shelf.ts";
+import { requireTask, type Task } from "../../tasks/task.ts";
+
+/** Throws for a name that has no worktree, saying whether it has yet to get one or has had one. */
+export function explainAbsence(repo: Repo, name: string): Task {
+  if (trackedTask(repo.root, name)?.state === "planned")
+    throw failed("no-task", `"${name}" is only planned.`, `Start it with: wt task run ${name} --owner <agent>`);
+  if (listKept(repo).some(({ record }) => record.name === name))
+    throw failed("no-task", `"${name}" was removed.`, `Bring it back with: wt restore ${name}`);
+  return requireTask(repo, name);
+}
