@@ -6,7 +6,7 @@ import { homeDir } from "../platform/paths.ts";
 import { addDirs, promptArgument, withModel } from "./arguments.ts";
 import { POLICIES, type Policy, type Runtime } from "./runtime.ts";
 import { diagnoseClaude, readClaudeLine } from "./streams/claude.ts";
-import { readLastLine } from "./streams/lines.ts";
+import { parseLine, readLastLine } from "./streams/lines.ts";
 
 export function claudeHome(): string {
   return process.env.CLAUDE_CONFIG_DIR || join(homeDir(), ".claude");
@@ -22,6 +22,14 @@ const PERMISSIONS: Record<Policy, string[]> = {
 
 const CostState = v.object({ totalCostUSD: v.number() });
 const WorktreeState = v.object({ worktreeSession: v.object({ worktreePath: v.string() }) });
+
+const OwnStatus = v.object({ sessionId: v.string(), status: v.string(), statusUpdatedAt: v.number() });
+
+/** What a running Claude says of itself, such as `busy`, if that is newer than `since`. The file is undocumented. */
+export function claudeStatus(session: string, pid: number, since: string): string | undefined {
+  const own = parseLine(OwnStatus, readRaw(join(claudeHome(), "sessions", `${pid}.json`)) ?? "");
+  return own?.sessionId === session && own.statusUpdatedAt > Date.parse(since) ? own.status : undefined;
+}
 
 export const claude: Runtime = {
   name: "claude",

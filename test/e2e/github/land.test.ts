@@ -132,6 +132,26 @@ test("a conflict or a closed pull request blocks, and no checks at all pass only
   expect(writes(github, /update-branch/)).toBe(0);
 });
 
+test("landing names the pull request, and work after a squash gets none until it has taken that in", async () => {
+  await using lab = new Lab();
+  const { repo, github } = await hostedRepo(lab);
+  const task = await repo.task("cart");
+  await task.commit({ "cart.txt": "1", "secret.txt": "key" });
+  await task.commit({ "cart.txt": "2" });
+  expect((await repo.wt("land", "cart")).stdout).toMatch(/pending.*Its pull request is http\S+\/pull\/1\n/s);
+  github.merge(github.pulls[0]!);
+  await repo.json("land", "cart", "--keep");
+
+  await task.git("rm", "-q", "secret.txt");
+  await task.commit({});
+  expect(await repo.wt("pr", "cart")).toMatchObject({ code: 3, stderr: expect.stringContaining("sync cart --merge") });
+  await repo.json("sync", "cart", "--merge");
+  await repo.json("pr", "cart");
+  github.merge(github.pulls[1]!);
+  await repo.json("land", "cart");
+  expect([repo.read("cart.txt"), repo.exists("secret.txt")]).toEqual(["2", false]);
+});
+
 test("a task whose base is on another remote is not pushed by landing", async () => {
   await using lab = new Lab();
   const { repo, github } = await hostedRepo(lab);

@@ -149,6 +149,20 @@ test("at a terminal it asks about .gitignore, and the row and status line follow
   await until("the removal to succeed", async () => (await repo.wt("rm", "fix")).code === 0);
 });
 
+test("a prompt that is dismissed with Esc leaves it idle, though no hook says so", async () => {
+  await using lab = new Lab();
+  const { repo, model } = await setUp(lab);
+  lab.settings({ agent_args: { claude: ["--permission-mode=default"] } });
+  const { row } = await repo.json("new", "fix", "-p", model.play("brief", [bash("touch a")]));
+  const state = async () => (await repo.json("list"))[0].agent_state;
+  await until("the prompt", async () => (await state()) === "waiting");
+  await until("Esc to count", async () => {
+    if ((await lab.screen(row.id)).includes("Do you want")) await lab.tmux("send-keys", "-t", row.id, "Escape");
+    return (await state()) === "idle";
+  });
+  expect(repo.exists(".worktrees/fix/a")).toBe(false);
+});
+
 test("after /clear, wt run resumes the new session", async () => {
   await using lab = new Lab();
   const { repo, model } = await setUp(lab);
