@@ -96,7 +96,7 @@ describe.if(process.platform === "linux")("faults", () => {
     await publish(workshop.at("2"), lab.at("release"));
     const script = `set -e; mount -t tmpfs tmpfs "$HOME"; "$1" install >/dev/null 2>&1
       sums() { find "$HOME" -type f -exec cksum {} + | sort; }; before=$(sums)
-      fill() { mount -o remount,size=$(($(du -sk "$HOME" | cut -f 1) + $1))k "$HOME"; }
+      fill() { mount --options-mode ignore -o remount,size=$(($(du -sk "$HOME" | cut -f 1) + $1))k "$HOME"; }
       size=$(du -k "$1" | cut -f 1)
       fill $((size / 2)); sh "$3" --from release || echo "download $?"
       fill $((size * 3 / 2)); sh "$3" --from release || echo "unpack $?"
