@@ -7,8 +7,8 @@ type Comparison = {
   name: string;
   subject: Side;
   baseline: Side;
-  /** The highest ratio that meets the target. */
-  target: number;
+  /** The highest ratio that meets the target. A floor, which shows the least that the work can cost, has none. */
+  target: number | "floor";
   rounds?: number;
   /** Runs before each round, untimed. */
   before?: Side;
@@ -29,8 +29,9 @@ export async function compare({ name, subject, baseline, target, rounds = 21, be
   }
   const [ours, theirs] = sides.map(({ times }) => median(times)) as [number, number];
   const ratio = ours / theirs;
-  const cells = [name, `${ours.toFixed(1)} ms`, `${theirs.toFixed(1)} ms`, `${ratio.toFixed(2)}x`, `${target}x`];
-  console.log(`| ${cells.join(" | ")} | ${ratio <= target ? "met" : "missed"} |`);
+  const cells = [name, `${ours.toFixed(1)} ms`, `${theirs.toFixed(1)} ms`, `${ratio.toFixed(2)}x`];
+  const verdict = target === "floor" ? ["", "floor"] : [`${target}x`, ratio <= target ? "met" : "missed"];
+  console.log(`| ${[...cells, ...verdict].join(" | ")} |`);
 }
 
 /** Prints a figure whose target is an absolute limit. */

@@ -1,7 +1,13 @@
 import { copyFileSync } from "node:fs";
+import { compile } from "../../../src/setup/build.ts";
 import { payload, sendHook, shellCall } from "../../support/hooks.ts";
 import { DIST, type Lab } from "../../support/lab.ts";
 import { compare, emptyProgram, exec } from "../measure.ts";
+
+const FLOOR = `import { Database } from "bun:sqlite";
+const { session_id } = await Bun.stdin.json();
+new Database(process.env.HOME + "/.local/state/coppice/coppice.db").query("SELECT * FROM sessions WHERE id = ?").get(session_id);
+process.exit(0);`;
 
 export default async function (lab: Lab) {
   const empty = await emptyProgram(lab);
@@ -13,7 +19,7 @@ export default async function (lab: Lab) {
   await repo.json("session", "enter", "fix", "--session", "bound");
   await sendHook(task, "claude", "UserPromptSubmit", { session_id: "claude" });
 
-  const against = (name: string, [tool, ...args]: string[], input: string, target: number) =>
+  const against = (name: string, [tool, ...args]: string[], input: string, target: number | "floor") =>
     compare({
       name,
       subject: () => exec(repo, [lab.file(tool), ...args], input),
@@ -25,6 +31,8 @@ export default async function (lab: Lab) {
   await against("`wt hook codex`, not bound", ["wt", "hook", "codex"], call(repo, "unbound"), 2);
   await against("`wt hook codex`, bound", ["wt", "hook", "codex"], call(repo, "bound"), 2);
   await against("`wt hook claude`, in a task", ["wt", "hook", "claude"], call(task, "claude"), 2);
+  await compile(lab.write("floor.ts", FLOOR), lab.file("floor"));
+  await against("a program that only reads the payload and one row", ["floor"], call(repo, "bound"), "floor");
   await against("`agent-notify`, a turn begins", ["agent-notify"], payload(task, "UserPromptSubmit"), 1.5);
   await against("`agent-notify`, a short turn ends", ["agent-notify"], payload(task, "Stop"), 1.5);
 }

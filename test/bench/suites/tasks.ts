@@ -4,12 +4,21 @@ import { compare, exec, largeRepo } from "../measure.ts";
 const create = (repo: Place, name: string) => exec(repo, ["wt", "new", name, "--no-fetch", "--no-workspace"]);
 
 export async function compareCreate(repo: Place, files: string, target: number, rounds?: number) {
+  const add = (name: string, ...config: string[]) =>
+    exec(repo, ["git", ...config, "worktree", "add", "-q", "-b", name, `.worktrees/${name}`]);
   await compare({
     name: `\`wt new\`, ${files} files, against \`git worktree add\``,
     target,
     rounds,
     subject: (n) => create(repo, `ours${n}`),
-    baseline: (n) => exec(repo, ["git", "worktree", "add", "-q", "-b", `plain${n}`, `.worktrees/plain${n}`]),
+    baseline: (n) => add(`plain${n}`),
+  });
+  await compare({
+    name: `git's own parallel checkout, ${files} files, against the same`,
+    target: "floor",
+    rounds,
+    subject: (n) => add(`parallel${n}`, "-c", "checkout.workers=0"),
+    baseline: (n) => add(`serial${n}`),
   });
 }
 
@@ -46,11 +55,12 @@ export default async function (lab: Lab) {
       exec(repo, ["git", "branch", "-D", `plain${n}`]);
     },
   });
-  const tasks = await busyTasks(repo, 0, 20);
+  const busy = await largeRepo(lab, "busy", 2000);
+  const tasks = await busyTasks(busy, 0, 20);
   await compare({
     name: "`wt list`, 20 tasks, against a serial `git status` in each",
     target: 1,
-    subject: () => exec(repo, ["wt", "list"]),
+    subject: () => exec(busy, ["wt", "list"]),
     baseline: () => tasks.map((task) => exec(task, ["git", "status", "--porcelain"])),
   });
 }
