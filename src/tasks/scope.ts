@@ -1,6 +1,5 @@
 // Which paths a task may write. Paths and patterns are relative to the top of the checkout.
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { usage } from "../platform/errors.ts";
 import type { Scope } from "./records.ts";
 
@@ -65,6 +64,8 @@ function matcher(written: string): (path: string) => boolean {
   if (!isGlob(pattern)) return (path) => `${path.normalize()}/`.startsWith(`${pattern}/`);
   const anchored = written.trim().replace(/\/$/, "").includes("/");
   const glob = (anchored ? pattern : `**/${pattern}`).replace(/[()|+]/g, "\\$&");
+  // Loaded here, since most scopes are plain prefixes and the hook reads one at every write.
+  const picomatch: typeof import("picomatch") = require("picomatch");
   const matches = picomatch([glob, `${glob}/**`], { dot: true, windows: false, flags: "s" });
   return (path) => matches(path.normalize());
 }

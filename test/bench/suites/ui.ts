@@ -73,6 +73,8 @@ async function measureDiff({ page, row, tab }: Ui, task: Place) {
   task.write("generated.ts", lines(10_040, "fresh"));
   for (let n = 0; n < 83; n++) task.write(`src/part0/module${Math.floor(n / 20)}/file${n}.ts`, lines(60, "value"));
   await row("big").getByLabel("84 uncommitted files").click();
+  // It collides with 83 tasks, and those trial merges would take both cores from the diff.
+  await row("big").locator(".clash").waitFor();
   const asked = performance.now();
   await tab("Changes");
   await page.getByRole("button", { name: "Unfold all" }).click();

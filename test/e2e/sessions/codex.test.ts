@@ -1,6 +1,7 @@
 // The real Codex, with the plugin installed.
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
+import { signalProcess } from "../../../src/platform/process.ts";
 import { installAgents } from "../../support/agents.ts";
 import { Lab, until } from "../../support/lab.ts";
 
@@ -195,7 +196,12 @@ test("it cannot move away from under a subagent", async () => {
 test("sessions on Codex's shared server do not label the first window", async () => {
   await using lab = new Lab();
   const { repo, model } = await setUp(lab, "gpt-6.2-sol", { ".gitignore": ".worktrees/\n" });
-  lab.defer(() => lab.run(["codex", "app-server", "daemon", "stop"]));
+  lab.defer(async () => {
+    await lab.run(["codex", "app-server", "daemon", "stop"]);
+    // That leaves its updater running.
+    const updater = ".codex/app-server-daemon/daemon-updater.pid";
+    if (lab.home.exists(updater)) signalProcess(JSON.parse(lab.home.read(updater)).pid, "SIGTERM");
+  });
   for (const name of ["one", "two"]) {
     const prompt = model.play(name, [CODE_MODE.wt("EnterWorktree", { name }), { text: "all over" }]);
     await repo.ok(["tmux", "new-session", "-d", "-s", name, "-n", "mine", "codex", prompt]);
