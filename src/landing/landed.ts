@@ -17,6 +17,7 @@ const COLUMNS = 'task, head, base, merged AS "commit", route';
 
 export function recordLanding(repo: Repo, landed: Landed): void {
   save(repo, landed, new Date().toISOString());
+  forgetComparisons();
 }
 
 /** Comes before the base is moved, so that `confirmLandings` can finish the record if this process dies. */
@@ -83,5 +84,4 @@ async function moveOnto(stacked: Task, landed: Landed): Promise<void> {
 function save(repo: Repo, { task, head, base, commit, route }: Landed, at: string | null): void {
   const values = [repo.root, task, head, base, commit, route, at];
   store().run("INSERT OR REPLACE INTO landings VALUES (?, ?, ?, ?, ?, ?, ?)", values);
-  forgetComparisons();
 }

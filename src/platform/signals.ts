@@ -21,8 +21,8 @@ export function holdSignals(): Disposable & { check(): void } {
 }
 
 /** Aborts at Ctrl-C and its kin, so that the process can end its children first. A second one ends it at once. */
-export function abortOnSignals(): AbortSignal {
+export function abortOnSignals(reason?: Error): AbortSignal {
   const controller = new AbortController();
-  for (const signal of SIGNALS) process.once(signal, () => controller.abort());
+  for (const signal of SIGNALS) process.once(signal, () => controller.abort(reason));
   return controller.signal;
 }

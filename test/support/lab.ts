@@ -173,6 +173,16 @@ export class Lab extends Place {
     return (await this.run(["tmux", "capture-pane", "-p", "-J", "-t", target])).stdout;
   }
 
+  /** Waits for a tmux target to show some text, and fails with what it shows in its place. */
+  shows(target: string, wanted: string | RegExp, timeoutMs?: number) {
+    const isIn = (screen: string) => (typeof wanted === "string" ? screen.includes(wanted) : wanted.test(screen));
+    return until(
+      async () => `${wanted} in:\n${await this.screen(target)}`,
+      async () => isIn(await this.screen(target)),
+      timeoutMs,
+    );
+  }
+
   /** Runs at the end of the test, last in first out. */
   defer(cleanup: () => unknown) {
     this.#cleanups.push(cleanup);

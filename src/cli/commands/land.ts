@@ -4,6 +4,7 @@ import { type LandingReport, landableNames } from "../../landing/queue.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
 import { landingSettings, METHODS, ROUTE_NAMES } from "../../landing/settings.ts";
 import { EXIT, failed, usage } from "../../platform/errors.ts";
+import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
 import { taskAround } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
@@ -63,7 +64,9 @@ export default command({
       dryRun: args["dry-run"],
       keep: args.keep,
       cwd: process.cwd(),
-      signal: interruption(),
+      signal: abortOnSignals(
+        failed("interrupted", "Interrupted; the remaining tasks did not land.", "Run the command again."),
+      ),
       onProgress: (step) => log.info(step),
     });
     const reports: LandingReport[] = [];
@@ -78,14 +81,6 @@ export default command({
     return exitCode(reports);
   },
 });
-
-/** The first Ctrl-C ends the running check and stops the queue; a second one ends `wt` at once. */
-function interruption(): AbortSignal {
-  const controller = new AbortController();
-  const error = failed("interrupted", "Interrupted; the remaining tasks did not land.", "Run the command again.");
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => controller.abort(error));
-  return controller.signal;
-}
 
 function exitCode(reports: LandingReport[]): number {
   if (reports.some(({ outcome }) => outcome === "failed")) return EXIT.failed;

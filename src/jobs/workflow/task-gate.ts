@@ -4,6 +4,7 @@ import { holdsOn } from "../../landing/pull-request/facts.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { usualRoute } from "../../landing/routes.ts";
 import { isAutomatic, landingSettings } from "../../landing/settings.ts";
+import { isMerged } from "../../tasks/status/standing.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { verifyCommands } from "../../tasks/trust.ts";
 import { workOn } from "./work.ts";
@@ -18,6 +19,5 @@ export async function gateOf(state: TaskState): Promise<Gate | null> {
   const facts = await offlineFacts(state, work, { route, settings, unattended, verify });
   const pull = route === "pull-request" ? pullOf(task) : null;
   if (pull?.seen && pull.seen.state !== "merged") facts.holds.push(...holdsOn(pull.number, pull.seen, facts.head));
-  const isMerged = standing.merged === "yes" || standing.merged === "squash";
-  return isMerged && facts.dirtyFiles.length + facts.holds.length === 0 ? null : judge(facts);
+  return isMerged(standing) && facts.dirtyFiles.length + facts.holds.length === 0 ? null : judge(facts);
 }

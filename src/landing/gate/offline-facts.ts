@@ -1,8 +1,10 @@
 // The gate's facts as far as they are known without running a check or using the network.
+
 import { hasMergeTree } from "../../platform/git.ts";
 import { trialMerge } from "../../tasks/conflicts/trial-merge.ts";
 import { baseToMerge } from "../../tasks/status/landed-head.ts";
 import { openScratch } from "../../tasks/status/snapshot.ts";
+import { isMerged } from "../../tasks/status/standing.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { SETUP_SCRIPT } from "../../tasks/trust.ts";
 import { type LandingSettings, type RouteName, requiredReviews } from "../settings.ts";
@@ -47,7 +49,7 @@ export function notRun(command: string, head: string): Check {
 
 async function baseConflicts({ task, standing }: TaskState): Promise<GateFacts["conflicts"]> {
   const { tip, base, behind, merged, landed } = standing;
-  if (behind === 0 || merged === "yes" || merged === "squash") return [];
+  if (behind === 0 || isMerged(standing)) return [];
   if (!tip || !base || merged === "?" || !(await hasMergeTree())) return "unknown";
   using scratch = openScratch(task.repo);
   const ours = await baseToMerge(task.repo, base.commit, landed, scratch.env);

@@ -1,4 +1,5 @@
 // Pushes a task's branch and opens its pull request.
+
 import { ensurePull } from "../../github/pulls.ts";
 import { requireGitHubRemote } from "../../github/remote.ts";
 import { cut, plain, redact } from "../../github/text.ts";
@@ -8,6 +9,7 @@ import { defaultBranch, type Refs, readRefs, splitRemoteName } from "../../platf
 import { counted, listSome } from "../../platform/text.ts";
 import { baseBranch, baseUpstream } from "../../tasks/base.ts";
 import { readCommits } from "../../tasks/status/history.ts";
+import { isMerged } from "../../tasks/status/standing.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { linkPull, updatePull } from "./record.ts";
@@ -39,8 +41,8 @@ export async function openPull(task: Task, draft: boolean): Promise<{ opened: Op
     throw failed("no-base", cause, "Push that branch first, or open the pull request with: gh pr create");
   }
   const { remote, branch: base } = splitRemoteName(upstream);
-  const { tip, merged } = state.standing;
-  if (!tip || merged === "yes" || merged === "squash") {
+  const { tip } = state.standing;
+  if (!tip || isMerged(state.standing)) {
     const next = state.changes?.length ? "Commit its changes first." : "Commit something there first.";
     throw failed("no-commits", `"${name}" has no commit that ${base} lacks.`, next);
   }

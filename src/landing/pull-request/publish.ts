@@ -7,7 +7,7 @@ import { type Refs, readRefs, splitRemoteName } from "../../platform/refs.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { baseUpstream } from "../../tasks/base.ts";
 import { readChanges } from "../../tasks/status/changes.ts";
-import { readStanding } from "../../tasks/status/standing.ts";
+import { isMerged, readStanding } from "../../tasks/status/standing.ts";
 import { requireFolder, type Task } from "../../tasks/task.ts";
 import { lastLanding } from "../landed.ts";
 import { openPull, pushableBranch } from "./open.ts";
@@ -19,10 +19,11 @@ import { pushBranch } from "./transfer.ts";
 /** Opens the pull request if need be. Returns its head; null when there is no open one and nothing to open one for. */
 export async function publish(task: Task, github: GitHubRemote): Promise<string | null> {
   const refs = await readRefs(task.repo);
-  const { tip, merged } = await readStanding(task, refs);
+  const standing = await readStanding(task, refs);
+  const { tip } = standing;
   if (!tip) return null;
   if (await hasOutgrownPull(task, tip.commit)) forgetPull(task);
-  if (!pullOf(task) && (merged === "yes" || merged === "squash")) return null;
+  if (!pullOf(task) && isMerged(standing)) return null;
   if (!pullOf(task)) requireOwnBase(task, refs, github);
   const linked = await findLinked(task, github);
   if (!linked) return (await openPull(task, false)).opened.commit;

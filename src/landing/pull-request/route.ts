@@ -1,9 +1,11 @@
 // The route through GitHub. While a task waits, the daemon judges it by the last sighting and asks GitHub nothing;
 // every write is decided on a fresh one, taken while holding the base's lock.
+
 import { isDue } from "../../github/backoff.ts";
 import { type GitHubRemote, requireGitHubRemote } from "../../github/remote.ts";
 import { acquireLock } from "../../platform/lock.ts";
 import { coppiceDir, type Repo } from "../../platform/repo.ts";
+import { isMerged } from "../../tasks/status/standing.ts";
 import { readState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";
@@ -97,8 +99,7 @@ async function withoutPull(task: Task, request: LandRequest): Promise<Landing> {
   const state = await readState(task);
   const verify = { commands: [], trusted: true };
   const facts = await offlineFacts(state, request.work(task), { ...request, route: "pull-request", verify });
-  const isMerged = state.standing.merged === "yes" || state.standing.merged === "squash";
-  if (!isMerged)
+  if (!isMerged(state.standing))
     return verdictOn(facts, { state: "pending", detail: "no pull request yet", next: "Landing opens one." });
   const hasWork = facts.dirtyFiles.length + facts.activeJobs.length + facts.holds.length > 0;
   return hasWork ? verdictOn(facts) : { ...NOTHING, outcome: "empty", base: facts.base };

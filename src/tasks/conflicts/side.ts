@@ -12,7 +12,6 @@ import { type TrialMerge, trialCommit } from "./trial-merge.ts";
 
 export type Side = {
   name: string;
-  tip: string;
   base: Tip;
   landed: string | null;
   /** What the base has changed since the task left it; null when the task is not behind. */
@@ -55,7 +54,6 @@ export async function readSide(
   let commit: Promise<string> | undefined;
   return {
     name: task.name,
-    tip: tip.commit,
     base,
     landed: standing.landed,
     gained,

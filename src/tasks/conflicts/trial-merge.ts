@@ -2,14 +2,13 @@
 import { git, gitError, gitVersion, tryGit } from "../../platform/git.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import type { Repo } from "../../platform/repo.ts";
-import type { Scratch } from "../status/snapshot.ts";
+import { SCRATCH_IDENTITY, type Scratch } from "../status/snapshot.ts";
 
 /** `tree` has conflict markers in the files that `conflicts` names. */
 export type TrialMerge = { tree: string; conflicts: string[] };
 export type CommitPair = [ours: string, theirs: string];
 
 const MERGE_TREE = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z"];
-const IDENTITY = ["-c", "user.name=wt", "-c", "user.email=wt@localhost"];
 
 /** The results keep the order of `pairs`. */
 export async function trialMerges(repo: Repo, scratch: Scratch, pairs: CommitPair[]): Promise<TrialMerge[]> {
@@ -23,7 +22,7 @@ export async function trialMerges(repo: Repo, scratch: Scratch, pairs: CommitPai
 
 export function trialCommit(repo: Repo, scratch: Scratch, tree: string, parents: string[]): Promise<string> {
   const args = ["commit-tree", "--no-gpg-sign", "-m", "Trial", ...parents.flatMap((parent) => ["-p", parent]), tree];
-  return git(repo.root, [...IDENTITY, ...args], { env: scratch.env });
+  return git(repo.root, [...SCRATCH_IDENTITY, ...args], { env: scratch.env });
 }
 
 export async function trialMerge(repo: Repo, { env }: Scratch, pair: CommitPair): Promise<TrialMerge> {

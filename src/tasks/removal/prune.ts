@@ -3,6 +3,7 @@ import { readGitConfig } from "../../platform/git.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { Repo } from "../../platform/repo.ts";
 import { worktreesFolder } from "../create/create.ts";
+import { isMerged } from "../status/standing.ts";
 import { readStates } from "../status/status.ts";
 import type { Task } from "../task.ts";
 import { checkRemoval, type Removed, type RemoveOptions, removeTask } from "./remove.ts";
@@ -19,7 +20,7 @@ export async function pruneTasks(
   const folder = worktreesFolder(repo, config);
   const results: Pruned[] = [];
   for (const { task, standing } of states) {
-    const merged = (standing.merged === "yes" || standing.merged === "squash") && standing.base?.name !== task.branch;
+    const merged = isMerged(standing) && standing.base?.name !== task.branch;
     if (!merged || (task.createdAt === null && !isWithin(task.path, folder))) continue;
     try {
       const [obstacle] = await checkRemoval(task, options);

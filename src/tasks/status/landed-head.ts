@@ -1,9 +1,11 @@
 // A squash or a rebase lands a task's work under other commit ids, and git does not know that it is in. If the task
 // then goes on, a plain merge would count the old work again: it conflicts with itself, and its deletions are lost.
+
 import { git, isAncestor } from "../../platform/git.ts";
 import type { Environment } from "../../platform/process.ts";
 import type { Repo } from "../../platform/repo.ts";
 import { store } from "../../platform/store/store.ts";
+import { SCRATCH_IDENTITY } from "./snapshot.ts";
 
 /** The newest commit of `tip` that is in `base` in that way. Null when there is none, or `tip` has merged it back. */
 export async function findLandedHead(repo: Repo, tip: string, base: string): Promise<string | null> {
@@ -23,7 +25,7 @@ export async function findLandedHead(repo: Repo, tip: string, base: string): Pro
 /** What to merge with in place of `base`: the same files, with the landed head as a parent. `env` may be a scratch. */
 export async function baseToMerge(repo: Repo, base: string, landed: string | null, env?: Environment): Promise<string> {
   if (landed === null) return base;
-  const identity = env ? ["-c", "user.name=wt", "-c", "user.email=wt@localhost"] : [];
+  const identity = env ? SCRATCH_IDENTITY : [];
   const message = `Record that ${landed.slice(0, 7)} has landed`;
   const args = ["commit-tree", "--no-gpg-sign", "-m", message, "-p", base, "-p", landed, `${base}^{tree}`];
   return await git(repo.root, [...identity, ...args], { env });

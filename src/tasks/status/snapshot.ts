@@ -9,6 +9,9 @@ import type { Task } from "../task.ts";
 /** A temporary object store over the repo's. Git run with `env` sees both and writes only here. */
 export type Scratch = Disposable & { folder: string; env: Environment };
 
+/** For commits that stay in a scratch, so that they need no git identity. */
+export const SCRATCH_IDENTITY = ["-c", "user.name=wt", "-c", "user.email=wt@localhost"];
+
 export function openScratch(repo: Repo): Scratch {
   const { path: folder, [Symbol.dispose]: remove } = scratchFolder();
   mkdirSync(join(folder, "objects"));

@@ -37,6 +37,11 @@ export async function readStanding(task: Task, refs: Refs): Promise<Standing> {
   return { tip, base, ahead, behind, landed, ...mergedState(side, base.name) };
 }
 
+/** Its base has all of its commits, or all that they change. */
+export function isMerged({ merged }: Pick<Standing, "merged">): boolean {
+  return merged === "yes" || merged === "squash";
+}
+
 export async function readHead(task: Task): Promise<Standing["tip"]> {
   const { code, stdout } = await tryGit(task.repo.root, [
     "--git-dir",

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { DIST, Lab, requireProgram, until } from "../../support/lab.ts";
 import { freePort } from "../../support/sshd.ts";
-import { AWKWARD, addHost, cloneOnto, recordEditor, sessionsOf, shopOnVm, shows } from "./fixtures.ts";
+import { AWKWARD, addHost, cloneOnto, recordEditor, sessionsOf, shopOnVm } from "./fixtures.ts";
 
 const NO_ROW = ["--no-workspace", "-a", "none"];
 
@@ -75,12 +75,12 @@ test("commands pass through with their output and exit code, over one connection
     repo.path,
     "wt -H vm repos; wt -H vm path no; echo code $?; read go; wt -H vm list --watch; echo code $?; sh",
   );
-  await shows(lab, "person", "code 1");
+  await lab.shows("person", "code 1");
   expect(await lab.screen("person")).toMatch(/NAME +TASKS +PATH/);
   await lab.tmux("send-keys", "-t", "person", "Enter");
-  await shows(lab, "person", "No tasks yet");
+  await lab.shows("person", "No tasks yet");
   await lab.tmux("send-keys", "-t", "person", "C-c");
-  await shows(lab, "person", "code 130");
+  await lab.shows("person", "code 130");
   expect(vm.read("sshd/log").match(/Accepted publickey/g)).toHaveLength(1);
 });
 

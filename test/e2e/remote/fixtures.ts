@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { DIST, type Lab, type Place, until } from "../../support/lab.ts";
+import { DIST, type Lab, type Place } from "../../support/lab.ts";
 import { startVm, type Vm } from "../../support/sshd.ts";
 
 export const AWKWARD = `--no-cache is "broken"; it's $(touch pwned) \`id\` !! \\\\ \\n %h #{pane_id} 修复 🌲\r\n\ttab\n`;
@@ -33,13 +33,6 @@ export function addHost(lab: Lab, alias: string, port: number, file = ".ssh/conf
 export async function sessionsOf(machine: Lab) {
   const { stdout } = await machine.run(["tmux", "list-sessions", "-F", "#{session_name}:#{session_attached}"]);
   return stdout.split("\n").filter(Boolean);
-}
-
-export function shows(lab: Lab, target: string, text: string) {
-  return until(
-    async () => `${text} in:\n${await lab.screen(target)}`,
-    async () => (await lab.screen(target)).includes(text),
-  );
 }
 
 /** A `code` that records its arguments, one call a line. */

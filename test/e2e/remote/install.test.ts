@@ -3,7 +3,6 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { DIST, Lab, requireProgram, until } from "../../support/lab.ts";
 import { startVm } from "../../support/sshd.ts";
-import { shows } from "./fixtures.ts";
 
 /** A release folder whose builds each say which they are, then hand over to this machine's `wt`. */
 async function releaseOfMarkers(lab: Lab, marker: string) {
@@ -49,10 +48,10 @@ test("a host of another platform gets its own build, with progress, and a cut tr
   vm.bin.write("tar", `#!/bin/sh\n${stall}\n`, 0o755);
   await lab.tmux("new-session", "-d", "-s", "person", `wt -H vm install --from ${release}; echo code $?; sh`);
   // The two binaries of 8 MB share all their blocks but the last.
-  await shows(lab, "person", "% of 9 MB");
+  await lab.shows("person", "% of 9 MB");
   await until("the unpacking to begin", () => leftovers().length > 0);
   await vm.dropConnections();
-  await shows(lab, "person", "code 1");
+  await lab.shows("person", "code 1");
   vm.write("go", "");
   await until("the host to clear up", () => leftovers().length === 0);
   expect(vm.home.exists(".local/bin")).toBe(false);

@@ -6,7 +6,7 @@ import { TOOLS } from "../../../src/setup/layout.ts";
 import { installAgents } from "../../support/agents.ts";
 import { DIST, Lab, until } from "../../support/lab.ts";
 import { Vm } from "../../support/sshd.ts";
-import { AWKWARD, cloneOnto, sessionsOf, shows } from "./fixtures.ts";
+import { AWKWARD, cloneOnto, sessionsOf } from "./fixtures.ts";
 
 test("a bare VM is installed, and its agent outlives a cut connection and a reboot", async () => {
   await using lab = new Lab();
@@ -34,7 +34,7 @@ test("a bare VM is installed, and its agent outlives a cut connection and a rebo
     "person",
     `wt -H vm install --json >${lab.file("installed")}; echo code $?; sh`,
   );
-  await shows(lab, "person", "code 0");
+  await lab.shows("person", "code 0");
   await lab.tmux("kill-session", "-t", "person");
   expect(JSON.parse(lab.read("installed"))).toMatchObject({ version: VERSION, problems: [] });
   expect(vm.home.read(".config/coppice/config.jsonc")).toContain('"host": "vm"');
@@ -51,23 +51,23 @@ test("a bare VM is installed, and its agent outlives a cut connection and a rebo
     () => lab.screen(row),
     () => model.requests.some(({ play }) => play === "work"),
   );
-  await shows(lab, row, "PLAY:work");
+  await lab.shows(row, "PLAY:work");
   const pane = () => vm.tmux("list-panes", "-a", "-F", "#{session_name} #{pane_pid}");
   const before = await pane();
 
   // The laptop sleeps: the agent finishes with nobody connected, and the row finds its own way back.
   await vm.stop();
-  await shows(lab, row, "Lost vm");
+  await lab.shows(row, "Lost vm");
   held.resolve();
-  await shows(vm, "=wt-shop-fix:", "All finished");
+  await vm.shows("=wt-shop-fix:", "All finished");
   await vm.start();
-  await shows(lab, row, "All finished");
+  await lab.shows(row, "All finished");
 
   expect(await lab.json("-H", "vm", "update")).toMatchObject({ version: VERSION, changes: [], problems: [] });
   await vm.dropConnections();
   await lab.tmux("kill-session", "-t", row);
   await repo.json("-H", "vm", "attach", "fix");
-  await shows(lab, row, "All finished");
+  await lab.shows(row, "All finished");
   expect(await pane()).toBe(before);
   expect(await repo.wt("-H", "vm", "rm", "fix", "--force")).toMatchObject({
     code: 3,
@@ -77,7 +77,7 @@ test("a bare VM is installed, and its agent outlives a cut connection and a rebo
   const agentEnds = () =>
     until("the agent to end", async () => !(await repo.wt("-H", "vm", "rm", "fix")).stderr.includes("in use"));
   await vm.stop();
-  await shows(lab, row, "Lost vm");
+  await lab.shows(row, "Lost vm");
   await vm.tmux("kill-server");
   await until(
     "the agent to end",
@@ -85,7 +85,7 @@ test("a bare VM is installed, and its agent outlives a cut connection and a rebo
   );
   await vm.start();
   await repo.json("-H", "vm", "attach", "fix");
-  await shows(lab, row, "All finished");
+  await lab.shows(row, "All finished");
   expect(await pane()).not.toBe(before);
   expect(model.requests.filter(({ play, index }) => play === "work" && index === 0)).toHaveLength(1);
 
@@ -99,7 +99,7 @@ test("a bare VM is installed, and its agent outlives a cut connection and a rebo
     "-p",
     model.play("next", [{ text: "Next done" }]),
   );
-  await shows(lab, row, "Next done");
+  await lab.shows(row, "Next done");
   await vm.tmux("kill-window", "-t", "=wt-shop-fix:");
   await agentEnds();
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { installAgents } from "../../support/agents.ts";
 import { Lab, until } from "../../support/lab.ts";
-import { sessionsOf, shopOnVm, shows } from "../remote/fixtures.ts";
+import { sessionsOf, shopOnVm } from "../remote/fixtures.ts";
 
 test("the picker starts a task here or on a host, finds one, and opens a shell", async () => {
   await using lab = new Lab();
@@ -25,10 +25,10 @@ test("the picker starts a task here or on a host, finds one, and opens a shell",
       "wt task; echo code $?; sh",
     );
     for (const [question, ...keys] of steps) {
-      await shows(lab, session, question!);
+      await lab.shows(session, question!);
       await lab.tmux("send-keys", "-t", session, ...keys);
     }
-    await shows(lab, session, "code ");
+    await lab.shows(session, "code ");
     return lab.screen(session);
   };
 

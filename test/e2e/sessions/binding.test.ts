@@ -5,7 +5,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { payload, sendHook, shellCall } from "../../support/hooks.ts";
-import { DIST, Lab, until } from "../../support/lab.ts";
+import { DIST, Lab } from "../../support/lab.ts";
 
 const STATE = ".local/state/coppice";
 const IGNORING = { ".gitignore": ".worktrees/\n", "src/a.txt": "" };
@@ -187,11 +187,7 @@ test("the live list puts waiting agents first, and a window gets its own look ba
   const repo = await lab.repo();
   const [alpha, omega] = [await repo.task("alpha"), await repo.task("omega")];
   await repo.ok(["tmux", "new-session", "-d", "-s", "live", "-x", "120", "wt", "list", "--watch"]);
-  const shows = (pattern) =>
-    until(
-      () => lab.screen("live"),
-      async () => pattern.test(await lab.screen("live")),
-    );
+  const shows = (pattern) => lab.shows("live", pattern);
   const format = () => lab.tmux("display-message", "-p", "-t", "live", "#{window-status-format}");
   const original = await format();
   const inPane = { TMUX_PANE: await lab.tmux("display-message", "-p", "-t", "live", "#{pane_id}") };

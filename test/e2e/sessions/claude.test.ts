@@ -124,11 +124,7 @@ test("at a terminal it asks about .gitignore, and the row and status line follow
     prompt,
   ]);
   const row = () => lab.tmux("display-message", "-p", "-t", "row", "#{window_name} #{@wt_state}");
-  const shows = (text) =>
-    until(
-      () => lab.screen("row"),
-      async () => (await lab.screen("row")).includes(text),
-    );
+  const shows = (text) => lab.shows("row", text);
 
   await shows("git does not ignore yet");
   await until("the row to wait", async () => (await row()) === "mine waiting");
@@ -169,11 +165,7 @@ test("after /clear, wt run resumes the new session", async () => {
   lab.settings({ agent_args: { claude: ["--permission-mode=default"] } });
   const { row } = await repo.json("new", "fix", "-p", model.play("brief", [{ text: "first answer" }]));
   const open = (what, check) => until(what, async () => (await repo.json("session", "list")).find(check));
-  const shows = (text) =>
-    until(
-      () => lab.screen(row.id),
-      async () => (await lab.screen(row.id)).includes(text),
-    );
+  const shows = (text) => lab.shows(row.id, text);
 
   await shows("first answer");
   const first = await open("the turn to end", ({ state }) => state === "idle");

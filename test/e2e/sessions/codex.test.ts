@@ -150,11 +150,7 @@ test("at a terminal it asks about .gitignore, still asks for approval, and shows
     prompt,
   ]);
   const row = () => lab.tmux("display-message", "-p", "-t", "row", "#{window_name} #{@wt_state}");
-  const shows = (text) =>
-    until(
-      () => lab.screen("row"),
-      async () => (await lab.screen("row")).includes(text),
-    );
+  const shows = (text) => lab.shows("row", text);
 
   await shows("git does not ignore yet");
   expect(await repo.json("session", "list")).toMatchObject([{ state: "waiting", task: null }]);

@@ -27,12 +27,7 @@ async function terminal(lab, folder, shell, prompt) {
     folder.path,
     `exec ${shellLine([requireProgram(shell)])}`,
   );
-  const shows = (text) =>
-    until(
-      async () => `${text} in:\n${await lab.screen("t")}`,
-      async () => (await lab.screen("t")).includes(text),
-      30_000,
-    );
+  const shows = (text) => lab.shows("t", text, 30_000);
   await shows(prompt);
   return async (keys, answer) => {
     await lab.tmux("send-keys", "-t", "t", "-l", keys);

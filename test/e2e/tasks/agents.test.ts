@@ -97,11 +97,7 @@ test("kimi is given its brief only after the person has answered its dialog, and
   const repo = await lab.repo();
   const model = installAgents(lab, { trusted: [repo] });
   const row = "=wt-shop-work:";
-  const shows = (text) =>
-    until(
-      () => lab.screen(row),
-      async () => (await lab.screen(row)).includes(text),
-    );
+  const shows = (text) => lab.shows(row, text);
   const brief = `/login ${AWKWARD} ${model.play("work", [{ text: "All finished" }])}`;
   await repo.json("new", "work", "-a", "kimi", "-p", brief);
   await shows("Trust this folder");

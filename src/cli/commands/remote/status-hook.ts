@@ -1,5 +1,4 @@
-import { runAttached } from "../../../platform/attached.ts";
-import { findProgram } from "../../../platform/process.ts";
+import { childEnvironment, findProgram } from "../../../platform/process.ts";
 import { rowAddress, statusHookProgram } from "../../../rows/cmux/vm-session.ts";
 import { command } from "../../kit/command.ts";
 
@@ -10,6 +9,8 @@ export default command({
   async run({ words }) {
     const program = findProgram(statusHookProgram());
     if (!program) return 0;
-    return runAttached([program, ...words], { env: { ...(await rowAddress("status")), CMUX_TUI_HOOK: program } });
+    const env = childEnvironment({ ...(await rowAddress("status")), CMUX_TUI_HOOK: program });
+    // Not through execa: this runs at every event of an agent.
+    return Bun.spawn([program, ...words], { env, stdio: ["inherit", "inherit", "inherit"] }).exited;
   },
 });
