@@ -2,10 +2,10 @@
 import { basename } from "node:path";
 import * as prompts from "@clack/prompts";
 import * as v from "valibot";
+import { locate } from "../git/repo.ts";
 import { runAttached } from "../platform/attached.ts";
 import { asWtError, failed, usage } from "../platform/errors.ts";
 import { toolPath } from "../platform/paths.ts";
-import { locate } from "../platform/repo.ts";
 import { printable } from "../platform/text.ts";
 import { openHostRow } from "../remote/host-row.ts";
 import { hostAliases } from "../remote/hosts.ts";

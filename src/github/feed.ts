@@ -1,7 +1,7 @@
 // Follows a list that GitHub sorts newest first. Its address never changes, so a quiet list costs one 304
 // however long it is.
 import type * as v from "valibot";
-import type { Repo } from "../platform/repo.ts";
+import type { Repo } from "../git/repo.ts";
 import { store, transaction } from "../platform/store/store.ts";
 import { readPages } from "./api.ts";
 import type { GitHubRemote } from "./remote.ts";

@@ -1,7 +1,8 @@
 // Posts each comment once, through crashes and lost replies. A comment is marked as sent before it goes out, and one
 // so marked is looked for on GitHub before it is sent again.
+
+import { coppiceDir, type Repo } from "../git/repo.ts";
 import { tryLock } from "../platform/lock.ts";
-import { coppiceDir, type Repo } from "../platform/repo.ts";
 import { store } from "../platform/store/store.ts";
 import { isDue, MAX_FAILURES, nextTryAt } from "./backoff.ts";
 import { hasComment, postComment } from "./comments.ts";

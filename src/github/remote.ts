@@ -1,12 +1,12 @@
 // Which repository on GitHub a git remote stands for.
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { tryGit } from "../git/git.ts";
+import type { Repo } from "../git/repo.ts";
 import { failed } from "../platform/errors.ts";
 import { readRaw } from "../platform/files.ts";
-import { tryGit } from "../platform/git.ts";
 import { homeDir } from "../platform/paths.ts";
 import { findProgram, run } from "../platform/process.ts";
-import type { Repo } from "../platform/repo.ts";
 
 export type GitHubRemote = {
   /** Git's name for it, such as `origin`. */

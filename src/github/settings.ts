@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { readSettings } from "../platform/settings.ts";
+import { readSettings } from "../settings/settings.ts";
 
 const Seconds = v.pipe(v.number(), v.minValue(0), v.maxValue(3600));
 

@@ -1,7 +1,7 @@
 // Sets our commit statuses. Each is stored first, so that it is still set after a fault or a crash.
 import * as v from "valibot";
+import { coppiceDir, type Repo } from "../git/repo.ts";
 import { tryLock } from "../platform/lock.ts";
-import { coppiceDir, type Repo } from "../platform/repo.ts";
 import { store } from "../platform/store/store.ts";
 import { endpoint, write } from "./api.ts";
 import { OWN_PREFIX } from "./checks.ts";

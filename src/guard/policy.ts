@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import type { Repo } from "../platform/repo.ts";
-import { repoLayer, type SettingsLayer, userLayer } from "../platform/settings.ts";
+import type { Repo } from "../git/repo.ts";
 import { validate } from "../platform/validate.ts";
+import { repoLayer, type SettingsLayer, userLayer } from "../settings/settings.ts";
 import { ANSWERS, type Answer, RULES, type Rule, strictest } from "./rules.ts";
 
 export type Policy = {

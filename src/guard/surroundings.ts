@@ -1,5 +1,5 @@
+import { locate, type Repo } from "../git/repo.ts";
 import type { Environment } from "../platform/process.ts";
-import { locate, type Repo } from "../platform/repo.ts";
 import { outputOf } from "../platform/shell/builtins.ts";
 import { type ShellCommand, UNKNOWN } from "../platform/shell/command.ts";
 import { Checkouts } from "./git/checkouts.ts";

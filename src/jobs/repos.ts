@@ -1,6 +1,7 @@
 // The repos that take jobs.
+
+import { locate, type Repo } from "../git/repo.ts";
 import { failed } from "../platform/errors.ts";
-import { locate, type Repo } from "../platform/repo.ts";
 import { store, transaction } from "../platform/store/store.ts";
 
 type EnabledRepo = { root: string; watch_issues: boolean; enabled_at: string };

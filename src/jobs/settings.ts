@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { parseDuration } from "../platform/duration.ts";
-import { readSettings } from "../platform/settings.ts";
 import { POLICIES, RUNTIME_NAMES } from "../runtimes/runtime.ts";
+import { readSettings } from "../settings/settings.ts";
 import { ACTIONS } from "./queue/job.ts";
 
 /** Text such as "10m", read as milliseconds. */

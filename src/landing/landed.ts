@@ -1,7 +1,8 @@
 // The record of a merge on either route, and what follows it. No failure afterwards takes the record back.
+
+import { git, isAncestor, resolveCommit } from "../git/git.ts";
+import type { Repo } from "../git/repo.ts";
 import { messageOf } from "../platform/errors.ts";
-import { git, isAncestor, resolveCommit } from "../platform/git.ts";
-import type { Repo } from "../platform/repo.ts";
 import { store } from "../platform/store/store.ts";
 import { listSome } from "../platform/text.ts";
 import { removeTask } from "../tasks/removal/remove.ts";

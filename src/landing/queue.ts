@@ -1,8 +1,9 @@
 // Lands several tasks, one after another. One that cannot land does not stop the rest.
+
+import { readGitConfig } from "../git/git.ts";
+import type { Repo } from "../git/repo.ts";
 import { asWtError } from "../platform/errors.ts";
-import { readGitConfig } from "../platform/git.ts";
 import { isWithin } from "../platform/paths.ts";
-import type { Repo } from "../platform/repo.ts";
 import { forecastConflicts } from "../tasks/conflicts/forecast.ts";
 import { worktreesFolder } from "../tasks/create/create.ts";
 import { readStates } from "../tasks/status/status.ts";

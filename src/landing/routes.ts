@@ -1,5 +1,5 @@
+import type { Repo } from "../git/repo.ts";
 import { githubRemote } from "../github/remote.ts";
-import type { Repo } from "../platform/repo.ts";
 import { type LocalOptions, localRoute } from "./local/route.ts";
 import type { Route } from "./route.ts";
 import type { LandingSettings, RouteName } from "./settings.ts";

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import type { Repo } from "../platform/repo.ts";
-import { readSettings } from "../platform/settings.ts";
+import type { Repo } from "../git/repo.ts";
+import { readSettings } from "../settings/settings.ts";
 
 export const ROUTE_NAMES = ["local", "pull-request"] as const;
 export const METHODS = ["squash", "merge", "rebase"] as const;

@@ -1,15 +1,15 @@
 // Brings a host's task home with git alone. Nothing on the host changes, and nothing here is overwritten.
 import * as v from "valibot";
+import { gitReason, isAncestor, resolveCommit, tryGit } from "../git/git.ts";
+import { defaultBranch, localBranch, readRefs, upstreamOf } from "../git/refs.ts";
+import type { Repo } from "../git/repo.ts";
+import { occupantsOf } from "../model/leases.ts";
 import { failed, refused } from "../platform/errors.ts";
-import { gitReason, isAncestor, resolveCommit, tryGit } from "../platform/git.ts";
 import { toolPath } from "../platform/paths.ts";
-import { defaultBranch, localBranch, readRefs, upstreamOf } from "../platform/refs.ts";
-import type { Repo } from "../platform/repo.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { counted } from "../platform/text.ts";
 import { baseBranch } from "../tasks/base.ts";
 import { createTask } from "../tasks/create/create.ts";
-import { occupantsOf } from "../tasks/occupants.ts";
 import { lockTask } from "../tasks/recovery.ts";
 import { TASK_AGENTS } from "../tasks/settings.ts";
 import { readState } from "../tasks/status/status.ts";

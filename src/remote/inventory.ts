@@ -1,9 +1,9 @@
 // Every machine's tasks, for `wt list --hosts`.
 import * as v from "valibot";
+import { agentState, BY_URGENCY } from "../model/agent-state.ts";
 import { asWtError } from "../platform/errors.ts";
 import { validate } from "../platform/validate.ts";
 import { showPills } from "../rows/cmux/pill.ts";
-import { agentState, BY_URGENCY } from "../sessions/state.ts";
 import { readPills } from "../tasks/pills.ts";
 import { knownRepos } from "../tasks/repos.ts";
 import { readStates, statusOf } from "../tasks/status/status.ts";

@@ -1,15 +1,15 @@
 // The host's side of a row: the tmux session that it shows.
 import { existsSync } from "node:fs";
+import { locate, repoId } from "../git/repo.ts";
+import { occupantsOf } from "../model/leases.ts";
 import { runAttached } from "../platform/attached.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { findProgram, run, signalProcess } from "../platform/process.ts";
 import { isAlive } from "../platform/process-identity.ts";
-import { locate, repoId } from "../platform/repo.ts";
 import { adoptRow } from "../rows/cmux/vm-session.ts";
 import type { Row } from "../rows/rows.ts";
 import { tmux, tryTmux } from "../rows/tmux.ts";
 import { sessionsOfName } from "../rows/tmux-rows.ts";
-import { occupantsOf } from "../tasks/occupants.ts";
 import { resolveRepo } from "../tasks/repos.ts";
 import { findRow, openRowHere } from "../tasks/row.ts";
 import { openSideRow } from "../tasks/side-rows.ts";

@@ -1,7 +1,7 @@
 // What a row here shows of a host: one of its tasks, its driver, or a shell. Each is a tmux session there.
 import * as v from "valibot";
+import { repoId } from "../git/repo.ts";
 import { toolPath } from "../platform/paths.ts";
-import { repoId } from "../platform/repo.ts";
 import type { Attachment, HostRowKey } from "../rows/rows.ts";
 import { sideRowName } from "../tasks/side-rows.ts";
 import { encodeWord, WT_ON_HOST } from "./protocol.ts";

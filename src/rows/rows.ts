@@ -1,4 +1,4 @@
-import type { Repo } from "../platform/repo.ts";
+import type { Repo } from "../git/repo.ts";
 
 /** What a row shows. */
 export type RowKey = {

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { readSettings } from "../platform/settings.ts";
 import { HOST_ALIAS } from "../platform/ssh-alias.ts";
 import { validate } from "../platform/validate.ts";
+import { readSettings } from "../settings/settings.ts";
 
 const Alias = v.pipe(v.string(), v.regex(HOST_ALIAS, "expected an ssh alias, such as vm1"));
 

@@ -1,8 +1,9 @@
 // Which session a command or a tool call means.
+
+import { allSessions, findSession, newSession, type Session } from "../model/sessions.ts";
 import { failed, usage } from "../platform/errors.ts";
 import { ancestors } from "../platform/process-identity.ts";
 import type { Mover } from "./binding/move.ts";
-import { allSessions, findSession, newSession, type Session } from "./session.ts";
 
 /** The session with this id, or the start of it; by default, the one whose shell runs the command. */
 export function chooseSession(typed: string | undefined): Mover {

@@ -1,9 +1,9 @@
 // Codex cannot move, so it goes on reporting folders in the checkout where it started. These map them to its binding.
 import { join, relative } from "node:path";
+import { locate } from "../git/repo.ts";
+import { enteredWorktree, findSession, type Session } from "../model/sessions.ts";
 import { isWithin, realPath } from "../platform/paths.ts";
-import { locate } from "../platform/repo.ts";
 import { storeForHook } from "../platform/store/store.ts";
-import { enteredWorktree, findSession, type Session } from "./session.ts";
 
 /** Where a call that reports `cwd` really runs. */
 export function activeDirectory(session: Session, cwd: string): string {

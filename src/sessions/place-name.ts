@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { locate } from "../platform/repo.ts";
+import { locate } from "../git/repo.ts";
 import { taskAround } from "../tasks/task.ts";
 import { boundDirectory } from "./directory.ts";
 

@@ -1,7 +1,7 @@
 import * as v from "valibot";
+import { findSession } from "../model/sessions.ts";
 import { printable } from "../platform/text.ts";
 import { taskAround } from "../tasks/task.ts";
-import { findSession } from "./session.ts";
 
 const Payload = v.pipe(
   v.string(),

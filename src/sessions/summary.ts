@@ -1,6 +1,6 @@
+import { stateOf } from "../model/agent-state.ts";
+import { type AgentState, enteredWorktree, type Session } from "../model/sessions.ts";
 import { taskAround } from "../tasks/task.ts";
-import { type AgentState, enteredWorktree, type Session } from "./session.ts";
-import { stateOf } from "./state.ts";
 
 /** A session as `--json` prints it. These fields are a promise. */
 export type SessionSummary = {

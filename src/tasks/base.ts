@@ -1,7 +1,7 @@
-import { gitReason, isAncestor, resolveCommit, tryGitRemote } from "../platform/git.ts";
+import { gitReason, isAncestor, resolveCommit, tryGitRemote } from "../git/git.ts";
+import { defaultBranch, localBranch, type Refs, splitRemoteName, upstreamOf } from "../git/refs.ts";
+import { coppiceDir, type Repo } from "../git/repo.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
-import { defaultBranch, localBranch, type Refs, splitRemoteName, upstreamOf } from "../platform/refs.ts";
-import { coppiceDir, type Repo } from "../platform/repo.ts";
 import { lockWorktrees } from "./journal.ts";
 
 /** A commit with the name that people know it by. */

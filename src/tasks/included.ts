@@ -1,12 +1,12 @@
 // `.wt-include` names the ignored files, such as `.env`, that each new task gets a copy of.
 import { constants, cpSync, existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { git, splitNul } from "../git/git.ts";
+import { mainCheckout, type Repo } from "../git/repo.ts";
 import { failed } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { fingerprint } from "../platform/fingerprint.ts";
-import { git, splitNul } from "../platform/git.ts";
 import { isWithin, realPath } from "../platform/paths.ts";
-import { mainCheckout, type Repo } from "../platform/repo.ts";
 import { dependencyFolderOf } from "./regenerable.ts";
 
 const PATTERN_FILES = [".wt-include", ".worktreeinclude"];

@@ -1,9 +1,9 @@
 // Creating, removing and restoring take several steps. Each holds its task's lock and leaves a note while it runs.
 // A note whose lock is free belongs to a command that died, and `recovery.ts` finishes or undoes that change.
 import { rmSync } from "node:fs";
+import { coppiceDir, type Repo } from "../git/repo.ts";
 import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
-import { coppiceDir, type Repo } from "../platform/repo.ts";
 
 /** `newBranch` is the branch that this very call makes, and so the only one it may delete. */
 export type PendingCreate = { change: "create"; path: string; newBranch: string | null; commit: string };

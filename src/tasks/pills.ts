@@ -1,4 +1,4 @@
-import type { Repo } from "../platform/repo.ts";
+import type { Repo } from "../git/repo.ts";
 import { usesCmux } from "../rows/choose.ts";
 import { type PillFacts, showPills } from "../rows/cmux/pill.ts";
 import type { RowKey } from "../rows/rows.ts";

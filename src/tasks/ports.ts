@@ -1,4 +1,4 @@
-import { reservedPorts } from "./records.ts";
+import { reservedPorts } from "../model/tasks.ts";
 
 const BLOCK = 10;
 /** Below the range that Linux and macOS hand out to outgoing connections. */

@@ -1,6 +1,6 @@
+import type { Repo } from "../git/repo.ts";
 import { messageOf } from "../platform/errors.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
-import type { Repo } from "../platform/repo.ts";
 import { requireWritableState } from "../platform/store/store.ts";
 import { undoCreate } from "./create/undo.ts";
 import { clearPending, pendingNames, readPending, taskLockPath } from "./journal.ts";

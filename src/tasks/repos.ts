@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { locate, type Repo } from "../git/repo.ts";
+import { recordedRoots } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
 import { listFolder, readRaw } from "../platform/files.ts";
 import { expandTilde, homeDir, realPath } from "../platform/paths.ts";
-import { locate, type Repo } from "../platform/repo.ts";
 import { store } from "../platform/store/store.ts";
 import { didYouMean } from "../platform/suggest.ts";
-import { recordedRoots } from "./records.ts";
 import { taskSettings } from "./settings.ts";
 
 /** What `--repo` names: a path, a name from `knownRepos`, or `owner/repo`. By default, the repo around `cwd`. */

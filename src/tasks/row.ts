@@ -1,4 +1,6 @@
 // A task's row. Whatever goes wrong with one is a remark: the task is usable without.
+
+import { isAgentProcess, occupantsOf } from "../model/leases.ts";
 import { messageOf } from "../platform/errors.ts";
 import { toolPath } from "../platform/paths.ts";
 import { findUserProgram } from "../platform/process.ts";
@@ -8,7 +10,6 @@ import { ensureRow, rowsOf, searchRows } from "../rows/choose.ts";
 import { findRelay } from "../rows/cmux/relay.ts";
 import { runsAgent } from "../rows/cmux/workspaces.ts";
 import type { Row, RowKey } from "../rows/rows.ts";
-import { isAgentProcess, occupantsOf } from "./occupants.ts";
 import { taskSettings } from "./settings.ts";
 import { isStarting, noteStart } from "./starting.ts";
 import { type Task, updateTask } from "./task.ts";

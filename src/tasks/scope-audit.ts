@@ -1,10 +1,10 @@
 // What a task has changed, and which of that is outside its scope.
 import { join } from "node:path";
-import { git, splitNul } from "../platform/git.ts";
+import type { Change } from "../git/changes.ts";
+import { git, splitNul } from "../git/git.ts";
+import type { Scope } from "../model/tasks.ts";
 import { fingerprintOf } from "./included.ts";
-import type { Scope } from "./records.ts";
 import { isLocalOnly, scopeCheck, type Violation } from "./scope.ts";
-import type { Change } from "./status/changes.ts";
 import { forkPoint } from "./status/history.ts";
 import type { TaskState } from "./status/status.ts";
 

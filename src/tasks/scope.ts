@@ -1,7 +1,7 @@
 // Which paths a task may write. Paths and patterns are relative to the top of the checkout.
 import { posix } from "node:path";
+import type { Scope } from "../model/tasks.ts";
 import { usage } from "../platform/errors.ts";
-import type { Scope } from "./records.ts";
 
 /** `pattern` is the forbidden pattern that matched, or null when the path is just outside the allowed ones. */
 export type Violation = { path: string; pattern: string | null };

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import type { Repo } from "../platform/repo.ts";
-import { readSettings } from "../platform/settings.ts";
+import type { Repo } from "../git/repo.ts";
 import { validate } from "../platform/validate.ts";
 import { AGENT_NAMES } from "../runtimes/runtime.ts";
+import { readSettings } from "../settings/settings.ts";
 
 export const TASK_AGENTS = [...AGENT_NAMES, "none"] as const;
 

@@ -2,8 +2,8 @@
 // it, so that `wt attach` straight after `wt new` does not start a second one.
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { occupantsOf } from "../model/leases.ts";
 import { writeAtomic } from "../platform/files.ts";
-import { occupantsOf } from "./occupants.ts";
 import type { Task } from "./task.ts";
 
 const LONGEST_START_MS = 4000;

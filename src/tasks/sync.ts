@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { git, gitError, splitNul, tryGit } from "../git/git.ts";
+import { readRefs } from "../git/refs.ts";
 import { failed, refused } from "../platform/errors.ts";
-import { git, gitError, splitNul, tryGit } from "../platform/git.ts";
-import { readRefs } from "../platform/refs.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { listSome } from "../platform/text.ts";
 import { baseUpstream, fetchBranch } from "./base.ts";

@@ -1,11 +1,19 @@
 // A task is a linked worktree, which git knows, joined to its record. Finding one starts no child.
 import { basename } from "node:path";
+import { linkedWorktrees, locate, type Repo, type Worktree } from "../git/repo.ts";
+import {
+  briefAt,
+  NO_DETAILS,
+  recordAt,
+  recordsOf,
+  saveRecord,
+  type TaskDetails,
+  type TaskRecord,
+} from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
-import { linkedWorktrees, locate, type Repo, type Worktree } from "../platform/repo.ts";
 import { transaction } from "../platform/store/store.ts";
 import { didYouMean } from "../platform/suggest.ts";
 import { normalizeName } from "./name.ts";
-import { briefAt, NO_DETAILS, recordAt, recordsOf, saveRecord, type TaskDetails, type TaskRecord } from "./records.ts";
 
 export const BRANCH_PREFIX = "wt/";
 

@@ -2,10 +2,10 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
+import { mainCheckout, type Repo } from "../git/repo.ts";
 import { fingerprint } from "../platform/fingerprint.ts";
-import { mainCheckout, type Repo } from "../platform/repo.ts";
-import { mergeSettings, REPO_SETTINGS_FILE, repoLayer } from "../platform/settings.ts";
 import { store } from "../platform/store/store.ts";
+import { mergeSettings, REPO_SETTINGS_FILE, repoLayer } from "../settings/settings.ts";
 import { taskSettings, VerifyCommands } from "./settings.ts";
 
 export const SETUP_SCRIPT = ".wt-setup";

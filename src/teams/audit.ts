@@ -1,5 +1,5 @@
 // What a task has done since it left its base, and what the coordinator should do about it.
-import { git } from "../platform/git.ts";
+import { git } from "../git/git.ts";
 import type { Violation } from "../tasks/scope.ts";
 import { readTaskChanges, type TaskChanges, violationsIn } from "../tasks/scope-audit.ts";
 import { forkPoint } from "../tasks/status/history.ts";

@@ -1,9 +1,10 @@
 // Winds a team down. The removal check decides what may go; mail, notes and memory always stay.
+
+import type { Repo } from "../git/repo.ts";
+import { occupantsOf } from "../model/leases.ts";
 import { WtError } from "../platform/errors.ts";
 import { findProgram } from "../platform/process.ts";
-import type { Repo } from "../platform/repo.ts";
 import { tryTmux } from "../rows/tmux.ts";
-import { occupantsOf } from "../tasks/occupants.ts";
 import { checkRemoval, removeTask } from "../tasks/removal/remove.ts";
 import type { Obstacle } from "../tasks/removal/verdict.ts";
 import { readTaskChanges } from "../tasks/scope-audit.ts";

@@ -1,8 +1,9 @@
 // What teams add to `wt hook`. This runs on every event: it looks up a row or two, and loads the rest only on need.
+
+import { locate } from "../git/repo.ts";
+import { recordAt } from "../model/tasks.ts";
 import { existsSync } from "../platform/lazy-fs.ts";
-import { locate } from "../platform/repo.ts";
 import { carriesContext, type HookAnswer, type HookEvent } from "../sessions/hook/event.ts";
-import { recordAt } from "../tasks/records.ts";
 import { mayHaveNewMail } from "./mail/last-look.ts";
 import { COORDINATOR, mailRoot } from "./team.ts";
 

@@ -1,8 +1,9 @@
 // Members are ordinary tasks, known by name. The coordinator is whoever works outside every task.
+
+import { locate, mainCheckout, type Repo } from "../git/repo.ts";
+import { stateOf } from "../model/agent-state.ts";
+import { allSessions, type Session, sessionsIn } from "../model/sessions.ts";
 import { refused } from "../platform/errors.ts";
-import { locate, mainCheckout, type Repo } from "../platform/repo.ts";
-import { allSessions, type Session, sessionsIn } from "../sessions/session.ts";
-import { stateOf } from "../sessions/state.ts";
 import { findTask, listTasks, type Task } from "../tasks/task.ts";
 import { COORDINATOR } from "./team.ts";
 import type { Topology } from "./topology/schema.ts";

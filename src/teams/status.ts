@@ -1,8 +1,8 @@
+import { defaultBranch, readRefs } from "../git/refs.ts";
+import type { Repo } from "../git/repo.ts";
+import { agentState } from "../model/agent-state.ts";
+import type { AgentState } from "../model/sessions.ts";
 import { mapParallel } from "../platform/parallel.ts";
-import { defaultBranch, readRefs } from "../platform/refs.ts";
-import type { Repo } from "../platform/repo.ts";
-import type { AgentState } from "../sessions/session.ts";
-import { agentState } from "../sessions/state.ts";
 import { type Forecast, forecastConflicts } from "../tasks/conflicts/forecast.ts";
 import { readStates, type TaskState } from "../tasks/status/status.ts";
 import { listTasks, type Task } from "../tasks/task.ts";

@@ -1,7 +1,7 @@
 // A team is a confirmed topology. Hooks read it, so this file stays light.
 import { join } from "node:path";
+import type { Repo } from "../git/repo.ts";
 import { failed } from "../platform/errors.ts";
-import type { Repo } from "../platform/repo.ts";
 import { store } from "../platform/store/store.ts";
 import type { Topology } from "./topology/schema.ts";
 

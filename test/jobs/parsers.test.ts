@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { parseGoal } from "../../src/jobs/goals/parse.ts";
 import { extractAnswer } from "../../src/jobs/result/extract.ts";
 import { checkAnswer } from "../../src/jobs/result/schema.ts";
 import { listSnapshots } from "../../src/jobs/templates/catalog.ts";
 import { parseTemplate, templateProblems } from "../../src/jobs/templates/template.ts";
 import { HEADLESS } from "../../src/runtimes/runtimes.ts";
+import { parseGoal } from "../../src/workflow/goals/parse.ts";
 import { CHECKOUT } from "../support/lab.ts";
 
 const SEED = { seed: 6, numRuns: 200 };

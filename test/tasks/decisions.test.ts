@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { parseStatus } from "../../src/git/changes.ts";
 import { nameFrom, TASK_NAME } from "../../src/tasks/name.ts";
 import { removalObstacles } from "../../src/tasks/removal/verdict.ts";
-import { parseStatus } from "../../src/tasks/status/changes.ts";
 
 const some = fc.constantFrom([], [], ["x"]);
 const maybe = fc.constantFrom(null, null, "x");

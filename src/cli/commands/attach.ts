@@ -1,10 +1,10 @@
+import { stateOf } from "../../model/agent-state.ts";
+import { occupantsOf } from "../../model/leases.ts";
+import { sessionsIn } from "../../model/sessions.ts";
 import { refused } from "../../platform/errors.ts";
 import type { Row } from "../../rows/rows.ts";
 import { revealPane } from "../../rows/tmux-rows.ts";
-import { sessionsIn } from "../../sessions/session.ts";
-import { stateOf } from "../../sessions/state.ts";
 import { recreateFolder } from "../../tasks/create/recreate.ts";
-import { occupantsOf } from "../../tasks/occupants.ts";
 import { refreshPills } from "../../tasks/pills.ts";
 import { findRow, focusRow, openRow } from "../../tasks/row.ts";
 import type { Task } from "../../tasks/task.ts";

@@ -1,5 +1,5 @@
+import { mainCheckout } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
-import { mainCheckout } from "../../platform/repo.ts";
 import { requireFolder } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { repoFlag } from "../kit/flags.ts";

@@ -1,9 +1,9 @@
+import { openScratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed, messageOf } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { usesCmux } from "../../rows/choose.ts";
 import { cmux } from "../../rows/cmux/cli.ts";
 import { forkPoint, readDiff } from "../../tasks/status/history.ts";
-import { openScratch, snapshotTree } from "../../tasks/status/snapshot.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";

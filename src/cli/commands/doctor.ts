@@ -1,5 +1,5 @@
+import { mainCheckout } from "../../git/repo.ts";
 import { EXIT } from "../../platform/errors.ts";
-import { mainCheckout } from "../../platform/repo.ts";
 import { counted, printable } from "../../platform/text.ts";
 import { type Diagnosis, diagnose } from "../../setup/doctor/doctor.ts";
 import type { Check } from "../../setup/doctor/finding.ts";

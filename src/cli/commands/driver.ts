@@ -1,6 +1,6 @@
 import { rowsOf } from "../../rows/choose.ts";
 import { AGENT_NAMES } from "../../runtimes/runtime.ts";
-import { findDriver, runDriver } from "../../tasks/driver.ts";
+import { findDriver, runDriver } from "../../sessions/driver.ts";
 import { focusRow } from "../../tasks/row.ts";
 import { openSideRow } from "../../tasks/side-rows.ts";
 import { agentFlags } from "../kit/agent-flags.ts";

@@ -1,6 +1,6 @@
+import { readRefs } from "../../git/refs.ts";
 import { landingSettings } from "../../landing/settings.ts";
 import { failed } from "../../platform/errors.ts";
-import { readRefs } from "../../platform/refs.ts";
 import { baseTips } from "../../tasks/base.ts";
 import { readHandoff, renderHandoff } from "../../teams/handoff.ts";
 import { openDesk } from "../../teams/mail/desk.ts";

@@ -1,8 +1,8 @@
+import { locate } from "../../git/repo.ts";
 import { enableRepo } from "../../jobs/repos.ts";
 import { stateDir, withTilde } from "../../platform/paths.ts";
-import { locate } from "../../platform/repo.ts";
-import { userSettingsPath } from "../../platform/settings.ts";
 import { requireWritableState, store, storePath } from "../../platform/store/store.ts";
+import { userSettingsPath } from "../../settings/settings.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";

@@ -1,4 +1,3 @@
-import { landByHand } from "../../jobs/workflow/by-hand.ts";
 import { causesIn } from "../../landing/gate/gate.ts";
 import { type LandingReport, landableNames } from "../../landing/queue.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
@@ -7,6 +6,7 @@ import { EXIT, failed, usage } from "../../platform/errors.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
 import { taskAround } from "../../tasks/task.ts";
+import { landByHand } from "../../workflow/by-hand.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";

@@ -1,7 +1,7 @@
+import type { Repo } from "../../git/repo.ts";
+import { agentState, BY_URGENCY } from "../../model/agent-state.ts";
+import type { AgentState } from "../../model/sessions.ts";
 import { usage } from "../../platform/errors.ts";
-import type { Repo } from "../../platform/repo.ts";
-import type { AgentState } from "../../sessions/session.ts";
-import { agentState, BY_URGENCY } from "../../sessions/state.ts";
 import { knownRepos } from "../../tasks/repos.ts";
 import { readStates, statusOf, type TaskStatus } from "../../tasks/status/status.ts";
 import { command } from "../kit/command.ts";

@@ -1,5 +1,5 @@
+import { linkedWorktrees, type Repo } from "../../git/repo.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { linkedWorktrees, type Repo } from "../../platform/repo.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { knownRepos, repoName, reposFolders, resolveRepo } from "../../tasks/repos.ts";
 import { command } from "../kit/command.ts";

@@ -1,6 +1,6 @@
+import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { timeAgo } from "../../platform/text.ts";
 import { findKept, purgeKept, restoreTask } from "../../tasks/kept/restore.ts";
 import { dropExpired, type Kept, listKept, summarizeKept } from "../../tasks/kept/shelf.ts";

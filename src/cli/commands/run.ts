@@ -1,4 +1,4 @@
-import { runAgent } from "../../tasks/launch.ts";
+import { runAgent } from "../../sessions/launch.ts";
 import { readyMember } from "../../teams/init/init.ts";
 import { agentFlags, applyAgentFlags } from "../kit/agent-flags.ts";
 import { command } from "../kit/command.ts";

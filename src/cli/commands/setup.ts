@@ -1,6 +1,6 @@
+import { daemonStatus } from "../../daemon/state.ts";
 import { githubRemote, slugOf } from "../../github/remote.ts";
 import { subscribeAgent } from "../../jobs/agents/register.ts";
-import { daemonStatus } from "../../jobs/daemon/state.ts";
 import { enableRepo } from "../../jobs/repos.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { describeDaemon } from "../jobs/daemon.ts";

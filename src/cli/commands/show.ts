@@ -1,8 +1,7 @@
-import { gateOf } from "../../jobs/workflow/task-gate.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
+import { agentState } from "../../model/agent-state.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine, listSome, printable, timeAgo } from "../../platform/text.ts";
-import { agentState } from "../../sessions/state.ts";
 import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflicts/forecast.ts";
 import { findRow } from "../../tasks/row.ts";
 import { describeViolation } from "../../tasks/scope.ts";
@@ -10,6 +9,7 @@ import { readViolations } from "../../tasks/scope-audit.ts";
 import { readCommits, readDiff } from "../../tasks/status/history.ts";
 import { readState, statusOf } from "../../tasks/status/status.ts";
 import { briefOf, type Task } from "../../tasks/task.ts";
+import { gateOf } from "../../workflow/task-gate.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";

@@ -1,4 +1,4 @@
-import { overview, type RepoOverview } from "../../jobs/overview.ts";
+import { overview, type RepoOverview } from "../../daemon/overview.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { describeDaemon } from "../jobs/daemon.ts";
 import { repoFilterFlag, rootFilter } from "../jobs/flags.ts";

@@ -1,6 +1,6 @@
 // The daemon's flags, and what is said about it.
-import { DAEMON_DEFAULTS, startDaemon } from "../../jobs/daemon/control.ts";
-import { type DaemonOptions, type DaemonStatus, daemonStatus } from "../../jobs/daemon/state.ts";
+import { DAEMON_DEFAULTS, startDaemon } from "../../daemon/control.ts";
+import { type DaemonOptions, type DaemonStatus, daemonStatus } from "../../daemon/state.ts";
 import type { Job } from "../../jobs/queue/job.ts";
 import { requireJob } from "../../jobs/queue/records.ts";
 import { enableRepo } from "../../jobs/repos.ts";

@@ -1,14 +1,14 @@
 // What `setup`, `agent start` and `agent subscribe` share.
 import { resolve } from "node:path";
+import { DAEMON_DEFAULTS } from "../../daemon/control.ts";
+import type { DaemonStatus } from "../../daemon/state.ts";
+import type { Repo } from "../../git/repo.ts";
 import { type Agent, listAgents } from "../../jobs/agents/records.ts";
 import type { Registration } from "../../jobs/agents/register.ts";
-import { DAEMON_DEFAULTS } from "../../jobs/daemon/control.ts";
-import type { DaemonStatus } from "../../jobs/daemon/state.ts";
 import { ACTIONS } from "../../jobs/queue/job.ts";
 import { labelRepo } from "../../jobs/repos.ts";
 import { updateTemplate } from "../../jobs/templates/sources.ts";
 import { usage } from "../../platform/errors.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { POLICIES, RUNTIME_NAMES, type RuntimeName } from "../../runtimes/runtime.ts";
 import { labelledRepo, remoteSlugs, resolveRepo } from "../../tasks/repos.ts";
 import type { Parsed } from "../kit/arguments.ts";

@@ -1,14 +1,15 @@
 // `agent run`, `ask`, `review` and `implement`.
-import { setPlannedBase } from "../../jobs/goals/tracked.ts";
+
 import { enqueue } from "../../jobs/queue/enqueue.ts";
 import type { Action, Job } from "../../jobs/queue/job.ts";
-import { jobFor } from "../../jobs/queue/request.ts";
 import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { taskAround } from "../../tasks/task.ts";
+import { setPlannedBase } from "../../workflow/goals/tracked.ts";
+import { jobFor } from "../../workflow/request.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
@@ -57,7 +58,7 @@ export async function requestJob(args: Arguments, action: Action, prompt: string
     });
   if (args.background) return reportQueued(queue(), args.json);
 
-  const { queueAndClaim, runTree } = await import("../../jobs/run/foreground.ts");
+  const { queueAndClaim, runTree } = await import("../../daemon/foreground.ts");
   const signal = abortOnSignals();
   const { job, claimed } = await queueAndClaim(queue);
   if (!claimed && job.state === "queued") log.info(`${job.id} waits for its agent or its worktree. See: wt lock list`);

@@ -1,8 +1,8 @@
-import { trackedTask } from "../../jobs/goals/tracked.ts";
+import type { Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { listKept } from "../../tasks/kept/shelf.ts";
 import { requireTask, type Task } from "../../tasks/task.ts";
+import { trackedTask } from "../../workflow/goals/tracked.ts";
 
 /** Throws for a name that has no worktree, saying whether it has yet to get one or has had one. */
 export function explainAbsence(repo: Repo, name: string): Task {

@@ -1,6 +1,7 @@
 // Turns a command's `--repo` and task name into the things they name.
+
+import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { printable } from "../../platform/text.ts";
 import { pendingNames } from "../../tasks/journal.ts";
 import { resolveRepo } from "../../tasks/repos.ts";

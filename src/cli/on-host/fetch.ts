@@ -1,6 +1,6 @@
 import { basename } from "node:path";
+import { locate } from "../../git/repo.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { locate } from "../../platform/repo.ts";
 import { fetchTask } from "../../remote/fetch.ts";
 import { checkedName } from "../../tasks/name.ts";
 import { readState, statusOf } from "../../tasks/status/status.ts";

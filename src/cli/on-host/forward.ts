@@ -1,7 +1,7 @@
 // Runs a command line on a host, with this process's streams.
 import { basename } from "node:path";
+import { locate } from "../../git/repo.ts";
 import { statSync } from "../../platform/lazy-fs.ts";
-import { locate } from "../../platform/repo.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { runOnTerminal, type Streams, streamCommand } from "../../remote/call.ts";
 import { namesRepo, type Request } from "../../remote/protocol.ts";

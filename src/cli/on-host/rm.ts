@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { locate } from "../../platform/repo.ts";
+import { locate } from "../../git/repo.ts";
 import { isOnBranchHere } from "../../remote/fetch.ts";
 import { closeHostRow } from "../../remote/host-row.ts";
 import { renderRemoved, rmArguments } from "../commands/rm.ts";

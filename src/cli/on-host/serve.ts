@@ -1,8 +1,8 @@
 // The host's end of `wt -H`: `wt --serve <protocol> <alias> <request>`.
 import { join } from "node:path";
+import { locate, mainCheckout } from "../../git/repo.ts";
 import { asWtError, failed, type WtError } from "../../platform/errors.ts";
 import { homeDir } from "../../platform/paths.ts";
-import { locate, mainCheckout } from "../../platform/repo.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { checkProtocol, GREETING, namesRepo, type Request } from "../../remote/protocol.ts";
 import { readRequest, saveSentFiles } from "../../remote/receive.ts";

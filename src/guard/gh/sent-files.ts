@@ -1,9 +1,9 @@
 // The files whose content a gh command sends to GitHub. Only the repository's and temporary ones may go.
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
+import { locate } from "../../git/repo.ts";
 import { readText } from "../../platform/files.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
-import { locate } from "../../platform/repo.ts";
 import { isKnown, pathFrom, type ShellCommand, UNKNOWN } from "../../platform/shell/command.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { git, readGitConfigEntries } from "../../git/git.ts";
+import { checkedOutBranch, locate } from "../../git/repo.ts";
 import { readRaw } from "../../platform/files.ts";
-import { git, readGitConfigEntries } from "../../platform/git.ts";
 import type { Environment } from "../../platform/process.ts";
-import { checkedOutBranch, locate } from "../../platform/repo.ts";
 import { isKnown, pathFrom, type ShellCommand, UNKNOWN, variableOf } from "../../platform/shell/command.ts";
 import { GitConfig } from "./config.ts";
 import { remoteNames } from "./remotes.ts";

@@ -1,4 +1,4 @@
-import { locate } from "../../platform/repo.ts";
+import { locate } from "../../git/repo.ts";
 import { isKnown, type ShellCommand, UNKNOWN, variableOf } from "../../platform/shell/command.ts";
 import { type GitCommand, gitCommand } from "../../platform/shell/git-command.ts";
 import { optionValues, splitArguments, splitPair } from "../../platform/shell/options.ts";

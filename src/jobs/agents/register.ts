@@ -1,7 +1,7 @@
 // Gives a name to a session: one that exists, or one that is started for it.
 import { join } from "node:path";
+import { mainCheckout, type Repo } from "../../git/repo.ts";
 import { failed, usage } from "../../platform/errors.ts";
-import { mainCheckout, type Repo } from "../../platform/repo.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { Policy, RuntimeName } from "../../runtimes/runtime.ts";

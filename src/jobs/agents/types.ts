@@ -1,8 +1,8 @@
 // Agent types: entries in the settings from which agents are started as jobs need them.
 import { failed } from "../../platform/errors.ts";
-import { userSettingsPath } from "../../platform/settings.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { didYouMean } from "../../platform/suggest.ts";
+import { userSettingsPath } from "../../settings/settings.ts";
 import { activeJobs } from "../queue/records.ts";
 import { type JobSettings, jobSettings } from "../settings.ts";
 import { requireTemplate } from "../templates/catalog.ts";

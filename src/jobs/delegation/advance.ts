@@ -1,6 +1,6 @@
 // Moves a round on after one of its jobs has changed. Always called inside that change's transaction.
 import { fingerprint } from "../../platform/fingerprint.ts";
-import { setTaskState } from "../goals/tracked.ts";
+import { setTaskState } from "../../workflow/goals/tracked.ts";
 import { recordEvent } from "../queue/events.ts";
 import { isActive, type Job } from "../queue/job.ts";
 import { updateJob } from "../queue/records.ts";

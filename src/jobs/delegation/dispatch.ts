@@ -1,10 +1,10 @@
 // Turns a result's delegations into jobs, in the transaction that settles the job that made them.
 import { basename } from "node:path";
+import { recordAt } from "../../model/tasks.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { fingerprint } from "../../platform/fingerprint.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { POLICIES, type Policy } from "../../runtimes/runtime.ts";
-import { recordAt } from "../../tasks/records.ts";
 import { findAgent, saveAgent } from "../agents/records.ts";
 import { agentFor } from "../agents/types.ts";
 import { recordEvent } from "../queue/events.ts";

@@ -1,7 +1,7 @@
 // Rounds that have stopped, and how they go on.
 import { failed } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { setTaskState } from "../goals/tracked.ts";
+import { setTaskState } from "../../workflow/goals/tracked.ts";
 import { recordEvent } from "../queue/events.ts";
 import { isActive, type Job } from "../queue/job.ts";
 import { appendToPrompt, requireJob } from "../queue/records.ts";

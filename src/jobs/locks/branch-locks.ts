@@ -1,7 +1,8 @@
 // A branch lock says whose a task's branch is. It outlasts jobs, until the task is merged or the lock released.
+
+import { recordsOf } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { store, transaction } from "../../platform/store/store.ts";
-import { recordsOf } from "../../tasks/records.ts";
 import type { Task } from "../../tasks/task.ts";
 import { type Agent, findAgent } from "../agents/records.ts";
 import { errorOf, type Job, type Problem } from "../queue/job.ts";

@@ -1,9 +1,10 @@
 // A claim says which process is running a job. The job's session and checkout locks hang on it, and go when it does.
 // Claims are judged by whether their processes live, never by age.
+
+import { vacate } from "../../model/leases.ts";
 import { isAlive, type ProcessIdentity, thisProcess } from "../../platform/process-identity.ts";
 import type { ProcessTree } from "../../platform/process-tree.ts";
 import { store, transaction } from "../../platform/store/store.ts";
-import { vacate } from "../../tasks/occupants.ts";
 import type { Job } from "../queue/job.ts";
 
 export type Claim = ProcessIdentity & { job: string; tree: ProcessTree | null; claimed_at: string };

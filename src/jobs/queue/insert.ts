@@ -1,7 +1,7 @@
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { firstLine } from "../../platform/text.ts";
-import { planTaskFor } from "../goals/tracked.ts";
+import { planTaskFor } from "../../workflow/goals/tracked.ts";
 import { recordEvent } from "./events.ts";
 import type { Job } from "./job.ts";
 import { insertJob, nextJobNumber } from "./records.ts";

@@ -1,8 +1,8 @@
 // The end of a job, with all that must follow from it in the same transaction.
 import { transaction } from "../../platform/store/store.ts";
+import { setTaskState, trackedTask } from "../../workflow/goals/tracked.ts";
 import { advanceTree } from "../delegation/advance.ts";
 import { dispatchDelegations } from "../delegation/dispatch.ts";
-import { setTaskState, trackedTask } from "../goals/tracked.ts";
 import type { Delegation } from "../result/schema.ts";
 import type { Job } from "./job.ts";
 import type { JobChanges } from "./records.ts";

@@ -1,9 +1,9 @@
 // Commits what an implement job left in its worktree. Whatever goes wrong, the files stay as they are.
 import { join } from "node:path";
+import { git, gitReason, splitNul } from "../../git/git.ts";
+import { checkedOutBranch } from "../../git/repo.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
-import { git, gitReason, splitNul } from "../../platform/git.ts";
-import { checkedOutBranch } from "../../platform/repo.ts";
 import { runSupervised } from "../../platform/supervised.ts";
 import { firstLine, listSome } from "../../platform/text.ts";
 import { fingerprintOf } from "../../tasks/included.ts";

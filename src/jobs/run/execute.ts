@@ -1,12 +1,13 @@
 // Runs a claimed job to its end. The claim is released in the transaction that records that end, so a crash leaves
 // either a settled job or a claim for recovery.ts to find.
+
+import { resolveCommit } from "../../git/git.ts";
 import { asWtError, failed, systemCode, WtError } from "../../platform/errors.ts";
-import { resolveCommit } from "../../platform/git.ts";
 import type { ProcessTree } from "../../platform/process-tree.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { type Task, taskEnvironment } from "../../tasks/task.ts";
+import { beginImplementing } from "../../workflow/goals/start.ts";
 import { findType } from "../agents/types.ts";
-import { beginImplementing } from "../goals/start.ts";
 import { recordTree, releaseClaim } from "../locks/claims.ts";
 import { recordEvent } from "../queue/events.ts";
 import { errorOf, type Job } from "../queue/job.ts";

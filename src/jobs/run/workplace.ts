@@ -1,13 +1,14 @@
 // Where a job runs, made ready.
+
+import { resolveCommit, tryGit } from "../../git/git.ts";
+import { readRefs } from "../../git/refs.ts";
+import { mainCheckout } from "../../git/repo.ts";
+import { occupy } from "../../model/leases.ts";
 import { refused } from "../../platform/errors.ts";
-import { resolveCommit, tryGit } from "../../platform/git.ts";
 import { thisProcess } from "../../platform/process-identity.ts";
-import { readRefs } from "../../platform/refs.ts";
-import { mainCheckout } from "../../platform/repo.ts";
 import { baseTips } from "../../tasks/base.ts";
-import { occupy } from "../../tasks/occupants.ts";
 import type { Task } from "../../tasks/task.ts";
-import { openTask } from "../goals/start.ts";
+import { openTask } from "../../workflow/goals/start.ts";
 import { occupantKey } from "../locks/claims.ts";
 import { recordEvent } from "../queue/events.ts";
 import type { Job } from "../queue/job.ts";

@@ -1,9 +1,9 @@
 // Takes snapshots of templates from their sources: a file, or a file in a git repository.
 import { existsSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { git, gitReason, tryGit, tryGitRemote } from "../../git/git.ts";
 import { failed, usage } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
-import { git, gitReason, tryGit, tryGitRemote } from "../../platform/git.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
 import { findSnapshot, requireSnapshot, type Snapshot, saveSnapshot, type TemplateSource } from "./catalog.ts";

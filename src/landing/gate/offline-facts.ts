@@ -1,9 +1,9 @@
 // The gate's facts as far as they are known without running a check or using the network.
 
-import { hasMergeTree } from "../../platform/git.ts";
-import { trialMerge } from "../../tasks/conflicts/trial-merge.ts";
+import { hasMergeTree } from "../../git/git.ts";
+import { openScratch } from "../../git/snapshot.ts";
+import { trialMerge } from "../../git/trial-merge.ts";
 import { baseToMerge } from "../../tasks/status/landed-head.ts";
-import { openScratch } from "../../tasks/status/snapshot.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { SETUP_SCRIPT } from "../../tasks/trust.ts";

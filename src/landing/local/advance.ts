@@ -1,14 +1,14 @@
 // Moves a local branch forward, with whichever checkout has it. Uncommitted work there is never disturbed.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readChanges } from "../../git/changes.ts";
+import { git, gitReason, resolveCommit, splitNul, tryGit } from "../../git/git.ts";
+import { checkoutOf, coppiceDir, linkedWorktrees, type Repo } from "../../git/repo.ts";
 import { readRaw } from "../../platform/files.ts";
-import { git, gitReason, resolveCommit, splitNul, tryGit } from "../../platform/git.ts";
 import { acquireLock, tryLock } from "../../platform/lock.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { checkoutOf, coppiceDir, linkedWorktrees, type Repo } from "../../platform/repo.ts";
 import { listSome } from "../../platform/text.ts";
 import { footprintOf, overlap } from "../../tasks/conflicts/footprint.ts";
-import { readChanges } from "../../tasks/status/changes.ts";
 import type { Hold } from "../gate/facts.ts";
 
 /** `to` must contain `from`. */

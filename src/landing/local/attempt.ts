@@ -1,7 +1,7 @@
 // One try at landing a task with git alone: judge, build the merged result, check it, judge again, move the base.
 // The base moves in one step, and only to a commit that was checked on top of where the base still is.
-import { isAncestor } from "../../platform/git.ts";
-import { readRefs } from "../../platform/refs.ts";
+import { isAncestor } from "../../git/git.ts";
+import { readRefs } from "../../git/refs.ts";
 import { readState } from "../../tasks/status/status.ts";
 import { requireTask, type Task } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";

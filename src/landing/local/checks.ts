@@ -1,4 +1,4 @@
-import { mainCheckout } from "../../platform/repo.ts";
+import { mainCheckout } from "../../git/repo.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { copyIncluded, includedFiles } from "../../tasks/included.ts";
 import { type Task, taskEnvironment } from "../../tasks/task.ts";

@@ -1,5 +1,5 @@
 // Builds the commit that the base would become.
-import { git, gitError, isAncestor, tryGit } from "../../platform/git.ts";
+import { git, gitError, isAncestor, tryGit } from "../../git/git.ts";
 import { firstLine } from "../../platform/text.ts";
 import { baseToMerge, findLandedHead } from "../../tasks/status/landed-head.ts";
 import { unmergedFiles } from "../../tasks/sync.ts";

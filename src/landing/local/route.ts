@@ -1,6 +1,6 @@
 // The route that needs git alone. It never pushes.
-import { readRefs } from "../../platform/refs.ts";
-import type { Repo } from "../../platform/repo.ts";
+import { readRefs } from "../../git/refs.ts";
+import type { Repo } from "../../git/repo.ts";
 import { baseBranch } from "../../tasks/base.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
 import type { Task } from "../../tasks/task.ts";

@@ -2,11 +2,11 @@
 // but its git folder lies outside `worktrees/`: no command lists it, and a crash leaves nothing in the repo.
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { git, readGitConfig } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
 import { fingerprint } from "../../platform/fingerprint.ts";
 import { removeTree } from "../../platform/folders.ts";
-import { git, readGitConfig } from "../../platform/git.ts";
 import { realPath, stateDir } from "../../platform/paths.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { checkOut } from "../../tasks/create/checkout.ts";
 
 export type Site = Disposable & { path: string };

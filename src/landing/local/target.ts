@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { git, isAncestor, tryGit } from "../../platform/git.ts";
+import { git, isAncestor, tryGit } from "../../git/git.ts";
+import { localBranch, type Refs, upstreamOf } from "../../git/refs.ts";
+import { mainCheckout, type Repo } from "../../git/repo.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { localBranch, type Refs, upstreamOf } from "../../platform/refs.ts";
-import { mainCheckout, type Repo } from "../../platform/repo.ts";
-import { REPO_SETTINGS_FILE } from "../../platform/settings.ts";
+import { REPO_SETTINGS_FILE } from "../../settings/settings.ts";
 import { baseBranch } from "../../tasks/base.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { Hold } from "../gate/facts.ts";

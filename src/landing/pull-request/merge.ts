@@ -1,9 +1,10 @@
 // The two writes that move a pull request forward, and what follows a merge.
+
+import { isAncestor, resolveCommit, tryGit } from "../../git/git.ts";
 import { nextTryAt } from "../../github/backoff.ts";
 import { isRejection, isUnanswered } from "../../github/failure.ts";
 import { mergePull, updateBranch } from "../../github/pulls.ts";
 import { messageOf } from "../../platform/errors.ts";
-import { isAncestor, resolveCommit, tryGit } from "../../platform/git.ts";
 import type { Hold } from "../gate/facts.ts";
 import { clearAway, recordLanding } from "../landed.ts";
 import { advanceBase } from "../local/advance.ts";

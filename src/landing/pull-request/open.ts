@@ -1,11 +1,11 @@
 // Pushes a task's branch and opens its pull request.
 
+import { git } from "../../git/git.ts";
+import { defaultBranch, type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
 import { ensurePull } from "../../github/pulls.ts";
 import { requireGitHubRemote } from "../../github/remote.ts";
 import { cut, plain, redact } from "../../github/text.ts";
 import { failed, refused } from "../../platform/errors.ts";
-import { git } from "../../platform/git.ts";
-import { defaultBranch, type Refs, readRefs, splitRemoteName } from "../../platform/refs.ts";
 import { counted, listSome } from "../../platform/text.ts";
 import { baseBranch, baseUpstream } from "../../tasks/base.ts";
 import { readCommits } from "../../tasks/status/history.ts";

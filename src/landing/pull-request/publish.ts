@@ -1,12 +1,13 @@
 // Keeps a task and its pull request at the same commit. It asks GitHub nothing when neither has moved.
+
+import { readChanges } from "../../git/changes.ts";
+import { git, gitReason, isAncestor, resolveCommit, tryGit } from "../../git/git.ts";
+import { type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
 import { findOpenPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
 import { refused } from "../../platform/errors.ts";
-import { git, gitReason, isAncestor, resolveCommit, tryGit } from "../../platform/git.ts";
-import { type Refs, readRefs, splitRemoteName } from "../../platform/refs.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { baseUpstream } from "../../tasks/base.ts";
-import { readChanges } from "../../tasks/status/changes.ts";
 import { isMerged, readStanding } from "../../tasks/status/standing.ts";
 import { requireFolder, type Task } from "../../tasks/task.ts";
 import { lastLanding } from "../landed.ts";

@@ -1,6 +1,7 @@
 // What the store knows of a task's pull request. It lets a poll in which nothing changed ask GitHub nothing.
+
+import type { Repo } from "../../git/repo.ts";
 import type { Version } from "../../github/api.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { Check, GateFacts, Hold } from "../gate/facts.ts";

@@ -1,10 +1,10 @@
 // The route through GitHub. While a task waits, the daemon judges it by the last sighting and asks GitHub nothing;
 // every write is decided on a fresh one, taken while holding the base's lock.
 
+import { coppiceDir, type Repo } from "../../git/repo.ts";
 import { isDue } from "../../github/backoff.ts";
 import { type GitHubRemote, requireGitHubRemote } from "../../github/remote.ts";
 import { acquireLock } from "../../platform/lock.ts";
-import { coppiceDir, type Repo } from "../../platform/repo.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
 import { readState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";

@@ -1,11 +1,12 @@
 // Reads how a pull request stands: its state and checks from GitHub, its branches with git.
+
+import { git, hasMergeTree } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { openScratch } from "../../git/snapshot.ts";
+import { trialMerge } from "../../git/trial-merge.ts";
 import { readChecks } from "../../github/checks.ts";
 import { type Pull, readPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
-import { git, hasMergeTree } from "../../platform/git.ts";
-import type { Repo } from "../../platform/repo.ts";
-import { trialMerge } from "../../tasks/conflicts/trial-merge.ts";
-import { openScratch } from "../../tasks/status/snapshot.ts";
 import type { Task } from "../../tasks/task.ts";
 import { rememberChecks } from "../gate/seen-checks.ts";
 import { pullOf, type Sighting, updatePull, type Watch } from "./record.ts";

@@ -1,7 +1,8 @@
 // Moves commits between here and the remote.
+
+import { gitReason, resolveCommit, tryGitRemote } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
 import { failed, refused } from "../../platform/errors.ts";
-import { gitReason, resolveCommit, tryGitRemote } from "../../platform/git.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 
 /** Long enough for a first push of a large branch, and for a pre-push hook. */

@@ -1,11 +1,11 @@
 // The host's side of `wt -H <host> new`.
 import * as v from "valibot";
+import type { Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import { readJsonc } from "../../platform/jsonc.ts";
 import { acquireLock } from "../../platform/lock.ts";
 import { findProgram, findUserProgram } from "../../platform/process.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { validate } from "../../platform/validate.ts";
 import { rowSettings } from "../../rows/settings.ts";
 import { type CreateRequest, createTask } from "../../tasks/create/create.ts";

@@ -1,5 +1,5 @@
 // A cmux row is known by its two lines alone: the title, and `@<host> · <repo id>` below it.
-import { locate } from "../../platform/repo.ts";
+import { locate } from "../../git/repo.ts";
 import type { RowKey } from "../rows.ts";
 import type { Workspace } from "./workspaces.ts";
 

@@ -1,8 +1,8 @@
 // Finds or makes the task that EnterWorktree names.
 import { isAbsolute } from "node:path";
+import type { Repo } from "../../git/repo.ts";
 import { failed, usage } from "../../platform/errors.ts";
 import { expandTilde, realPath } from "../../platform/paths.ts";
-import type { Repo } from "../../platform/repo.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { createTask } from "../../tasks/create/create.ts";
 import { recreateFolder } from "../../tasks/create/recreate.ts";

@@ -1,10 +1,10 @@
 // An agent may make a worktree inside the main checkout only where git ignores it, or the person agrees to ignore it.
 import { join, relative } from "node:path";
+import { readGitConfig, tryGit } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { appendMissingLines } from "../../platform/files.ts";
-import { readGitConfig, tryGit } from "../../platform/git.ts";
 import { isWithin } from "../../platform/paths.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { worktreesFolder } from "../../tasks/create/create.ts";
 
 /** False also when there is no one to ask. */

@@ -1,11 +1,12 @@
 // Enter and Exit for Codex, whose binding is a record that `wt hook` applies. Claude moves itself.
+
+import { locate, type Repo } from "../../git/repo.ts";
+import { stateOf } from "../../model/agent-state.ts";
+import { enteredWorktree, type Session, updateSession } from "../../model/sessions.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
-import { locate, type Repo } from "../../platform/repo.ts";
 import { counted } from "../../platform/text.ts";
 import { taskAround } from "../../tasks/task.ts";
 import { boundNotice, unboundNotice } from "../notices.ts";
-import { enteredWorktree, type Session, updateSession } from "../session.ts";
-import { stateOf } from "../state.ts";
 import { type Destination, findDestination, type Reached, reachDestination } from "./destination.ts";
 import type { Confirm } from "./ignore-rule.ts";
 

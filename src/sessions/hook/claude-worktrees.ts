@@ -1,5 +1,6 @@
 // Claude has its own EnterWorktree and ExitWorktree. These answers make them work on tasks, by Coppice's rules.
 import { resolve } from "node:path";
+import { findSession, newSession, type Session, updateSession } from "../../model/sessions.ts";
 import { asWtError, failed, WtError } from "../../platform/errors.ts";
 import { textField } from "../../platform/hook-input.ts";
 import { realPath } from "../../platform/paths.ts";
@@ -12,7 +13,6 @@ import { type Destination, findDestination, reachDestination } from "../binding/
 import { ignoreAdvice, ignoreQuestion, missingIgnoreLine } from "../binding/ignore-rule.ts";
 import { checkEntry, requireNoSubagents, subagentRefusal } from "../binding/move.ts";
 import { explained } from "../notices.ts";
-import { findSession, newSession, type Session, updateSession } from "../session.ts";
 import type { Payload } from "./payload.ts";
 import type { Answer, Reply } from "./reply.ts";
 

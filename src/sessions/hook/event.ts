@@ -1,5 +1,5 @@
 // What a hook handler sees and may say, the same for every runtime.
-import type { Session } from "../session.ts";
+import type { Session } from "../../model/sessions.ts";
 import type { EventName } from "./payload.ts";
 import type { ToolCall } from "./tool-call.ts";
 

@@ -1,12 +1,12 @@
 // What an event says about where its session is and which process runs it.
 
 import { join } from "node:path";
+import { enteredWorktree, type Place, placeOf, type Session } from "../../model/sessions.ts";
 import { textField } from "../../platform/hook-input.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
 import { agentProcess, isSharedServer } from "../agent-process.ts";
 import { boundNotice, goneWarning } from "../notices.ts";
-import { enteredWorktree, type Place, placeOf, type Session } from "../session.ts";
 import { carriesContext, type HookAnswer } from "./event.ts";
 import type { Payload } from "./payload.ts";
 

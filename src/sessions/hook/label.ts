@@ -1,5 +1,5 @@
 // What the session's row should show. A child starts only when that changes.
-import { enteredWorktree, type Label, NO_LABEL, type Session } from "../session.ts";
+import { enteredWorktree, type Label, NO_LABEL, type Session } from "../../model/sessions.ts";
 
 /** A headless job inherits the terminal of whoever started it, and has no row of its own. */
 export function wantedLabel(session: Session): Label {

@@ -1,7 +1,7 @@
+import { occupantsOf } from "../../model/leases.ts";
+import type { Session } from "../../model/sessions.ts";
 import { ancestors } from "../../platform/process-identity.ts";
-import { occupantsOf } from "../../tasks/occupants.ts";
 import { taskAround, updateTask } from "../../tasks/task.ts";
-import type { Session } from "../session.ts";
 
 /** Makes `wt run` resume this session, if it is the one that `wt run` started: `/clear` gives that a new id. */
 export function keepLaunchCurrent({ id, process: agent, home: worktree }: Session): void {

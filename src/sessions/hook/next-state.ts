@@ -1,5 +1,5 @@
 // How an event moves an agent's state.
-import type { AgentState, Session } from "../session.ts";
+import type { AgentState, Session } from "../../model/sessions.ts";
 import type { EventName, Payload } from "./payload.ts";
 
 export type Activity = Pick<Session, "state" | "waitingSubagent">;

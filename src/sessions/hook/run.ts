@@ -1,13 +1,14 @@
 // `wt hook`, which runs before every tool call. On the common path it reads one row, writes nothing and starts no
 // child. Whatever goes wrong is logged, and the agent's turn goes on.
+
+import { findSession, forgetStaleSessions, newSession, type Session, updateSession } from "../../model/sessions.ts";
+import { recordAt } from "../../model/tasks.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook, transaction } from "../../platform/store/store.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { recordAt } from "../../tasks/records.ts";
 import { activeDirectory } from "../directory.ts";
-import { findSession, forgetStaleSessions, newSession, type Session, updateSession } from "../session.ts";
 import { rewriteCall } from "./codex-rewrite.ts";
 import type { HookEvent, HookHandler } from "./event.ts";
 import { follow } from "./follow.ts";

@@ -1,6 +1,6 @@
+import type { Label } from "../../model/sessions.ts";
 import { showTmuxState, showTmuxTitle } from "../../rows/tmux-label.ts";
 import { taskAround } from "../../tasks/task.ts";
-import type { Label } from "../session.ts";
 
 /** Changes the row that this process runs in. `shown` is what it has now. */
 export async function showLabel(shown: Label, { entered, state }: Label): Promise<void> {

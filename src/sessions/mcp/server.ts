@@ -9,12 +9,12 @@ import {
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import * as v from "valibot";
+import { findSession, newSession, updateSession } from "../../model/sessions.ts";
 import { asWtError, usage } from "../../platform/errors.ts";
 import { validate } from "../../platform/validate.ts";
 import { VERSION } from "../../platform/version.ts";
 import { enclosingSession } from "../choose.ts";
 import { explained } from "../notices.ts";
-import { findSession, newSession, updateSession } from "../session.ts";
 import { ANSWER_SECONDS, type Caller, type McpTool } from "./tool.ts";
 import { WORKTREE_TOOLS } from "./worktree-tools.ts";
 

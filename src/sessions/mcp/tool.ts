@@ -1,4 +1,4 @@
-import type { Session } from "../session.ts";
+import type { Session } from "../../model/sessions.ts";
 
 /** How long a question waits for the person. */
 export const ANSWER_SECONDS = 600;

@@ -1,11 +1,11 @@
 // Coppice's own files, and the settings that the user wrote for it.
 import { basename } from "node:path";
+import { locate } from "../../git/repo.ts";
 import { landingSettings } from "../../landing/settings.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { locate } from "../../platform/repo.ts";
-import { userSettingsPath } from "../../platform/settings.ts";
 import { listSome } from "../../platform/text.ts";
 import { rowSettings } from "../../rows/settings.ts";
+import { userSettingsPath } from "../../settings/settings.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { presentAt } from "../install/files.ts";
 import { AS_BEFORE, placeFiles } from "../install/install.ts";

@@ -1,4 +1,4 @@
-import { daemonStatus } from "../../jobs/daemon/state.ts";
+import { daemonStatus } from "../../daemon/state.ts";
 import { type BranchLock, branchLocks, isStale, unlockTask } from "../../jobs/locks/branch-locks.ts";
 import { type HeldLock, heldLocks } from "../../jobs/locks/claims.ts";
 import { activeJobs } from "../../jobs/queue/records.ts";

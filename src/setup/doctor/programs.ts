@@ -1,5 +1,5 @@
 // git, which Coppice needs, and the optional tmux and gh.
-import { gitVersion, tryGit } from "../../platform/git.ts";
+import { gitVersion, tryGit } from "../../git/git.ts";
 import { findProgram, lastLine, run } from "../../platform/process.ts";
 import { absent, type Finding, failure, ok, warning } from "./finding.ts";
 

@@ -1,12 +1,13 @@
 // Tasks that a killed command, or a person working around wt, left in an odd state.
+
+import { coppiceDir, locate, type Repo } from "../../git/repo.ts";
+import { briefAt, deleteRecord, recordedRoots, recordsOf } from "../../model/tasks.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { coppiceDir, locate, type Repo } from "../../platform/repo.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { counted } from "../../platform/text.ts";
 import { pendingNames, taskLockPath } from "../../tasks/journal.ts";
-import { briefAt, deleteRecord, recordedRoots, recordsOf } from "../../tasks/records.ts";
 import { lockTask, recoverRepo } from "../../tasks/recovery.ts";
 import { listTasks, staleRecords } from "../../tasks/task.ts";
 import { FIX, type Finding, failure, ok, warning } from "./finding.ts";

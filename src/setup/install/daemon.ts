@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { daemonStatus } from "../../jobs/daemon/state.ts";
+import { daemonStatus } from "../../daemon/state.ts";
 import { storePath } from "../../platform/store/store.ts";
 import { binDir } from "../layout.ts";
 

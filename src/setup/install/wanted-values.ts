@@ -2,12 +2,12 @@
 import { resolve } from "node:path";
 import * as v from "valibot";
 import { readJsonc } from "../../platform/jsonc.ts";
-import { userSettingsPath } from "../../platform/settings.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { findCmux } from "../../rows/cmux/cli.ts";
 import { automationsPath, cmuxActions, cmuxSettingsPath, relayRule } from "../../rows/cmux/config.ts";
 import { rowSettings } from "../../rows/settings.ts";
 import { claudeHome } from "../../runtimes/claude.ts";
+import { userSettingsPath } from "../../settings/settings.ts";
 import { binDir } from "../layout.ts";
 import { locate, type WantedValue } from "./merge.ts";
 import type { Receipt } from "./receipt.ts";

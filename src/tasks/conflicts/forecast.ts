@@ -1,16 +1,16 @@
 // Which tasks will conflict, uncommitted work included. No worktree, index or branch is written.
-import { hasMergeTree } from "../../platform/git.ts";
+import { hasMergeTree } from "../../git/git.ts";
+import { defaultBranch, readRefs } from "../../git/refs.ts";
+import type { Repo } from "../../git/repo.ts";
+import { openScratch, type Scratch } from "../../git/snapshot.ts";
+import { type CommitPair, trialMerge, trialMerges } from "../../git/trial-merge.ts";
 import { mapParallel } from "../../platform/parallel.ts";
-import { defaultBranch, readRefs } from "../../platform/refs.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { baseBranch } from "../base.ts";
 import { baseToMerge } from "../status/landed-head.ts";
-import { openScratch, type Scratch } from "../status/snapshot.ts";
 import { readStates, type TaskState } from "../status/status.ts";
 import { canCollide, type Footprint, overlap } from "./footprint.ts";
 import { landingOrder } from "./order.ts";
 import { caughtUp, readFootprint, readSide, type Side } from "./side.ts";
-import { type CommitPair, trialMerge, trialMerges } from "./trial-merge.ts";
 
 /** As `--json` prints it. */
 export type Forecast = {

@@ -1,14 +1,14 @@
 // One side of a trial merge: all that a task has changed, committed or not.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { git } from "../../platform/git.ts";
-import type { Repo } from "../../platform/repo.ts";
+import { git } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { type Scratch, snapshotTree } from "../../git/snapshot.ts";
+import { type TrialMerge, trialCommit } from "../../git/trial-merge.ts";
 import type { Tip } from "../base.ts";
 import { readTaskChanges, type TaskChanges } from "../scope-audit.ts";
-import { type Scratch, snapshotTree } from "../status/snapshot.ts";
 import type { TaskState } from "../status/status.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";
-import { type TrialMerge, trialCommit } from "./trial-merge.ts";
 
 export type Side = {
   name: string;

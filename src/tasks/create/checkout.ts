@@ -1,14 +1,14 @@
 // `git worktree add` in three steps, so that only the first, short one holds the lock and the checkout is parallel.
 import { cpSync, existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { git, gitError, tryGit } from "../../git/git.ts";
+import { locate, type Repo } from "../../git/repo.ts";
+import type { TaskDetails } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
-import { git, gitError, tryGit } from "../../platform/git.ts";
 import { expandTilde } from "../../platform/paths.ts";
 import { findProgram, lastLine, run } from "../../platform/process.ts";
-import { locate, type Repo } from "../../platform/repo.ts";
 import { lockWorktrees } from "../journal.ts";
-import type { TaskDetails } from "../records.ts";
 import type { StartPoint } from "./start-point.ts";
 
 export type GitConfig = Map<string, string>;

@@ -1,20 +1,20 @@
 // The one way to make a task.
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { readGitConfig } from "../../git/git.ts";
+import type { Refs } from "../../git/refs.ts";
+import { linkedWorktrees, locate, mainCheckout, type Repo } from "../../git/repo.ts";
+import { NO_DETAILS, saveRecord, type TaskDetails, type TaskRecord } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
 import { appendMissingLines, listFolder } from "../../platform/files.ts";
-import { readGitConfig } from "../../platform/git.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { expandTilde, isWithin, realPath } from "../../platform/paths.ts";
-import type { Refs } from "../../platform/refs.ts";
-import { linkedWorktrees, locate, mainCheckout, type Repo } from "../../platform/repo.ts";
 import { holdSignals } from "../../platform/signals.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { copyIncluded, fingerprints, includedFiles } from "../included.ts";
 import { clearPending, notePending, type PendingCreate } from "../journal.ts";
 import { checkedName, nameFrom, timestampName } from "../name.ts";
 import { freePortBlock } from "../ports.ts";
-import { NO_DETAILS, saveRecord, type TaskDetails, type TaskRecord } from "../records.ts";
 import { lockTask, recoverRepo } from "../recovery.ts";
 import { taskSettings } from "../settings.ts";
 import { BRANCH_PREFIX, findTask, type Task, updateTask } from "../task.ts";

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { readChanges } from "../../git/changes.ts";
+import { mainCheckout } from "../../git/repo.ts";
 import { messageOf } from "../../platform/errors.ts";
-import { mainCheckout } from "../../platform/repo.ts";
 import { fingerprints, includedFiles } from "../included.ts";
-import { readChanges } from "../status/changes.ts";
 import { type Task, taskEnvironment, updateTask } from "../task.ts";
 import { type AskTrust, ensureTrusted, SETUP_SCRIPT, setupScript } from "../trust.ts";
 

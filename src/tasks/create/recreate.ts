@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { git } from "../../git/git.ts";
+import { mainCheckout } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { listFolder, writeAtomic } from "../../platform/files.ts";
-import { git } from "../../platform/git.ts";
-import { mainCheckout } from "../../platform/repo.ts";
 import { copyIncluded, fingerprints, includedFiles } from "../included.ts";
 import { lockTask } from "../recovery.ts";
 import { type Task, updateTask } from "../task.ts";

@@ -1,7 +1,7 @@
+import { gitReason, resolveCommit, tryGitRemote } from "../../git/git.ts";
+import { defaultBranch, localBranch, type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
+import { checkedOutBranch, checkoutOf, locate, type Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
-import { gitReason, resolveCommit, tryGitRemote } from "../../platform/git.ts";
-import { defaultBranch, localBranch, type Refs, readRefs, splitRemoteName } from "../../platform/refs.ts";
-import { checkedOutBranch, checkoutOf, locate, type Repo } from "../../platform/repo.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { baseUpstream, fetchBranch, freshestTip } from "../base.ts";
 import { findTask } from "../task.ts";

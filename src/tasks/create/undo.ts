@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { tryGit } from "../../git/git.ts";
+import { linkedWorktrees, type Repo } from "../../git/repo.ts";
+import { deleteRecord } from "../../model/tasks.ts";
 import { listFolder } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
-import { tryGit } from "../../platform/git.ts";
-import { linkedWorktrees, type Repo } from "../../platform/repo.ts";
 import { lockWorktrees, type PendingCreate } from "../journal.ts";
-import { deleteRecord } from "../records.ts";
 
 /**
  * Takes away what one create made, and nothing else. After a crash a finished checkout stays, since someone may

@@ -1,12 +1,12 @@
 // Removing a task is moving it to the shelf. Nothing is deleted before the move, and the move is a rename:
 // until the worktree has moved a failure puts everything back, and from then on the removal is only ever finished.
 import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { tryGit } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { forgetOccupants } from "../../model/leases.ts";
+import { deleteRecord } from "../../model/tasks.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
-import { tryGit } from "../../platform/git.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { clearPending, lockWorktrees, notePending } from "../journal.ts";
-import { forgetOccupants } from "../occupants.ts";
-import { deleteRecord } from "../records.ts";
 import { pinObjects } from "./pin.ts";
 import { dropKept, type Kept, keptPath, readKept, transitPath, writeKept } from "./shelf.ts";
 import { noteSlimmed, slim } from "./slim.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { git } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
 import { readRaw } from "../../platform/files.ts";
-import { git } from "../../platform/git.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { type Kept, keptRef } from "./shelf.ts";
 
 /** Where git notes the commits of a merge, rebase or cherry-pick in progress. */

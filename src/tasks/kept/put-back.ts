@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { git, resolveCommit, tryGit } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { saveRecord } from "../../model/tasks.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
-import { git, resolveCommit, tryGit } from "../../platform/git.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { lockWorktrees, type PendingRestore } from "../journal.ts";
 import { freePortBlock } from "../ports.ts";
-import { saveRecord } from "../records.ts";
 import { dropKept, type Kept, keptPath, readKept, writeKept } from "./shelf.ts";
 
 /** Checks the slimmed files out again while the worktree is still on the shelf, where it is safe to repeat. */

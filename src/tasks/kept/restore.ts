@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { localBranch, readRefs } from "../../git/refs.ts";
+import { checkoutOf, type Repo } from "../../git/repo.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
-import { localBranch, readRefs } from "../../platform/refs.ts";
-import { checkoutOf, type Repo } from "../../platform/repo.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { clearPending, notePending, type PendingRestore } from "../journal.ts";
 import { checkedName, normalizeName } from "../name.ts";

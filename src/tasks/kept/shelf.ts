@@ -6,11 +6,11 @@
 // and the refs under `refs/coppice/kept/<id>/`, which keep its commits and staged content from `git gc`.
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { git } from "../../git/git.ts";
+import { coppiceDir, type Repo } from "../../git/repo.ts";
+import type { TaskRecord } from "../../model/tasks.ts";
 import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
-import { git } from "../../platform/git.ts";
-import { coppiceDir, type Repo } from "../../platform/repo.ts";
-import type { TaskRecord } from "../records.ts";
 import { taskSettings } from "../settings.ts";
 
 const DAY_MS = 86_400_000;

@@ -1,8 +1,8 @@
 import { lstatSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Repo } from "../../git/repo.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { type Kept, keptPath } from "./shelf.ts";
 
 /**

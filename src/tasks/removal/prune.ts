@@ -1,7 +1,7 @@
+import { readGitConfig } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
 import { WtError } from "../../platform/errors.ts";
-import { readGitConfig } from "../../platform/git.ts";
 import { isWithin } from "../../platform/paths.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { worktreesFolder } from "../create/create.ts";
 import { isMerged } from "../status/standing.ts";
 import { readStates } from "../status/status.ts";

@@ -1,8 +1,8 @@
-import { git, hasMergeTree, splitNul, tryGit } from "../../platform/git.ts";
-import type { Repo } from "../../platform/repo.ts";
+import { git, hasMergeTree, splitNul, tryGit } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { openScratch } from "../../git/snapshot.ts";
 import { stateIsWritable, store } from "../../platform/store/store.ts";
 import { baseToMerge, findLandedHead } from "./landed-head.ts";
-import { openScratch } from "./snapshot.ts";
 
 /**
  * How a commit stands against a base. `ancestor`: the base contains it. `squashed`: merging it would change

@@ -1,6 +1,6 @@
+import { git, tryGit } from "../../git/git.ts";
+import { openScratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed } from "../../platform/errors.ts";
-import { git, tryGit } from "../../platform/git.ts";
-import { openScratch, snapshotTree } from "./snapshot.ts";
 import type { TaskState } from "./status.ts";
 
 export type Commit = { commit: string; subject: string; committed_at: string };

@@ -1,11 +1,11 @@
 // A squash or a rebase lands a task's work under other commit ids, and git does not know that it is in. If the task
 // then goes on, a plain merge would count the old work again: it conflicts with itself, and its deletions are lost.
 
-import { git, isAncestor } from "../../platform/git.ts";
+import { git, isAncestor } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { SCRATCH_IDENTITY } from "../../git/snapshot.ts";
 import type { Environment } from "../../platform/process.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { store } from "../../platform/store/store.ts";
-import { SCRATCH_IDENTITY } from "./snapshot.ts";
 
 /** The newest commit of `tip` that is in `base` in that way. Null when there is none, or `tip` has merged it back. */
 export async function findLandedHead(repo: Repo, tip: string, base: string): Promise<string | null> {

@@ -1,5 +1,5 @@
-import { tryGit } from "../../platform/git.ts";
-import { localBranch, type Refs } from "../../platform/refs.ts";
+import { tryGit } from "../../git/git.ts";
+import { localBranch, type Refs } from "../../git/refs.ts";
 import { counted } from "../../platform/text.ts";
 import { baseTips, type Tip } from "../base.ts";
 import type { Task } from "../task.ts";

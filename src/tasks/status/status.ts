@@ -1,8 +1,8 @@
+import { type Change, readChanges } from "../../git/changes.ts";
+import { type Refs, readRefs } from "../../git/refs.ts";
+import type { Repo } from "../../git/repo.ts";
 import { mapParallel } from "../../platform/parallel.ts";
-import { type Refs, readRefs } from "../../platform/refs.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { listTasks, type Task } from "../task.ts";
-import { type Change, readChanges } from "./changes.ts";
 import { type Merged, readStanding, type Standing } from "./standing.ts";
 
 /** All that git says about a task now. `changes` is null when its folder cannot be read. */

@@ -1,11 +1,11 @@
 // Holds a tool call to its task's scope. A child starts only for a write that is about to be denied.
 import { dirname, join, resolve } from "node:path";
-import { splitNul, tryGit } from "../../platform/git.ts";
+import { splitNul, tryGit } from "../../git/git.ts";
+import { locate } from "../../git/repo.ts";
+import type { TaskRecord } from "../../model/tasks.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin } from "../../platform/paths.ts";
-import { locate } from "../../platform/repo.ts";
 import type { ToolCall } from "../../sessions/hook/tool-call.ts";
-import type { TaskRecord } from "../../tasks/records.ts";
 import { isLocalOnly, scopeCheck, type Violation } from "../../tasks/scope.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { mailRoot } from "../team.ts";

@@ -1,6 +1,6 @@
 // All the worktrees of a repository share one stash, so its top entry may be another task's work.
-import { tryGit } from "../../platform/git.ts";
-import { checkoutOf, type Location, linkedWorktrees, locate } from "../../platform/repo.ts";
+import { tryGit } from "../../git/git.ts";
+import { checkoutOf, type Location, linkedWorktrees, locate } from "../../git/repo.ts";
 import { gitCommand } from "../../platform/shell/git-command.ts";
 import { walkShell } from "../../platform/shell/walk.ts";
 

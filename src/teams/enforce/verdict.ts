@@ -1,7 +1,7 @@
 // Whether a scoped task may write a path, and what its agent is told when it may not. No I/O.
 import { join, relative } from "node:path";
+import type { TaskRecord } from "../../model/tasks.ts";
 import { isWithin } from "../../platform/paths.ts";
-import type { TaskRecord } from "../../tasks/records.ts";
 import { describeViolation, scopeCheck, type Violation } from "../../tasks/scope.ts";
 import { COORDINATOR } from "../team.ts";
 

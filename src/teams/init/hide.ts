@@ -3,10 +3,10 @@
 // sets `core.excludesFile`. Both files are kept out of the worktree's git folder, which a sandboxed agent can write.
 import { rmSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { git, readGitConfig, tryGit } from "../../git/git.ts";
+import { coppiceDir, type Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
-import { git, readGitConfig, tryGit } from "../../platform/git.ts";
 import { configDir } from "../../platform/paths.ts";
-import { coppiceDir, type Repo } from "../../platform/repo.ts";
 import { lockWorktrees } from "../../tasks/journal.ts";
 import type { Task } from "../../tasks/task.ts";
 

@@ -2,8 +2,8 @@
 // hide the member's real edits too. Its companion, which the same agent reads, gets the instructions instead.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
+import { git, splitNul } from "../../git/git.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
-import { git, splitNul } from "../../platform/git.ts";
 import type { Task } from "../../tasks/task.ts";
 import { archiveFiles } from "../archive.ts";
 import { mailRoot } from "../team.ts";

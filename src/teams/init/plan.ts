@@ -1,11 +1,11 @@
 // What `wt team init` would do. Planning changes nothing, and finds what it can that would stop it half way.
 import { join, resolve } from "node:path";
+import { git, readGitConfig, splitNul, tryGit } from "../../git/git.ts";
+import { defaultBranch, localBranch, type Refs, readRefs } from "../../git/refs.ts";
+import { checkoutOf, type Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
-import { git, readGitConfig, splitNul, tryGit } from "../../platform/git.ts";
 import { expandTilde, isWithin, realPath } from "../../platform/paths.ts";
-import { defaultBranch, localBranch, type Refs, readRefs } from "../../platform/refs.ts";
-import { checkoutOf, type Repo } from "../../platform/repo.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { baseTips } from "../../tasks/base.ts";
 import { worktreesFolder } from "../../tasks/create/create.ts";

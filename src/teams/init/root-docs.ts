@@ -1,9 +1,9 @@
 // The coordinator's block in the main checkout's AGENTS.md and CLAUDE.md. The rest of each file is the user's.
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { mainCheckout, type Repo } from "../../git/repo.ts";
 import { refused } from "../../platform/errors.ts";
 import { readRaw, readTextIfExists, writeAtomic } from "../../platform/files.ts";
-import { mainCheckout, type Repo } from "../../platform/repo.ts";
 
 const BEGIN = "<!-- MWA:BEGIN -->";
 const END = "<!-- MWA:END -->";

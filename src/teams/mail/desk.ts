@@ -1,4 +1,4 @@
-import type { Repo } from "../../platform/repo.ts";
+import type { Repo } from "../../git/repo.ts";
 import { actorAt } from "../members.ts";
 import { COORDINATOR, mailRoot, noTeam } from "../team.ts";
 import { hasMailbox, requireMailbox } from "./mailboxes.ts";

@@ -1,10 +1,10 @@
 // A first draft of a topology, from a repository's files and history. It writes nothing.
 import { posix } from "node:path";
 import type * as v from "valibot";
+import { git, splitNul } from "../../git/git.ts";
+import { defaultBranch, readRefs } from "../../git/refs.ts";
+import { mainCheckout, type Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
-import { git, splitNul } from "../../platform/git.ts";
-import { defaultBranch, readRefs } from "../../platform/refs.ts";
-import { mainCheckout, type Repo } from "../../platform/repo.ts";
 import { listSome } from "../../platform/text.ts";
 import { nameFrom } from "../../tasks/name.ts";
 import { taskSettings } from "../../tasks/settings.ts";

@@ -1,8 +1,8 @@
 // Finds a recipient's pane, and says something there without ever disturbing what is on it.
 import { basename } from "node:path";
+import type { Session } from "../../model/sessions.ts";
 import { findProgram, run } from "../../platform/process.ts";
 import { tmux, tmuxLiteral, tryTmux } from "../../rows/tmux.ts";
-import type { Session } from "../../sessions/session.ts";
 import { type Prompt, readPrompt } from "./screen.ts";
 
 export type Pane = { id: string; session: string; tty: string };

@@ -1,11 +1,12 @@
 // One tmux session with a window for the coordinator, each member and the watcher. What is there already stays.
+
+import { mainCheckout, type Repo } from "../../git/repo.ts";
+import { occupantsOf } from "../../model/leases.ts";
 import { toolPath } from "../../platform/paths.ts";
 import { findUserProgram } from "../../platform/process.ts";
-import { mainCheckout, type Repo } from "../../platform/repo.ts";
 import { tmux, tmuxLiteral, tryTmux } from "../../rows/tmux.ts";
 import { paneArguments } from "../../rows/tmux-rows.ts";
 import { RUNTIMES } from "../../runtimes/runtimes.ts";
-import { occupantsOf } from "../../tasks/occupants.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { type Task, taskEnvironment } from "../../tasks/task.ts";
 import { readyMember } from "../init/init.ts";

@@ -1,8 +1,8 @@
 // Announces new mail in each recipient's tmux pane, once. The mailbox stays the authority.
 import { basename, join } from "node:path";
+import { coppiceDir, type Repo } from "../../git/repo.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { tryLock } from "../../platform/lock.ts";
-import { coppiceDir, type Repo } from "../../platform/repo.ts";
 import { type MailSummary, summarize, unreadPaths } from "../mail/list.ts";
 import { addReceipt, hasReceipt, listMailboxes } from "../mail/mailboxes.ts";
 import { openSessionsOf } from "../members.ts";

@@ -1,4 +1,4 @@
-import type { Scope } from "../../tasks/records.ts";
+import type { Scope } from "../../model/tasks.ts";
 import type { Member } from "./schema.ts";
 
 export function branchOf(member: Member): string {

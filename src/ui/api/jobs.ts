@@ -1,5 +1,6 @@
 // `wt job list`, `show`, `watch`, `retry`, `resume` and `cancel`, from the page.
-import { daemonStatus } from "../../jobs/daemon/state.ts";
+import { daemonStatus } from "../../daemon/state.ts";
+import type { Repo } from "../../git/repo.ts";
 import { resumeJob } from "../../jobs/delegation/resume.ts";
 import { roundOf } from "../../jobs/delegation/rounds.ts";
 import { cancelJob, retryJob } from "../../jobs/queue/control.ts";
@@ -7,9 +8,8 @@ import type { Job } from "../../jobs/queue/job.ts";
 import { jobsOfTree, listJobs, promptOf, requireJob } from "../../jobs/queue/records.ts";
 import { TRANSITIONS } from "../../jobs/queue/transitions.ts";
 import { readProgress } from "../../jobs/run/output.ts";
-import { jobsOn } from "../../jobs/workflow/work.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { requireTask } from "../../tasks/task.ts";
+import { jobsOn } from "../../workflow/work.ts";
 import type { Input, JobReport, JobView, Output } from "../protocol.ts";
 
 const MOST_FINISHED = 50;

@@ -1,5 +1,5 @@
 // `wt rm` and `wt restore`, from the page.
-import type { Repo } from "../../platform/repo.ts";
+import type { Repo } from "../../git/repo.ts";
 import { restoreTask } from "../../tasks/kept/restore.ts";
 import { listKept, summarizeKept } from "../../tasks/kept/shelf.ts";
 import { inspectTask } from "../../tasks/removal/inspect.ts";

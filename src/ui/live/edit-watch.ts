@@ -1,8 +1,8 @@
 // Notices that a file of a worktree was written, so that an untouched one need not be asked again and again.
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { dirname, join } from "node:path";
+import { splitNul, tryGit } from "../../git/git.ts";
 import { readRaw } from "../../platform/files.ts";
-import { splitNul, tryGit } from "../../platform/git.ts";
 
 /** macOS watches a whole tree for the price of one folder. Linux pays for each, so ignored ones are left out. */
 const WHOLE_TREE = process.platform === "darwin";

@@ -1,8 +1,9 @@
 // Keeps the board current while a page is open, and does nothing at all while none is. Three loops run side by
 // side, so that an agent's question never waits for `git status`, nor an edit for the trial merges.
+
+import type { Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { problemFrom } from "../problem.ts";
 import type { Board } from "../protocol.ts";
 import { byNeed, groupOf } from "./board.ts";

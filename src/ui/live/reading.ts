@@ -1,14 +1,14 @@
 // What git and the gate last said about one task.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { gateOf } from "../../jobs/workflow/task-gate.ts";
+import type { Refs } from "../../git/refs.ts";
 import { causesIn, type Gate, passesExcept, SETTLED_BY_LANDING } from "../../landing/gate/gate.ts";
 import type { RouteName } from "../../landing/settings.ts";
 import { fingerprint } from "../../platform/fingerprint.ts";
-import type { Refs } from "../../platform/refs.ts";
 import { firstLine } from "../../platform/text.ts";
 import { readStateWith, statusOf, type TaskState } from "../../tasks/status/status.ts";
 import { briefOf, type Task } from "../../tasks/task.ts";
+import { gateOf } from "../../workflow/task-gate.ts";
 import { problemFrom } from "../problem.ts";
 import type { GateSummary, GitSummary, Problem } from "../protocol.ts";
 

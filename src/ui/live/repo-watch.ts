@@ -1,10 +1,10 @@
 // One repo's readings and conflict forecast, and the cues that tell when they are out of date.
 import { join } from "node:path";
+import { localBranch, type Refs, readRefs } from "../../git/refs.ts";
+import type { Repo } from "../../git/repo.ts";
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import { usualRoute } from "../../landing/routes.ts";
 import { landingSettings, type RouteName } from "../../landing/settings.ts";
-import { localBranch, type Refs, readRefs } from "../../platform/refs.ts";
-import type { Repo } from "../../platform/repo.ts";
 import { baseTips } from "../../tasks/base.ts";
 import { type Forecast, forecastConflicts } from "../../tasks/conflicts/forecast.ts";
 import { verifyCommands } from "../../tasks/trust.ts";

@@ -1,16 +1,17 @@
 // All that can be known without git: the tasks, and their sessions, jobs and mail. It is cheap enough to repeat.
+
+import { locate, type Repo } from "../../git/repo.ts";
 import { pausedRounds } from "../../jobs/delegation/rounds.ts";
 import type { Job } from "../../jobs/queue/job.ts";
 import { listJobs, requireJob } from "../../jobs/queue/records.ts";
-import { jobsOn } from "../../jobs/workflow/work.ts";
-import { locate, type Repo } from "../../platform/repo.ts";
-import { allSessions, type Session } from "../../sessions/session.ts";
-import { stateOf } from "../../sessions/state.ts";
+import { stateOf } from "../../model/agent-state.ts";
+import { allSessions, type Session } from "../../model/sessions.ts";
 import { listKept } from "../../tasks/kept/shelf.ts";
 import { knownRepos } from "../../tasks/repos.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import { unreadPaths } from "../../teams/mail/list.ts";
 import { mailRoot } from "../../teams/team.ts";
+import { jobsOn } from "../../workflow/work.ts";
 import { problemFrom } from "../problem.ts";
 import type { Problem, SessionView } from "../protocol.ts";
 import type { Crew } from "./activity.ts";

@@ -1,4 +1,4 @@
-import { DAEMON_LOG } from "../../../jobs/daemon/state.ts";
+import { DAEMON_LOG } from "../../../daemon/state.ts";
 import { readRaw } from "../../../platform/files.ts";
 import { logPath } from "../../../platform/log-file.ts";
 import { printable } from "../../../platform/text.ts";

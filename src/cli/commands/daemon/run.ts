@@ -1,5 +1,5 @@
-import { runDaemon } from "../../../jobs/daemon/daemon.ts";
-import { DAEMON_LOG } from "../../../jobs/daemon/state.ts";
+import { runDaemon } from "../../../daemon/daemon.ts";
+import { DAEMON_LOG } from "../../../daemon/state.ts";
 import { appendLog } from "../../../platform/log-file.ts";
 import { abortOnSignals } from "../../../platform/signals.ts";
 import { isTerminal } from "../../../platform/terminal.ts";

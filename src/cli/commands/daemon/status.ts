@@ -1,4 +1,4 @@
-import { daemonStatus } from "../../../jobs/daemon/state.ts";
+import { daemonStatus } from "../../../daemon/state.ts";
 import { describeDaemon } from "../../jobs/daemon.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";

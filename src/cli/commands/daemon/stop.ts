@@ -1,5 +1,5 @@
-import { stopDaemon } from "../../../jobs/daemon/control.ts";
-import { daemonStatus } from "../../../jobs/daemon/state.ts";
+import { stopDaemon } from "../../../daemon/control.ts";
+import { daemonStatus } from "../../../daemon/state.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";

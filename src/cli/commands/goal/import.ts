@@ -1,6 +1,6 @@
-import { type ImportedGoal, importGoal } from "../../../jobs/goals/import.ts";
 import { counted, printable } from "../../../platform/text.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
+import { type ImportedGoal, importGoal } from "../../../workflow/goals/import.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer, log } from "../../kit/output.ts";

@@ -1,4 +1,4 @@
-import { claimNow, runTree } from "../../../jobs/run/foreground.ts";
+import { claimNow, runTree } from "../../../daemon/foreground.ts";
 import { abortOnSignals } from "../../../platform/signals.ts";
 import { jobArgument } from "../../jobs/flags.ts";
 import { reportOutcome, withProgress } from "../../jobs/foreground.ts";

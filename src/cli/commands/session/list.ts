@@ -1,7 +1,7 @@
+import { stateOf } from "../../../model/agent-state.ts";
+import { allSessions } from "../../../model/sessions.ts";
 import { withTilde } from "../../../platform/paths.ts";
 import { timeAgo } from "../../../platform/text.ts";
-import { allSessions } from "../../../sessions/session.ts";
-import { stateOf } from "../../../sessions/state.ts";
 import { type SessionSummary, summarize } from "../../../sessions/summary.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
 import { command } from "../../kit/command.ts";

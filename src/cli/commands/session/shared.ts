@@ -1,4 +1,4 @@
-import type { AgentState } from "../../../sessions/session.ts";
+import type { AgentState } from "../../../model/sessions.ts";
 import type { Style } from "../../kit/output.ts";
 import type { Cell } from "../../kit/table.ts";
 

@@ -1,7 +1,7 @@
-import { goalId } from "../../../jobs/goals/import.ts";
-import { listTrackedTasks } from "../../../jobs/goals/list.ts";
-import { TASK_STATES } from "../../../jobs/goals/tracked.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
+import { goalId } from "../../../workflow/goals/import.ts";
+import { listTrackedTasks } from "../../../workflow/goals/list.ts";
+import { TASK_STATES } from "../../../workflow/goals/tracked.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";

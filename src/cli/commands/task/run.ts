@@ -1,8 +1,8 @@
-import { goalId } from "../../../jobs/goals/import.ts";
-import { resolveTaskName } from "../../../jobs/goals/reference.ts";
-import { runTask } from "../../../jobs/goals/start.ts";
 import { withTilde } from "../../../platform/paths.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
+import { goalId } from "../../../workflow/goals/import.ts";
+import { resolveTaskName } from "../../../workflow/goals/reference.ts";
+import { runTask } from "../../../workflow/goals/start.ts";
 import { adviseOnQueued } from "../../jobs/daemon.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag, taskArgument } from "../../kit/flags.ts";

@@ -1,6 +1,6 @@
+import type { Repo } from "../../../git/repo.ts";
 import { failed, usage } from "../../../platform/errors.ts";
 import { withTilde } from "../../../platform/paths.ts";
-import type { Repo } from "../../../platform/repo.ts";
 import { printable } from "../../../platform/text.ts";
 import { checkPlugin, PLUGIN_RUNTIMES, type PluginRuntime } from "../../../setup/plugin/plugin.ts";
 import { taskSettings } from "../../../tasks/settings.ts";

@@ -1,0 +1,91 @@
+// The daemon's two steps on GitHub. Both come before the workflow's, which then works from what they have learnt.
+import { commentFeed } from "../../github/comments.ts";
+import { followFeed } from "../../github/feed.ts";
+import { flushComments } from "../../github/outbox.ts";
+import { pullFeed } from "../../github/pulls.ts";
+import { flushStatuses } from "../../github/statuses.ts";
+import type { Job } from "../../jobs/queue/job.ts";
+import { requireJob } from "../../jobs/queue/records.ts";
+import { enabledRepos } from "../../jobs/repos.ts";
+import { lastLanding } from "../../landing/landed.ts";
+import { pullOf } from "../../landing/pull-request/record.ts";
+import { pullRequestRoute } from "../../landing/pull-request/route.ts";
+import { currentSighting } from "../../landing/pull-request/sighting.ts";
+import { lookAtChecks, noticePull } from "../../landing/pull-request/watch.ts";
+import { landingSettings } from "../../landing/settings.ts";
+import { asWtError } from "../../platform/errors.ts";
+import { findTask, listTasks, type Task } from "../../tasks/task.ts";
+import { trackedTask, trackedTasks, updateTracked } from "../../workflow/goals/tracked.ts";
+import { isUnderWay } from "../../workflow/merged.ts";
+import { workOn } from "../../workflow/work.ts";
+import type { StepContext } from "../extensions.ts";
+import { handleCommands, receiveComment } from "./inbox.ts";
+import { announcePauses, isPublic, oweReport, queueReports } from "./reports.ts";
+import { type Site, siteOf } from "./site.ts";
+
+/** Pushes what an implement job made, and publishes any job's result. What fails is left for the next poll. */
+export async function reportJob(job: Job, context: StepContext): Promise<void> {
+  const root = requireJob(job.root_job_id);
+  const site = isPublic(root) ? await siteOf(context) : null;
+  if (!site) return;
+  if (isPublic(job)) await publishResult(site, job);
+  announcePauses(site, root);
+  await logFailure(site, () => sendQueued(site));
+}
+
+async function publishResult(site: Site, job: Job): Promise<void> {
+  oweReport(job);
+  const task = job.commit !== null && job.task !== null ? findTask(site.repo, job.task) : undefined;
+  if (task && workOn(task).activeJobs.length === 0) {
+    await logFailure(site, async () => {
+      await (await pullRequestRoute(site.repo)).publish(task);
+      updateTracked(job.repo, task.name, { pull_request: pullOf(task)?.number });
+    });
+  }
+  queueReports(site);
+}
+
+/** When nothing has changed this is three requests at most: the two feeds, and one page of awaited checks. */
+export async function pollGitHub(context: StepContext): Promise<void> {
+  const site = await siteOf(context);
+  const since = enabledRepos().find(({ root }) => root === context.repo.root)?.enabled_at;
+  if (!site || !since) return;
+  const { repo, github } = site;
+  const tasks = listTasks(repo);
+  await followFeed(repo, github, pullFeed(github, since), (pull) => noticePull(tasks, pull));
+  await followFeed(repo, github, commentFeed(github, since), (comment) => receiveComment(repo, comment));
+
+  const underWay = new Set(trackedTasks(repo.root).flatMap((tracked) => (isUnderWay(tracked) ? tracked.name : [])));
+  const followed = tasks.filter((task) => underWay.has(task.name) && pullOf(task));
+  await lookAtChecks(github, followed);
+  for (const task of followed) await logFailure(site, () => catchUp(site, task));
+  await handleCommands(site);
+  queueReports(site);
+  await sendQueued(site);
+}
+
+/** Reads a pull request that has changed. One that a person merged is concluded, whatever state its task is in. */
+async function catchUp({ repo, github, log }: Site, task: Task): Promise<void> {
+  const number = pullOf(task)?.number;
+  if (number === undefined) return;
+  if (trackedTask(repo.root, task.name)?.pull_request !== number)
+    updateTracked(repo.root, task.name, { pull_request: number });
+  const { state, head } = await currentSighting({ task, github, number });
+  if (state !== "merged" || lastLanding(repo, task.name)?.head === head || workOn(task).activeJobs.length > 0) return;
+  const request = { settings: landingSettings(repo), work: workOn, unattended: true };
+  for (const remark of (await (await pullRequestRoute(repo)).land(task, request)).remarks) log(remark);
+}
+
+async function sendQueued({ repo, github, log }: Site): Promise<void> {
+  for (const remark of await flushStatuses(repo, github)) log(remark);
+  for (const remark of await flushComments(repo, github)) log(remark);
+}
+
+async function logFailure({ log }: Site, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    const { message, details } = asWtError(error);
+    log(`${message} ${details.next}`);
+  }
+}

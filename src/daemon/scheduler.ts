@@ -1,0 +1,115 @@
+// Starts queued jobs as workers and locks come free. The daemon and a foreground job both use it.
+
+import { expirePauses } from "../jobs/delegation/resume.ts";
+import type { Job } from "../jobs/queue/job.ts";
+import { type Claimed, claimJob } from "../jobs/run/claim.ts";
+import { executeJob } from "../jobs/run/execute.ts";
+import { recoverJobs } from "../jobs/run/recovery.ts";
+import { messageOf } from "../platform/errors.ts";
+import { store } from "../platform/store/store.ts";
+
+/** Which jobs it takes: those of one repo's root, of one tree, or both. Null matches all. */
+type Selection = { repo: string | null; root: string | null };
+
+type SchedulerOptions = {
+  selection: Selection;
+  workers: number;
+  signal: AbortSignal;
+  log: (message: string) => void;
+  /** Makes upkeep more frequent than usual. */
+  upkeepMs?: number;
+  /** Called at each upkeep, and whenever the store may have changed. The scheduler stops when it returns true. */
+  onChange: (running: number) => boolean;
+};
+
+/** How often it looks whether any process has written to the store. The look reads no table. */
+const GLANCE_MS = 50;
+/** How often it looks at what changes with no write: dead workers, and waits that have run out. */
+const UPKEEP_MS = 1000;
+
+/** Returns once it is told to stop and its jobs have ended. `first` is a job that the caller has claimed. */
+export async function schedule(options: SchedulerOptions, first: Claimed | null = null): Promise<void> {
+  const { selection, workers, signal, log, onChange, upkeepMs = UPKEEP_MS } = options;
+  const running = new Set<Promise<void>>();
+  let wake = (): void => {};
+  let recovery: Promise<void> | null = null;
+
+  const start = (claimed: Claimed): void => {
+    log(`${claimed.job.id} started: ${claimed.job.action} by ${claimed.job.agent}`);
+    const work: Promise<void> = executeJob(claimed, signal)
+      .then((job) => log(describeEnd(job)))
+      .catch((error) => log(`${claimed.job.id} could not be recorded: ${messageOf(error)}`))
+      .finally(() => {
+        running.delete(work);
+        wake();
+      });
+    running.add(work);
+  };
+  const fill = (): void => {
+    for (let started = true; started && running.size < workers; ) {
+      started = false;
+      for (const id of candidates(selection)) {
+        const claimed = running.size < workers ? claimJob(id) : null;
+        if (claimed) start(claimed);
+        started ||= claimed !== null;
+      }
+    }
+  };
+  const upkeep = (): void => {
+    expirePauses();
+    // Ending an agent can take seconds, and must not hold up other jobs.
+    recovery ??= recoverJobs()
+      .then((ids) => (ids.length > 0 ? log(`recovered from a dead worker: ${ids.join(", ")}`) : undefined))
+      .catch((error) => log(`recovery failed: ${messageOf(error)}`))
+      .finally(() => {
+        recovery = null;
+      });
+  };
+
+  if (first) start(first);
+  let seen = "";
+  let lastUpkeep = Number.NEGATIVE_INFINITY;
+  while (!signal.aborted) {
+    try {
+      const due = performance.now() - lastUpkeep >= Math.min(upkeepMs, UPKEEP_MS);
+      const stamp = `${storeStamp()} ${running.size}`;
+      if (due || stamp !== seen) {
+        seen = stamp;
+        if (due) lastUpkeep = performance.now();
+        if (due) upkeep();
+        fill();
+        if (onChange(running.size)) break;
+      }
+    } catch (error) {
+      log(`could not schedule: ${messageOf(error)}`);
+    }
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, GLANCE_MS);
+      wake = () => resolve(clearTimeout(timer));
+    });
+  }
+  await Promise.all([...running, recovery]);
+}
+
+function describeEnd({ id, state, error }: Job): string {
+  return `${id} ${state}${error ? `: ${error.message}` : ""}`;
+}
+
+/** Differs after any write, by another connection or by this one. */
+function storeStamp(): string {
+  const query = store().query<{ stamp: string }, []>(
+    "SELECT data_version || ' ' || total_changes() AS stamp FROM pragma_data_version",
+  );
+  return query.get()?.stamp ?? "";
+}
+
+/** Jobs that need the same locks wait in one line, so only the first of each line is worth trying. Oldest first. */
+function candidates({ repo, root }: Selection): string[] {
+  const query = store().query<{ id: string }, [Selection & { now: string }]>(
+    `SELECT id, min(number) AS first FROM jobs INDEXED BY jobs_active
+     WHERE finished_at IS NULL AND state = 'queued' AND NOT held AND (not_before IS NULL OR not_before <= $now)
+       AND ($repo IS NULL OR repo = $repo) AND ($root IS NULL OR root_job_id = $root)
+     GROUP BY agent, kind, action, repo, task ORDER BY first`,
+  );
+  return query.all({ repo, root, now: new Date().toISOString() }).map(({ id }) => id);
+}

@@ -1,0 +1,39 @@
+// What the store knows of the daemon.
+import { logPath } from "../platform/log-file.ts";
+import { isAlive, type ProcessIdentity, thisProcess } from "../platform/process-identity.ts";
+import { store } from "../platform/store/store.ts";
+import { VERSION } from "../platform/version.ts";
+
+export const DAEMON_LOG = "daemon";
+
+/** `repo` (a root) and `session` (a root job's id) narrow what it takes. */
+export type DaemonOptions = { workers: number; poll_ms: number; repo: string | null; session: string | null };
+
+export type DaemonStatus = { log: string } & (
+  | { running: false; pid: null }
+  | ({ running: true; pid: number; started_at: string; version: string } & DaemonOptions)
+);
+
+type Row = ProcessIdentity & { started_at: string; options: string };
+
+export function daemonStatus(): DaemonStatus {
+  const row = liveDaemon();
+  const log = logPath(DAEMON_LOG);
+  if (!row) return { running: false, pid: null, log };
+  return { running: true, pid: row.pid, started_at: row.started_at, ...JSON.parse(row.options), log };
+}
+
+export function liveDaemon(): Row | null {
+  const row = store().query<Row, []>("SELECT pid, started, started_at, options FROM daemon").get();
+  return row && isAlive(row) ? row : null;
+}
+
+export function announceDaemon(options: DaemonOptions): void {
+  const { pid, started } = thisProcess();
+  store().run("INSERT OR REPLACE INTO daemon (only, pid, started, started_at, options) VALUES (1, ?, ?, ?, ?)", [
+    pid,
+    started,
+    new Date().toISOString(),
+    JSON.stringify({ version: VERSION, ...options }),
+  ]);
+}

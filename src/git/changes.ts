@@ -1,0 +1,41 @@
+import { git, splitNul } from "./git.ts";
+
+export type Change = {
+  path: string;
+  /** Git's two letters, staged then unstaged, with a dot for "unchanged"; `??` is untracked, `!!` ignored. */
+  state: string;
+  /** The path before a staged rename. */
+  from?: string;
+  /** Objects that only the index holds. */
+  stagedBlobs: string[];
+};
+
+/** The uncommitted files of a worktree. An ignored folder, if asked for, is one entry ending in a slash. */
+export async function readChanges(worktree: string, { ignored = false } = {}): Promise<Change[]> {
+  const flags = ["--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=none"];
+  return parseStatus(await git(worktree, ["status", ...flags, ...(ignored ? ["--ignored=matching"] : [])]));
+}
+
+/** How many fields come before the path, by the entry's first character. */
+const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "2": 9, u: 10, "?": 1, "!": 1 };
+
+export function parseStatus(output: string): Change[] {
+  const changes: Change[] = [];
+  const entries = splitNul(output).values();
+  for (const entry of entries) {
+    const kind = entry.charAt(0);
+    const count = FIELDS_BEFORE_PATH[kind];
+    if (count === undefined) continue;
+    const fields = entry.split(" ");
+    const [, letters = "", submodule] = fields;
+    const state = count === 1 ? kind + kind : letters;
+    const objects = kind === "u" ? fields.slice(7, 10) : count > 1 && state[0] !== "." ? fields.slice(7, 8) : [];
+    changes.push({
+      path: fields.slice(count).join(" "),
+      state,
+      from: kind === "2" ? entries.next().value : undefined,
+      stagedBlobs: submodule === "N..." ? objects.filter((id) => !/^0+$/.test(id)) : [],
+    });
+  }
+  return changes;
+}

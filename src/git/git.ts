@@ -1,0 +1,79 @@
+import { failed, type WtError } from "../platform/errors.ts";
+import { lastLine, type RunOptions, type RunResult, run } from "../platform/process.ts";
+
+/** Runs git and returns its output without the final newline. Throws when git fails. */
+export async function git(cwd: string, args: string[], options: RunOptions = {}): Promise<string> {
+  const result = await tryGit(cwd, args, options);
+  if (result.code !== 0) throw gitError(args, result);
+  return result.stdout.replace(/\n$/, "");
+}
+
+/** Runs git and leaves the exit code to the caller. It takes no optional lock, so polling never disturbs an agent. */
+export function tryGit(cwd: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
+  return run(["git", ...args], { ...options, cwd, env: { GIT_OPTIONAL_LOCKS: "0", ...options.env } });
+}
+
+/** For a call that reaches a remote: bounded, and never asks for a password. */
+export function tryGitRemote(cwd: string, args: string[], timeoutMs = 5000): Promise<RunResult> {
+  return tryGit(cwd, args, { timeoutMs, env: { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never" } });
+}
+
+export function gitError(args: string[], { stderr, stdout }: RunResult): WtError {
+  const verb = args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c");
+  return failed(
+    "git-failed",
+    `git ${verb} failed: ${gitReason(stderr || stdout)}`,
+    "Fix that, then run the command again.",
+  );
+}
+
+/** The line of git's output that says why it failed. */
+export function gitReason(output: string): string {
+  return /^(?:fatal|error): (.*)$/m.exec(output)?.[1] ?? lastLine(output);
+}
+
+/** Splits the output of a `-z` command. */
+export function splitNul(output: string): string[] {
+  return output.split("\0").filter(Boolean);
+}
+
+/** The commit that a name stands for, or null. */
+export async function resolveCommit(cwd: string, name: string): Promise<string | null> {
+  const { code, stdout } = await tryGit(cwd, [
+    "rev-parse",
+    "--verify",
+    "--quiet",
+    "--end-of-options",
+    `${name}^{commit}`,
+  ]);
+  return code === 0 ? stdout.trim() : null;
+}
+
+export async function isAncestor(cwd: string, ancestor: string, commit: string): Promise<boolean> {
+  return ancestor === commit || (await tryGit(cwd, ["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
+}
+
+/** Every setting that applies in `cwd`, by git's canonical key. The last value wins. */
+export async function readGitConfig(cwd: string): Promise<Map<string, string>> {
+  return new Map(await readGitConfigEntries(cwd));
+}
+
+/** The same in git's order, with every value of a key that is given more than once. */
+export async function readGitConfigEntries(cwd: string, options?: RunOptions): Promise<[string, string][]> {
+  return splitNul(await git(cwd, ["config", "--list", "-z"], options)).map((entry) => {
+    const split = entry.indexOf("\n");
+    return split < 0 ? [entry, "true"] : [entry.slice(0, split), entry.slice(split + 1)];
+  });
+}
+
+let version: Promise<string> | undefined;
+
+export function gitVersion(): Promise<string> {
+  version ??= git("/", ["version"]).then((text) => /\d+\.\d+(\.\d+)?/.exec(text)?.[0] ?? "0.0");
+  return version;
+}
+
+/** `git merge-tree --write-tree` came with git 2.38; Ubuntu 22.04 has 2.34. */
+export async function hasMergeTree(): Promise<boolean> {
+  return (await gitVersion()).localeCompare("2.38", "en", { numeric: true }) >= 0;
+}

@@ -1,0 +1,114 @@
+// Finds repositories and worktrees by reading git's own files. It starts no child, so hooks can afford it.
+
+import { basename, dirname, join, resolve } from "node:path";
+import { listFolder, readRaw } from "../platform/files.ts";
+import { existsSync, statSync } from "../platform/lazy-fs.ts";
+import { realPath } from "../platform/paths.ts";
+import { runSync } from "../platform/process.ts";
+
+export type Repo = {
+  /** The main checkout, or the folder of a bare clone. The store knows a repo by this path. */
+  root: string;
+  commonDir: string;
+  bare: boolean;
+  /** The root's base name in letters, digits and dashes, for naming rows. */
+  id: string;
+};
+
+export type Location = {
+  repo: Repo;
+  /** The top of the checkout that holds the folder; null at a bare root. */
+  worktree: string | null;
+  gitDir: string;
+};
+
+export type Worktree = {
+  path: string;
+  /** Its private folder under `<common dir>/worktrees`. */
+  gitDir: string;
+  /** What is checked out; null when HEAD is detached. */
+  branch: string | null;
+  /** The folder was deleted by hand. */
+  missing: boolean;
+};
+
+/** The repository around a folder, or null outside git. */
+export function locate(folder: string): Location | null {
+  for (let dir = realPath(folder); ; dir = dirname(dir)) {
+    const linked = gitDirOf(dir);
+    const gitDir = linked ?? (isGitDir(dir) ? dir : null);
+    if (gitDir) {
+      const pointer = readRaw(join(gitDir, "commondir"));
+      const commonDir = pointer ? realPath(resolve(gitDir, pointer.trim())) : gitDir;
+      const repo = describeRepo(commonDir, linked && !pointer ? dir : null);
+      return { repo, gitDir, worktree: linked && (pointer || !repo.bare) ? dir : null };
+    }
+    if (dir === dirname(dir)) return null;
+  }
+}
+
+/** The repo's linked worktrees, the main checkout left out. */
+export function linkedWorktrees(repo: Repo): Worktree[] {
+  const folder = join(repo.commonDir, "worktrees");
+  return listFolder(folder).flatMap((name) => {
+    const gitDir = join(folder, name);
+    const pointer = readRaw(join(gitDir, "gitdir"))?.replace(/\n$/, "");
+    if (!pointer) return [];
+    const path = realPath(dirname(resolve(gitDir, pointer)));
+    return [{ path, gitDir, branch: checkedOutBranch(gitDir), missing: !existsSync(join(path, ".git")) }];
+  });
+}
+
+/** Null when HEAD is detached. */
+export function checkedOutBranch(gitDir: string): string | null {
+  const branch = /^ref: refs\/heads\/(.+)/.exec(readRaw(join(gitDir, "HEAD")) ?? "")?.[1] ?? null;
+  // The reftable format keeps the real HEAD in its tables.
+  if (branch !== ".invalid") return branch;
+  return runSync(["git", "--git-dir", gitDir, "branch", "--show-current"]).stdout.trim() || null;
+}
+
+/** The checkout, main or linked, that has this branch. */
+export function checkoutOf(repo: Repo, branch: string): string | null {
+  if (!repo.bare && checkedOutBranch(repo.commonDir) === branch) return repo.root;
+  return linkedWorktrees(repo).find((worktree) => worktree.branch === branch)?.path ?? null;
+}
+
+/** Where the repo's own `.wt.jsonc`, `.wt-setup` and included files are read: never a task's copy. */
+export function mainCheckout(repo: Repo): string {
+  return (repo.bare && checkoutOf(repo, checkedOutBranch(repo.commonDir) ?? "")) || repo.root;
+}
+
+/** Coppice's private folder inside the repository. */
+export function coppiceDir(repo: Repo, ...parts: string[]): string {
+  return join(repo.commonDir, "coppice", ...parts);
+}
+
+function gitDirOf(dir: string): string | null {
+  const dotGit = join(dir, ".git");
+  if (!existsSync(dotGit)) return null;
+  if (statSync(dotGit).isDirectory()) return isGitDir(dotGit) ? realPath(dotGit) : null;
+  const target = /^gitdir: (.+?)\r?\n?$/s.exec(readRaw(dotGit) ?? "")?.[1];
+  const gitDir = target && realPath(resolve(dir, target));
+  return gitDir && isGitDir(gitDir) ? gitDir : null;
+}
+
+function isGitDir(dir: string): boolean {
+  return existsSync(join(dir, "HEAD")) && (existsSync(join(dir, "objects")) || existsSync(join(dir, "commondir")));
+}
+
+function describeRepo(commonDir: string, knownRoot: string | null): Repo {
+  // Git moves core.bare and core.worktree to config.worktree once any worktree is sparse.
+  const config = ["config", "config.worktree"].map((name) => readRaw(join(commonDir, name)) ?? "").join("\n");
+  const submodule = /^\s*worktree\s*=\s*(.+?)\s*$/im.exec(config)?.[1];
+  const parent = dirname(commonDir);
+  const root =
+    knownRoot ?? (submodule ? resolve(commonDir, submodule) : gitDirOf(parent) === commonDir ? parent : commonDir);
+  return { root, commonDir, bare: /^\s*bare\s*=\s*true/im.test(config), id: repoId(root) };
+}
+
+/** Each byte outside `A-Za-z0-9-` becomes a dash, as in the rows that the shell tools made. */
+export function repoId(root: string): string {
+  return Buffer.from(basename(root))
+    .toString("latin1")
+    .replace(/[^A-Za-z0-9-]/g, "-");
+}

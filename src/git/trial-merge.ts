@@ -1,0 +1,46 @@
+// Real merges that write only to a scratch object store. They need git 2.38.
+
+import { mapParallel } from "../platform/parallel.ts";
+import { git, gitError, gitVersion, tryGit } from "./git.ts";
+import type { Repo } from "./repo.ts";
+import { SCRATCH_IDENTITY, type Scratch } from "./snapshot.ts";
+
+/** `tree` has conflict markers in the files that `conflicts` names. */
+export type TrialMerge = { tree: string; conflicts: string[] };
+export type CommitPair = [ours: string, theirs: string];
+
+const MERGE_TREE = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z"];
+
+/** The results keep the order of `pairs`. */
+export async function trialMerges(repo: Repo, scratch: Scratch, pairs: CommitPair[]): Promise<TrialMerge[]> {
+  // Merging many pairs in one process came one release later.
+  if ((await gitVersion()).startsWith("2.38")) return mapParallel(pairs, (pair) => trialMerge(repo, scratch, pair));
+  const size = Math.ceil(pairs.length / navigator.hardwareConcurrency);
+  const batches: CommitPair[][] = [];
+  for (let start = 0; start < pairs.length; start += size) batches.push(pairs.slice(start, start + size));
+  return (await Promise.all(batches.map((batch) => mergeBatch(repo, scratch, batch)))).flat();
+}
+
+export function trialCommit(repo: Repo, scratch: Scratch, tree: string, parents: string[]): Promise<string> {
+  const args = ["commit-tree", "--no-gpg-sign", "-m", "Trial", ...parents.flatMap((parent) => ["-p", parent]), tree];
+  return git(repo.root, [...SCRATCH_IDENTITY, ...args], { env: scratch.env });
+}
+
+export async function trialMerge(repo: Repo, { env }: Scratch, pair: CommitPair): Promise<TrialMerge> {
+  const result = await tryGit(repo.root, [...MERGE_TREE, ...pair], { env });
+  if (result.code > 1 || result.stdout === "") throw gitError(MERGE_TREE, result);
+  return parseMerge(result.stdout.split("\0"));
+}
+
+/** Each merge prints its status, its tree and its conflicts, and then an empty field. */
+async function mergeBatch(repo: Repo, { env }: Scratch, pairs: CommitPair[]): Promise<TrialMerge[]> {
+  const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
+  const output = await git(repo.root, ["-c", "core.looseCompression=0", ...MERGE_TREE, "--stdin"], { env, input });
+  return output.split("\0\0", pairs.length).map((merge) => parseMerge(merge.split("\0").slice(1)));
+}
+
+function parseMerge([tree = "", ...paths]: string[]): TrialMerge {
+  // A file that is in a folder's way is reported under the name that git would move it to.
+  const named = paths.filter(Boolean).map((path) => path.replace(/~[0-9a-f]{40,64}$/, ""));
+  return { tree, conflicts: [...new Set(named)].sort() };
+}

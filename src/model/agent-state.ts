@@ -1,0 +1,26 @@
+// What agents are doing, as their hooks report it.
+import { isAlive } from "../platform/process-identity.ts";
+import { claudeStatus } from "../runtimes/claude.ts";
+import { type AgentState, type Session, sessionsIn } from "./sessions.ts";
+
+/** The state that most needs a person comes first. */
+export const BY_URGENCY: AgentState[] = ["waiting", "working", "idle", "exited"];
+
+const FROM_CLAUDE = new Map<unknown, AgentState>([
+  ["busy", "working"],
+  ["waiting", "waiting"],
+  ["idle", "idle"],
+]);
+
+/** A crash sends no hook, so the process decides whether a session is open. Nor does Esc, or an answer, in Claude. */
+export function stateOf({ id, runtime, state, process, updatedAt }: Session): AgentState {
+  if (state === "exited" || !process || !isAlive(process)) return "exited";
+  const mayBeStale = runtime === "claude" && state !== "idle";
+  return (mayBeStale && FROM_CLAUDE.get(claudeStatus(id, process.pid, updatedAt))) || state;
+}
+
+/** The most urgent state among a task's sessions; null when it has had none. */
+export function agentState(worktree: string): AgentState | null {
+  const states = sessionsIn(worktree).map(stateOf);
+  return BY_URGENCY.find((state) => states.includes(state)) ?? null;
+}

@@ -1,0 +1,104 @@
+// Starts a task's agent on this terminal, with its brief the first time and resuming that session afterwards.
+import { mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parse } from "unbash";
+import { occupantsOf, occupy, vacate } from "../model/leases.ts";
+import { runAttached } from "../platform/attached.ts";
+import { failed, refused } from "../platform/errors.ts";
+import { writeAtomic } from "../platform/files.ts";
+import { findUserProgram } from "../platform/process.ts";
+import { thisProcess } from "../platform/process-identity.ts";
+import { runPrompted } from "../platform/prompted.ts";
+import { transaction } from "../platform/store/store.ts";
+import type { AgentName, Launch } from "../runtimes/runtime.ts";
+import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { taskSettings } from "../tasks/settings.ts";
+import { briefOf, requireFolder, type Task, taskEnvironment, updateTask } from "../tasks/task.ts";
+
+/** Linux refuses an argument over 128 KiB. */
+const LARGEST_ARGUMENT = 120_000;
+const LARGEST_PASTE = 20_000;
+
+/** Returns the agent's exit code. `extraWritable` widens a sandbox, for a team's mailbox. */
+export async function runAgent(task: Task, extraWritable: string[] = []): Promise<number> {
+  requireFolder(task);
+  const agent = task.agent ?? taskSettings(task.repo).agent;
+  if (agent === "none")
+    throw failed("no-agent", `"${task.name}" has no agent.`, `Give it one: wt run ${task.name} --agent claude`);
+  const program = await findUserProgram(agent);
+  if (!program) throw failed("no-program", `${agent} is not installed.`, `Install it, then: wt run ${task.name}`);
+
+  using _claim = claim(task, agent);
+  const runtime = RUNTIMES[agent];
+  const launch: Launch = {
+    ...firstMessage(task, runtime.readyToType !== undefined),
+    model: task.model,
+    args: userArguments(task, agent),
+    writable: [...gitWritableRoots(task), ...extraWritable],
+  };
+  const earlier = task.launch && runtime.findSession(task.path, new Date(task.launch.at), task.launch.session);
+  const { args, session } = earlier
+    ? { args: runtime.resume(earlier, launch), session: earlier }
+    : runtime.start(launch);
+  updateTask(task, { agent, launch: { at: (earlier && task.launch?.at) || new Date().toISOString(), session } });
+  // An agent found through the login shell may need its neighbours, such as node.
+  const env = {
+    ...taskEnvironment(task),
+    PATH: `${process.env.PATH}:${dirname(program)}:${dirname(process.execPath)}`,
+  };
+  const options = { cwd: task.path, env };
+  if (earlier || !launch.prompt || !runtime.readyToType) return await runAttached([program, ...args], options);
+  return await runPrompted([program, ...args], { text: launch.prompt, ready: runtime.readyToType }, options);
+}
+
+/** What a sandboxed agent must write to commit from a linked worktree. Hooks and config stay read-only. */
+function gitWritableRoots({ repo, gitDir }: Pick<Task, "repo" | "gitDir">): string[] {
+  const shared = ["objects", "refs", "logs"].map((name) => join(repo.commonDir, name));
+  // A root that is missing cannot be made from inside the sandbox.
+  for (const folder of shared) mkdirSync(folder, { recursive: true });
+  return [...shared, gitDir];
+}
+
+/** Two agents must not resume one session. */
+function claim(task: Task, agent: AgentName): Disposable {
+  const key = `run:${task.path}`;
+  transaction(() => {
+    const running = occupantsOf(task.path).find((occupant) => occupant.key === key);
+    if (running) {
+      throw refused(
+        "running",
+        `${running.label} is already running in "${task.name}" (process ${running.pid}).`,
+        `Go to it with: wt attach ${task.name}`,
+      );
+    }
+    occupy({ key, path: task.path, label: agent, ...thisProcess() });
+  });
+  return { [Symbol.dispose]: () => vacate(key) };
+}
+
+/** A brief that cannot be passed or pasted as it is goes by file. */
+function firstMessage(task: Task, pasted: boolean): Pick<Launch, "prompt" | "readable"> {
+  const brief = briefOf(task);
+  const fits = pasted
+    ? brief.length <= LARGEST_PASTE && !/[^\P{Cc}\n]/u.test(brief)
+    : Buffer.byteLength(brief) <= LARGEST_ARGUMENT && !brief.includes("\0");
+  // The agents take a leading slash or exclamation mark for a command to themselves, such as /login.
+  if (fits) return { prompt: /^\s*[/!]/.test(brief) ? `Your brief:\n\n${brief}` : brief, readable: [] };
+  const file = join(task.gitDir, "coppice", "brief.md");
+  writeAtomic(file, brief);
+  return {
+    prompt: `Your brief is in the file ${file}. Read all of it first, then carry it out.`,
+    readable: [dirname(file)],
+  };
+}
+
+function userArguments(task: Task, agent: AgentName): string[] {
+  const line = process.env.WT_AGENT_ARGS;
+  if (!line?.trim()) return taskSettings(task.repo).agent_args[agent] ?? [];
+  const script = parse(`agent ${line.replace(/\r?\n/g, " ")}`);
+  const command = script.commands[0]?.command;
+  if (script.errors?.length || script.commands.length !== 1 || command?.type !== "Command") {
+    throw failed("invalid", "WT_AGENT_ARGS is not a plain list of arguments.", "Check its quotes.");
+  }
+  return command.suffix.flatMap((word) => ("value" in word && typeof word.value === "string" ? [word.value] : []));
+}

@@ -1,0 +1,35 @@
+// Merges the base into a task's worktree and leaves the merge open. The commit after the fix job concludes it.
+// An agent's sandbox may not let it write to git, so it is never asked to merge.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { gitError, isAncestor, tryGit } from "../git/git.ts";
+import { readRefs } from "../git/refs.ts";
+import type { RouteName } from "../landing/settings.ts";
+import { readRaw } from "../platform/files.ts";
+import { baseUpstream, type Tip } from "../tasks/base.ts";
+import { baseToMerge, findLandedHead } from "../tasks/status/landed-head.ts";
+import { readStanding } from "../tasks/status/standing.ts";
+import type { Task } from "../tasks/task.ts";
+
+const MESSAGE = "Take in the base for a fix";
+
+/** For a pull request it is the remote's side: the local one may hold commits that were never meant to be pushed. */
+export async function baseOn(route: RouteName, task: Task): Promise<Tip | null> {
+  const refs = await readRefs(task.repo);
+  if (route === "local") return (await readStanding(task, refs)).base;
+  return refs.get(`refs/remotes/${baseUpstream(task.repo, refs, task.base)}`) ?? null;
+}
+
+export async function openBaseMerge(task: Task, base: Tip): Promise<void> {
+  if (hasOpenBaseMerge(task) || (await isAncestor(task.path, base.commit, "HEAD"))) return;
+  const flags = ["--no-ff", "--no-commit", "--no-autostash", "--no-overwrite-ignore"];
+  const landed = await findLandedHead(task.repo, `refs/heads/${task.branch}`, base.commit);
+  const args = ["merge", ...flags, "-m", MESSAGE, await baseToMerge(task.repo, base.commit, landed)];
+  const result = await tryGit(task.path, args);
+  if (!hasOpenBaseMerge(task)) throw gitError(args, result);
+}
+
+/** One that a person started does not count. */
+export function hasOpenBaseMerge({ gitDir }: Task): boolean {
+  return existsSync(join(gitDir, "MERGE_HEAD")) && (readRaw(join(gitDir, "MERGE_MSG")) ?? "").startsWith(MESSAGE);
+}

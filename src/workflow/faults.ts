@@ -1,0 +1,57 @@
+// Which of the gate's reasons the task's author can put right. Pure.
+import { type GateItem, standingReviews } from "../landing/gate/gate.ts";
+import type { Landing } from "../landing/route.ts";
+import { firstLine } from "../platform/text.ts";
+
+export type Fault = {
+  summary: string;
+  advice: string;
+  /** Someone else's words: a review, or a check's output. */
+  evidence?: string;
+  /** The base must be merged into the worktree before the agent starts. */
+  needsBase?: boolean;
+};
+
+/** None when anything needs a person instead: a fix would be wasted, or would commit that person's files. */
+export function faultsIn(landing: Landing): Fault[] {
+  const faults = (landing.gate?.checklist ?? [])
+    .filter(({ state }) => state === "blocked")
+    .map((item) => faultsBehind(item, landing));
+  return faults.some((found) => found.length === 0) ? [] : faults.flat();
+}
+
+export function conflictFault(summary: string): Fault {
+  const advice =
+    "The base has been merged into this folder, with conflicts. Edit each file that git status lists as unmerged so that it keeps both sides' intent and has no conflict marker. Do not abort or commit the merge.";
+  return { summary, advice, needsBase: true };
+}
+
+function faultsBehind({ condition, detail }: GateItem, { gate, reviews, checks, base }: Landing): Fault[] {
+  const head = gate?.head ?? "";
+  switch (condition) {
+    case "reviews":
+      return standingReviews({ reviews, head, authors: [] })
+        .filter(({ decision }) => decision === "changes_requested")
+        .map(({ reviewer, text }) => ({
+          summary: `changes requested by ${reviewer}`,
+          advice: `${reviewer} asks for these changes:`,
+          evidence: text,
+        }));
+    case "checks":
+      return checks
+        .filter(({ commit, state }) => commit === head && state === "failed")
+        .map(({ name, output }) => ({
+          summary: `check failed: ${firstLine(name)}`,
+          advice: `This check fails once the task is merged with ${base}: ${name}`,
+          evidence: output,
+          // The cause may be in commits that the task does not have yet.
+          needsBase: true,
+        }));
+    case "scope":
+      return [{ summary: detail, advice: `Undo its ${detail}.` }];
+    case "conflicts":
+      return [conflictFault(detail)];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,35 @@
+// What the workflow asks of agents. The first line of each is the job's title.
+import type { Tip } from "../tasks/base.ts";
+import type { Fault } from "./faults.ts";
+
+const QUOTE_LIMIT = 20_000;
+const MOST_FAULTS = 20;
+
+export function reviewPrompt(brief: string, base: Tip, head: string): string {
+  return [
+    `Review commit ${head.slice(0, 7)} before it lands on ${base.name}`,
+    `See the whole change with: git diff ${base.commit}...${head}`,
+    brief && `It was written for this brief:\n${quoted(brief)}`,
+    'Change no file. Decide "approved" if it may be merged as it is. Otherwise decide "changes_requested", and list each change that is needed under "findings".',
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function fixPrompt(brief: string, faults: Fault[]): string {
+  return [
+    `Fix: ${faults.map(({ summary }) => summary).join("; ")}`,
+    "This task cannot land until the following is put right. Change nothing else.",
+    ...faults
+      .slice(0, MOST_FAULTS)
+      .map(({ advice, evidence }) => (evidence ? `${advice}\n${quoted(evidence)}` : advice)),
+    brief && `The task's brief was:\n${quoted(brief)}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function quoted(text: string): string {
+  const cut = text.length > QUOTE_LIMIT ? `${text.slice(0, QUOTE_LIMIT)}\n(cut short)` : text;
+  return cut.trimEnd().replace(/^/gm, "> ");
+}

@@ -1,0 +1,35 @@
+// Turns what a person asks of an agent into a job, ready to be queued.
+
+import type { Repo } from "../git/repo.ts";
+import type { NewJob } from "../jobs/queue/insert.ts";
+import type { RouteFlags } from "../jobs/queue/route.ts";
+import { failed, usage } from "../platform/errors.ts";
+import { resolveTaskName } from "./goals/reference.ts";
+import { trackedTask } from "./goals/tracked.ts";
+
+export type Request = Omit<RouteFlags, "action"> & Pick<NewJob, "agent" | "action" | "prompt" | "model" | "timeout_ms">;
+
+export async function jobFor(repo: Repo, { task, pr, headSha, ...request }: Request): Promise<NewJob> {
+  if (headSha !== undefined && !/^[0-9a-f]{7,64}$/i.test(headSha)) {
+    throw usage("bad-value", `--head-sha takes a commit's id, not "${headSha}".`, "Give at least its first 7 digits.");
+  }
+  const job = { ...request, repo: repo.root, expected_head: headSha?.toLowerCase() };
+  if (task !== undefined) {
+    const name = resolveTaskName(repo, task);
+    return { ...job, task: name, pull_request: pr ?? trackedTask(repo.root, name)?.pull_request };
+  }
+  if (pr === undefined) return job;
+  if (job.expected_head) await requirePullHead(repo, pr, job.expected_head);
+  const { context, ...place } = await (await import("./pull-target.ts")).pullTarget(repo, pr, job.action);
+  // With no task the job runs in the main checkout, which is not at the pull request's head.
+  const expected_head = place.task === null ? null : job.expected_head;
+  return { ...job, ...place, expected_head, prompt: `${job.prompt}\n\n${context}` };
+}
+
+async function requirePullHead(repo: Repo, number: number, expected: string): Promise<void> {
+  const github = await (await import("../github/remote.ts")).requireGitHubRemote(repo);
+  const { sha } = (await (await import("../github/pulls.ts")).readPull(github, number)).head;
+  if (sha.startsWith(expected)) return;
+  const message = `#${number} is at ${sha.slice(0, 7)}, not at ${expected.slice(0, 7)}.`;
+  throw failed("head-moved", message, "Ask again for the commit that is there now.");
+}
