@@ -1,7 +1,7 @@
 // Judges a command line: walks it, finds what each command does on GitHub, and applies the policy.
 import { asWtError } from "../platform/errors.ts";
-import { type ShellCommand, UNKNOWN } from "../platform/shell/command.ts";
-import { walkShell } from "../platform/shell/walk.ts";
+import { type ShellCommand, UNKNOWN } from "../shell-syntax/command.ts";
+import { walkShell } from "../shell-syntax/walk.ts";
 import { gitOutcome } from "./git/outcome.ts";
 import { looksGoverned } from "./mentions.ts";
 import { isPlain, onlyQuotesText } from "./plain.ts";

@@ -2,8 +2,8 @@
 // one whose surroundings cannot make it run, or write, anything else.
 import { realPath } from "../platform/paths.ts";
 import { findProgram } from "../platform/process.ts";
-import { isKnown, type ShellCommand } from "../platform/shell/command.ts";
-import { gitCommand } from "../platform/shell/git-command.ts";
+import { isKnown, type ShellCommand } from "../shell-syntax/command.ts";
+import { gitCommand } from "../shell-syntax/git-command.ts";
 
 const PLAIN_WRAPPERS = ["command", "env", "nohup", "timeout"];
 const PLAIN_VARIABLES = /^(GH_(REPO|HOST|PROMPT_DISABLED)|GIT_TERMINAL_PROMPT|NO_COLOR)=|^(GH_|GIT_)?PAGER=(cat)?$/;

@@ -1,7 +1,7 @@
 import { locate, type Repo } from "../git/repo.ts";
 import type { Environment } from "../platform/process.ts";
-import { outputOf } from "../platform/shell/builtins.ts";
-import { type ShellCommand, UNKNOWN } from "../platform/shell/command.ts";
+import { outputOf } from "../shell-syntax/builtins.ts";
+import { type ShellCommand, UNKNOWN } from "../shell-syntax/command.ts";
 import { Checkouts } from "./git/checkouts.ts";
 import { gitHubRemotes } from "./git/remotes.ts";
 import { type Policy, readPolicy } from "./policy.ts";

@@ -1,4 +1,4 @@
-import { type ShellCommand, UNKNOWN } from "../platform/shell/command.ts";
+import { type ShellCommand, UNKNOWN } from "../shell-syntax/command.ts";
 import { type Answer, type Finding, RULES, type Rule, strictest } from "./rules.ts";
 
 export type PartVerdict = { command: string; verdict: Answer; rule: Rule | null; reason: string };

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { pathFrom, type ShellCommand } from "../platform/shell/command.ts";
-import { hasOption, optionValues, splitArguments } from "../platform/shell/options.ts";
+import { pathFrom, type ShellCommand } from "../shell-syntax/command.ts";
+import { hasOption, optionValues, splitArguments } from "../shell-syntax/options.ts";
 import { gitHubRemotes } from "./git/remotes.ts";
 import type { Finding } from "./rules.ts";
 import type { Surroundings } from "./surroundings.ts";

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { readTextIfExists } from "../../platform/files.ts";
 import { homeDir } from "../../platform/paths.ts";
-import { pathFrom, type ShellCommand, variableOf } from "../../platform/shell/command.ts";
-import { hasOption, splitArguments } from "../../platform/shell/options.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { validate } from "../../platform/validate.ts";
+import { pathFrom, type ShellCommand, variableOf } from "../../shell-syntax/command.ts";
+import { hasOption, splitArguments } from "../../shell-syntax/options.ts";
 import { aliasWords } from "../alias-words.ts";
 import type { Surroundings } from "../surroundings.ts";
 

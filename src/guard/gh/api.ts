@@ -1,6 +1,6 @@
 // Reads a `gh api` call as the request that it sends.
-import { type ShellCommand, UNKNOWN } from "../../platform/shell/command.ts";
-import { hasOption, type Option, optionValues, splitArguments, splitPair } from "../../platform/shell/options.ts";
+import { type ShellCommand, UNKNOWN } from "../../shell-syntax/command.ts";
+import { hasOption, type Option, optionValues, splitArguments, splitPair } from "../../shell-syntax/options.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { type Body, judgeRequest, parseBody } from "./request.ts";

@@ -1,5 +1,5 @@
-import type { ShellCommand } from "../../platform/shell/command.ts";
-import { hasOption, optionValues, splitArguments } from "../../platform/shell/options.ts";
+import type { ShellCommand } from "../../shell-syntax/command.ts";
+import { hasOption, optionValues, splitArguments } from "../../shell-syntax/options.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { type Body, judgeRequest, parseBody } from "./request.ts";

@@ -3,7 +3,7 @@ import { parse } from "graphql/language/parser";
 import { valueFromASTUntyped } from "graphql/utilities/valueFromASTUntyped";
 import * as v from "valibot";
 import { messageOf } from "../../platform/errors.ts";
-import { isKnown, UNKNOWN } from "../../platform/shell/command.ts";
+import { isKnown, UNKNOWN } from "../../shell-syntax/command.ts";
 import type { Finding } from "../rules.ts";
 import { EFFECTS, otherWrite, reviewEffect, unknownTarget } from "./effects.ts";
 

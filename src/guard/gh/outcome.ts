@@ -1,5 +1,5 @@
-import { isKnown, type ShellCommand, UNKNOWN } from "../../platform/shell/command.ts";
-import { hasOption, optionValues, type SplitArguments, splitArguments } from "../../platform/shell/options.ts";
+import { isKnown, type ShellCommand, UNKNOWN } from "../../shell-syntax/command.ts";
+import { hasOption, optionValues, type SplitArguments, splitArguments } from "../../shell-syntax/options.ts";
 import { askIsOwn } from "../ask-github.ts";
 import type { Finding } from "../rules.ts";
 import type { Outcome, Surroundings } from "../surroundings.ts";

@@ -1,6 +1,6 @@
 // Judges one request to GitHub's API by what it does.
 import * as v from "valibot";
-import { isKnown, type ShellCommand, UNKNOWN } from "../../platform/shell/command.ts";
+import { isKnown, type ShellCommand, UNKNOWN } from "../../shell-syntax/command.ts";
 import { askIsOwn, askNode } from "../ask-github.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";

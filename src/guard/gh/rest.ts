@@ -1,4 +1,4 @@
-import { isKnown, UNKNOWN } from "../../platform/shell/command.ts";
+import { isKnown, UNKNOWN } from "../../shell-syntax/command.ts";
 import type { Finding } from "../rules.ts";
 import { EFFECTS, otherWrite, reviewEffect, unknownTarget } from "./effects.ts";
 

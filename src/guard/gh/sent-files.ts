@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { locate } from "../../git/repo.ts";
 import { readText } from "../../platform/files.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
-import { isKnown, pathFrom, type ShellCommand, UNKNOWN } from "../../platform/shell/command.ts";
+import { isKnown, pathFrom, type ShellCommand, UNKNOWN } from "../../shell-syntax/command.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";
 

@@ -1,5 +1,5 @@
 // What each of gh's governed subcommands does, from its words alone.
-import { hasOption, type SplitArguments, splitArguments } from "../../platform/shell/options.ts";
+import { hasOption, type SplitArguments, splitArguments } from "../../shell-syntax/options.ts";
 import type { Finding } from "../rules.ts";
 import { EFFECTS, otherWrite } from "./effects.ts";
 

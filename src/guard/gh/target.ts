@@ -1,5 +1,5 @@
 // Which repository gh is pointed at. One on another host is named `host/owner/name`, so that it equals no remote.
-import { isKnown, type ShellCommand, UNKNOWN, variableOf } from "../../platform/shell/command.ts";
+import { isKnown, type ShellCommand, UNKNOWN, variableOf } from "../../shell-syntax/command.ts";
 import { gitHubRemotes, parseAddress, repositoryAt, repositoryName } from "../git/remotes.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";

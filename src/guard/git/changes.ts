@@ -1,8 +1,8 @@
 // What an earlier git command of the line does to a later push: `git switch main && git push` pushes main.
 import { existsSync } from "node:fs";
-import { isKnown, pathFrom, UNKNOWN } from "../../platform/shell/command.ts";
-import type { GitCommand } from "../../platform/shell/git-command.ts";
-import { hasOption, optionValues, splitArguments } from "../../platform/shell/options.ts";
+import { isKnown, pathFrom, UNKNOWN } from "../../shell-syntax/command.ts";
+import type { GitCommand } from "../../shell-syntax/git-command.ts";
+import { hasOption, optionValues, splitArguments } from "../../shell-syntax/options.ts";
 import type { Checkout } from "./checkouts.ts";
 
 export const CHANGES = new Map<string, (checkout: Checkout, command: GitCommand) => void>([

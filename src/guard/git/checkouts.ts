@@ -4,7 +4,7 @@ import { git, readGitConfigEntries } from "../../git/git.ts";
 import { checkedOutBranch, locate } from "../../git/repo.ts";
 import { readRaw } from "../../platform/files.ts";
 import type { Environment } from "../../platform/process.ts";
-import { isKnown, pathFrom, type ShellCommand, UNKNOWN, variableOf } from "../../platform/shell/command.ts";
+import { isKnown, pathFrom, type ShellCommand, UNKNOWN, variableOf } from "../../shell-syntax/command.ts";
 import { GitConfig } from "./config.ts";
 import { remoteNames } from "./remotes.ts";
 

@@ -1,8 +1,8 @@
 import { locate } from "../../git/repo.ts";
-import { isKnown, type ShellCommand, UNKNOWN, variableOf } from "../../platform/shell/command.ts";
-import { type GitCommand, gitCommand } from "../../platform/shell/git-command.ts";
-import { optionValues, splitArguments, splitPair } from "../../platform/shell/options.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
+import { isKnown, type ShellCommand, UNKNOWN, variableOf } from "../../shell-syntax/command.ts";
+import { type GitCommand, gitCommand } from "../../shell-syntax/git-command.ts";
+import { optionValues, splitArguments, splitPair } from "../../shell-syntax/options.ts";
 import { aliasWords } from "../alias-words.ts";
 import { LOCAL_GIT_VERBS } from "../mentions.ts";
 import type { Outcome, Surroundings } from "../surroundings.ts";

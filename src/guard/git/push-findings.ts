@@ -1,4 +1,4 @@
-import { isKnown } from "../../platform/shell/command.ts";
+import { isKnown } from "../../shell-syntax/command.ts";
 import type { Finding } from "../rules.ts";
 import type { PushPlan, RefUpdate } from "./push-plan.ts";
 

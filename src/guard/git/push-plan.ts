@@ -1,6 +1,6 @@
 // Works out, by git's own rules, which refs of which remote a `git push` would update.
-import { isKnown, UNKNOWN } from "../../platform/shell/command.ts";
-import { hasOption, optionValues, type SplitArguments, splitArguments } from "../../platform/shell/options.ts";
+import { isKnown, UNKNOWN } from "../../shell-syntax/command.ts";
+import { hasOption, optionValues, type SplitArguments, splitArguments } from "../../shell-syntax/options.ts";
 import type { Checkout } from "./checkouts.ts";
 import { remoteNames } from "./remotes.ts";
 

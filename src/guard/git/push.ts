@@ -1,5 +1,5 @@
 // Gathers what a push's findings depend on: the repositories it reaches, and their default branches.
-import { isKnown } from "../../platform/shell/command.ts";
+import { isKnown } from "../../shell-syntax/command.ts";
 import { askDefaultBranch } from "../ask-github.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";

@@ -2,10 +2,10 @@
 
 import { basename, dirname } from "node:path";
 import { existsSync } from "../../platform/lazy-fs.ts";
-import { type ShellCommand, spelledFrom } from "../../platform/shell/command.ts";
-import { gitCommand } from "../../platform/shell/git-command.ts";
-import { hasOption, optionValues, splitArguments } from "../../platform/shell/options.ts";
-import { walkShell } from "../../platform/shell/walk.ts";
+import { type ShellCommand, spelledFrom } from "../../shell-syntax/command.ts";
+import { gitCommand } from "../../shell-syntax/git-command.ts";
+import { hasOption, optionValues, splitArguments } from "../../shell-syntax/options.ts";
+import { walkShell } from "../../shell-syntax/walk.ts";
 import { followPath, isFolder, type Write } from "./writes.ts";
 
 /** `paths` turns the command's words into the absolute paths that they name. */

@@ -1,8 +1,8 @@
 // All the worktrees of a repository share one stash, so its top entry may be another task's work.
 import { tryGit } from "../../git/git.ts";
 import { checkoutOf, type Location, linkedWorktrees, locate } from "../../git/repo.ts";
-import { gitCommand } from "../../platform/shell/git-command.ts";
-import { walkShell } from "../../platform/shell/walk.ts";
+import { gitCommand } from "../../shell-syntax/git-command.ts";
+import { walkShell } from "../../shell-syntax/walk.ts";
 
 /** The checkout that an entry was made in; null for the caller's own, or when its branch is in none. */
 type Entry = { branch: string; checkout: string } | null;

@@ -1,5 +1,5 @@
 // Programs whose job is to run another command, and where in their arguments that command is.
-import { shellLine } from "../shell-quote.ts";
+import { shellLine } from "../platform/shell-quote.ts";
 import { pathFrom, type ShellCommand, UNKNOWN } from "./command.ts";
 import { hasOption, optionValues, type SplitArguments, splitArguments, splitPair } from "./options.ts";
 

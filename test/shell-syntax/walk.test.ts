@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { UNKNOWN } from "../../../src/platform/shell/command.ts";
-import { splitArguments } from "../../../src/platform/shell/options.ts";
-import { walkShell } from "../../../src/platform/shell/walk.ts";
-import { shellLine } from "../../../src/platform/shell-quote.ts";
+import { shellLine } from "../../src/platform/shell-quote.ts";
+import { UNKNOWN } from "../../src/shell-syntax/command.ts";
+import { splitArguments } from "../../src/shell-syntax/options.ts";
+import { walkShell } from "../../src/shell-syntax/walk.ts";
 
 const walk = (line: string) => walkShell(line, "/repo", { HOME: "/home/dev" });
 const last = (line: string) => walk(line).commands.at(-1)!;

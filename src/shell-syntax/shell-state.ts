@@ -1,4 +1,4 @@
-import type { Environment } from "../process.ts";
+import type { Environment } from "../platform/process.ts";
 import { UNKNOWN } from "./command.ts";
 
 /** `value` is undefined once the variable is unset. */

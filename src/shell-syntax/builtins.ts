@@ -1,5 +1,5 @@
 // The few commands whose effect on the shell, or whose output, can be told without running them.
-import { locate } from "../../git/repo.ts";
+import { locate } from "../git/repo.ts";
 import { pathFrom, type ShellCommand, UNKNOWN } from "./command.ts";
 import { hasOption, splitArguments, splitPair } from "./options.ts";
 import type { ShellState } from "./shell-state.ts";

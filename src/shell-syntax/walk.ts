@@ -11,7 +11,7 @@ import {
   type Select,
   type SyntaxNode,
 } from "unbash";
-import type { Environment } from "../process.ts";
+import type { Environment } from "../platform/process.ts";
 import { Budget, TooMuchWork } from "./budget.ts";
 import { applyBuiltin, outputOf } from "./builtins.ts";
 import { isKnown, programOf, type ShellCommand, UNKNOWN } from "./command.ts";
