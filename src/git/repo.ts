@@ -12,7 +12,7 @@ export type Repo = {
   commonDir: string;
   bare: boolean;
   /** The root's base name in letters, digits and dashes, for naming rows. */
-  id: string;
+  slug: string;
 };
 
 export type Location = {
@@ -103,11 +103,11 @@ function describeRepo(commonDir: string, knownRoot: string | null): Repo {
   const parent = dirname(commonDir);
   const root =
     knownRoot ?? (submodule ? resolve(commonDir, submodule) : gitDirOf(parent) === commonDir ? parent : commonDir);
-  return { root, commonDir, bare: /^\s*bare\s*=\s*true/im.test(config), id: repoId(root) };
+  return { root, commonDir, bare: /^\s*bare\s*=\s*true/im.test(config), slug: repoSlug(root) };
 }
 
 /** Each byte outside `A-Za-z0-9-` becomes a dash, as in the rows that the shell tools made. */
-export function repoId(root: string): string {
+export function repoSlug(root: string): string {
   return Buffer.from(basename(root))
     .toString("latin1")
     .replace(/[^A-Za-z0-9-]/g, "-");

@@ -49,7 +49,7 @@ export async function requireGitHubRemote(repo: Repo, remote = "origin"): Promis
   if (found) return found;
   throw failed(
     "no-github",
-    `${repo.id} has no remote "${remote}" on GitHub.`,
+    `${repo.slug} has no remote "${remote}" on GitHub.`,
     "Add one (for GitHub Enterprise, also run gh auth login), or name a task in place of a pull request and use wt land",
   );
 }

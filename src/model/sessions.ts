@@ -28,6 +28,8 @@ export type Session = Place & {
   runtime: AgentName;
   /** What its hooks last said. `stateOf` also knows whether its process has died since. */
   state: AgentState;
+  /** Why its last turn ended in an error, if it did. */
+  failure?: string | null;
   /** The subagent whose call awaits approval; null when it is the session's own. */
   waitingSubagent: string | null;
   /** Those that are at work, and so keep it from moving. */

@@ -1,6 +1,6 @@
 // The host's side of a row: the tmux session that it shows.
 import { existsSync } from "node:fs";
-import { locate, repoId } from "../git/repo.ts";
+import { locate, repoSlug } from "../git/repo.ts";
 import { occupantsOf } from "../model/leases.ts";
 import { runAttached } from "../platform/attached.ts";
 import { failed, refused } from "../platform/errors.ts";
@@ -48,7 +48,7 @@ export function requireRemoved(root: string, name: string): void {
 
 /** For a removed task. A session whose folder exists belongs to another repo of the same name. */
 export async function endSession(root: string, name: string): Promise<void> {
-  for (const { id, path } of await sessionsOfName({ host: null, repo: { id: repoId(root), root }, name })) {
+  for (const { id, path } of await sessionsOfName({ host: null, repo: { slug: repoSlug(root), root }, name })) {
     if (!existsSync(path)) await tmux(["kill-session", "-t", `=${id}`]);
   }
 }

@@ -1,6 +1,6 @@
 // What a row here shows of a host: one of its tasks, its driver, or a shell. Each is a tmux session there.
 import * as v from "valibot";
-import { repoId } from "../git/repo.ts";
+import { repoSlug } from "../git/repo.ts";
 import { toolPath } from "../platform/paths.ts";
 import type { Attachment, HostRowKey } from "../rows/rows.ts";
 import { sideRowName } from "../tasks/side-rows.ts";
@@ -16,7 +16,7 @@ export type Target = v.InferOutput<typeof Target>;
 
 export function keyOf(host: string, target: Target): HostRowKey {
   if (target.kind !== "task") return { host, repo: null, name: sideRowName(target), path: "" };
-  return { host, repo: { id: repoId(target.repo), root: target.repo }, name: target.name, path: target.repo };
+  return { host, repo: { slug: repoSlug(target.repo), root: target.repo }, name: target.name, path: target.repo };
 }
 
 export function attachmentTo(host: string, target: Target): Attachment {

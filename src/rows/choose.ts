@@ -57,7 +57,7 @@ export async function ensureRow(
 
 /** Held from looking for a row until it is open, so that two callers make one. */
 export function lockRow({ host, repo, name }: RowKey): Promise<Disposable> {
-  return acquireLock(join(stateDir(), "locks", `row-${Bun.hash(`${host} ${repo?.id} ${name}`).toString(36)}`));
+  return acquireLock(join(stateDir(), "locks", `row-${Bun.hash(`${host} ${repo?.slug} ${name}`).toString(36)}`));
 }
 
 /** On a VM the `cmux` command, if there is one, is not the app's. */

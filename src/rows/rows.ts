@@ -5,7 +5,7 @@ export type RowKey = {
   /** The ssh alias of the machine that the work is on; null for this one. */
   host: string | null;
   /** The task's repo; null for a row that is no task's, such as the driver's. */
-  repo: Pick<Repo, "id" | "root"> | null;
+  repo: Pick<Repo, "slug" | "root"> | null;
   name: string;
   path: string;
 };

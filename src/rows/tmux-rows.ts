@@ -63,7 +63,7 @@ export async function sessionsOfName(key: Omit<RowKey, "path">): Promise<{ id: s
 function sessionNames(key: RowKey): string[] {
   const { host, repo, name } = key;
   const plain = (text: string): string => text.replace(/[^\w-]/g, "-");
-  const usual = `wt-${repo ? `${repo.id}-` : ""}${plain(name)}${host ? `@${plain(host)}` : ""}`;
+  const usual = `wt-${repo ? `${repo.slug}-` : ""}${plain(name)}${host ? `@${plain(host)}` : ""}`;
   return [usual, `${usual}-${Bun.hash.crc32(folderHere(key)).toString(16)}`];
 }
 

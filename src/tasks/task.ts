@@ -49,7 +49,11 @@ export function requireTask(repo: Repo, name: string): Task {
   const task = findTask(repo, name);
   if (task) return task;
   const names = listTasks(repo).map((other) => other.name);
-  throw failed("no-task", `${repo.id} has no task "${name}".`, didYouMean(name, names, "See its tasks with: wt list"));
+  throw failed(
+    "no-task",
+    `${repo.slug} has no task "${name}".`,
+    didYouMean(name, names, "See its tasks with: wt list"),
+  );
 }
 
 /** The task whose worktree holds this folder. */

@@ -22,7 +22,7 @@ export function requireTopology(repo: Repo): Topology {
 export function noTeam(repo: Repo): Error {
   return failed(
     "no-team",
-    `${repo.id} has no team.`,
+    `${repo.slug} has no team.`,
     "Draft one with wt team propose, then: wt team init --topology FILE",
   );
 }

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { isRowOf } from "../../src/rows/cmux/identity.ts";
 import { addressFrom } from "../../src/rows/cmux/vm-session.ts";
 
-const here = { host: null, repo: { id: "shop", root: "/shop" }, name: "fix", path: "/shop/.worktrees/fix" };
+const here = { host: null, repo: { slug: "shop", root: "/shop" }, name: "fix", path: "/shop/.worktrees/fix" };
 const onVm = { ...here, host: "vm" };
 
 test.each([

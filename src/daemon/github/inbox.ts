@@ -71,8 +71,8 @@ async function tryToHandle(site: Site, entry: Entry): Promise<boolean> {
       store().run("UPDATE github_commands SET failures = failures + 1, not_before = ? WHERE id = ?", values);
       return false;
     }
-    const { root, id } = site.repo;
-    const reason = `${error.message} ${error.details.next}`.replaceAll(homeDir(), "~").replaceAll(root, id);
+    const { root, slug } = site.repo;
+    const reason = `${error.message} ${error.details.next}`.replaceAll(homeDir(), "~").replaceAll(root, slug);
     finish(site, entry, "failed", () => `Not done: ${plain(reason)}`);
   }
   return true;

@@ -30,7 +30,7 @@ export async function prepareWorkplace(job: Job): Promise<Workplace> {
   if (job.expected_head !== null && !head?.startsWith(job.expected_head)) {
     throw refused(
       "head-moved",
-      `${task?.name ?? repo.id} is at ${head?.slice(0, 7)}, not at ${job.expected_head.slice(0, 7)}.`,
+      `${task?.name ?? repo.slug} is at ${head?.slice(0, 7)}, not at ${job.expected_head.slice(0, 7)}.`,
       "Queue the job again for the commit that is there now.",
     );
   }

@@ -17,7 +17,7 @@ export async function openSite(repo: Repo, base: string, commit: string): Promis
   mkdirSync(parent, { recursive: true });
   // A name of its own, in case a check that outlived its landing is still writing to the last one.
   const folder = mkdtempSync(`${parent}/`);
-  const [path, gitDir] = [join(folder, repo.id), join(folder, "git.dir")];
+  const [path, gitDir] = [join(folder, repo.slug), join(folder, "git.dir")];
   mkdirSync(path);
   // A repo in the reftable format keeps each worktree's HEAD in there.
   mkdirSync(join(gitDir, "reftable"), { recursive: true });

@@ -4,7 +4,7 @@ import type { RowKey } from "../rows.ts";
 import type { Workspace } from "./workspaces.ts";
 
 export function secondLine({ host, repo }: RowKey): string {
-  return `@${host ?? "local"}${repo ? ` · ${repo.id}` : ""}`;
+  return `@${host ?? "local"}${repo ? ` · ${repo.slug}` : ""}`;
 }
 
 export function isRowOf(workspace: Workspace, key: RowKey): boolean {
@@ -13,7 +13,7 @@ export function isRowOf(workspace: Workspace, key: RowKey): boolean {
   const named = title === key.name && description === secondLine(key);
   // The shell tool once put the repo in the title.
   const namedAsOfOld =
-    title === `${key.repo?.id}:${key.name}` && [secondLine(key), `@${key.host ?? "local"}`, ""].includes(description);
+    title === `${key.repo?.slug}:${key.name}` && [secondLine(key), `@${key.host ?? "local"}`, ""].includes(description);
   // Anyone can edit both lines, but not where the row is connected to.
   const destination = workspace.remote?.enabled ? workspace.remote.destination : null;
   return (named || namedAsOfOld) && destination === key.host && !isInNamesake(workspace, key);
@@ -22,5 +22,5 @@ export function isRowOf(workspace: Workspace, key: RowKey): boolean {
 /** Two repos with one folder name give their rows the same lines. */
 function isInNamesake({ current_directory }: Workspace, { host, repo }: RowKey): boolean {
   const other = !host && current_directory ? locate(current_directory)?.repo : null;
-  return !!repo && other?.id === repo.id && other.root !== repo.root;
+  return !!repo && other?.slug === repo.slug && other.root !== repo.root;
 }

@@ -39,7 +39,7 @@ function interrupted(repo: Repo): Finding[] {
     return lock !== null;
   });
   if (names.length === 0) return [];
-  const message = `${repo.id}: a command was interrupted while changing ${names.join(", ")}`;
+  const message = `${repo.slug}: a command was interrupted while changing ${names.join(", ")}`;
   return [failure("tasks", message, FIX, async () => (await recoverRepo(repo)).join(" "))];
 }
 
@@ -48,7 +48,7 @@ function missingFolders(repo: Repo): Finding[] {
     .filter(({ missing }) => missing)
     .map(({ name }) => {
       const line = (verb: string): string => shellLine(["wt", verb, name, "-r", repo.root]);
-      return warning("tasks", `${repo.id}: the folder of ${name} is gone`, `${line("attach")}  # or: ${line("rm")}`);
+      return warning("tasks", `${repo.slug}: the folder of ${name} is gone`, `${line("attach")}  # or: ${line("rm")}`);
     });
 }
 
@@ -57,7 +57,7 @@ function orphanedRecords(repo: Repo): Finding[] {
   return staleRecords(repo)
     .filter(({ name }) => !changing.includes(name))
     .map(({ name }) =>
-      warning("tasks", `${repo.id}: the worktree of ${name} was removed without wt`, FIX, () => forget(repo, name)),
+      warning("tasks", `${repo.slug}: the worktree of ${name} was removed without wt`, FIX, () => forget(repo, name)),
     );
 }
 

@@ -1,13 +1,13 @@
 // Removing a task is moving it to the shelf. Nothing is deleted before the move, and the move is a rename:
 // until the worktree has moved a failure puts everything back, and from then on the removal is only ever finished.
+
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { tryGit } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
-import { forgetOccupants } from "../../model/leases.ts";
-import { deleteRecord } from "../../model/tasks.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
 import { clearPending, lockWorktrees, notePending } from "../journal.ts";
 import { pinObjects } from "./pin.ts";
+import { noteRemoved } from "./record.ts";
 import { dropKept, type Kept, keptPath, readKept, transitPath, writeKept } from "./shelf.ts";
 import { noteSlimmed, slim } from "./slim.ts";
 
@@ -63,9 +63,9 @@ export async function settleRemoval(repo: Repo, id: string): Promise<boolean> {
   return false;
 }
 
-async function forget(repo: Repo, { record, deletesBranch, branchCommit, branchConfig }: Kept): Promise<void> {
-  deleteRecord(record.path);
-  forgetOccupants(record.path);
+async function forget(repo: Repo, kept: Kept): Promise<void> {
+  const { record, deletesBranch, branchCommit, branchConfig } = kept;
+  noteRemoved(kept);
   if (!deletesBranch || !branchCommit) return;
   // Only from the commit that was kept: a branch that has moved since then stays.
   const { code } = await tryGit(repo.root, [

@@ -2,12 +2,10 @@ import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { git, resolveCommit, tryGit } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
-import { saveRecord } from "../../model/tasks.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
-import { transaction } from "../../platform/store/store.ts";
 import { lockWorktrees, type PendingRestore } from "../journal.ts";
-import { freePortBlock } from "../ports.ts";
+import { noteRestored } from "./record.ts";
 import { dropKept, type Kept, keptPath, readKept, writeKept } from "./shelf.ts";
 
 /** Checks the slimmed files out again while the worktree is still on the shelf, where it is safe to repeat. */
@@ -46,15 +44,7 @@ export async function finishRestore(repo: Repo, target: PendingRestore): Promise
     ) {
       await git(target.path, ["symbolic-ref", "HEAD", `refs/heads/${target.branch}`]);
     }
-    const { name, path, branch } = target;
-    const ownsBranch = kept.record.ownsBranch || branch !== kept.record.branch;
-    transaction(() =>
-      saveRecord(
-        repo.root,
-        { ...kept.record, name, path, branch, ownsBranch, port: freePortBlock(kept.record.port) },
-        kept.brief,
-      ),
-    );
+    noteRestored(repo, kept, target);
   }
   await dropKept(repo, target.id);
 }

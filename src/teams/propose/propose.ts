@@ -73,7 +73,7 @@ async function readHistory(checkout: string): Promise<string[][]> {
 }
 
 function roleOf({ folders: [folder = "."] }: Area, repo: Repo): string {
-  const subject = folder === "." ? repo.id : posix.basename(folder);
+  const subject = folder === "." ? repo.slug : posix.basename(folder);
   const role = ROLES.find(([names]) => names.test(subject))?.[1];
   return role ? `${role} agent` : `Agent for ${subject}`;
 }

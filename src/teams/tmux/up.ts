@@ -90,7 +90,7 @@ function externalTarget(name: string, declared: TmuxConfig, file: TmuxConfig): s
 
 /** Another repo with the same folder name may have a team too. */
 async function defaultSession(repo: Repo): Promise<string> {
-  const name = `mwa-${repo.id}`;
+  const name = `mwa-${repo.slug}`;
   return (await windowNames(name)) ? `${name}-${Bun.hash.crc32(repo.root).toString(16)}` : name;
 }
 

@@ -30,6 +30,6 @@ export function resolveTaskName(repo: Repo, typed: string, goal?: string): strin
   const found = open[0] ?? named ?? numbered[0];
   if (found) return found.name;
   const names = [...tracked, ...listTasks(repo)].map(({ name }) => name);
-  const place = goal === undefined ? repo.id : `The goal ${goal}`;
+  const place = goal === undefined ? repo.slug : `The goal ${goal}`;
   throw failed("no-task", `${place} has no task "${typed}".`, didYouMean(typed, names, "See: wt task list"));
 }

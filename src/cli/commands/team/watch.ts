@@ -24,7 +24,7 @@ export default command({
     if (!lock)
       throw failed(
         "watching",
-        `A watcher is already running for ${repo.id}.`,
+        `A watcher is already running for ${repo.slug}.`,
         "To change its mode, run: wt team up --mode MODE",
       );
     if (!args.once) log.info(`Watching ${withTilde(root)}. Stop with Ctrl-C.`);
