@@ -2,7 +2,7 @@
 // until the worktree has moved a failure puts everything back, and from then on the removal is only ever finished.
 
 import { existsSync, mkdirSync, renameSync } from "node:fs";
-import { tryGit } from "../../git/git.ts";
+import { settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import type { Repo } from "../../git/repo.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
 import { clearPending, lockWorktrees, notePending } from "../journal.ts";
@@ -49,6 +49,7 @@ export async function shelve(repo: Repo, kept: Kept, contents: Contents): Promis
 
 /** Finishes a removal whose worktree has moved, and undoes any other. True when the task is removed. */
 export async function settleRemoval(repo: Repo, id: string): Promise<boolean> {
+  await settleOrphanedGits(repo);
   const kept = readKept(repo, id);
   if (kept && (existsSync(keptPath(repo, id, "tree")) || existsSync(transitPath(kept.record.path, id)))) {
     await forget(repo, kept);
@@ -68,16 +69,11 @@ async function forget(repo: Repo, kept: Kept): Promise<void> {
   noteRemoved(kept);
   if (!deletesBranch || !branchCommit) return;
   // Only from the commit that was kept: a branch that has moved since then stays.
-  const { code } = await tryGit(repo.root, [
-    "-c",
-    "core.packedRefsTimeout=10000",
-    "update-ref",
-    "-d",
-    `refs/heads/${record.branch}`,
-    branchCommit,
-  ]);
+  const ref = `refs/heads/${record.branch}`;
+  const args = ["-c", "core.packedRefsTimeout=10000", "update-ref", "-d", ref, branchCommit];
+  const { code } = await tryLockingGit(repo, args, { refs: [ref] });
   if (code === 0 && branchConfig.length > 0)
-    await tryGit(repo.root, ["config", "--remove-section", `branch.${record.branch}`]);
+    await tryLockingGit(repo, ["config", "--remove-section", `branch.${record.branch}`]);
 }
 
 /** Copies a worktree from another file system onto the shelf. */
