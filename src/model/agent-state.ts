@@ -1,6 +1,6 @@
 // What agents are doing, as their hooks report it.
 import { isAlive } from "../platform/process-identity.ts";
-import { claudeStatus } from "../runtimes/claude.ts";
+import { claudeStatus } from "../runtimes/claude/index.ts";
 import { type AgentState, type Session, sessionsIn } from "./sessions.ts";
 
 /** The state that most needs a person comes first. */

@@ -1,7 +1,7 @@
 // Puts an alert in front of the person. Its text travels as arguments, never as part of a script.
 import { findProgram, run } from "../platform/process.ts";
 import { printable } from "../platform/text.ts";
-import { tmuxLiteral, tryTmux } from "../rows/tmux.ts";
+import { tmuxLiteral, tryTmux } from "../rows/tmux/cli.ts";
 import type { Alert } from "./alert.ts";
 
 export type Banner = Alert & { title: string };

@@ -6,10 +6,10 @@ import { acquireLock } from "../platform/lock.ts";
 import { stateDir } from "../platform/paths.ts";
 import { findProgram } from "../platform/process.ts";
 import { findCmux } from "./cmux/cli.ts";
-import { cmuxRows } from "./cmux/cmux-rows.ts";
+import { cmuxRows } from "./cmux/rows.ts";
 import type { Row, RowKey, Rows } from "./rows.ts";
 import { rowSettings } from "./settings.ts";
-import { tmuxRows } from "./tmux-rows.ts";
+import { tmuxRows } from "./tmux/rows.ts";
 
 /** `trouble` says why cmux could not be used, when it could not. */
 export type RowSearch = { row: Row | null; trouble: string | null };

@@ -4,7 +4,7 @@ import type { Repo } from "../git/repo.ts";
 import { occupantsOf } from "../model/leases.ts";
 import { WtError } from "../platform/errors.ts";
 import { findProgram } from "../platform/process.ts";
-import { tryTmux } from "../rows/tmux.ts";
+import { tryTmux } from "../rows/tmux/cli.ts";
 import { checkRemoval, removeTask } from "../tasks/removal/remove.ts";
 import type { Obstacle } from "../tasks/removal/verdict.ts";
 import { readTaskChanges } from "../tasks/scope-audit.ts";

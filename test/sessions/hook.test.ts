@@ -2,12 +2,12 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { runningIn } from "../../src/sessions/hook/codex-rewrite.ts";
+import { mapPatchPaths, patchPaths } from "../../src/runtimes/codex/patch.ts";
+import { runningIn } from "../../src/runtimes/codex/rewrite.ts";
+import { checkedPayload } from "../../src/runtimes/common/payload.ts";
+import { mergeAnswers, replyTo } from "../../src/runtimes/common/reply.ts";
+import { toolCall } from "../../src/runtimes/common/tool-call.ts";
 import { nextActivity } from "../../src/sessions/hook/next-state.ts";
-import { mapPatchPaths, patchPaths } from "../../src/sessions/hook/patch.ts";
-import { checkedPayload } from "../../src/sessions/hook/payload.ts";
-import { mergeAnswers, replyTo } from "../../src/sessions/hook/reply.ts";
-import { toolCall } from "../../src/sessions/hook/tool-call.ts";
 import { FIXTURES, Lab } from "../support/lab.ts";
 
 const captured = (name) => checkedPayload(JSON.parse(readFileSync(`${FIXTURES}/payloads/${name}.json`, "utf8")));

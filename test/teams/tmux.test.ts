@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { readPrompt } from "../../src/runtimes/common/prompt-box.ts";
 import { fillPlaceholders } from "../../src/teams/tmux/command-line.ts";
-import { readPrompt } from "../../src/teams/tmux/screen.ts";
 
 const RULE = "\x1b[38;5;2m──────\x1b[39m";
 const boxed = (...lines: string[]) => [RULE, ...lines, RULE];

@@ -6,7 +6,7 @@ import { homeDir, stateDir, toolPath } from "../../platform/paths.ts";
 import type { Environment } from "../../platform/process.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { rowSettings } from "../settings.ts";
-import { ownSession, tmux, tryTmux } from "../tmux.ts";
+import { ownSession, tmux, tryTmux } from "../tmux/cli.ts";
 
 const ADDRESS = ["CMUX_TUI_SOCKET", "CMUX_TUI_TERMINAL_ID", "CMUX_TUI_SESSION_ID"];
 

@@ -1,7 +1,7 @@
 // What a hook handler sees and may say, the same for every runtime.
 import type { Session } from "../../model/sessions.ts";
-import type { EventName } from "./payload.ts";
-import type { ToolCall } from "./tool-call.ts";
+import type { EventName } from "../../runtimes/common/payload.ts";
+import type { ToolCall } from "../../runtimes/common/tool-call.ts";
 
 export type HookEvent = {
   name: EventName;

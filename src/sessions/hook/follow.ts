@@ -5,10 +5,10 @@ import { enteredWorktree, type Place, placeOf, type Session } from "../../model/
 import { textField } from "../../platform/hook-input.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
+import type { Payload } from "../../runtimes/common/payload.ts";
 import { agentProcess, isSharedServer } from "../agent-process.ts";
 import { boundNotice, goneWarning } from "../notices.ts";
 import { carriesContext, type HookAnswer } from "./event.ts";
-import type { Payload } from "./payload.ts";
 
 export type Followed = { changes: Partial<Session>; answer: HookAnswer };
 

@@ -1,6 +1,6 @@
 // How an event moves an agent's state.
 import type { AgentState, Session } from "../../model/sessions.ts";
-import type { EventName, Payload } from "./payload.ts";
+import type { EventName, Payload } from "../../runtimes/common/payload.ts";
 
 export type Activity = Pick<Session, "state" | "waitingSubagent">;
 

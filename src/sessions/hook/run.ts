@@ -7,16 +7,16 @@ import { messageOf } from "../../platform/errors.ts";
 import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook, transaction } from "../../platform/store/store.ts";
+import { rewriteCall } from "../../runtimes/codex/rewrite.ts";
+import { checkedPayload, type Payload } from "../../runtimes/common/payload.ts";
+import { type Answer, mergeAnswers, type Reply, replyTo } from "../../runtimes/common/reply.ts";
+import { toolCall } from "../../runtimes/common/tool-call.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { activeDirectory } from "../directory.ts";
-import { rewriteCall } from "./codex-rewrite.ts";
 import type { HookEvent, HookHandler } from "./event.ts";
 import { follow } from "./follow.ts";
 import { wantedLabel } from "./label.ts";
 import { nextActivity, nextSubagents } from "./next-state.ts";
-import { checkedPayload, type Payload } from "./payload.ts";
-import { type Answer, mergeAnswers, type Reply, replyTo } from "./reply.ts";
-import { toolCall } from "./tool-call.ts";
 
 const UNREADABLE = "Coppice cannot read its database, so no binding or scope applies. Run: wt doctor";
 
@@ -34,7 +34,7 @@ export async function runHook(runtime: AgentName, handlers: HookHandler[]): Prom
 async function respond(runtime: AgentName, payload: Payload, handlers: HookHandler[]): Promise<Reply> {
   const { hook_event_name: name, session_id: id, cwd } = payload;
   if (name === "WorktreeCreate" || name === "WorktreeRemove") {
-    return (await import("./claude-worktrees.ts")).changeWorktree(payload);
+    return (await import("./own-moves.ts")).changeWorktree(payload);
   }
   const stored = await logged(runtime, () => {
     storeForHook();
@@ -80,7 +80,7 @@ async function applyBinding({ name, session, directory }: HookEvent, payload: Pa
   if (name === "PreToolUse" && directory !== payload.cwd) return { input: rewriteCall(payload, directory) };
   const isMove = payload.tool_name === "EnterWorktree" || payload.tool_name === "ExitWorktree";
   if (session.runtime !== "claude" || !isMove || (name !== "PreToolUse" && name !== "PermissionRequest")) return {};
-  return (await import("./claude-worktrees.ts")).judgeMove(session, payload);
+  return (await import("./own-moves.ts")).judgeMove(session, payload);
 }
 
 async function record(session: Session, changes: Partial<Session>, payload: Payload): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Label } from "../../model/sessions.ts";
-import { showTmuxState, showTmuxTitle } from "../../rows/tmux-label.ts";
+import { showTmuxState, showTmuxTitle } from "../../rows/tmux/label.ts";
 import { taskAround } from "../../tasks/task.ts";
 
 /** Changes the row that this process runs in. `shown` is what it has now. */
@@ -9,5 +9,5 @@ export async function showLabel(shown: Label, { entered, state }: Label): Promis
   if (pane) {
     if (state !== shown.state) await showTmuxState(pane, state);
     if (entered !== shown.entered) await showTmuxTitle(pane, title);
-  } else if (workspace) await (await import("../../rows/cmux-label.ts")).showCmuxLabel(workspace, title, state);
+  } else if (workspace) await (await import("../../rows/cmux/label.ts")).showCmuxLabel(workspace, title, state);
 }

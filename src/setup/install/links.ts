@@ -2,8 +2,8 @@
 import { existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { homeDir, withTilde } from "../../platform/paths.ts";
-import { claudeHome } from "../../runtimes/claude.ts";
-import { codexHome } from "../../runtimes/codex.ts";
+import { claudeHome } from "../../runtimes/claude/index.ts";
+import { codexHome } from "../../runtimes/codex/index.ts";
 import { dataDir } from "../layout.ts";
 import { isPresent, planDisplace, planPutBack } from "./backup.ts";
 import type { Plan } from "./plan.ts";

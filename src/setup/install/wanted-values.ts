@@ -6,7 +6,7 @@ import { shellLine } from "../../platform/shell-quote.ts";
 import { findCmux } from "../../rows/cmux/cli.ts";
 import { automationsPath, cmuxActions, cmuxSettingsPath, relayRule } from "../../rows/cmux/config.ts";
 import { rowSettings } from "../../rows/settings.ts";
-import { claudeHome } from "../../runtimes/claude.ts";
+import { claudeHome } from "../../runtimes/claude/index.ts";
 import { userSettingsPath } from "../../settings/settings.ts";
 import { binDir } from "../layout.ts";
 import { locate, type WantedValue } from "./merge.ts";

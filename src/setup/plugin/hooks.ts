@@ -1,7 +1,7 @@
 // Which binary answers which event. Commands are absolute, since a hook's shell may have a bare PATH.
 import { toolPath } from "../../platform/paths.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
-import type { EventName } from "../../sessions/hook/payload.ts";
+import type { EventName } from "../../runtimes/common/payload.ts";
 import type { PluginRuntime } from "./host.ts";
 
 export type Hook = { event: EventName; command: string; timeout: number; matcher?: string };

@@ -2,8 +2,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../platform/process.ts";
-import { claudeHome } from "../../runtimes/claude.ts";
-import { codexHome } from "../../runtimes/codex.ts";
+import { claudeHome } from "../../runtimes/claude/index.ts";
+import { codexHome } from "../../runtimes/codex/index.ts";
 import type { KeyPath, SettingsFormat } from "./settings/format.ts";
 import { JSON_SETTINGS } from "./settings/json.ts";
 import { TOML_SETTINGS } from "./settings/toml.ts";

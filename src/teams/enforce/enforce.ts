@@ -5,7 +5,7 @@ import { locate } from "../../git/repo.ts";
 import type { TaskRecord } from "../../model/tasks.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin } from "../../platform/paths.ts";
-import type { ToolCall } from "../../sessions/hook/tool-call.ts";
+import type { ToolCall } from "../../runtimes/common/tool-call.ts";
 import { isLocalOnly, scopeCheck, type Violation } from "../../tasks/scope.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { mailRoot } from "../team.ts";

@@ -2,8 +2,8 @@
 import { basename } from "node:path";
 import type { Session } from "../../model/sessions.ts";
 import { findProgram, run } from "../../platform/process.ts";
-import { tmux, tmuxLiteral, tryTmux } from "../../rows/tmux.ts";
-import { type Prompt, readPrompt } from "./screen.ts";
+import { tmux, tmuxLiteral, tryTmux } from "../../rows/tmux/cli.ts";
+import { type Prompt, readPrompt } from "../../runtimes/common/prompt-box.ts";
 
 export type Pane = { id: string; session: string; tty: string };
 

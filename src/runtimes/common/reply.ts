@@ -1,6 +1,7 @@
 // Puts an answer in each CLI's own words. Codex runs a denied command if the reply has a field it does not know.
-import type { AgentName } from "../../runtimes/runtime.ts";
-import { carriesContext, type HookAnswer } from "./event.ts";
+
+import { carriesContext, type HookAnswer } from "../../sessions/hook/event.ts";
+import type { AgentName } from "../runtime.ts";
 import type { EventName } from "./payload.ts";
 
 /** What only the binding may say, besides what any handler may. */

@@ -1,9 +1,9 @@
-import { failed } from "../platform/errors.ts";
-import { homeDir, toolPath } from "../platform/paths.ts";
-import { vmSessionEnvironment } from "./cmux/vm-session.ts";
-import type { Row, RowKey, Rows } from "./rows.ts";
-import { rowSettings } from "./settings.ts";
-import { ownSession, tmux, tmuxLiteral, tryTmux } from "./tmux.ts";
+import { failed } from "../../platform/errors.ts";
+import { homeDir, toolPath } from "../../platform/paths.ts";
+import { vmSessionEnvironment } from "../cmux/vm-session.ts";
+import type { Row, RowKey, Rows } from "../rows.ts";
+import { rowSettings } from "../settings.ts";
+import { ownSession, tmux, tmuxLiteral, tryTmux } from "./cli.ts";
 
 /** A running tmux server gives new sessions its own, older environment; these must be the caller's. */
 const INHERITED = /^(PATH|WT_.*|XDG_(STATE|CONFIG)_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|KIMI_CODE_HOME)$/;
@@ -26,7 +26,7 @@ export const tmuxRows: Rows = {
 
   async focus(row: Row) {
     if (process.env.TMUX) return void (await tmux(["switch-client", "-t", `=${row.id}`]));
-    const { runAttached } = await import("../platform/attached.ts");
+    const { runAttached } = await import("../../platform/attached.ts");
     await runAttached(["tmux", "attach-session", "-t", `=${row.id}`]);
   },
 

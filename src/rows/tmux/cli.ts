@@ -1,5 +1,5 @@
-import { failed } from "../platform/errors.ts";
-import { lastLine, type RunOptions, type RunResult, run } from "../platform/process.ts";
+import { failed } from "../../platform/errors.ts";
+import { lastLine, type RunOptions, type RunResult, run } from "../../platform/process.ts";
 
 /** Runs one tmux command. Every argument stays text: tmux would end the command at one that ends in a semicolon. */
 export function tryTmux(args: string[], options: RunOptions = {}): Promise<RunResult> {

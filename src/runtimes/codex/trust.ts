@@ -5,11 +5,11 @@ import * as v from "valibot";
 import { failed } from "../../platform/errors.ts";
 import { validate } from "../../platform/validate.ts";
 import { VERSION } from "../../platform/version.ts";
-import type { AgentCli } from "./agent-cli.ts";
-import { pluginHooks } from "./hooks.ts";
-import { PLUGIN_ID } from "./host.ts";
-import { TRUST_TABLE } from "./settings/file.ts";
-import { type Entry, valueAt } from "./settings/format.ts";
+import type { AgentCli } from "../../setup/plugin/agent-cli.ts";
+import { pluginHooks } from "../../setup/plugin/hooks.ts";
+import { PLUGIN_ID } from "../../setup/plugin/host.ts";
+import { TRUST_TABLE } from "../../setup/plugin/settings/file.ts";
+import { type Entry, valueAt } from "../../setup/plugin/settings/format.ts";
 
 const CodexHook = v.object({
   key: v.string(),

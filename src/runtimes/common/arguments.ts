@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
-import { writeAtomic } from "../platform/files.ts";
-import type { Launch } from "./runtime.ts";
+import { writeAtomic } from "../../platform/files.ts";
+import type { Launch } from "../runtime.ts";
 
 /** Linux refuses an argument over 128 KiB. */
 const LARGEST_ARGUMENT = 120_000;

@@ -1,6 +1,6 @@
 // Shows a session's binding and state on the tmux window that holds its pane.
-import { run } from "../platform/process.ts";
-import { tmuxLiteral, tryTmux } from "./tmux.ts";
+import { run } from "../../platform/process.ts";
+import { tmuxLiteral, tryTmux } from "./cli.ts";
 
 /** A hook waits for these calls, and the agent for the hook. */
 const BRIEFLY = { timeoutMs: 2000 };

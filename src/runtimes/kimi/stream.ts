@@ -1,7 +1,7 @@
 // What `kimi --prompt … --output-format stream-json` prints. It reports no usage, and its failures go to stderr.
 import * as v from "valibot";
+import { describeCall, parseLine, ToolInput } from "../common/lines.ts";
 import type { FailureKind, TurnEvent } from "../runtime.ts";
-import { describeCall, parseLine, ToolInput } from "./lines.ts";
 
 const Call = v.object({ function: v.object({ name: v.string(), arguments: v.string() }) });
 

@@ -1,4 +1,4 @@
-import { cmux, limitCmuxCalls } from "./cmux/cli.ts";
+import { cmux, limitCmuxCalls } from "./cli.ts";
 
 const KEY = "wt-agent";
 

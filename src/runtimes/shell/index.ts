@@ -1,4 +1,4 @@
-import { type Headless, POLICIES } from "./runtime.ts";
+import { type Headless, POLICIES } from "../runtime.ts";
 
 /** The session is a command line. Nothing confines it: its policy only decides which jobs it is given. */
 export const shell: Headless = {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { textField } from "../../platform/hook-input.ts";
-import { patchPaths } from "./patch.ts";
+import { patchPaths } from "../codex/patch.ts";
 import type { Payload } from "./payload.ts";
 
 /** Paths are absolute, with the binding applied and neither links nor `..` resolved. */

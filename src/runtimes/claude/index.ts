@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as v from "valibot";
-import { listFolder, readRaw } from "../platform/files.ts";
-import { homeDir } from "../platform/paths.ts";
-import { addDirs, promptArgument, withModel } from "./arguments.ts";
-import { POLICIES, type Policy, type Runtime } from "./runtime.ts";
-import { diagnoseClaude, readClaudeLine } from "./streams/claude.ts";
-import { parseLine, readLastLine } from "./streams/lines.ts";
+import { listFolder, readRaw } from "../../platform/files.ts";
+import { homeDir } from "../../platform/paths.ts";
+import { addDirs, promptArgument, withModel } from "../common/arguments.ts";
+import { parseLine, readLastLine } from "../common/lines.ts";
+import { POLICIES, type Policy, type Runtime } from "../runtime.ts";
+import { diagnoseClaude, readClaudeLine } from "./stream.ts";
 
 export function claudeHome(): string {
   return process.env.CLAUDE_CONFIG_DIR || join(homeDir(), ".claude");

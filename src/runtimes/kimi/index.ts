@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { homeDir } from "../platform/paths.ts";
-import { addDirs, promptThatFits, withModel } from "./arguments.ts";
-import type { Runtime } from "./runtime.ts";
-import { diagnoseKimi, readKimiLine } from "./streams/kimi.ts";
-import { readJsonLines } from "./streams/lines.ts";
+import { homeDir } from "../../platform/paths.ts";
+import { addDirs, promptThatFits, withModel } from "../common/arguments.ts";
+import { readJsonLines } from "../common/lines.ts";
+import type { Runtime } from "../runtime.ts";
+import { diagnoseKimi, readKimiLine } from "./stream.ts";
 
 const Indexed = v.object({ sessionId: v.string(), sessionDir: v.string(), workDir: v.string() });
 

@@ -1,7 +1,7 @@
 // What `codex exec --json` prints.
 import * as v from "valibot";
+import { describeCall, parseLine } from "../common/lines.ts";
 import type { FailureKind, TurnEvent } from "../runtime.ts";
-import { describeCall, parseLine } from "./lines.ts";
 
 const Item = v.variant("type", [
   v.object({ type: v.literal("agent_message"), text: v.string() }),

@@ -1,11 +1,11 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { homeDir } from "../platform/paths.ts";
-import { addDirs, promptArgument, withModel } from "./arguments.ts";
-import { type Launch, POLICIES, type Policy, type Runtime } from "./runtime.ts";
-import { complaintsIn, diagnoseCodex, readCodexLine } from "./streams/codex.ts";
-import { linesFromLast, readJsonLines, readLastLine } from "./streams/lines.ts";
+import { homeDir } from "../../platform/paths.ts";
+import { addDirs, promptArgument, withModel } from "../common/arguments.ts";
+import { linesFromLast, readJsonLines, readLastLine } from "../common/lines.ts";
+import { type Launch, POLICIES, type Policy, type Runtime } from "../runtime.ts";
+import { complaintsIn, diagnoseCodex, readCodexLine } from "./stream.ts";
 
 export function codexHome(): string {
   return process.env.CODEX_HOME || join(homeDir(), ".codex");

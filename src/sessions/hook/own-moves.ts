@@ -5,6 +5,8 @@ import { asWtError, failed, WtError } from "../../platform/errors.ts";
 import { textField } from "../../platform/hook-input.ts";
 import { realPath } from "../../platform/paths.ts";
 import { ancestors } from "../../platform/process-identity.ts";
+import type { Payload } from "../../runtimes/common/payload.ts";
+import type { Answer, Reply } from "../../runtimes/common/reply.ts";
 import { removeTask } from "../../tasks/removal/remove.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { taskAround } from "../../tasks/task.ts";
@@ -13,8 +15,6 @@ import { type Destination, findDestination, reachDestination } from "../binding/
 import { ignoreAdvice, ignoreQuestion, missingIgnoreLine } from "../binding/ignore-rule.ts";
 import { checkEntry, requireNoSubagents, subagentRefusal } from "../binding/move.ts";
 import { explained } from "../notices.ts";
-import type { Payload } from "./payload.ts";
-import type { Answer, Reply } from "./reply.ts";
 
 /** Claude's name for the worktree of a subagent with `isolation: "worktree"`, which leaves the session where it is. */
 const SUBAGENT_WORKTREE = /^agent-a?[0-9a-f]{7,}$/;
