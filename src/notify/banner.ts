@@ -1,7 +1,6 @@
 // Puts an alert in front of the person. Its text travels as arguments, never as part of a script.
 import { findProgram, run } from "../platform/process.ts";
 import { printable } from "../platform/text.ts";
-import { tmuxLiteral, tryTmux } from "../rows/tmux/cli.ts";
 import type { Alert } from "./alert.ts";
 
 export type Banner = Alert & { title: string };
@@ -23,7 +22,10 @@ export async function showBanner(raw: Banner): Promise<void> {
   const banner = { ...raw, title: oneLine(raw.title), body: oneLine(raw.body) };
   if (process.platform === "darwin") {
     if (!(await terminalIsInFront())) await run(macBanner(banner), BRIEFLY);
-  } else if (!(await sendToDesktop(banner)) && process.env.TMUX) await sendToTmux(banner);
+  } else if (!(await sendToDesktop(banner)) && process.env.TMUX) {
+    // The person is most likely looking at another row.
+    await (await import("../rows/tmux/index.ts")).displayEverywhere(`${banner.title}: ${banner.body}`, BRIEFLY);
+  }
 }
 
 function macBanner({ title, body, sound }: Banner): string[] {
@@ -43,13 +45,4 @@ async function sendToDesktop({ title, body }: Banner): Promise<boolean> {
   const program = findProgram("notify-send");
   const plain = body.replace(/[&<>]/g, Bun.escapeHTML).replaceAll("\\", "\\\\");
   return program !== null && (await run([program, "--app-name=Coppice", "--", title, plain], BRIEFLY)).code === 0;
-}
-
-/** To every client, since the person is most likely looking at another row. tmux reads `%` as strftime does. */
-async function sendToTmux({ title, body }: Banner): Promise<void> {
-  const text = tmuxLiteral(`${title}: ${body}`).replaceAll("%", "%%");
-  const clients = (await tryTmux(["list-clients", "-F", "#{client_name}"], BRIEFLY)).stdout.split("\n").filter(Boolean);
-  await Promise.all(
-    clients.map((client) => tryTmux(["display-message", "-d", "8000", "-c", client, "--", text], BRIEFLY)),
-  );
 }

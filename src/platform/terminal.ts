@@ -6,3 +6,6 @@ export function isTerminal(descriptor: 0 | 1 | 2): boolean {
     fstatSync(descriptor).isCharacterDevice() && (require("node:tty") as typeof import("node:tty")).isatty(descriptor)
   );
 }
+
+/** What a terminal shows. With a cursor, which counts from zero, `text` has its styles as escape sequences. */
+export type Screen = { text: string; cursor: { x: number; y: number } | null };

@@ -1,7 +1,6 @@
 // The row on this machine that shows a session on a host. Closing it leaves the session running.
 import { messageOf } from "../platform/errors.ts";
 import { ensureRow, rowsOf, searchRows } from "../rows/choose.ts";
-import { closeWorkspace } from "../rows/cmux/workspaces.ts";
 import type { OpenedRow } from "../tasks/row.ts";
 import { attachmentTo, keyOf, type Target } from "./target.ts";
 
@@ -33,7 +32,7 @@ export async function closeHostRow(host: string, target: Target): Promise<string
 export async function closeStrandedRow(host: string, target: Target): Promise<string[]> {
   const { row } = await searchRows(keyOf(host, target));
   try {
-    if (row?.kind === "cmux") await closeWorkspace(row.id, { force: false });
+    if (row) await rowsOf(row).closeStranded?.(row);
     return [];
   } catch (error) {
     return [`Its row is not showing the session. ${messageOf(error)} Replace the row with --reattach.`];

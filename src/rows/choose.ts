@@ -14,12 +14,16 @@ import { tmuxRows } from "./tmux/rows.ts";
 /** `trouble` says why cmux could not be used, when it could not. */
 export type RowSearch = { row: Row | null; trouble: string | null };
 
-export function rowsOf({ kind }: Row): Rows {
+export function rowsOf({ kind }: Pick<Row, "kind">): Rows {
   return kind === "cmux" ? cmuxRows : tmuxRows;
 }
 
-/** Whether new rows go to cmux. */
-export function usesCmux(): boolean {
+/** Where new rows go. */
+export function preferredRows(): Rows {
+  return usesCmux() ? cmuxRows : tmuxRows;
+}
+
+function usesCmux(): boolean {
   const { rows } = rowSettings();
   return mayHaveCmuxRows() && (rows === "cmux" || Boolean(process.env.CMUX_WORKSPACE_ID));
 }

@@ -1,4 +1,5 @@
 import type { Repo } from "../git/repo.ts";
+import type { Screen } from "../platform/terminal.ts";
 
 /** What a row shows. */
 export type RowKey = {
@@ -21,6 +22,23 @@ export type Row = {
 /** Two ways into one tmux session on a host: a line for a shell there, and a command here that connects. */
 export type Attachment = { lineOnHost: string; commandHere: string[] };
 
+/** `conflicts` names the tasks, and the base, that it conflicts with. */
+export type PillFacts = { key: RowKey; ahead: number | null; dirty: number | null; conflicts: string[] };
+
+/** What a row says of its agent: the task that it has entered, and its state. */
+export type RowLabel = { title: string | null; state: "working" | "waiting" | "idle" | null };
+
+export type ShowLabel = (terminal: string, label: RowLabel, changed: Record<keyof RowLabel, boolean>) => Promise<void>;
+
+/** Reads and types into one terminal, which is known by its id: a tmux pane's, or a cmux workspace's. */
+export type TerminalIo = {
+  /** Null while keys would not reach the program there, as when the person is scrolling back. */
+  capture(terminal: string): Promise<Screen | null>;
+  /** The text stays text, and is not submitted. */
+  paste(terminal: string, text: string): Promise<void>;
+  press(terminal: string, key: "enter"): Promise<void>;
+};
+
 /** Where a task's terminal shows. Nothing but `focus` may take the person's attention. */
 export type Rows = {
   /** Throws when the program cannot tell, since a row may then exist. */
@@ -35,4 +53,15 @@ export type Rows = {
   holdsCaller(row: Row): Promise<boolean>;
   focus(row: Row): Promise<void>;
   close(row: Row): Promise<void>;
+  /** Makes it the row of `to`, a key on the same machine. What runs there goes on. Its id may change. */
+  rename(row: Row, from: RowKey, to: RowKey): Promise<Row>;
+  io?: TerminalIo;
+  /** Shows how each task stands. Those with no row here are passed over. */
+  pills?(tasks: PillFacts[]): Promise<void>;
+  /** Whether the program knows of an agent in the row, even one that was started by hand. */
+  runsAgent?(row: Row): Promise<boolean>;
+  /** For a host's row that does not connect again by itself. Throws if something is running in it. */
+  closeStranded?(row: Row): Promise<void>;
+  /** Shows what the key's folder has changed since `base`, beside the caller's own row. */
+  showDiff?(key: RowKey, base: string): Promise<void>;
 };

@@ -1,9 +1,27 @@
-export const AGENT_NAMES = ["claude", "codex", "kimi"] as const;
-export type AgentName = (typeof AGENT_NAMES)[number];
+// What `wt` needs to know about an agent CLI. An optional member is a capability, which callers ask for in place of a name.
+
+import type { Screen } from "../platform/terminal.ts";
+import { DIALECTS } from "./dialects.ts";
+import type { PluginHost } from "./plugin-host.ts";
+
+export type AgentName = keyof typeof DIALECTS;
+export const AGENT_NAMES = Object.keys(DIALECTS) as readonly AgentName[];
+
+export function forEachAgent<Value>(make: (name: AgentName) => Value): Record<AgentName, Value> {
+  return Object.fromEntries(AGENT_NAMES.map((name) => [name, make(name)])) as Record<AgentName, Value>;
+}
+
+/** Where nothing chooses one. */
+export const DEFAULT_AGENT: AgentName = "claude";
 
 /** Jobs can also go to `shell`: a command with the prompt on its standard input. */
 export const RUNTIME_NAMES = [...AGENT_NAMES, "shell"] as const;
 export type RuntimeName = (typeof RUNTIME_NAMES)[number];
+
+/** One that is not an agent has no conversation and no login: its session is a command line. */
+export function isAgent(runtime: RuntimeName): runtime is AgentName {
+  return runtime in DIALECTS;
+}
 
 /** From the narrowest to the widest. */
 export const POLICIES = ["read-only", "workspace-write", "auto", "danger-full-access"] as const;
@@ -11,6 +29,7 @@ export type Policy = (typeof POLICIES)[number];
 
 /** One start of an agent on a person's terminal. */
 export type Launch = {
+  cwd: string;
   /** The first message of a new session; "" for none. */
   prompt: string;
   model: string | null;
@@ -67,9 +86,8 @@ export type Headless = {
   resolveSession(reference: string, cwd: string): string | null;
 };
 
-/** What `wt` needs to know about one agent CLI. */
-export type Runtime = Headless & {
-  name: AgentName;
+/** The part of a runtime that works on a person's terminal. */
+export type Interactive = {
   /** The arguments of a new session. `session` is its id, where the CLI lets the caller choose one. */
   start(launch: Launch): { args: string[]; session: string | null };
   /** For a CLI whose first message must be typed rather than passed: what it draws when it is ready for that. */
@@ -77,4 +95,45 @@ export type Runtime = Headless & {
   resume(session: string, launch: Launch): string[];
   /** The stored session to resume: `known` if the CLI has it, else the first begun in `cwd` since that time. */
   findSession(cwd: string, since: Date, known: string | null): string | null;
+};
+
+/** `draft` is what has been typed, from the start of the box to the cursor's line. */
+export type Prompt = { draft: string; empty: boolean; busy: boolean };
+
+/** The session that something came from. For a subagent, `id` is that of the session above it. */
+export type CallerId = { id: string; isSubagent: boolean };
+
+export type Runtime = {
+  /** As its makers write it. */
+  title: string;
+  /** Its own folder of settings and sessions, and the variable that moves it. */
+  home: { variable: string; folder(): string };
+  interactive: Interactive;
+  headless: Headless;
+  plugin?: PluginHost;
+  /** The arguments with which it exits 0 only when it is signed in. */
+  loginStatus?: string[];
+  /** The file in its home from which it reads standing instructions. */
+  conventionsFile?: string;
+  /** The file in its home that takes a `statusLine` command. */
+  statusLineFile?: string;
+  /** How it tells its children which session they belong to. */
+  caller?: {
+    variables: string[];
+    ofShell(): CallerId | null;
+    /** From the `_meta` of an MCP call. */
+    ofToolCall?(meta: unknown): CallerId | null;
+  };
+  /** What a running CLI says of itself, if that is newer than `since`: for one whose hooks miss a change. */
+  ownState?(session: string, pid: number, since: string): "working" | "waiting" | "idle" | undefined;
+  screen?: {
+    /** Null when its prompt box is not showing, as behind a dialog. */
+    read(screen: Screen): Prompt | null;
+    /** The screen also tells when it is at work, so it can be trusted with no hook. */
+    showsBusy: boolean;
+  };
+  transcript?: {
+    /** Lets a session that worked in `from` be resumed in `to`. Its agent must have ended. Safe to repeat. */
+    move(session: string, from: string, to: string): void;
+  };
 };

@@ -1,4 +1,4 @@
-import { ancestors, commandLineOf, type ProcessIdentity } from "../platform/process-identity.ts";
+import { ancestors, type ProcessIdentity } from "../platform/process-identity.ts";
 
 const GO_BETWEENS = /^-?(sh|ash|bash|dash|zsh|ksh|fish|busybox|env|timeout)$/;
 
@@ -6,9 +6,4 @@ const GO_BETWEENS = /^-?(sh|ash|bash|dash|zsh|ksh|fish|busybox|env|timeout)$/;
 export function agentProcess(): ProcessIdentity | null {
   for (const { name, pid, started } of ancestors()) if (!GO_BETWEENS.test(name)) return { pid, started };
   return null;
-}
-
-/** Plain `codex` leaves its sessions to one background server, which has the environment of the first window. */
-export function isSharedServer({ pid }: ProcessIdentity): boolean {
-  return /codex app-server .*--managed-daemon/.test(commandLineOf(pid));
 }

@@ -3,25 +3,32 @@
 import { allSessions, findSession, newSession, type Session } from "../model/sessions.ts";
 import { failed, usage } from "../platform/errors.ts";
 import { ancestors } from "../platform/process-identity.ts";
+import { AGENT_NAMES } from "../runtimes/runtime.ts";
+import { RUNTIMES } from "../runtimes/runtimes.ts";
 import type { Mover } from "./binding/move.ts";
 
 /** The session with this id, or the start of it; by default, the one whose shell runs the command. */
 export function chooseSession(typed: string | undefined): Mover {
-  const { CODEX_SESSION_ID: codex, CODEX_THREAD_ID: thread = codex, CLAUDE_CODE_SESSION_ID: claude } = process.env;
-  if (typed !== undefined) {
-    const session = sessionStarting(typed);
-    return { session, isSubagent: session.id === codex && thread !== codex };
-  }
-  // One agent may have started the other, and then both variables are set.
-  const id = codex && claude ? enclosingSession()?.id : codex || claude;
-  if (!id)
-    throw usage(
-      "no-session",
-      "This shell does not belong to an agent's session.",
-      "Give the id of one from: wt session list",
-    );
-  const session = findSession(id) ?? newSession(id, id === codex ? "codex" : "claude", process.cwd());
-  return { session, isSubagent: id === codex && thread !== codex };
+  const named = AGENT_NAMES.flatMap((runtime) => {
+    const caller = RUNTIMES[runtime].caller?.ofShell();
+    return caller ? { runtime, ...caller } : [];
+  });
+  const moverOf = (session: Session): Mover => ({
+    session,
+    isSubagent: named.some(({ id, isSubagent }) => id === session.id && isSubagent),
+  });
+  if (typed !== undefined) return moverOf(sessionStarting(typed));
+  // One agent may have started another, and then the shell has the variables of both.
+  const [first, other] = named;
+  const session = other
+    ? enclosingSession()
+    : first && (findSession(first.id) ?? newSession(first.id, first.runtime, process.cwd()));
+  if (session) return moverOf(session);
+  throw usage(
+    "no-session",
+    "This shell does not belong to an agent's session.",
+    "Give the id of one from: wt session list",
+  );
 }
 
 /** The open session of the nearest agent above this process. */

@@ -1,15 +1,17 @@
-// Codex cannot move, so it goes on reporting folders in the checkout where it started. These map them to its binding.
+// A CLI that cannot move goes on reporting folders in the checkout where it started. These map them to its binding.
+
 import { join, relative } from "node:path";
 import { locate } from "../git/repo.ts";
 import { enteredWorktree, findSession, type Session } from "../model/sessions.ts";
 import { isWithin, realPath } from "../platform/paths.ts";
 import { storeForHook } from "../platform/store/store.ts";
+import { DIALECTS } from "../runtimes/dialects.ts";
 
 /** Where a call that reports `cwd` really runs. */
 export function activeDirectory(session: Session, cwd: string): string {
   const { runtime, repo, home } = session;
   const worktree = enteredWorktree(session);
-  if (runtime !== "codex" || !worktree) return cwd;
+  if (!DIALECTS[runtime].rewriteCall || !worktree) return cwd;
   if (cwd === home) return worktree;
   const folder = realPath(cwd);
   if (!isWithin(folder, home) || isWithin(folder, worktree)) return cwd;

@@ -1,19 +1,18 @@
 // Starts a task's agent on this terminal, with its brief the first time and resuming that session afterwards.
+
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "unbash";
 import { occupantsOf, occupy, vacate } from "../model/leases.ts";
-import { runAttached } from "../platform/attached.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
-import { findUserProgram } from "../platform/process.ts";
 import { thisProcess } from "../platform/process-identity.ts";
-import { runPrompted } from "../platform/prompted.ts";
 import { transaction } from "../platform/store/store.ts";
 import type { AgentName, Launch } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import { briefOf, requireFolder, type Task, taskEnvironment, updateTask } from "../tasks/task.ts";
+import { findInstalled, planLaunch, runLaunch } from "./launcher.ts";
 
 /** Linux refuses an argument over 128 KiB. */
 const LARGEST_ARGUMENT = 120_000;
@@ -25,30 +24,23 @@ export async function runAgent(task: Task, extraWritable: string[] = []): Promis
   const agent = task.agent ?? taskSettings(task.repo).agent;
   if (agent === "none")
     throw failed("no-agent", `"${task.name}" has no agent.`, `Give it one: wt run ${task.name} --agent claude`);
-  const program = await findUserProgram(agent);
-  if (!program) throw failed("no-program", `${agent} is not installed.`, `Install it, then: wt run ${task.name}`);
+  const installed = await findInstalled(agent);
+  if (!installed) throw failed("no-program", `${agent} is not installed.`, `Install it, then: wt run ${task.name}`);
 
   using _claim = claim(task, agent);
-  const runtime = RUNTIMES[agent];
+  const runtime = RUNTIMES[agent].interactive;
   const launch: Launch = {
+    cwd: task.path,
     ...firstMessage(task, runtime.readyToType !== undefined),
     model: task.model,
     args: userArguments(task, agent),
     writable: [...gitWritableRoots(task), ...extraWritable],
   };
   const earlier = task.launch && runtime.findSession(task.path, new Date(task.launch.at), task.launch.session);
-  const { args, session } = earlier
-    ? { args: runtime.resume(earlier, launch), session: earlier }
-    : runtime.start(launch);
+  const plan = planLaunch(installed, launch, earlier);
+  const { session } = plan;
   updateTask(task, { agent, launch: { at: (earlier && task.launch?.at) || new Date().toISOString(), session } });
-  // An agent found through the login shell may need its neighbours, such as node.
-  const env = {
-    ...taskEnvironment(task),
-    PATH: `${process.env.PATH}:${dirname(program)}:${dirname(process.execPath)}`,
-  };
-  const options = { cwd: task.path, env };
-  if (earlier || !launch.prompt || !runtime.readyToType) return await runAttached([program, ...args], options);
-  return await runPrompted([program, ...args], { text: launch.prompt, ready: runtime.readyToType }, options);
+  return await runLaunch(plan, taskEnvironment(task));
 }
 
 /** What a sandboxed agent must write to commit from a linked worktree. Hooks and config stay read-only. */

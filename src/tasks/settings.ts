@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Repo } from "../git/repo.ts";
 import { validate } from "../platform/validate.ts";
-import { AGENT_NAMES } from "../runtimes/runtime.ts";
+import { AGENT_NAMES, DEFAULT_AGENT, forEachAgent } from "../runtimes/runtime.ts";
 import { readSettings } from "../settings/settings.ts";
 
 export const TASK_AGENTS = [...AGENT_NAMES, "none"] as const;
@@ -18,9 +18,9 @@ export const VerifyCommands = v.union([
 ]);
 
 const TaskSettings = v.object({
-  agent: v.optional(Agent, "claude"),
+  agent: v.optional(Agent, DEFAULT_AGENT),
   model: v.optional(v.string()),
-  agent_args: v.optional(v.strictObject({ claude: Words, codex: Words, kimi: Words }), {}),
+  agent_args: v.optional(v.strictObject(forEachAgent(() => Words)), {}),
   keep_days: v.optional(v.pipe(v.number(), v.minValue(0)), 30),
   repos_dir: Words,
   verify: v.optional(VerifyCommands, []),

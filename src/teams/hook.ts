@@ -3,7 +3,8 @@
 import { locate } from "../git/repo.ts";
 import { recordAt } from "../model/tasks.ts";
 import { existsSync } from "../platform/lazy-fs.ts";
-import { carriesContext, type HookAnswer, type HookEvent } from "../sessions/hook/event.ts";
+import type { HookAnswer } from "../runtimes/dialect.ts";
+import { carriesContext, type HookEvent } from "../sessions/hook/event.ts";
 import { mayHaveNewMail } from "./mail/last-look.ts";
 import { COORDINATOR, mailRoot } from "./team.ts";
 

@@ -4,13 +4,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { mapPatchPaths, patchPaths } from "../../src/runtimes/codex/patch.ts";
 import { runningIn } from "../../src/runtimes/codex/rewrite.ts";
-import { checkedPayload } from "../../src/runtimes/common/payload.ts";
-import { mergeAnswers, replyTo } from "../../src/runtimes/common/reply.ts";
-import { toolCall } from "../../src/runtimes/common/tool-call.ts";
+import { DIALECTS } from "../../src/runtimes/dialects.ts";
+import { mergeAnswers } from "../../src/sessions/hook/event.ts";
 import { nextActivity } from "../../src/sessions/hook/next-state.ts";
 import { FIXTURES, Lab } from "../support/lab.ts";
 
-const captured = (name) => checkedPayload(JSON.parse(readFileSync(`${FIXTURES}/payloads/${name}.json`, "utf8")));
+const dialectOf = (name) => DIALECTS[name.split("/")[0]];
+const captured = (name) => dialectOf(name).parse(JSON.parse(readFileSync(`${FIXTURES}/payloads/${name}.json`, "utf8")));
 
 test.each(["claude", "codex", "kimi"])("every captured event of %s that is followed is accepted", (runtime) => {
   const names = readdirSync(`${FIXTURES}/payloads/${runtime}`).filter((name) => /^(?!Cwd)[A-Z]/.test(name));
@@ -27,7 +27,7 @@ test.each([
   ["kimi/PreToolUse.Edit", { kind: "edit", paths: ["/task/new.txt"] }],
   ["claude/Stop", null],
 ])("the call in %s", (name, call) => {
-  expect(toolCall(captured(name), "/task")).toEqual(call);
+  expect(dialectOf(name).toolCall(captured(name), "/task")).toEqual(call);
 });
 
 test("a patch's headers are found, and its content is never taken for one", async () => {
@@ -87,13 +87,13 @@ test.each([
 
 test("a denial beats a rewrite, in each CLI's words", () => {
   const answer = mergeAnswers([{ input: { command: "x" } }, { deny: "one" }, {}, { deny: "two" }]);
-  expect(JSON.parse(replyTo("codex", "PreToolUse", answer).stdout!)).toEqual({
+  expect(JSON.parse(DIALECTS.codex.reply("PreToolUse", answer).stdout!)).toEqual({
     hookSpecificOutput: {
       hookEventName: "PreToolUse",
       permissionDecision: "deny",
       permissionDecisionReason: "one\n\ntwo",
     },
   });
-  expect(replyTo("kimi", "PreToolUse", answer)).toEqual({ stderr: "one\n\ntwo", code: 2 });
-  expect(replyTo("claude", "Stop", { ...answer, context: "lost" })).toEqual({});
+  expect(DIALECTS.kimi.reply("PreToolUse", answer)).toEqual({ stderr: "one\n\ntwo", code: 2 });
+  expect(DIALECTS.claude.reply("Stop", { ...answer, context: "lost" })).toEqual({});
 });

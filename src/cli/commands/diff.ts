@@ -1,8 +1,9 @@
 import { openScratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed, messageOf } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
-import { usesCmux } from "../../rows/choose.ts";
-import { cmux } from "../../rows/cmux/cli.ts";
+import { preferredRows } from "../../rows/choose.ts";
+import { terminalHere } from "../../rows/here.ts";
+import { rowKey } from "../../tasks/row.ts";
 import { forkPoint, readDiff } from "../../tasks/status/history.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
 import { command } from "../kit/command.ts";
@@ -42,12 +43,11 @@ export default command({
   },
 });
 
-/** The panel opens beside the caller's own row, which cmux reads from the environment. */
 async function showInViewer({ task, standing: { base } }: TaskState): Promise<boolean> {
-  if (!base || !process.env.CMUX_WORKSPACE_ID || !usesCmux()) return false;
-  const panel = ["--layout", "split", "--title", task.name, "--focus", "true"];
+  const { showDiff } = preferredRows();
+  if (!base || !showDiff || !terminalHere()) return false;
   try {
-    await cmux(["diff", "--branch", "--repo", task.path, "--base", base.name, ...panel]);
+    await showDiff(rowKey(task), base.name);
     return true;
   } catch (error) {
     log.warn(`Not shown in cmux: ${messageOf(error)}`);

@@ -1,7 +1,7 @@
 import { failed } from "../../platform/errors.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { openInEditor } from "../../remote/editor.ts";
-import { findRelay } from "../../rows/cmux/relay.ts";
+import { findRelay } from "../../rows/cmux/index.ts";
 import { rowSettings } from "../../rows/settings.ts";
 import { requireFolder } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";

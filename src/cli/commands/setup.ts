@@ -3,6 +3,7 @@ import { githubRemote, slugOf } from "../../github/remote.ts";
 import { subscribeAgent } from "../../jobs/agents/register.ts";
 import { enableRepo } from "../../jobs/repos.ts";
 import { withTilde } from "../../platform/paths.ts";
+import { isAgent } from "../../runtimes/runtime.ts";
 import { describeDaemon } from "../jobs/daemon.ts";
 import { profileFlags, register, sessionFlags } from "../jobs/registration.ts";
 import { command } from "../kit/command.ts";
@@ -33,10 +34,10 @@ export default command({
       renderFields([
         ["repo", `${withTilde(repo.root)} is registered${github ? `, as ${github}` : ""}`],
         ["agent", `${agent.name} (${agent.runtime}) may ${agent.capabilities.join(", ")} there`],
-        ["session", agent.runtime === "shell" ? null : agent.session],
+        ["session", isAgent(agent.runtime) ? agent.session : null],
         ["issues", github ? (watching ? "watched" : "not watched") : "none to watch: there is no GitHub remote"],
         ["daemon", daemon.running ? describeDaemon(daemon) : "not running. Start it with: wt daemon start"],
-        ["login", agent.runtime === "shell" ? null : login],
+        ["login", isAgent(agent.runtime) ? login : null],
         ["try", tag ? `comment on an issue: ${tag}` : `wt agent run ${agent.name} "<your request>"`],
       ]),
     );

@@ -5,8 +5,8 @@ import { cannotJudge, type Verdict } from "../../guard/verdict.ts";
 import { asWtError } from "../../platform/errors.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { validate } from "../../platform/validate.ts";
-
-export type Runtime = "claude" | "codex";
+import { DIALECTS } from "../../runtimes/dialects.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
 
 const PAYLOAD = "The hook's payload";
 const eventSchema = v.object({
@@ -20,10 +20,9 @@ const callSchema = v.object({
 });
 
 /** Always exits 0 and prints only fields that both agents know: on anything else they run the command. */
-export async function answerPayload(text: string, runtime: Runtime): Promise<never> {
+export async function answerPayload(text: string, runtime: AgentName): Promise<never> {
   const answer = await judgePayload(text, runtime).catch((error: unknown) => afterFailure(error, text));
-  // Codex has no use for `allow`.
-  if (answer?.verdict === "deny" || (answer?.verdict === "allow" && runtime === "claude")) {
+  if (answer?.verdict === "deny" || (answer?.verdict === "allow" && DIALECTS[runtime].heedsAllow)) {
     const decision = { permissionDecision: answer.verdict, permissionDecisionReason: `github-guard: ${answer.reason}` };
     console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: "PreToolUse", ...decision } }));
   }
@@ -31,14 +30,14 @@ export async function answerPayload(text: string, runtime: Runtime): Promise<nev
   process.exit(0);
 }
 
-async function judgePayload(text: string, runtime: Runtime): Promise<Verdict | null> {
+async function judgePayload(text: string, runtime: AgentName): Promise<Verdict | null> {
   checkSize(Buffer.byteLength(text), LIMITS.hookPayload, PAYLOAD);
   const payload: unknown = JSON.parse(text);
   const { hook_event_name: event, tool_name: tool } = validate(eventSchema, payload, PAYLOAD);
   // Codex gives the text of a patch as `command` too.
   if (event !== "PreToolUse" || tool !== "Bash") return null;
   const { session_id: session, cwd, tool_input: input } = validate(callSchema, payload, PAYLOAD);
-  if (runtime === "claude") return judgeLine(input.command, cwd);
+  if (!DIALECTS[runtime].rewriteCall) return judgeLine(input.command, cwd);
   // `wt hook` moves a bound session's command into its worktree, but each hook is shown the command as it was.
   const { boundDirectory } = await import("../../sessions/directory.ts");
   return judgeLine(input.command, boundDirectory(session, cwd));

@@ -1,10 +1,11 @@
 // Runs before every shell command of an agent. Nearly all are unrelated, and for those nothing more is loaded: not
 // even node:fs, whose import costs more than all that is done here.
+
 import { mayReachGitHub } from "../../guard/mentions.ts";
 import { LIMITS } from "../../platform/limits.ts";
-import type { Runtime } from "./answer.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
 
-export async function runHook(runtime: Runtime): Promise<void> {
+export async function runHook(runtime: AgentName): Promise<void> {
   const text = await Bun.stdin
     .slice(0, LIMITS.hookPayload + 1)
     .text()

@@ -1,4 +1,5 @@
 // What `setup`, `agent start` and `agent subscribe` share.
+
 import { resolve } from "node:path";
 import { DAEMON_DEFAULTS } from "../../daemon/control.ts";
 import type { DaemonStatus } from "../../daemon/state.ts";
@@ -9,7 +10,7 @@ import { ACTIONS } from "../../jobs/queue/job.ts";
 import { labelRepo } from "../../jobs/repos.ts";
 import { updateTemplate } from "../../jobs/templates/sources.ts";
 import { usage } from "../../platform/errors.ts";
-import { POLICIES, RUNTIME_NAMES, type RuntimeName } from "../../runtimes/runtime.ts";
+import { isAgent, POLICIES, RUNTIME_NAMES, type RuntimeName } from "../../runtimes/runtime.ts";
 import { labelledRepo, remoteSlugs, resolveRepo } from "../../tasks/repos.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
@@ -58,7 +59,7 @@ export async function register(
   }
   const agent = await save(repo, { ...args, name, capabilities: args.capability });
   const twin = listAgents().find(({ name, session }) => name !== agent.name && session === agent.session);
-  if (twin && agent.runtime !== "shell") {
+  if (twin && isAgent(agent.runtime)) {
     log.warn(`${twin.name} has the session ${agent.session} too, so the two share one conversation.`);
   }
   if (label) labelRepo(repo.root, label);

@@ -1,12 +1,18 @@
 // Carries out a VM's request on the Mac. One that is refused, or fails, keeps its notification.
+
 import { failed, messageOf } from "../../platform/errors.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { lockRow } from "../../rows/choose.ts";
-import { cmux } from "../../rows/cmux/cli.ts";
-import { isRowOf } from "../../rows/cmux/identity.ts";
-import type { RowRequest } from "../../rows/cmux/requests.ts";
-import { cmuxRows } from "../../rows/cmux/rows.ts";
-import { closeWorkspace, findWorkspace, listWorkspaces, runsAgent } from "../../rows/cmux/workspaces.ts";
+import type { RowRequest } from "../../rows/cmux/index.ts";
+import {
+  closeWorkspace,
+  cmuxRows,
+  dismissNotification,
+  findWorkspace,
+  isRowOf,
+  notifyInAnyRow,
+  runsAgent,
+} from "../../rows/cmux/index.ts";
 import { surveyCommand } from "../call.ts";
 import { openInEditor } from "../editor.ts";
 import { hostAliases } from "../hosts.ts";
@@ -30,7 +36,7 @@ export async function answerRequest({ id, row, kind, body }: Notification): Prom
     if (request.kind === "wt-close") return closeTaskRow(host, target, row);
     await showTaskRow(host, target);
   }
-  await cmux(["dismiss-notification", "--id", id]);
+  await dismissNotification(id);
 }
 
 async function showTaskRow(host: string, target: TaskTarget): Promise<void> {
@@ -58,15 +64,9 @@ async function closeTaskRow(host: string, target: TaskTarget, row: string): Prom
     await ask();
   } catch (error) {
     const finish = shellLine(["wt", "-H", host, "remote", "end", target.repo, target.name]);
-    await showBanner(`The session of ${target.name} is still on ${host}`, `End it with: ${finish}`);
+    await notifyInAnyRow(`The session of ${target.name} is still on ${host}`, `End it with: ${finish}`);
     throw failed("session-left", `wt-close left the session: ${messageOf(error)}`, finish);
   }
-}
-
-/** A notification needs a row, and the one that asked is closed. */
-async function showBanner(title: string, body: string): Promise<void> {
-  const [any] = await listWorkspaces();
-  if (any) await cmux(["notify", "--title", title, "--body", body, "--workspace", any.id]);
 }
 
 function refusal(kind: string, reason: string): Error {

@@ -1,10 +1,9 @@
 // cmux runs the hook for every notification, so all that is not a request leaves here after one call at most.
+
 import * as v from "valibot";
 import { messageOf } from "../../platform/errors.ts";
 import { appendLog } from "../../platform/log-file.ts";
-import { cmuxJson, limitCmuxCalls } from "../../rows/cmux/cli.ts";
-import { REQUEST_KINDS } from "../../rows/cmux/requests.ts";
-import { sameId } from "../../rows/cmux/workspaces.ts";
+import { findNotification, limitCmuxCalls, REQUEST_KINDS } from "../../rows/cmux/index.ts";
 
 const Id = v.pipe(v.string(), v.uuid());
 const Event = v.pipe(
@@ -12,8 +11,6 @@ const Event = v.pipe(
   v.parseJson(),
   v.object({ name: v.literal("notification.created"), workspace_id: Id, payload: v.object({ notification_id: Id }) }),
 );
-const Text = v.nullish(v.string(), "");
-const Notifications = v.array(v.object({ id: v.string(), workspace_id: Text, title: Text, body: Text }));
 
 /** cmux kills the hook after 20 s, and ending a session may take 5 s after the last call to cmux. */
 const CMUX_TIME_MS = 14_000;
@@ -26,10 +23,7 @@ export async function handleEvent(json: string | undefined): Promise<void> {
   try {
     limitCmuxCalls(CMUX_TIME_MS);
     // The event's own copy of the text is redacted.
-    const notifications = await cmuxJson(Notifications, ["--json", "list-notifications"]);
-    const found = notifications.find(
-      (each) => sameId(each.id, payload.notification_id) && sameId(row, each.workspace_id),
-    );
+    const found = await findNotification(payload.notification_id, row);
     const kind = REQUEST_KINDS.find((known) => known === found?.title);
     if (!found || !kind) return;
     const { answerRequest } = await import("./answer.ts");

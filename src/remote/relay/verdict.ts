@@ -3,9 +3,8 @@
 import * as v from "valibot";
 import { HOST_ALIAS } from "../../platform/ssh-alias.ts";
 import { describeIssue } from "../../platform/validate.ts";
-import { isRowOf } from "../../rows/cmux/identity.ts";
-import { isPlainPath, type RowRequest } from "../../rows/cmux/requests.ts";
-import type { Workspace } from "../../rows/cmux/workspaces.ts";
+import type { Workspace } from "../../rows/cmux/index.ts";
+import { isPlainPath, isRowOf, type RowRequest } from "../../rows/cmux/index.ts";
 import { TASK_NAME } from "../../tasks/name.ts";
 import { keyOf } from "../target.ts";
 

@@ -20,6 +20,9 @@ const NEEDED_METHODS = [
   "surface.read_text",
 ];
 
+/** The providers, in cmux's own words, whose state its rows show. */
+const HOOKED_AGENTS = ["claude", "codex"];
+
 const Capabilities = v.object({ methods: v.array(v.string()) });
 const HookStatus = v.object({ providers: v.array(v.object({ provider: v.string(), state: v.string() })) });
 
@@ -60,12 +63,12 @@ function checkRelayRule(): Finding {
 }
 
 async function checkStatusHooks(program: string): Promise<Finding> {
-  const { stdout } = await run([program, "--json", "agent", "hook", "status", "claude", "codex"], {
+  const { stdout } = await run([program, "--json", "agent", "hook", "status", ...HOOKED_AGENTS], {
     timeoutMs: 10_000,
   });
   const { providers } = validate(HookStatus, parseJsonc(stdout, "cmux-tui's answer"), "cmux-tui's answer");
   const lacking = providers.filter(({ state }) => state !== "installed").map(({ provider }) => provider);
   if (lacking.length === 0) return { status: "ok", message: "installed", repair: null };
-  const repair = "cmux-tui agent hook install claude codex";
+  const repair = `cmux-tui agent hook install ${HOOKED_AGENTS.join(" ")}`;
   return { status: "warning", message: `not installed for ${lacking.join(" and ")}`, repair };
 }

@@ -1,16 +1,14 @@
 // The status pill of a task's cmux row.
+
 import { mapParallel } from "../../platform/parallel.ts";
 import { listSome } from "../../platform/text.ts";
-import type { RowKey } from "../rows.ts";
+import type { PillFacts } from "../rows.ts";
 import { cmux } from "./cli.ts";
 import { isRowOf } from "./identity.ts";
 import { listWorkspaces } from "./workspaces.ts";
 
 const KEY = "wt";
 const COLOURS = { conflicts: "#e5484d", dirty: "#f5a623", ahead: "#30a46c" };
-
-/** `conflicts` names the tasks, and the base, that it conflicts with. */
-export type PillFacts = { ahead: number | null; dirty: number | null; conflicts: string[] };
 
 /** Null for a task with nothing to show. */
 function pillFor({ ahead, dirty, conflicts }: PillFacts): { text: string; colour: string } | null {
@@ -23,8 +21,7 @@ function pillFor({ ahead, dirty, conflicts }: PillFacts): { text: string; colour
   return parts.length > 0 ? { text: parts.join(" · "), colour } : null;
 }
 
-/** Tasks with no cmux row are passed over. */
-export async function showPills(tasks: (PillFacts & { key: RowKey })[]): Promise<void> {
+export async function showPills(tasks: PillFacts[]): Promise<void> {
   await mapParallel(await listWorkspaces(), async (workspace) => {
     const task = tasks.find(({ key }) => isRowOf(workspace, key));
     if (!task) return;

@@ -1,15 +1,23 @@
 import * as v from "valibot";
 import { failed } from "../../platform/errors.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
-import type { Rows } from "../rows.ts";
+import type { RowKey, Rows, TerminalIo } from "../rows.ts";
 import { cmux, cmuxJson } from "./cli.ts";
 import { isRowOf, secondLine } from "./identity.ts";
+import { showPills } from "./pill.ts";
 import { closeWorkspace, listWorkspaces, runsAgent, sameId } from "./workspaces.ts";
 
 const Connected = v.object({ workspace_id: v.string() });
 
 /** A shell's prompt with nothing typed after it. */
 const EMPTY_PROMPT = /[$%#>❯➜»λ]$/;
+
+/** cmux gives neither styles nor the cursor. It refuses to type over an agent's draft or dialog. */
+const io: TerminalIo = {
+  capture: async (id) => ({ text: await cmux(["read-screen", "--workspace", id]), cursor: null }),
+  paste: async (id, text) => void (await cmux(["send", "--workspace", id, "--paste", "--", text])),
+  press: async (id, key) => void (await cmux(["send-key", "--workspace", id, key])),
+};
 
 export const cmuxRows: Rows = {
   async find(key) {
@@ -33,15 +41,7 @@ export const cmuxRows: Rows = {
     const row = ["--name", key.name, "--no-focus", "--command", lineOnHost];
     const { workspace_id: id } = await cmuxJson(Connected, ["ssh", key.host, ...row, "--json", "--id-format", "uuids"]);
     try {
-      await cmux([
-        "workspace-action",
-        "--workspace",
-        id,
-        "--action",
-        "set-description",
-        "--description",
-        secondLine(key),
-      ]);
+      await setSecondLine(id, key);
     } catch (error) {
       // Without its second line the row would never be found again.
       await closeWorkspace(id, { force: true }).catch(() => {});
@@ -52,11 +52,11 @@ export const cmuxRows: Rows = {
   },
 
   async runIn({ id }, _key, command) {
-    if ((await runsAgent(id)) || !EMPTY_PROMPT.test(await cmux(["read-screen", "--workspace", id]))) {
+    if ((await runsAgent(id)) || !EMPTY_PROMPT.test((await io.capture(id))?.text ?? "")) {
       throw failed("cmux-busy", "Its cmux row is not at an empty prompt, so nothing was typed there.", "Go to it.");
     }
-    await cmux(["send", "--workspace", id, "--paste", "--", shellLine(command)]);
-    await cmux(["send-key", "--workspace", id, "enter"]);
+    await io.paste(id, shellLine(command));
+    await io.press(id, "enter");
   },
 
   holdsCaller: async ({ id }) => sameId(id, process.env.CMUX_WORKSPACE_ID),
@@ -64,4 +64,42 @@ export const cmuxRows: Rows = {
   focus: async ({ id }) => void (await cmux(["workspace", "select", id])),
 
   close: ({ id }) => closeWorkspace(id, { force: true }),
+
+  // A workspace has no folder to set: cmux follows the one that its shell reports.
+  async rename(row, _from, to) {
+    // The second line first: a row of the shell tool's may have none, and is known with or without it.
+    await setSecondLine(row.id, to);
+    await cmux(["workspace-action", "--workspace", row.id, "--action", "rename", "--title", to.name]);
+    return row;
+  },
+
+  io,
+
+  pills: showPills,
+
+  runsAgent: ({ id }) => runsAgent(id),
+
+  closeStranded: ({ id }) => closeWorkspace(id, { force: false }),
+
+  // cmux reads the caller's row from the environment.
+  async showDiff({ name, path }, base) {
+    await cmux([
+      "diff",
+      "--branch",
+      "--repo",
+      path,
+      "--base",
+      base,
+      "--layout",
+      "split",
+      "--title",
+      name,
+      "--focus",
+      "true",
+    ]);
+  },
 };
+
+async function setSecondLine(id: string, key: RowKey): Promise<void> {
+  await cmux(["workspace-action", "--workspace", id, "--action", "set-description", "--description", secondLine(key)]);
+}

@@ -1,9 +1,22 @@
 import { failed } from "../../platform/errors.ts";
 import { lastLine, type RunOptions, type RunResult, run } from "../../platform/process.ts";
 
-/** Runs one tmux command. Every argument stays text: tmux would end the command at one that ends in a semicolon. */
+const TIMEOUT_MS = 15_000;
+
+/** Runs one tmux command. */
 export function tryTmux(args: string[], options: RunOptions = {}): Promise<RunResult> {
-  return run(["tmux", "-u", ...args.map((arg) => arg.replace(/;$/, "\\;"))], { timeoutMs: 15_000, ...options });
+  return run(["tmux", "-u", ...args.map(asText)], { timeoutMs: TIMEOUT_MS, ...options });
+}
+
+/** Runs commands in a client that can attach with no terminal, and leaves at once. The caller checks their effect. */
+export async function asControlClient(commands: string[][]): Promise<void> {
+  const words = commands.flatMap((command) => [...command.map(asText), ";"]);
+  await run(["tmux", "-u", "-C", ...words], { timeoutMs: TIMEOUT_MS });
+}
+
+/** tmux would end the command at an argument that ends in a semicolon. */
+function asText(argument: string): string {
+  return argument.replace(/;$/, "\\;");
 }
 
 export async function tmux(args: string[], options?: RunOptions): Promise<string> {

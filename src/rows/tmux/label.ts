@@ -1,16 +1,23 @@
 // Shows a session's binding and state on the tmux window that holds its pane.
+
 import { run } from "../../platform/process.ts";
+import type { RowLabel, ShowLabel } from "../rows.ts";
 import { tmuxLiteral, tryTmux } from "./cli.ts";
 
 /** A hook waits for these calls, and the agent for the hook. */
 const BRIEFLY = { timeoutMs: 2000 };
 const FORMATS = ["window-status-format", "window-status-current-format"];
 
+export const showTmuxLabel: ShowLabel = async (pane, { title, state }, changed) => {
+  if (changed.state) await showTmuxState(pane, state);
+  if (changed.title) await showTmuxTitle(pane, title);
+};
+
 /**
  * Sets the window's option `@wt_state`, and appends it to the person's own format in the status bar. The window's
  * name stays, since it is how others address the window. Null undoes all of it.
  */
-export async function showTmuxState(pane: string, state: "working" | "waiting" | "idle" | null): Promise<void> {
+async function showTmuxState(pane: string, state: RowLabel["state"]): Promise<void> {
   const set = (flags: string, ...words: string[]): string[] => ["set-option", flags, "-t", pane, ...words, ";"];
   const formats = FORMATS.flatMap((format) => [
     ...set("-wu", format),
@@ -20,7 +27,7 @@ export async function showTmuxState(pane: string, state: "working" | "waiting" |
 }
 
 /** Names the window after a task. Null gives it back the name it had, or its automatic one. */
-export async function showTmuxTitle(pane: string, title: string | null): Promise<void> {
+async function showTmuxTitle(pane: string, title: string | null): Promise<void> {
   const onWindow = (command: string[], ...words: string[]) =>
     tryTmux([...command, "-t", pane, "--", ...words], BRIEFLY);
   if (title !== null) {

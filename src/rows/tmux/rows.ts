@@ -1,12 +1,18 @@
 import { failed } from "../../platform/errors.ts";
 import { homeDir, toolPath } from "../../platform/paths.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { vmSessionEnvironment } from "../cmux/vm-session.ts";
 import type { Row, RowKey, Rows } from "../rows.ts";
 import { rowSettings } from "../settings.ts";
-import { ownSession, tmux, tmuxLiteral, tryTmux } from "./cli.ts";
+import { asControlClient, ownSession, tmux, tmuxLiteral, tryTmux } from "./cli.ts";
+import { paneIo } from "./panes.ts";
 
 /** A running tmux server gives new sessions its own, older environment; these must be the caller's. */
-const INHERITED = /^(PATH|WT_.*|XDG_(STATE|CONFIG)_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|KIMI_CODE_HOME)$/;
+const INHERITED = new RegExp(
+  `^(PATH|WT_.*|XDG_(STATE|CONFIG)_HOME|${Object.values(RUNTIMES)
+    .map(({ home }) => home.variable)
+    .join("|")})$`,
+);
 
 export const tmuxRows: Rows = {
   async find(key) {
@@ -33,6 +39,25 @@ export const tmuxRows: Rows = {
   async close(row) {
     await tryTmux(["kill-session", "-t", `=${row.id}`]);
   },
+
+  async rename(row, from, to) {
+    const id = await freeName(to, row.id);
+    const windows = await tmux(["list-windows", "-t", `=${row.id}:`, "-F", "#{window_id} #{window_name}"]);
+    const named = [...windows.matchAll(/^(\S+) (.*)$/gm)].flatMap(([, window = "", name]) =>
+      name === from.name ? window : [],
+    );
+    // Only attaching sets a session's folder. One call does it all, so that a kill leaves the row one key's or the other's.
+    await asControlClient([
+      ["attach-session", "-E", "-f", "ignore-size,no-output", "-t", `=${row.id}`, "-c", tmuxLiteral(folderHere(to))],
+      ...named.map((window) => ["rename-window", "-t", window, "--", tmuxLiteral(to.name)]),
+      ["rename-session", "-t", `=${row.id}`, id],
+    ]);
+    const renamed = await tmuxRows.find(to);
+    if (renamed) return renamed;
+    throw failed("tmux-failed", `tmux did not rename the session ${row.id}.`, "Close it, then attach again.");
+  },
+
+  io: paneIo,
 };
 
 /** The session that holds a pane, with that pane's window brought to its front. Null when the pane is gone. */
@@ -42,12 +67,15 @@ export async function revealPane(pane: string): Promise<Row | null> {
 }
 
 async function openSession(key: RowKey, pane: string[]): Promise<Row> {
+  const id = await freeName(key);
+  await tmux(["new-session", "-d", "-s", id, ...pane], { cwd: "/" });
+  return { kind: "tmux", id };
+}
+
+/** The first of a row's names that no session has, other than `own`. */
+async function freeName(key: RowKey, own?: string): Promise<string> {
   const names = sessionNames(key);
-  for (const id of names) {
-    if ((await tryTmux(["has-session", "-t", `=${id}`])).code === 0) continue;
-    await tmux(["new-session", "-d", "-s", id, ...pane], { cwd: "/" });
-    return { kind: "tmux", id };
-  }
+  for (const id of names) if (id === own || (await tryTmux(["has-session", "-t", `=${id}`])).code !== 0) return id;
   throw failed("row-taken", `The tmux session ${names[0]} exists already.`, "Close it, or attach to it.");
 }
 

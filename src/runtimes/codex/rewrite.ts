@@ -3,8 +3,8 @@
 import { textField } from "../../platform/hook-input.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
-import type { Payload } from "../common/payload.ts";
 import { inDirectory } from "../common/tool-call.ts";
+import type { Payload } from "../dialect.ts";
 import { mapPatchPaths } from "./patch.ts";
 
 /** The call's new input; undefined for a tool that takes no path. */

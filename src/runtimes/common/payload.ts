@@ -1,41 +1,11 @@
 // What the agent CLIs send to a hook. They add fields freely, so unknown ones pass.
+
 import { fieldsOf, textField } from "../../platform/hook-input.ts";
+import type { Payload } from "../dialect.ts";
+import { EVENT_NAMES } from "../dialect.ts";
 
-const EVENT_NAMES = [
-  "SessionStart",
-  "UserPromptSubmit",
-  "PreToolUse",
-  "PermissionRequest",
-  "PostToolUse",
-  "PostToolUseFailure",
-  "Notification",
-  "SubagentStart",
-  "SubagentStop",
-  "Stop",
-  "StopFailure",
-  "Interrupt",
-  "SessionEnd",
-  "WorktreeCreate",
-  "WorktreeRemove",
-] as const;
-export type EventName = (typeof EVENT_NAMES)[number];
-
-export type Payload = {
-  hook_event_name: EventName;
-  session_id: string;
-  cwd: string;
-  agent_id?: string;
-  source?: string;
-  notification_type?: string;
-  stop_hook_active: boolean;
-  tool_name?: string;
-  tool_input: Record<string, unknown>;
-  tool_response: Record<string, unknown>;
-  name?: string;
-  worktree_path?: string;
-};
-
-export function checkedPayload(fields: Record<string, unknown>): Payload {
+/** `failureFields` are those that may say why a turn failed, the most telling first. */
+export function checkedPayload(fields: Record<string, unknown>, failureFields: string[] = []): Payload {
   const text = (key: string): string | undefined => textField(fields, key);
   const event = EVENT_NAMES.find((name) => name === fields.hook_event_name);
   const [id, cwd] = [text("session_id"), text("cwd")];
@@ -55,5 +25,6 @@ export function checkedPayload(fields: Record<string, unknown>): Payload {
     tool_response: fieldsOf(fields.tool_response),
     name: text("name"),
     worktree_path: text("worktree_path"),
+    failure: event === "StopFailure" ? failureFields.map(text).find((cause) => cause?.trim()) : undefined,
   };
 }

@@ -1,37 +1,37 @@
-// Reads an agent's prompt box off a pane. Whatever is not recognised, a dialog for one, is not a prompt.
+// Reads an agent's prompt box off a terminal. Whatever is not recognised, a dialog for one, is not a prompt.
 
-/** `text` is from `capture-pane -e`; the cursor counts from zero. */
-export type Screen = { text: string; cursorX: number; cursorY: number };
-
-/** `draft` is what has been typed, from the start of the box to the cursor's line. */
-export type Prompt = { draft: string; empty: boolean; busy: boolean };
+import type { Screen } from "../../platform/terminal.ts";
+import type { Prompt } from "../runtime.ts";
 
 type Line = { all: string; typed: string };
 
-/** Claude, Codex and Kimi. */
-const MARKER = /^(?:❯|›| *│ >)(?:\s|$)/;
+/** `marker` begins the box's first line. A `shaded` box may have blank lines for edges, in place of rules. */
+type Box = { marker: RegExp; shaded?: boolean };
+
 const RULE = /^\s*[╭╰]?─{3}/;
 const STATUS_LINES = 6;
 
-export function readPrompt({ text, cursorX, cursorY }: Screen): Prompt | null {
+export function readPromptBox({ text, cursor }: Screen, box: Box): Prompt | null {
+  if (!cursor) return null;
+
   const lines = splitByStyle(text);
-  const first = lines.findLastIndex(({ all }, index) => index <= cursorY && (MARKER.test(all) || RULE.test(all)));
-  const marker = MARKER.exec(lines[first]?.all ?? "")?.[0];
+  const first = lines.findLastIndex(({ all }, index) => index <= cursor.y && (box.marker.test(all) || RULE.test(all)));
+  const marker = box.marker.exec(lines[first]?.all ?? "")?.[0];
   if (!marker) return null;
-  // Some shells draw Claude's marker too. Codex draws no rules where it can shade the box instead.
+  // Some shells draw such a marker too.
   const isEdge = (index: number): boolean => {
     const line = lines[index]?.all ?? "";
-    return RULE.test(line) || (marker.startsWith("›") && line.trim() === "");
+    return RULE.test(line) || (box.shaded === true && line.trim() === "");
   };
-  if (!isEdge(first - 1) || !isEdge(cursorY + 1)) return null;
+  if (!isEdge(first - 1) || !isEdge(cursor.y + 1)) return null;
   const draft = lines
-    .slice(first, cursorY + 1)
-    .map(({ typed }) => typed.replace(MARKER, "").replaceAll("│", "").trim())
+    .slice(first, cursor.y + 1)
+    .map(({ typed }) => typed.replace(box.marker, "").replaceAll("│", "").trim())
     .join(" ");
-  const around = lines.slice(Math.max(0, first - STATUS_LINES), cursorY + STATUS_LINES);
+  const around = lines.slice(Math.max(0, first - STATUS_LINES), cursor.y + STATUS_LINES);
   return {
     draft,
-    empty: draft === "" && cursorX <= marker.trimEnd().length + 1,
+    empty: draft === "" && cursor.x <= marker.trimEnd().length + 1,
     busy: around.some(({ all }) => /\besc to interrupt\b/i.test(all)),
   };
 }

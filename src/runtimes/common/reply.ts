@@ -1,38 +1,17 @@
-// Puts an answer in each CLI's own words. Codex runs a denied command if the reply has a field it does not know.
+// The JSON answer that Claude Code and Codex both read. Codex runs a denied command if it has a field it does not know.
+import type { Answer, EventName, Reply } from "../dialect.ts";
 
-import { carriesContext, type HookAnswer } from "../../sessions/hook/event.ts";
-import type { AgentName } from "../runtime.ts";
-import type { EventName } from "./payload.ts";
+export const JSON_CONTEXT_EVENTS: EventName[] = [
+  "SessionStart",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "SubagentStart",
+];
 
-/** What only the binding may say, besides what any handler may. */
-export type Answer = HookAnswer & {
-  /** Claude's PreToolUse: put this question to the person. */
-  ask?: string;
-  /** Claude's PermissionRequest. */
-  approve?: boolean;
-  /** Codex's PreToolUse: the call's new input. */
-  input?: object;
-};
-
-export type Reply = { stdout?: string; stderr?: string; code?: number };
-
-export function mergeAnswers(answers: Answer[]): Answer {
-  const merged: Answer = Object.assign({}, ...answers);
-  for (const key of ["deny", "block", "context", "warning"] as const) {
-    const texts: string[] = [];
-    for (const { [key]: text } of answers) if (text) texts.push(text);
-    merged[key] = texts.join("\n\n") || undefined;
-  }
-  return merged;
-}
-
-export function replyTo(runtime: AgentName, name: EventName, answer: Answer): Reply {
+export function jsonReply(name: EventName, answer: Answer): Reply {
   const block = name === "Stop" ? answer.block : undefined;
-  const context = carriesContext(name, { runtime }) ? answer.context : undefined;
-  if (runtime === "kimi") {
-    const refusal = name === "PreToolUse" ? answer.deny : block;
-    return refusal ? { stderr: refusal, code: 2 } : { stdout: context };
-  }
+  const context = JSON_CONTEXT_EVENTS.includes(name) ? answer.context : undefined;
   const decision = decisionOn(name, answer);
   const stdout = JSON.stringify({
     ...(block && { decision: "block", reason: block }),

@@ -5,6 +5,8 @@ import { stateOf } from "../../model/agent-state.ts";
 import { enteredWorktree, type Session, updateSession } from "../../model/sessions.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
 import { counted } from "../../platform/text.ts";
+import { DIALECTS } from "../../runtimes/dialects.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { taskAround } from "../../tasks/task.ts";
 import { boundNotice, unboundNotice } from "../notices.ts";
 import { type Destination, findDestination, type Reached, reachDestination } from "./destination.ts";
@@ -72,7 +74,7 @@ export function checkEntry({ session, isSubagent }: Mover, destination: Destinat
   throw failed(
     "already-bound",
     `This session is already in the worktree ${worktree}.`,
-    session.runtime === "codex"
+    DIALECTS[session.runtime].rewriteCall
       ? "Leave it with ExitWorktree first, or: wt session exit"
       : "Leave it with ExitWorktree first.",
   );
@@ -99,18 +101,20 @@ export function subagentRefusal(): WtError {
 
 function requireMovable({ session, isSubagent }: Mover, tool: string): void {
   if (isSubagent) throw subagentRefusal();
-  if (session.runtime === "claude") {
+  const { runtime } = session;
+  const [{ ownMoves, rewriteCall }, { title }] = [DIALECTS[runtime], RUNTIMES[runtime]];
+  if (ownMoves) {
     throw failed(
       "not-movable",
-      "Only Claude Code itself can move one of its sessions.",
+      `Only ${title} itself can move one of its sessions.`,
       `Ask it to use its ${tool} tool.`,
     );
   }
-  if (session.runtime === "kimi") {
+  if (!rewriteCall) {
     throw failed(
       "not-movable",
-      "A Kimi session stays where it was started.",
-      "Start one in a task: wt new <name> -a kimi",
+      `A ${title} session stays where it was started.`,
+      `Start one in a task: wt new <name> -a ${runtime}`,
     );
   }
 }

@@ -1,7 +1,8 @@
 // What a hook handler sees and may say, the same for every runtime.
+
 import type { Session } from "../../model/sessions.ts";
-import type { EventName } from "../../runtimes/common/payload.ts";
-import type { ToolCall } from "../../runtimes/common/tool-call.ts";
+import type { Answer, EventName, HookAnswer, ToolCall } from "../../runtimes/dialect.ts";
+import { DIALECTS } from "../../runtimes/dialects.ts";
 
 export type HookEvent = {
   name: EventName;
@@ -16,24 +17,20 @@ export type HookEvent = {
   stopWasBlocked: boolean;
 };
 
-/** Each part counts only on the events that can carry it. */
-export type HookAnswer = {
-  /** PreToolUse: refuse the call, and tell the model why. */
-  deny?: string;
-  /** Stop: make the model go on, with this as its next message. */
-  block?: string;
-  /** SessionStart, UserPromptSubmit, PreToolUse, PostToolUse and SubagentStart: text for the model. */
-  context?: string;
-  /** Text for the person. */
-  warning?: string;
-};
-
 /** Runs on every event, so it returns early and imports anything heavy lazily. What it throws is logged. */
 export type HookHandler = (event: HookEvent) => HookAnswer | undefined | Promise<HookAnswer | undefined>;
 
-const CARRY_CONTEXT: EventName[] = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart"];
-
 /** Whether `context` would reach the model. */
 export function carriesContext(name: EventName, { runtime }: Pick<Session, "runtime">): boolean {
-  return runtime === "kimi" ? name === "UserPromptSubmit" : CARRY_CONTEXT.includes(name);
+  return DIALECTS[runtime].contextEvents.includes(name);
+}
+
+export function mergeAnswers(answers: Answer[]): Answer {
+  const merged: Answer = Object.assign({}, ...answers);
+  for (const key of ["deny", "block", "context", "warning"] as const) {
+    const texts: string[] = [];
+    for (const { [key]: text } of answers) if (text) texts.push(text);
+    merged[key] = texts.join("\n\n") || undefined;
+  }
+  return merged;
 }

@@ -2,13 +2,14 @@
 
 import { join } from "node:path";
 import { enteredWorktree, type Place, placeOf, type Session } from "../../model/sessions.ts";
-import { textField } from "../../platform/hook-input.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
-import type { Payload } from "../../runtimes/common/payload.ts";
-import { agentProcess, isSharedServer } from "../agent-process.ts";
+import { commandLineOf } from "../../platform/process-identity.ts";
+import type { HookAnswer, Payload } from "../../runtimes/dialect.ts";
+import { DIALECTS } from "../../runtimes/dialects.ts";
+import { agentProcess } from "../agent-process.ts";
 import { boundNotice, goneWarning } from "../notices.ts";
-import { carriesContext, type HookAnswer } from "./event.ts";
+import { carriesContext } from "./event.ts";
 
 export type Followed = { changes: Partial<Session>; answer: HookAnswer };
 
@@ -18,7 +19,8 @@ export function follow(session: Session, payload: Payload): Followed {
   const moved = subagent ? {} : { ...processChanges(session, payload), ...placeChanges(session, payload) };
   const now = { ...session, ...moved };
 
-  const exits = name === "PostToolUse" && payload.tool_name === "ExitWorktree";
+  const { ownMoves, rewriteCall } = DIALECTS[session.runtime];
+  const exits = name === "PostToolUse" && ownMoves?.read(payload)?.kind === "exit";
   if (speaks && !exits && session.worktree && !existsSync(join(session.worktree, ".git"))) {
     const home = now.home === session.worktree ? (session.repo ?? now.home) : now.home;
     const warning = goneWarning(session.worktree, home);
@@ -29,7 +31,7 @@ export function follow(session: Session, payload: Payload): Followed {
     return { changes: { ...moved, ...fallback, notice: subagent ? warning : null }, answer };
   }
 
-  const entered = now.runtime === "codex" && enteredWorktree(now);
+  const entered = rewriteCall && enteredWorktree(now);
   const restated = entered && (name === "SessionStart" || name === "SubagentStart") ? boundNotice(entered) : null;
   const delivers = speaks && !subagent;
   return {
@@ -45,26 +47,28 @@ function processChanges(
 ): Partial<Session> {
   if (known && state !== "exited" && name !== "SessionStart" && name !== "UserPromptSubmit") return {};
   const agent = agentProcess();
-  const shared = runtime === "codex" && agent !== null && isSharedServer(agent);
+  const shared = agent !== null && DIALECTS[runtime].isSharedServer?.(commandLineOf(agent.pid)) === true;
   return { process: agent, shared, pane: (!shared && process.env.TMUX_PANE) || null, askedFor: null };
 }
 
 function placeChanges(session: Session, payload: Payload): Partial<Place> {
-  const { hook_event_name: name, tool_name: tool, cwd } = payload;
+  const { hook_event_name: name, cwd } = payload;
+  const { ownMoves } = DIALECTS[session.runtime];
   const entered = enteredWorktree(session);
   if (name === "SessionStart" && payload.source !== "compact") {
     const here = placeOf(cwd);
     if (!entered) return here;
-    // A resumed session reports where it was launched, whatever it had entered. Claude returns there by itself.
-    if (session.runtime === "claude") return here.home === entered ? {} : { home: here.home };
+    // A resumed session reports where it was launched, whatever it had entered.
+    if (ownMoves) return here.home === entered ? {} : { home: here.home };
     return here.repo === session.repo && !here.worktree ? { home: here.home } : here;
   }
-  if (session.runtime !== "claude") return {};
-  if (name === "PostToolUse" && tool === "EnterWorktree") {
-    const { repo, worktree } = placeOf(textField(payload.tool_response, "worktreePath") ?? cwd);
+  if (!ownMoves) return {};
+  const move = name === "PostToolUse" ? ownMoves.read(payload) : null;
+  if (move?.kind === "enter") {
+    const { repo, worktree } = placeOf(move.reached ?? cwd);
     return { repo, worktree, home: session.home === worktree ? (repo ?? session.home) : session.home };
   }
-  if (name === "PostToolUse" && tool === "ExitWorktree") return placeOf(cwd);
-  // Claude can also leave with no tool call, from the dialog on its way out.
+  if (move) return placeOf(cwd);
+  // It can also leave with no tool call, from the dialog on its way out.
   return name === "UserPromptSubmit" && entered && !isWithin(realPath(cwd), entered) ? placeOf(cwd) : {};
 }

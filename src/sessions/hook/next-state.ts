@@ -1,8 +1,12 @@
 // How an event moves an agent's state.
+
 import type { AgentState, Session } from "../../model/sessions.ts";
-import type { EventName, Payload } from "../../runtimes/common/payload.ts";
+import { firstLine, printable } from "../../platform/text.ts";
+import type { EventName, Payload } from "../../runtimes/dialect.ts";
 
 export type Activity = Pick<Session, "state" | "waitingSubagent">;
+
+const LONGEST_CAUSE = 200;
 
 const AFTER_EVENT: Partial<Record<EventName, AgentState>> = {
   SessionStart: "idle",
@@ -53,4 +57,16 @@ export function nextSubagents(running: string[], { hook_event_name: name, agent_
   }
   if (name === "SubagentStop") return running.filter((other) => other !== id);
   return (name === "SubagentStart" || name === "PreToolUse") && !running.includes(id) ? [...running, id] : running;
+}
+
+/** A failed turn leaves its cause, until the next prompt or start. A subagent's failure is its parent's to handle. */
+export function failureChange({ hook_event_name: name, agent_id, failure }: Payload): Pick<Session, "failure"> {
+  if (agent_id) return {};
+  if (name === "UserPromptSubmit" || name === "SessionStart") return { failure: null };
+  if (name !== "StopFailure") return {};
+  return {
+    failure: printable(firstLine(failure ?? "an unknown error"))
+      .slice(0, LONGEST_CAUSE)
+      .toWellFormed(),
+  };
 }

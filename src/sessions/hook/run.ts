@@ -7,23 +7,22 @@ import { messageOf } from "../../platform/errors.ts";
 import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook, transaction } from "../../platform/store/store.ts";
-import { rewriteCall } from "../../runtimes/codex/rewrite.ts";
-import { checkedPayload, type Payload } from "../../runtimes/common/payload.ts";
-import { type Answer, mergeAnswers, type Reply, replyTo } from "../../runtimes/common/reply.ts";
-import { toolCall } from "../../runtimes/common/tool-call.ts";
+import type { Answer, Payload, Reply } from "../../runtimes/dialect.ts";
+import { DIALECTS } from "../../runtimes/dialects.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { activeDirectory } from "../directory.ts";
 import type { HookEvent, HookHandler } from "./event.ts";
+import { mergeAnswers } from "./event.ts";
 import { follow } from "./follow.ts";
 import { wantedLabel } from "./label.ts";
-import { nextActivity, nextSubagents } from "./next-state.ts";
+import { failureChange, nextActivity, nextSubagents } from "./next-state.ts";
 
 const UNREADABLE = "Coppice cannot read its database, so no binding or scope applies. Run: wt doctor";
 
 /** Answers the payload on stdin, and returns the exit code. */
 export async function runHook(runtime: AgentName, handlers: HookHandler[]): Promise<number> {
   const code = await logged(runtime, async () => {
-    const { stdout, stderr, code } = await respond(runtime, checkedPayload(await readHookInput()), handlers);
+    const { stdout, stderr, code } = await respond(runtime, DIALECTS[runtime].parse(await readHookInput()), handlers);
     if (stdout) console.log("%s", stdout);
     if (stderr) await Bun.write(Bun.stderr, `${stderr}\n`);
     return code;
@@ -33,19 +32,26 @@ export async function runHook(runtime: AgentName, handlers: HookHandler[]): Prom
 
 async function respond(runtime: AgentName, payload: Payload, handlers: HookHandler[]): Promise<Reply> {
   const { hook_event_name: name, session_id: id, cwd } = payload;
-  if (name === "WorktreeCreate" || name === "WorktreeRemove") {
-    return (await import("./own-moves.ts")).changeWorktree(payload);
+  const dialect = DIALECTS[runtime];
+  if (dialect.ownMoves && (name === "WorktreeCreate" || name === "WorktreeRemove")) {
+    return (await import("./own-moves.ts")).changeWorktree(runtime, payload);
   }
   const stored = await logged(runtime, () => {
     storeForHook();
     return findSession(id);
   });
   // A bound session would now work in the main checkout unawares, so the person hears of it once a turn.
-  if (stored === undefined) return name === "UserPromptSubmit" ? replyTo(runtime, name, { warning: UNREADABLE }) : {};
+  if (stored === undefined) return name === "UserPromptSubmit" ? dialect.reply(name, { warning: UNREADABLE }) : {};
   const before = stored ?? newSession(id, runtime, cwd);
   const followed = follow(before, payload);
   const subagents = nextSubagents(before.subagents, payload);
-  const session = { ...before, ...followed.changes, ...nextActivity(before, payload), subagents };
+  const session = {
+    ...before,
+    ...followed.changes,
+    ...nextActivity(before, payload),
+    ...failureChange(payload),
+    subagents,
+  };
   const event = eventOf(session, payload);
 
   const answers: Answer[] = [followed.answer];
@@ -61,7 +67,7 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
   if (!stored || Object.keys(changes).length > 0) await logged(runtime, () => record(session, changes, payload));
   if (changes.label)
     await logged(runtime, async () => (await import("./show-label.ts")).showLabel(before.label, session.label));
-  return replyTo(runtime, name, answer);
+  return dialect.reply(name, answer);
 }
 
 function eventOf(session: Session, payload: Payload): HookEvent {
@@ -71,16 +77,16 @@ function eventOf(session: Session, payload: Payload): HookEvent {
     session,
     subagent: payload.agent_id ?? null,
     directory,
-    call: toolCall(payload, directory),
+    call: DIALECTS[session.runtime].toolCall(payload, directory),
     stopWasBlocked: payload.stop_hook_active,
   };
 }
 
 async function applyBinding({ name, session, directory }: HookEvent, payload: Payload): Promise<Answer> {
-  if (name === "PreToolUse" && directory !== payload.cwd) return { input: rewriteCall(payload, directory) };
-  const isMove = payload.tool_name === "EnterWorktree" || payload.tool_name === "ExitWorktree";
-  if (session.runtime !== "claude" || !isMove || (name !== "PreToolUse" && name !== "PermissionRequest")) return {};
-  return (await import("./own-moves.ts")).judgeMove(session, payload);
+  const { rewriteCall, ownMoves } = DIALECTS[session.runtime];
+  if (name === "PreToolUse" && directory !== payload.cwd) return { input: rewriteCall?.(payload, directory) };
+  const move = (name === "PreToolUse" || name === "PermissionRequest") && ownMoves?.read(payload);
+  return move ? (await import("./own-moves.ts")).judgeMove(session, move, payload) : {};
 }
 
 async function record(session: Session, changes: Partial<Session>, payload: Payload): Promise<void> {

@@ -1,4 +1,5 @@
 // `wt mcp`. It keeps nothing in memory: Codex starts another server for each subagent.
+
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
@@ -13,20 +14,23 @@ import { findSession, newSession, updateSession } from "../../model/sessions.ts"
 import { asWtError, usage } from "../../platform/errors.ts";
 import { validate } from "../../platform/validate.ts";
 import { VERSION } from "../../platform/version.ts";
+import { DIALECTS } from "../../runtimes/dialects.ts";
+import { AGENT_NAMES } from "../../runtimes/runtime.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { enclosingSession } from "../choose.ts";
 import { explained } from "../notices.ts";
 import { ANSWER_SECONDS, type Caller, type McpTool } from "./tool.ts";
 import { WORKTREE_TOOLS } from "./worktree-tools.ts";
 
-/** Codex names the caller's thread and, where that is a subagent's, the session above it. */
-const CodexIds = v.object({ sessionId: v.optional(v.string()), threadId: v.optional(v.string()) });
-
 /** Serves on stdio until the client closes it. */
 export async function serveMcp(extraTools: McpTool[]): Promise<void> {
   const server = new Server({ name: "wt", version: VERSION }, { capabilities: { tools: {} } });
-  // Claude has its own pair of tools, and nothing could apply a binding to Kimi.
-  const offered = (): McpTool[] =>
-    /claude|kimi/i.test(server.getClientVersion()?.name ?? "") ? extraTools : [...WORKTREE_TOOLS, ...extraTools];
+  // Only a hook that rewrites calls can apply a binding that these tools make.
+  const offered = (): McpTool[] => {
+    const client = server.getClientVersion()?.name.toLowerCase() ?? "";
+    const cannotBind = AGENT_NAMES.some((name) => client.includes(name) && !DIALECTS[name].rewriteCall);
+    return cannotBind ? extraTools : [...WORKTREE_TOOLS, ...extraTools];
+  };
   // One at a time, so that two calls to enter cannot both find the session at the root.
   let queue: Promise<unknown> = Promise.resolve();
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: offered().map(describe) }));
@@ -71,14 +75,17 @@ function checkedInput({ name, parameters }: McpTool, input: unknown): Record<str
 }
 
 function callerOf(server: Server, meta: unknown): Caller {
-  const { threadId, sessionId = threadId } = validate(CodexIds, meta ?? {}, "The call's _meta");
-  const session = sessionId
-    ? (findSession(sessionId) ?? newSession(sessionId, "codex", process.cwd()))
+  const [named] = AGENT_NAMES.flatMap((runtime) => {
+    const caller = RUNTIMES[runtime].caller?.ofToolCall?.(meta ?? {});
+    return caller ? { runtime, ...caller } : [];
+  });
+  const session = named
+    ? (findSession(named.id) ?? newSession(named.id, named.runtime, process.cwd()))
     : enclosingSession();
   return {
     session,
     directory: session?.worktree ?? session?.home ?? process.cwd(),
-    isSubagent: threadId !== undefined && threadId !== sessionId,
+    isSubagent: named?.isSubagent ?? false,
     confirm(message) {
       // No hook reports this dialog, and nothing may be typed into it. The call's own PostToolUse ends the wait.
       if (session?.process) updateSession(session, { state: "waiting" });

@@ -1,41 +1,35 @@
 // Each agent CLI: that it starts, its login, and its plugin, whose hooks are really run.
-import { findUserProgram, lastLine, type RunResult, run } from "../../platform/process.ts";
+
+import { lastLine, type RunResult, run } from "../../platform/process.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { findCli } from "../plugin/agent-cli.ts";
-import { checkPlugin, installPlugin, type PluginRuntime } from "../plugin/plugin.ts";
+import { checkPlugin, installPlugin } from "../plugin/plugin.ts";
 import { absent, type Finding, failure, ok, warning } from "./finding.ts";
 import { PROGRAM_TIMEOUT_MS, versionIn } from "./programs.ts";
 
-const LOGINS: Record<PluginRuntime, { status: string[]; repair: string }> = {
-  claude: { status: ["auth", "status"], repair: "claude auth login" },
-  codex: { status: ["login", "status"], repair: "codex login" },
-};
-
 export async function checkAgent(agent: AgentName): Promise<Finding[]> {
   const program = await checkProgram(agent);
-  // Kimi takes no plugin.
-  if (agent === "kimi" || program.status === "absent" || program.status === "failed") return [program];
+  if (!RUNTIMES[agent].plugin || program.status === "absent" || program.status === "failed") return [program];
   return [program, await checkHooks(agent)];
 }
 
 export async function checkProgram(agent: AgentName): Promise<Finding> {
-  if (agent === "kimi") {
-    const found = await findUserProgram(agent);
-    return found ? ok(agent, "installed; its login is not checked") : absent(agent, "not installed");
-  }
+  const { loginStatus, headless } = RUNTIMES[agent];
   const cli = await findCli(agent);
   if (!cli) return absent(agent, "not installed");
+  if (!loginStatus) return ok(agent, "installed; its login is not checked");
   const ask = (args: string[]): Promise<RunResult> =>
     run([cli.program, ...args], { cwd: "/", env: cli.env, timeoutMs: PROGRAM_TIMEOUT_MS });
   const { code, stdout, stderr } = await ask(["--version"]);
   if (code !== 0) return failure(agent, `does not start: ${lastLine(stderr || stdout)}`, `Install ${agent} again.`);
   const version = versionIn(stdout);
-  const { status, repair } = LOGINS[agent];
-  const loggedIn = (await ask(status)).code === 0;
+  const repair = headless.login ?? `Sign in to ${agent}.`;
+  const loggedIn = (await ask(loginStatus)).code === 0;
   return loggedIn ? ok(agent, `${version}, logged in`) : warning(agent, `${version} is not logged in`, repair);
 }
 
-async function checkHooks(runtime: PluginRuntime): Promise<Finding> {
+async function checkHooks(runtime: AgentName): Promise<Finding> {
   const name = `${runtime} hooks`;
   const broken = (await checkPlugin(runtime)).find(({ status }) => status === "failed");
   if (!broken) return ok(name, "installed, and they run");

@@ -1,4 +1,5 @@
 // Whether one registered agent could take a job now.
+
 import { policyProblem } from "../../jobs/agents/admission.ts";
 import type { Agent } from "../../jobs/agents/records.ts";
 import { greet } from "../../jobs/agents/register.ts";
@@ -7,6 +8,7 @@ import { requireTemplate } from "../../jobs/templates/catalog.ts";
 import { asWtError } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { lastLine, run } from "../../platform/process.ts";
+import { isAgent } from "../../runtimes/runtime.ts";
 import { HEADLESS } from "../../runtimes/runtimes.ts";
 import { checkProgram } from "./agents.ts";
 import { type Finding, failure, ok } from "./finding.ts";
@@ -23,7 +25,7 @@ export async function checkRegisteredAgent(agent: Agent, live: AbortSignal | nul
 }
 
 async function checkRuntime({ name, runtime, session }: Agent): Promise<Finding[]> {
-  if (runtime === "shell") {
+  if (!isAgent(runtime)) {
     const { code, stderr } = await run(["/bin/sh", "-n", "-c", session ?? ""]);
     const again = `wt agent subscribe ${name} --runtime shell --session <command>`;
     return [code === 0 ? ok("shell", "the command parses") : failure("shell", lastLine(stderr), again)];

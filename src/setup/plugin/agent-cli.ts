@@ -1,15 +1,14 @@
 import { dirname, join } from "node:path";
 import { failed } from "../../platform/errors.ts";
-import { type Environment, findUserProgram, lastLine, run } from "../../platform/process.ts";
+import { findUserProgram, lastLine, run } from "../../platform/process.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
-import type { PluginHost, PluginRuntime } from "./host.ts";
+import type { AgentCli } from "../../runtimes/plugin-host.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
+import type { PluginSite } from "./host.ts";
 import { readEntries } from "./settings/file.ts";
 import type { Entry } from "./settings/format.ts";
 
-/** A program found through the login shell may need its neighbours, such as node. */
-export type AgentCli = { program: string; env: Environment };
-
-export async function findCli(runtime: PluginRuntime): Promise<AgentCli | null> {
+export async function findCli(runtime: AgentName): Promise<AgentCli | null> {
   const program = await findUserProgram(runtime);
   return program ? { program, env: { PATH: `${process.env.PATH}:${dirname(program)}` } } : null;
 }
@@ -29,7 +28,7 @@ export async function runCli({ program, env }: AgentCli, args: string[]): Promis
  * Runs `plugin` commands with empty settings, and returns the entries that they wrote there. On the user's own
  * file, both CLIs would rewrite the layout.
  */
-export async function runPluginCommands(host: PluginHost, cli: AgentCli, commands: string[][]): Promise<Entry[]> {
+export async function runPluginCommands(host: PluginSite, cli: AgentCli, commands: string[][]): Promise<Entry[]> {
   using scratch = scratchFolder();
   const redirected = { ...cli, env: { ...cli.env, ...host.redirect(scratch.path) } };
   for (const args of commands) await runCli(redirected, ["plugin", ...args]);

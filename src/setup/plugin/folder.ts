@@ -6,41 +6,34 @@ import { toolPath } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
 import { ANSWER_SECONDS } from "../../sessions/mcp/tool.ts";
 import { pluginHooks } from "./hooks.ts";
-import { MARKETPLACE, PLUGIN, type PluginHost, type PluginRuntime } from "./host.ts";
+import { MARKETPLACE, PLUGIN, type PluginSite } from "./host.ts";
 import { skillFiles } from "./skill-files.ts" with { type: "macro" };
 
 const DESCRIPTION = "Coppice: tasks in git worktrees, session binding, notifications and the GitHub guard";
 
-/** Codex gives a server next to no environment, and refuses its calls under a sandbox unless they are approved. */
-const CODEX_SERVER = {
-  env_vars: ["WT_HOME", "WT_JOB_ID", "WT_REPOS_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMUX", "TMUX_TMPDIR"],
-  default_tools_approval_mode: "approve",
-  tool_timeout_sec: 2 * ANSWER_SECONDS,
-};
-
 /** Beside the settings that refer to it. */
-export function marketplaceFolder(host: PluginHost): string {
+export function marketplaceFolder(host: PluginSite): string {
   return join(host.home, MARKETPLACE, "marketplace");
 }
 
 /** Where the CLI keeps its own copy. */
-export function cacheFolder(host: PluginHost): string {
+export function cacheFolder(host: PluginSite): string {
   return join(host.home, "plugins/cache", MARKETPLACE);
 }
 
-/** Whether the files are exactly what this binary would write. Codex runs from a copy, so that counts too. */
-export function folderIsCurrent(host: PluginHost): boolean {
+/** Whether the files are exactly what this binary would write. A copy that the CLI runs from counts too. */
+export function folderIsCurrent(host: PluginSite): boolean {
   const copy = join(cacheFolder(host), PLUGIN, VERSION);
   return (
-    holdsExactly(marketplaceFolder(host), marketplaceFiles(host.runtime)) &&
-    (host.runtime !== "codex" || holdsExactly(copy, pluginFiles(host.runtime)))
+    holdsExactly(marketplaceFolder(host), marketplaceFiles(host)) &&
+    (!host.runsFromCopy || holdsExactly(copy, pluginFiles(host)))
   );
 }
 
 /** File by file, since a running Claude reads from here. */
-export function writeFolder(host: PluginHost): void {
+export function writeFolder(host: PluginSite): void {
   const folder = marketplaceFolder(host);
-  const wanted = marketplaceFiles(host.runtime);
+  const wanted = marketplaceFiles(host);
   for (const [name, content] of wanted) writeAtomic(join(folder, name), content);
   for (const name of filesIn(folder)) if (!wanted.has(name)) rmSync(join(folder, name));
 }
@@ -55,20 +48,20 @@ function holdsExactly(folder: string, files: Map<string, string>): boolean {
   );
 }
 
-function marketplaceFiles(runtime: PluginRuntime): Map<string, string> {
+function marketplaceFiles(host: PluginSite): Map<string, string> {
   const plugins = [{ name: PLUGIN, source: `./${PLUGIN}`, description: DESCRIPTION }];
   return new Map([
     [".claude-plugin/marketplace.json", json({ name: MARKETPLACE, owner: { name: "Coppice" }, plugins })],
-    ...[...pluginFiles(runtime)].map(([name, text]) => [`${PLUGIN}/${name}`, text] as const),
+    ...[...pluginFiles(host)].map(([name, text]) => [`${PLUGIN}/${name}`, text] as const),
   ]);
 }
 
-function pluginFiles(runtime: PluginRuntime): Map<string, string> {
-  const hooks = [...Map.groupBy(pluginHooks(runtime), ({ event }) => event)].map(([event, group]) => [
+function pluginFiles(host: PluginSite): Map<string, string> {
+  const hooks = [...Map.groupBy(pluginHooks(host), ({ event }) => event)].map(([event, group]) => [
     event,
     group.map(({ matcher, command, timeout }) => ({ matcher, hooks: [{ type: "command", command, timeout }] })),
   ]);
-  const server = { command: toolPath("wt"), args: ["mcp"], ...(runtime === "codex" && CODEX_SERVER) };
+  const server = { command: toolPath("wt"), args: ["mcp"], ...host.serverFields?.(ANSWER_SECONDS) };
   return new Map([
     [".claude-plugin/plugin.json", json({ name: PLUGIN, version: VERSION, description: DESCRIPTION })],
     ["hooks/hooks.json", json({ hooks: Object.fromEntries(hooks) })],

@@ -1,71 +1,36 @@
-// What differs between the two CLIs that take the plugin.
-import { mkdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
-import type { Environment } from "../../platform/process.ts";
-import { claudeHome } from "../../runtimes/claude/index.ts";
-import { codexHome } from "../../runtimes/codex/index.ts";
+import { usage } from "../../platform/errors.ts";
+import type { PluginHost } from "../../runtimes/plugin-host.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../../runtimes/runtime.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import type { KeyPath, SettingsFormat } from "./settings/format.ts";
 import { JSON_SETTINGS } from "./settings/json.ts";
 import { TOML_SETTINGS } from "./settings/toml.ts";
 
-export const PLUGIN_RUNTIMES = ["claude", "codex"] as const;
-export type PluginRuntime = (typeof PLUGIN_RUNTIMES)[number];
+export const PLUGIN_RUNTIMES = AGENT_NAMES.filter((name) => RUNTIMES[name].plugin);
 
 export const MARKETPLACE = "coppice";
 export const PLUGIN = "wt";
 export const PLUGIN_ID = `${PLUGIN}@${MARKETPLACE}`;
 
-export type PluginHost = {
-  runtime: PluginRuntime;
-  /** The CLI's own folder, and its settings file's name there. */
+const FORMATS = { json: JSON_SETTINGS, toml: TOML_SETTINGS };
+
+/** A CLI that takes the plugin, as it is on this machine. */
+export type PluginSite = Omit<PluginHost, "format"> & {
+  runtime: AgentName;
+  title: string;
   home: string;
-  settingsFile: string;
   format: SettingsFormat;
   /** The settings that its plugin commands write. */
   keys: KeyPath[];
-  /** The verb after `plugin` that installs one. */
-  installVerb: string;
-  /** Prepares a run that keeps its settings in `scratch` and its plugins in their usual place. */
-  redirect(scratch: string): Environment;
 };
 
-export function pluginHost(runtime: PluginRuntime): PluginHost {
-  return runtime === "claude" ? claudeHost(claudeHome()) : codexHost(codexHome());
-}
-
-function claudeHost(home: string): PluginHost {
-  return {
-    runtime: "claude",
-    home,
-    settingsFile: "settings.json",
-    format: JSON_SETTINGS,
-    keys: [
-      ["extraKnownMarketplaces", MARKETPLACE],
-      ["enabledPlugins", PLUGIN_ID],
-    ],
-    installVerb: "install",
-    redirect: (scratch) => ({
-      CLAUDE_CONFIG_DIR: scratch,
-      CLAUDE_CODE_PLUGIN_CACHE_DIR: process.env.CLAUDE_CODE_PLUGIN_CACHE_DIR || join(home, "plugins"),
-    }),
-  };
-}
-
-function codexHost(home: string): PluginHost {
-  return {
-    runtime: "codex",
-    home,
-    settingsFile: "config.toml",
-    format: TOML_SETTINGS,
-    keys: [
-      ["marketplaces", MARKETPLACE],
-      ["plugins", PLUGIN_ID],
-    ],
-    installVerb: "add",
-    redirect(scratch) {
-      mkdirSync(join(home, "plugins"), { recursive: true });
-      symlinkSync(join(home, "plugins"), join(scratch, "plugins"));
-      return { CODEX_HOME: scratch };
-    },
-  };
+export function pluginSite(runtime: AgentName): PluginSite {
+  const { plugin, title, home } = RUNTIMES[runtime];
+  if (!plugin) throw usage("no-plugin", `${title} takes no plugin.`, `Choose one of: ${PLUGIN_RUNTIMES.join(", ")}`);
+  const keys = [
+    [plugin.tables.marketplaces, MARKETPLACE],
+    [plugin.tables.plugins, PLUGIN_ID],
+  ];
+  return { ...plugin, runtime, title, home: home.folder(), format: FORMATS[plugin.format], keys };
 }

@@ -1,35 +1,38 @@
 // Installs and removes the plugin through each CLI's own commands.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { failed } from "../../platform/errors.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
 import { acquireLock } from "../../platform/lock.ts";
 import { stateDir } from "../../platform/paths.ts";
-import { ourCodexHooks, trustEntry, wasTrusted, willRun } from "../../runtimes/codex/trust.ts";
-import { type AgentCli, findCli, runPluginCommands } from "./agent-cli.ts";
+import type { AgentCli } from "../../runtimes/plugin-host.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
+import { findCli, runPluginCommands } from "./agent-cli.ts";
 import { isLoaded } from "./check.ts";
 import { cacheFolder, folderIsCurrent, marketplaceFolder, writeFolder } from "./folder.ts";
-import { MARKETPLACE, PLUGIN_ID, PLUGIN_RUNTIMES, type PluginHost, type PluginRuntime, pluginHost } from "./host.ts";
+import { MARKETPLACE, PLUGIN_ID, PLUGIN_RUNTIMES, type PluginSite, pluginSite } from "./host.ts";
 import { readEntries, writeEntries } from "./settings/file.ts";
 import type { Entry } from "./settings/format.ts";
+import { ourHooks, trustEntry, wasTrusted, willRun } from "./trust.ts";
 
 export { checkPlugin } from "./check.ts";
-export { PLUGIN_RUNTIMES, type PluginRuntime };
+export { PLUGIN_RUNTIMES };
 
-export type PluginChange = { runtime: PluginRuntime; changed: boolean; remarks: string[] };
+export type PluginChange = { runtime: AgentName; changed: boolean; remarks: string[] };
 
-/** `trust` is asked whether Codex may run these commands, when it would skip any of them. */
+/** `trust` is asked whether the CLI may run these commands, when it would skip any of them. */
 export type InstallOptions = { trust(commands: string[]): Promise<boolean> };
 
 /** Those whose CLI is on this machine. */
-export async function presentRuntimes(): Promise<PluginRuntime[]> {
+export async function presentRuntimes(): Promise<AgentName[]> {
   const found = await Promise.all(PLUGIN_RUNTIMES.map(findCli));
   return PLUGIN_RUNTIMES.filter((_, index) => found[index]);
 }
 
 /** Also brings an older install up to date. A second call changes nothing. */
-export async function installPlugin(runtime: PluginRuntime, options: InstallOptions): Promise<PluginChange> {
-  const host = pluginHost(runtime);
+export async function installPlugin(runtime: AgentName, options: InstallOptions): Promise<PluginChange> {
+  const host = pluginSite(runtime);
   const cli = await findCli(runtime);
   if (!cli)
     throw failed("no-program", `${runtime} is not installed.`, `Install it, then: wt plugin install ${runtime}`);
@@ -41,25 +44,25 @@ export async function installPlugin(runtime: PluginRuntime, options: InstallOpti
     const written = await runPluginCommands(host, cli, [addMarketplace(host), [host.installVerb, PLUGIN_ID]]);
     writeEntries(host, replacing(present, written));
   }
-  const trust = runtime === "codex" ? await offerTrust(host, cli, options) : "settled";
+  const trust = await offerTrust(host, cli, options);
   const remarks =
     trust === "declined"
-      ? ["Codex will skip Coppice's hooks until they are trusted: wt plugin install codex --trust-hooks"]
+      ? [`${host.title} will skip Coppice's hooks until they are trusted: wt plugin install ${runtime} --trust-hooks`]
       : [];
-  if (runtime === "claude" && !isCurrent && !(await isLoaded(host, cli))) {
-    remarks.push("Claude Code does not load the plugin yet. See why with: wt plugin doctor claude");
+  if (host.keepsRegistry && !isCurrent && !(await isLoaded(host, cli))) {
+    remarks.push(`${host.title} does not load the plugin yet. See why with: wt plugin doctor ${runtime}`);
   }
   return { runtime, changed: !isCurrent || trust === "granted", remarks };
 }
 
 /** Works also when the CLI itself has gone. */
-export async function uninstallPlugin(runtime: PluginRuntime): Promise<PluginChange> {
-  const host = pluginHost(runtime);
+export async function uninstallPlugin(runtime: AgentName): Promise<PluginChange> {
+  const host = pluginSite(runtime);
   using _lock = await lockPlugin();
   const hadFolder = existsSync(marketplaceFolder(host));
   const hadEntries = writeEntries(host, []);
-  // Claude has a registry of its own besides the settings. Adding first makes the removal work from any state.
-  const cli = runtime === "claude" && hadFolder ? await findCli(runtime) : null;
+  // Adding first makes the removal from its registry work from any state.
+  const cli = host.keepsRegistry && hadFolder ? await findCli(runtime) : null;
   if (cli) {
     writeFolder(host);
     await runPluginCommands(host, cli, [addMarketplace(host), ["marketplace", "remove", MARKETPLACE]]);
@@ -71,17 +74,24 @@ export async function uninstallPlugin(runtime: PluginRuntime): Promise<PluginCha
 }
 
 async function offerTrust(
-  host: PluginHost,
+  host: PluginSite,
   cli: AgentCli,
   { trust }: InstallOptions,
 ): Promise<"settled" | "granted" | "declined"> {
-  const skipped = (await ourCodexHooks(cli)).filter((hook) => !willRun(hook));
-  if (skipped.length === 0) return "settled";
+  const { trust: rules } = host;
+  const skipped = (await ourHooks(host, cli)).filter((hook) => !willRun(hook));
+  if (!rules || skipped.length === 0) return "settled";
   const entries = readEntries(host);
   // An update that changes only a skill must not switch the hooks off.
-  const isRenewal = skipped.every((hook) => wasTrusted(hook, entries));
+  const isRenewal = skipped.every((hook) => wasTrusted(rules, hook, entries));
   if (!isRenewal && !(await trust([...new Set(skipped.flatMap(({ command }) => command ?? []))]))) return "declined";
-  writeEntries(host, replacing(entries, skipped.map(trustEntry)));
+  writeEntries(
+    host,
+    replacing(
+      entries,
+      skipped.map((hook) => trustEntry(rules, hook)),
+    ),
+  );
   return "granted";
 }
 
@@ -89,7 +99,7 @@ function replacing(entries: Entry[], newer: Entry[]): Entry[] {
   return [...new Map([...entries, ...newer].map((entry) => [entry.path.join("\0"), entry])).values()];
 }
 
-function addMarketplace(host: PluginHost): string[] {
+function addMarketplace(host: PluginSite): string[] {
   return ["marketplace", "add", marketplaceFolder(host)];
 }
 

@@ -1,11 +1,12 @@
 // Holds a tool call to its task's scope. A child starts only for a write that is about to be denied.
+
 import { dirname, join, resolve } from "node:path";
 import { splitNul, tryGit } from "../../git/git.ts";
 import { locate } from "../../git/repo.ts";
 import type { TaskRecord } from "../../model/tasks.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin } from "../../platform/paths.ts";
-import type { ToolCall } from "../../runtimes/common/tool-call.ts";
+import type { ToolCall } from "../../runtimes/dialect.ts";
 import { isLocalOnly, scopeCheck, type Violation } from "../../tasks/scope.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { mailRoot } from "../team.ts";

@@ -3,10 +3,8 @@
 import { mainCheckout, type Repo } from "../../git/repo.ts";
 import { occupantsOf } from "../../model/leases.ts";
 import { toolPath } from "../../platform/paths.ts";
-import { findUserProgram } from "../../platform/process.ts";
-import { tmux, tmuxLiteral, tryTmux } from "../../rows/tmux/cli.ts";
-import { paneArguments } from "../../rows/tmux/rows.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { openWindow, windowNames } from "../../rows/tmux/index.ts";
+import { findInstalled, planLaunch } from "../../sessions/launcher.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { type Task, taskEnvironment } from "../../tasks/task.ts";
 import { readyMember } from "../init/init.ts";
@@ -31,9 +29,6 @@ export type TeamSession = { session: string; windows: UpWindow[]; watching: bool
 
 /** No task's name starts with an underscore. */
 export const WATCH_WINDOW = "_watch";
-
-/** Marks the windows that `wt team up` opened with the root of their repo: only those are ever closed. */
-const OWNER_OPTION = "@coppice-team";
 
 export async function teamUp(repo: Repo, topology: Topology, options: UpOptions): Promise<TeamSession> {
   const root = mailRoot(repo, topology);
@@ -74,15 +69,6 @@ export async function teamUp(repo: Repo, topology: Topology, options: UpOptions)
   return { session, windows, watching: options.watch || watched };
 }
 
-/** The id of the window that `wt team up` opened under this name, in any session. */
-export async function ownWindow(repo: Repo, name: string): Promise<string | undefined> {
-  const { stdout } = await tryTmux(["list-windows", "-a", "-F", `#{window_id} #{window_name} #{${OWNER_OPTION}}`]);
-  return stdout
-    .split("\n")
-    .find((line) => line.replace(/^\S+ /, "") === `${name} ${repo.root}`)
-    ?.split(" ")[0];
-}
-
 /** The file also lists the windows of the last `up`, which are not the person's own choices. */
 function externalTarget(name: string, declared: TmuxConfig, file: TmuxConfig): string | undefined {
   return declared.targets[name] ?? (file.targets[name] === `${file.session}:${name}` ? undefined : file.targets[name]);
@@ -92,25 +78,6 @@ function externalTarget(name: string, declared: TmuxConfig, file: TmuxConfig): s
 async function defaultSession(repo: Repo): Promise<string> {
   const name = `mwa-${repo.slug}`;
   return (await windowNames(name)) ? `${name}-${Bun.hash.crc32(repo.root).toString(16)}` : name;
-}
-
-/** Null when there is no such session. */
-async function windowNames(session: string): Promise<string[] | null> {
-  const { code, stdout } = await tryTmux(["list-windows", "-t", `=${session}:`, "-F", "#{window_name}"]);
-  return code === 0 ? stdout.split("\n") : null;
-}
-
-async function openWindow(
-  repo: Repo,
-  session: string,
-  place: { name: string; path: string },
-  command: string[],
-): Promise<void> {
-  const where = (await windowNames(session))
-    ? ["new-window", "-t", `=${session}:`]
-    : ["new-session", "-s", tmuxLiteral(session)];
-  const id = await tmux([...where, "-d", "-P", "-F", "#{window_id}", ...paneArguments(place, command)], { cwd: "/" });
-  await tryTmux(["set-option", "-w", "-t", id, OWNER_OPTION, repo.root]);
 }
 
 async function memberCommand(
@@ -132,16 +99,10 @@ async function coordinatorCommand(repo: Repo, topology: Topology, options: UpOpt
   const anonymous = ["env", "-u", "WT_NAME"];
   if (line !== undefined) return [...anonymous, ...shellCommand(line, repo, COORDINATOR, mainCheckout(repo))];
   const { agent, model = null, agent_args } = taskSettings(repo);
-  const program = agent !== "none" && (await findUserProgram(agent));
-  if (!program) return [];
-  const { args } = RUNTIMES[agent].start({
-    prompt: "",
-    model,
-    args: agent_args[agent] ?? [],
-    writable: [],
-    readable: [],
-  });
-  return [...anonymous, program, ...args];
+  const installed = agent !== "none" && (await findInstalled(agent));
+  if (!installed) return [];
+  const { argv, env } = planLaunch(installed, { cwd: mainCheckout(repo), model, args: agent_args[agent] ?? [] });
+  return [...anonymous, `PATH=${env.PATH}`, ...argv];
 }
 
 function shellCommand(line: string, repo: Repo, name: string, worktree: string): string[] {

@@ -1,15 +1,18 @@
 // Announces new mail in each recipient's tmux pane, once. The mailbox stays the authority.
+
 import { basename, join } from "node:path";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { tryLock } from "../../platform/lock.ts";
+import type { Pane } from "../../rows/tmux/index.ts";
+import { displayOn, findPane } from "../../rows/tmux/index.ts";
 import { type MailSummary, summarize, unreadPaths } from "../mail/list.ts";
 import { addReceipt, hasReceipt, listMailboxes } from "../mail/mailboxes.ts";
 import { openSessionsOf } from "../members.ts";
 import { findTopology, mailRoot } from "../team.ts";
 import type { NotifyMode } from "../topology/schema.ts";
 import { readTmuxFile, seenByOtherWatcher, tmuxConfigOf } from "./config.ts";
-import { displayOn, findPane, type Pane, submitTo, whyNotIdle } from "./panes.ts";
+import { submitTo, whyNotIdle } from "./panes.ts";
 
 export type WatchOptions = { session?: string; mode?: NotifyMode; once: boolean; report(line: string): void };
 

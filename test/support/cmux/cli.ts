@@ -100,6 +100,10 @@ const COMMANDS: Record<string, (state: State, given: Record<string, string>) => 
     if (state.faults.includes("tagging-fails")) refuse("internal_error: Could not set the description");
     row(state, workspace).description = description!;
   },
+  "workspace-action --workspace= --action= --title=": (state, { workspace, action, title }) => {
+    if (action !== "rename") unknown(folder, args);
+    row(state, workspace).title = title!;
+  },
   "notify --title= [--subtitle=] [--body=] --workspace= [--desktop=]": (state, { workspace, title, body = "" }) =>
     notify(folder, state, row(state, workspace).id, title!, body),
   "list-notifications --json": (state) =>

@@ -32,7 +32,7 @@ export function startTerminal(folder: string, state: State, row: Workspace, type
 }
 
 export function type(folder: string, id: string, text: string) {
-  terminal(folder, "send-keys", "-t", `=${id}:`, "-l", "--", text);
+  terminal(folder, "send-keys", "-t", `=${id}:`, "-l", "--", text.replace(/;$/, "\\;"));
 }
 
 export function dropEndedRows(folder: string, state: State) {

@@ -1,4 +1,5 @@
 import { removeAgent } from "../../../jobs/agents/records.ts";
+import { isAgent } from "../../../runtimes/runtime.ts";
 import { agentArgument } from "../../jobs/flags.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
@@ -10,7 +11,7 @@ export default command({
   args: { name: agentArgument, json: jsonFlag },
   async run({ name, json }) {
     answer(json, removeAgent(name), (agent) => {
-      const kept = agent.runtime !== "shell" && agent.session ? `. Its session was ${agent.session}` : "";
+      const kept = isAgent(agent.runtime) && agent.session ? `. Its session was ${agent.session}` : "";
       return `Removed ${agent.name}${kept}`;
     });
   },

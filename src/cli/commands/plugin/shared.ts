@@ -1,5 +1,6 @@
 import { failed } from "../../../platform/errors.ts";
-import { PLUGIN_RUNTIMES, type PluginRuntime, presentRuntimes } from "../../../setup/plugin/plugin.ts";
+import type { AgentName } from "../../../runtimes/runtime.ts";
+import { PLUGIN_RUNTIMES, presentRuntimes } from "../../../setup/plugin/plugin.ts";
 
 export const runtimeArgument = {
   type: "positional",
@@ -7,7 +8,7 @@ export const runtimeArgument = {
   description: "claude or codex (default: each that is installed)",
 } as const;
 
-export async function targetRuntimes(named: PluginRuntime | undefined): Promise<PluginRuntime[]> {
+export async function targetRuntimes(named: AgentName | undefined): Promise<AgentName[]> {
   const runtimes = named ? [named] : await presentRuntimes();
   if (runtimes.length > 0) return runtimes;
   throw failed("no-program", "Neither claude nor codex is installed.", "Install one, then: wt plugin install");

@@ -1,5 +1,6 @@
 import { failed } from "../../../platform/errors.ts";
-import { hasViewer, stopAgent } from "../../../remote/session.ts";
+import { stopAgent } from "../../../remote/session.ts";
+import { hasViewer } from "../../../rows/tmux/index.ts";
 import { openRowHere } from "../../../tasks/row.ts";
 import { agentFlags } from "../../kit/agent-flags.ts";
 import { command } from "../../kit/command.ts";

@@ -1,5 +1,5 @@
 import { childEnvironment, findProgram } from "../../../platform/process.ts";
-import { rowAddress, statusHookProgram } from "../../../rows/cmux/vm-session.ts";
+import { rowAddress, statusHookProgram } from "../../../rows/cmux/index.ts";
 import { command } from "../../kit/command.ts";
 
 export default command({

@@ -5,26 +5,23 @@ import * as v from "valibot";
 import { failed } from "../../../platform/errors.ts";
 import { readRaw, readTextIfExists, writeAtomic } from "../../../platform/files.ts";
 import { fingerprint } from "../../../platform/fingerprint.ts";
-import { MARKETPLACE, PLUGIN_ID, type PluginHost } from "../host.ts";
+import { MARKETPLACE, PLUGIN_ID, type PluginSite } from "../host.ts";
 import { type Entry, isTable, type KeyPath, valueAt } from "./format.ts";
 
 /** The user's text (null: no file), and the fingerprint of what we made of it. */
 const Undo = v.pipe(v.string(), v.parseJson(), v.object({ before: v.nullable(v.string()), after: v.string() }));
 
-/** Where Codex notes the hooks that it trusts. */
-export const TRUST_TABLE: KeyPath = ["hooks", "state"];
-
-export function settingsPath(host: PluginHost): string {
+export function settingsPath(host: PluginSite): string {
   return join(host.home, host.settingsFile);
 }
 
 /** Those that are present. Throws when the file does not parse. */
-export function readEntries(host: PluginHost, path: string = settingsPath(host)): Entry[] {
+export function readEntries(host: PluginSite, path: string = settingsPath(host)): Entry[] {
   return entriesIn(host, host.format.parse(readTextIfExists(path) ?? "", path));
 }
 
 /** Makes ours exactly `entries`. False when they were already. */
-export function writeEntries(host: PluginHost, entries: Entry[]): boolean {
+export function writeEntries(host: PluginSite, entries: Entry[]): boolean {
   const { format } = host;
   const path = settingsPath(host);
   const current = readTextIfExists(path) ?? "";
@@ -51,13 +48,13 @@ export function writeEntries(host: PluginHost, entries: Entry[]): boolean {
   return true;
 }
 
-function undoPath(host: PluginHost): string {
+function undoPath(host: PluginSite): string {
   return join(host.home, MARKETPLACE, "settings-undo.json");
 }
 
-function entriesIn({ keys, runtime }: PluginHost, data: unknown): Entry[] {
-  const trusted = Object.keys((runtime === "codex" && valueAt(data, TRUST_TABLE)) || {});
-  const ours = trusted.filter((key) => key.startsWith(`${PLUGIN_ID}:`)).map((key) => [...TRUST_TABLE, key]);
+function entriesIn({ keys, trust }: PluginSite, data: unknown): Entry[] {
+  const granted = trust ? Object.keys(valueAt(data, trust.table) ?? {}).map((key) => [...trust.table, key]) : [];
+  const ours = granted.filter((path) => path.at(-1)?.startsWith(`${PLUGIN_ID}:`));
   return [...keys, ...ours]
     .map((path) => ({ path, value: valueAt(data, path) }))
     .filter(({ value }) => value !== undefined);
@@ -68,7 +65,7 @@ function sameEntries(some: Entry[], others: Entry[]): boolean {
 }
 
 /** An edit must change our entries and nothing else, whatever way the file is written. */
-function checkEdit(host: PluginHost, data: unknown, text: string, entries: Entry[]): void {
+function checkEdit(host: PluginSite, data: unknown, text: string, entries: Entry[]): void {
   const path = settingsPath(host);
   const theirs = (settings: unknown): unknown =>
     without(

@@ -1,0 +1,21 @@
+import { textField } from "../../platform/hook-input.ts";
+import { checkedPayload } from "../common/payload.ts";
+import { JSON_CONTEXT_EVENTS, jsonReply } from "../common/reply.ts";
+import { inDirectory, plainToolCall } from "../common/tool-call.ts";
+import type { HookDialect } from "../dialect.ts";
+import { patchPaths } from "./patch.ts";
+import { rewriteCall } from "./rewrite.ts";
+
+export const codexDialect: HookDialect = {
+  parse: checkedPayload,
+  toolCall(payload, directory) {
+    const patch = payload.tool_name === "apply_patch" ? textField(payload.tool_input, "command") : undefined;
+    if (patch === undefined) return plainToolCall(payload, directory);
+    return { kind: "edit", paths: patchPaths(patch).map((path) => inDirectory(directory, path)) };
+  },
+  contextEvents: JSON_CONTEXT_EVENTS,
+  reply: jsonReply,
+  rewriteCall,
+  // Plain `codex` leaves its sessions to one background server.
+  isSharedServer: (commandLine) => /codex app-server .*--managed-daemon/.test(commandLine),
+};
