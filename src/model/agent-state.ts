@@ -1,22 +1,16 @@
 // What agents are doing, as their hooks report it.
+
 import { isAlive } from "../platform/process-identity.ts";
-import { claudeStatus } from "../runtimes/claude/index.ts";
+import { RUNTIMES } from "../runtimes/runtimes.ts";
 import { type AgentState, type Session, sessionsIn } from "./sessions.ts";
 
 /** The state that most needs a person comes first. */
 export const BY_URGENCY: AgentState[] = ["waiting", "working", "idle", "exited"];
 
-const FROM_CLAUDE = new Map<unknown, AgentState>([
-  ["busy", "working"],
-  ["waiting", "waiting"],
-  ["idle", "idle"],
-]);
-
-/** A crash sends no hook, so the process decides whether a session is open. Nor does Esc, or an answer, in Claude. */
+/** A crash sends no hook, so the process decides whether a session is open.  */
 export function stateOf({ id, runtime, state, process, updatedAt }: Session): AgentState {
   if (state === "exited" || !process || !isAlive(process)) return "exited";
-  const mayBeStale = runtime === "claude" && state !== "idle";
-  return (mayBeStale && FROM_CLAUDE.get(claudeStatus(id, process.pid, updatedAt))) || state;
+  return (state !== "idle" && RUNTIMES[runtime].ownState?.(id, process.pid, updatedAt)) || state;
 }
 
 /** The most urgent state among a task's sessions; null when it has had none. */

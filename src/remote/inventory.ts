@@ -1,9 +1,11 @@
 // Every machine's tasks, for `wt list --hosts`.
+
 import * as v from "valibot";
 import { agentState, BY_URGENCY } from "../model/agent-state.ts";
 import { asWtError } from "../platform/errors.ts";
 import { validate } from "../platform/validate.ts";
-import { showPills } from "../rows/cmux/pill.ts";
+import { preferredRows } from "../rows/choose.ts";
+
 import { readPills } from "../tasks/pills.ts";
 import { knownRepos } from "../tasks/repos.ts";
 import { readStates, statusOf } from "../tasks/status/status.ts";
@@ -66,7 +68,10 @@ async function readMachine(host: string | null, withPills: boolean): Promise<Mac
     const pills = inventory.flatMap(({ task: { repo, name }, pill }) =>
       pill ? [{ ...pill, key: { ...keyOf(host ?? "", { kind: "task", repo, name }), host } }] : [],
     );
-    if (pills.length > 0) await showPills(pills).catch(() => {});
+    if (pills.length > 0)
+      await preferredRows()
+        .pills?.(pills)
+        .catch(() => {});
     return { host, status: "available", reason: null, tasks: inventory.map(({ task }) => task) };
   } catch (error) {
     if (host === null) throw error;

@@ -1,15 +1,13 @@
 // The host's side of a row: the tmux session that it shows.
+
 import { existsSync } from "node:fs";
 import { locate, repoSlug } from "../git/repo.ts";
 import { occupantsOf } from "../model/leases.ts";
-import { runAttached } from "../platform/attached.ts";
 import { failed, refused } from "../platform/errors.ts";
-import { findProgram, run, signalProcess } from "../platform/process.ts";
+import { signalProcess } from "../platform/process.ts";
 import { isAlive } from "../platform/process-identity.ts";
-import { adoptRow } from "../rows/cmux/vm-session.ts";
 import type { Row } from "../rows/rows.ts";
-import { tmux, tryTmux } from "../rows/tmux/cli.ts";
-import { sessionsOfName } from "../rows/tmux/rows.ts";
+import { attachAlone, sessionsOfName, tmuxRows } from "../rows/tmux/index.ts";
 import { resolveRepo } from "../tasks/repos.ts";
 import { findRow, openRowHere } from "../tasks/row.ts";
 import { openSideRow } from "../tasks/side-rows.ts";
@@ -18,15 +16,7 @@ import type { Target } from "./target.ts";
 
 /** Attaches this terminal, and no other, to the session. After a reboot that means making it and resuming its agent. */
 export async function enterSession(target: Target): Promise<number> {
-  const { id } = await ensureSession(target);
-  await adoptRow(id);
-  // A profile may have put this login inside another session.
-  const env = { TMUX: undefined, TERM: await knownTerminal() };
-  return runAttached(["tmux", "-u", "attach-session", "-d", "-t", `=${id}`], { env, cwd: "/" });
-}
-
-export async function hasViewer(session: Row): Promise<boolean> {
-  return (await tryTmux(["list-clients", "-t", `=${session.id}`])).stdout.trim() !== "";
+  return attachAlone(await ensureSession(target));
 }
 
 /** Ends the agent that `wt run` started, which passes the signal on, and waits for it. Its session can be resumed. */
@@ -49,7 +39,7 @@ export function requireRemoved(root: string, name: string): void {
 /** For a removed task. A session whose folder exists belongs to another repo of the same name. */
 export async function endSession(root: string, name: string): Promise<void> {
   for (const { id, path } of await sessionsOfName({ host: null, repo: { slug: repoSlug(root), root }, name })) {
-    if (!existsSync(path)) await tmux(["kill-session", "-t", `=${id}`]);
+    if (!existsSync(path)) await tmuxRows.close({ kind: "tmux", id });
   }
 }
 
@@ -62,10 +52,4 @@ async function ensureSession(target: Target): Promise<Row> {
   const { row, remarks } = existing ? { row: existing, remarks: [] } : await openRowHere(task);
   if (!row) throw failed("no-rows", remarks.join(" "), "Run: wt doctor");
   return row;
-}
-
-/** tmux refuses a terminal that the host has no description of, as most have none of cmux's xterm-ghostty. */
-async function knownTerminal(): Promise<string | undefined> {
-  const known = findProgram("tput") && (await run(["tput", "longname"])).code === 0;
-  return known ? process.env.TERM : "xterm-256color";
 }

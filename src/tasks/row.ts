@@ -7,8 +7,7 @@ import { findUserProgram } from "../platform/process.ts";
 import { ancestors } from "../platform/process-identity.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { ensureRow, rowsOf, searchRows } from "../rows/choose.ts";
-import { findRelay } from "../rows/cmux/relay.ts";
-import { runsAgent } from "../rows/cmux/workspaces.ts";
+import { findRelay } from "../rows/cmux/index.ts";
 import type { Row, RowKey } from "../rows/rows.ts";
 import { taskSettings } from "./settings.ts";
 import { isStarting, noteStart } from "./starting.ts";
@@ -75,8 +74,8 @@ export async function focusRow(row: Row): Promise<void> {
 /** An agent that only cmux knows of, because it was started there by hand. The caller's own row is not asked. */
 export async function agentsInRow(task: Task): Promise<string[]> {
   const row = task.hasRow ? await findRow(task) : null;
-  if (row?.kind !== "cmux" || (await rowsOf(row).holdsCaller(row))) return [];
-  return (await runsAgent(row.id)) ? ["an agent in its cmux row"] : [];
+  if (!row || !rowsOf(row).runsAgent || (await rowsOf(row).holdsCaller(row))) return [];
+  return (await rowsOf(row).runsAgent?.(row)) ? [`an agent in its ${row.kind} row`] : [];
 }
 
 /** For a task that has been removed. Returns why the row stays, if it does. */
@@ -87,7 +86,7 @@ export async function closeRow(task: Task): Promise<string[]> {
   const rows = rowsOf(row);
   try {
     if (await rows.holdsCaller(row)) {
-      const hasAgent = [...ancestors()].some(isAgentProcess) || (row.kind === "cmux" && (await runsAgent(row.id)));
+      const hasAgent = [...ancestors()].some(isAgentProcess) || (await rows.runsAgent?.(row));
       if (hasAgent) return ["Its row stays open, since an agent is running in it."];
       // The Mac ends this session, and with it this process, once it has closed its own row.
       const relay = await findRelay();

@@ -3,8 +3,7 @@
 import type { Repo } from "../git/repo.ts";
 import { occupantsOf } from "../model/leases.ts";
 import { WtError } from "../platform/errors.ts";
-import { findProgram } from "../platform/process.ts";
-import { tryTmux } from "../rows/tmux/cli.ts";
+import { closeWindow, findPane, ownWindow } from "../rows/tmux/index.ts";
 import { checkRemoval, removeTask } from "../tasks/removal/remove.ts";
 import type { Obstacle } from "../tasks/removal/verdict.ts";
 import { readTaskChanges } from "../tasks/scope-audit.ts";
@@ -16,8 +15,8 @@ import { existingLocalFiles } from "./init/local-files.ts";
 import { removeRootBlock, rootDocs } from "./init/root-docs.ts";
 import { openSessionsOf } from "./members.ts";
 import { mailRoot, rememberTopology } from "./team.ts";
-import { findPane, whyNotIdle } from "./tmux/panes.ts";
-import { ownWindow, WATCH_WINDOW } from "./tmux/up.ts";
+import { whyNotIdle } from "./tmux/panes.ts";
+import { WATCH_WINDOW } from "./tmux/up.ts";
 import type { Topology } from "./topology/schema.ts";
 
 /** `reason` says why a member stays. `archive` holds the mail and notes of one that went. */
@@ -63,7 +62,7 @@ async function whyKept(task: Task, cwd: string): Promise<string | null> {
 }
 
 async function idlesInOwnWindow({ repo, name }: Task): Promise<boolean> {
-  const window = findProgram("tmux") && (await ownWindow(repo, name));
+  const window = await ownWindow(repo, name);
   const pane = window && (await findPane(window));
   const sessions = openSessionsOf(repo, name);
   return !!pane && sessions.every((session) => session.pane === pane.id) && (await whyNotIdle(pane, sessions)) === null;
@@ -89,9 +88,4 @@ async function dismiss(repo: Repo, root: string, name: string, cwd: string): Pro
   await stopHiding(repo, name);
   archiveMailbox(root, name, archive);
   return { name, removed: true, reason: null, archive };
-}
-
-async function closeWindow(repo: Repo, name: string): Promise<void> {
-  const window = findProgram("tmux") && (await ownWindow(repo, name));
-  if (window) await tryTmux(["kill-window", "-t", window]);
 }

@@ -3,7 +3,7 @@ import { occupantsOf } from "../../model/leases.ts";
 import { sessionsIn } from "../../model/sessions.ts";
 import { refused } from "../../platform/errors.ts";
 import type { Row } from "../../rows/rows.ts";
-import { revealPane } from "../../rows/tmux/rows.ts";
+import { revealPane } from "../../rows/tmux/index.ts";
 import { recreateFolder } from "../../tasks/create/recreate.ts";
 import { refreshPills } from "../../tasks/pills.ts";
 import { findRow, focusRow, openRow } from "../../tasks/row.ts";

@@ -1,4 +1,5 @@
 // Agents, jobs and locks as people read them.
+
 import { basename } from "node:path";
 import type { Agent } from "../../jobs/agents/records.ts";
 import type { ListedLock } from "../../jobs/locks/list.ts";
@@ -6,6 +7,7 @@ import type { JobEvent } from "../../jobs/queue/events.ts";
 import type { Job, JobResult, JobState } from "../../jobs/queue/job.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine, printable, timeAgo } from "../../platform/text.ts";
+import { isAgent } from "../../runtimes/runtime.ts";
 import { paint, type Style } from "../kit/output.ts";
 import { type Cell, renderFields, renderTable } from "../kit/table.ts";
 
@@ -54,7 +56,7 @@ export function renderAgent(agent: Agent): string {
   return renderFields([
     ["name", agent.name],
     ["runtime", agent.runtime],
-    [agent.runtime === "shell" ? "command" : "session", agent.session],
+    [isAgent(agent.runtime) ? "session" : "command", agent.session],
     ["model", agent.model],
     ["role", agent.role],
     ["capabilities", agent.capabilities.join(", ")],

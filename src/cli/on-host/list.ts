@@ -1,6 +1,7 @@
 // `wt list --hosts`
+
 import { listMachines, type Machine } from "../../remote/inventory.ts";
-import { usesCmux } from "../../rows/choose.ts";
+import { preferredRows } from "../../rows/choose.ts";
 import { answer, log } from "../kit/output.ts";
 import { type Cell, renderTable } from "../kit/table.ts";
 import { TASK_COLUMNS, taskCells } from "../task-table.ts";
@@ -10,7 +11,7 @@ export async function listOnAllHosts({ json, watch }: { json: boolean; watch: bo
     await (await import("../kit/live.ts")).showLive(async () =>
       renderMachines(await listMachines({ withPills: false })),
     );
-  const machines = await listMachines({ withPills: usesCmux() });
+  const machines = await listMachines({ withPills: preferredRows().pills !== undefined });
   answer(json, machines, renderMachines);
   for (const { status, reason } of json ? [] : machines) if (status === "unavailable") log.warn(reason);
 }

@@ -1,10 +1,12 @@
 // Gives a name to a session: one that exists, or one that is started for it.
+
 import { join } from "node:path";
 import { mainCheckout, type Repo } from "../../git/repo.ts";
 import { failed, usage } from "../../platform/errors.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { Policy, RuntimeName } from "../../runtimes/runtime.ts";
+import { isAgent } from "../../runtimes/runtime.ts";
 import { HEADLESS } from "../../runtimes/runtimes.ts";
 import { nameFrom, TASK_NAME } from "../../tasks/name.ts";
 import { ACTIONS, type Action, errorOf } from "../queue/job.ts";
@@ -66,7 +68,7 @@ export async function greet(agent: Profile, cwd: string, signal: AbortSignal): P
   const { name, runtime, autonomy_policy: policy, model } = agent;
   using scratch = scratchFolder();
   const promptFile = join(scratch.path, "prompt.md");
-  const session = runtime === "shell" ? agent.session : null;
+  const session = isAgent(runtime) ? null : agent.session;
   const turn = { prompt: startupPrompt(agent), cwd, policy, model, session, fork: false, promptFile };
   const outcome = await runTurn(runtime, turn, { signal, timeoutMs: GREETING_MS });
   if (outcome.ended !== "exit") {

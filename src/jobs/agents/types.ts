@@ -1,7 +1,9 @@
 // Agent types: entries in the settings from which agents are started as jobs need them.
+
 import { failed } from "../../platform/errors.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { didYouMean } from "../../platform/suggest.ts";
+import { isAgent } from "../../runtimes/runtime.ts";
 import { userSettingsPath } from "../../settings/settings.ts";
 import { activeJobs } from "../queue/records.ts";
 import { type JobSettings, jobSettings } from "../settings.ts";
@@ -92,7 +94,7 @@ function startInstance(type: AgentType, root: string): Agent {
 
 function profileOf(type: AgentType): Omit<Agent, "name" | "repos" | "used_at"> {
   const { name, runtime, command, role, capabilities, autonomy_policy, template, model = null } = type;
-  if ((runtime === "shell") !== (command !== undefined)) {
+  if (isAgent(runtime) === (command !== undefined)) {
     const message = `${userSettingsPath()}: agents.${name}.command goes with the shell runtime, and only with it.`;
     throw failed("invalid", message, "Correct it and run the command again.");
   }

@@ -1,6 +1,8 @@
 // Takes a queued job for this process: its locks, its claim and its new state, all in one transaction.
+
 import { asWtError } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
+import { isAgent } from "../../runtimes/runtime.ts";
 import { accessProblem, policyProblem } from "../agents/admission.ts";
 import { type Agent, requireAgent } from "../agents/records.ts";
 import { claimOn, isFree, type Lock, takeClaim } from "../locks/claims.ts";
@@ -54,7 +56,7 @@ function checkoutLocks({ repo, task, action }: Job): Lock[] {
 
 /** Two agents may share a session, and an agent has none until its first turn, so both are locked. */
 function sessionLocks({ name, runtime, session }: Agent): Lock[] {
-  if (runtime === "shell" || session === null) return [agentLock(name)];
+  if (!isAgent(runtime) || session === null) return [agentLock(name)];
   return [agentLock(name), { key: `runtime:${runtime}:${session}`, kind: "session", shared: false }];
 }
 
@@ -64,7 +66,7 @@ function agentLock(name: string): Lock {
 
 /** A type's instances are bounded by `max_background` instead, and continuations need the session's own memory. */
 function freeTemporaryWorker(job: Job, agent: Agent): string | undefined {
-  if (agent.runtime === "shell" || agent.kind !== "registered") return undefined;
+  if (!isAgent(agent.runtime) || agent.kind !== "registered") return undefined;
   if (job.kind !== "request" && job.kind !== "delegation") return undefined;
   const { same_session, eligible_actions, max_temp_sessions_per_agent } = jobSettings().parallel_sessions;
   if (same_session !== "fork_temp_session" || !eligible_actions.includes(job.action)) return undefined;

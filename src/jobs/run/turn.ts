@@ -1,4 +1,5 @@
 // One turn of a runtime: start it, read what it prints, and say how it went.
+
 import { dirname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { failed } from "../../platform/errors.ts";
@@ -6,7 +7,7 @@ import { toolPath } from "../../platform/paths.ts";
 import { type Environment, findUserProgram, lastLine } from "../../platform/process.ts";
 import { runSupervised, type SupervisedOptions, type SupervisedResult } from "../../platform/supervised.ts";
 import type { FailureKind, RuntimeName, Turn, TurnEvent, Usage } from "../../runtimes/runtime.ts";
-import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { HEADLESS, SESSION_VARIABLES } from "../../runtimes/runtimes.ts";
 
 export type TurnOutcome = {
   ended: SupervisedResult["ended"];
@@ -33,10 +34,7 @@ const CALLER_VARIABLES: Environment = {
   TMUX_PANE: undefined,
   CMUX_WORKSPACE_ID: undefined,
   CMUX_SURFACE_ID: undefined,
-  CLAUDECODE: undefined,
-  CLAUDE_CODE_SESSION_ID: undefined,
-  CODEX_SESSION_ID: undefined,
-  CODEX_THREAD_ID: undefined,
+  ...Object.fromEntries(SESSION_VARIABLES.map((name) => [name, undefined])),
 };
 
 export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnOutcome> {

@@ -1,6 +1,6 @@
 import { asWtError } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
-import { cmuxChecks } from "../../rows/cmux/checks.ts";
+import { cmuxChecks } from "../../rows/cmux/index.ts";
 import { AGENT_NAMES } from "../../runtimes/runtime.ts";
 import { checkAgent } from "./agents.ts";
 import { type Check, type Finding, failure } from "./finding.ts";

@@ -4,7 +4,7 @@ import { failed } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
 import { acquireLock } from "../../platform/lock.ts";
 import { VERSION } from "../../platform/version.ts";
-import { automationsPath, cmuxSettingsPath, reloadCmux } from "../../rows/cmux/config.ts";
+import { automationsPath, cmuxSettingsPath, reloadCmux } from "../../rows/cmux/index.ts";
 import { binDir, dataDir, isRunningInstalled } from "../layout.ts";
 import { daemonNeedsRestart } from "./daemon.ts";
 import { planFiles, shippedFiles } from "./files.ts";

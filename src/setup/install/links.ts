@@ -1,9 +1,9 @@
 // Dotfiles that are links into the installed copy of home/.
+
 import { existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { homeDir, withTilde } from "../../platform/paths.ts";
-import { claudeHome } from "../../runtimes/claude/index.ts";
-import { codexHome } from "../../runtimes/codex/index.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { dataDir } from "../layout.ts";
 import { isPresent, planDisplace, planPutBack } from "./backup.ts";
 import type { Plan } from "./plan.ts";
@@ -16,8 +16,9 @@ export type Link = { path: string; target: string; displaces: boolean; ifTaken?:
 export function wantedLinks(extras: Extra[], asked: Extra[]): Link[] {
   const target = dataDir("home/.claude/rules/coppice.md");
   const ifTaken = existsSync(target) ? undefined : `Coppice's conventions for agents are in ${withTilde(target)}.`;
-  // Claude reads every file in rules/, beside the user's CLAUDE.md. Codex reads just the one.
-  const conventions = [resolve(claudeHome(), "rules/coppice.md"), resolve(codexHome(), "AGENTS.md")];
+  const conventions = Object.values(RUNTIMES).flatMap(({ home, conventionsFile }) =>
+    conventionsFile ? resolve(home.folder(), conventionsFile) : [],
+  );
   const optIn = (extra: Extra, folder: string, name: string): Link[] => {
     const link = { path: resolve(folder, name), target: dataDir("home", name), displaces: asked.includes(extra) };
     return extras.includes(extra) ? [{ ...link, ifTaken: `To link it again: wt install --with-${extra}` }] : [];

@@ -1,10 +1,12 @@
 // The agents' plugin, as part of an install.
+
 import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { validate } from "../../platform/validate.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
 import { binDir } from "../layout.ts";
 import { marketplaceFolder } from "../plugin/folder.ts";
-import { PLUGIN_RUNTIMES, type PluginRuntime, pluginHost } from "../plugin/host.ts";
+import { PLUGIN_RUNTIMES, pluginSite } from "../plugin/host.ts";
 import { presentRuntimes, uninstallPlugin } from "../plugin/plugin.ts";
 import { readEntries } from "../plugin/settings/file.ts";
 import type { Change, Outcome, Plan } from "./plan.ts";
@@ -32,24 +34,24 @@ export function planPluginRemoval(plan: Plan): void {
   for (const runtime of PLUGIN_RUNTIMES.filter(hasPlugin)) {
     plan.attempt(() => {
       // Throws now, rather than half way through, if the settings do not parse.
-      readEntries(pluginHost(runtime));
+      readEntries(pluginSite(runtime));
       plan.steps.push({ change: pluginChange("remove", runtime), apply: () => uninstallPlugin(runtime) });
     });
   }
 }
 
 /** The installed binary does it, since hook commands name their installer; it may ask about trust. Null: it failed. */
-async function runPluginInstall(runtime: PluginRuntime, trustHooks: boolean): Promise<boolean | null> {
+async function runPluginInstall(runtime: AgentName, trustHooks: boolean): Promise<boolean | null> {
   const argv = [binDir("wt"), "plugin", "install", runtime, "--json", `--trust-hooks=${trustHooks}`];
   const child = Bun.spawn(argv, { stdin: "inherit", stdout: "pipe", stderr: "inherit" });
   const [code, output] = await Promise.all([child.exited, child.stdout.text()]);
   return code === 0 ? validate(PluginChanges, output, "wt plugin install").some(({ changed }) => changed) : null;
 }
 
-function hasPlugin(runtime: PluginRuntime): boolean {
-  return existsSync(marketplaceFolder(pluginHost(runtime)));
+function hasPlugin(runtime: AgentName): boolean {
+  return existsSync(marketplaceFolder(pluginSite(runtime)));
 }
 
-function pluginChange(action: Change["action"], runtime: PluginRuntime): Change {
-  return { action, path: marketplaceFolder(pluginHost(runtime)), detail: `hooks and skills for ${runtime}` };
+function pluginChange(action: Change["action"], runtime: AgentName): Change {
+  return { action, path: marketplaceFolder(pluginSite(runtime)), detail: `hooks and skills for ${runtime}` };
 }

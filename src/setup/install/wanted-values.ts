@@ -1,12 +1,12 @@
 // What an install merges into each settings file.
+
 import { resolve } from "node:path";
 import * as v from "valibot";
 import { readJsonc } from "../../platform/jsonc.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
-import { findCmux } from "../../rows/cmux/cli.ts";
-import { automationsPath, cmuxActions, cmuxSettingsPath, relayRule } from "../../rows/cmux/config.ts";
+import { automationsPath, cmuxActions, cmuxSettingsPath, findCmux, relayRule } from "../../rows/cmux/index.ts";
 import { rowSettings } from "../../rows/settings.ts";
-import { claudeHome } from "../../runtimes/claude/index.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { userSettingsPath } from "../../settings/settings.ts";
 import { binDir } from "../layout.ts";
 import { locate, type WantedValue } from "./merge.ts";
@@ -23,12 +23,14 @@ export function wantedValues(receipt: Receipt, request: SettingsRequest): Map<st
   const { extras } = receipt;
   const { refresh: force } = request;
   const statusLine = { type: "command", command: shellLine([binDir("wt"), "statusline"]) };
+  const statusLineValues = (): WantedValue[] =>
+    extras.includes("statusline") ? [{ key: ["statusLine"], value: statusLine, force }] : [];
+  const statusLineFiles = Object.values(RUNTIMES).flatMap(({ home, statusLineFile }) =>
+    statusLineFile ? resolve(home.folder(), statusLineFile) : [],
+  );
   return new Map([
     [userSettingsPath(), () => machineSettings(receipt, request)],
-    [
-      resolve(claudeHome(), "settings.json"),
-      () => (extras.includes("statusline") ? [{ key: ["statusLine"], value: statusLine, force }] : []),
-    ],
+    ...statusLineFiles.map((path) => [path, statusLineValues] as const),
     [cmuxSettingsPath(), () => (extras.includes("cmux-config") ? actions(force) : [])],
     [automationsPath(), () => (findCmux() && !request.hostAlias && !rowSettings().host ? relay(force) : [])],
   ]);

@@ -2,7 +2,8 @@ import type { Repo } from "../../../git/repo.ts";
 import { failed, usage } from "../../../platform/errors.ts";
 import { withTilde } from "../../../platform/paths.ts";
 import { printable } from "../../../platform/text.ts";
-import { checkPlugin, PLUGIN_RUNTIMES, type PluginRuntime } from "../../../setup/plugin/plugin.ts";
+import type { AgentName } from "../../../runtimes/runtime.ts";
+import { checkPlugin, PLUGIN_RUNTIMES } from "../../../setup/plugin/plugin.ts";
 import { taskSettings } from "../../../tasks/settings.ts";
 import { type InitializedMember, initTeam } from "../../../teams/init/init.ts";
 import { type MemberPlan, type Plan, planTeam } from "../../../teams/init/plan.ts";
@@ -73,7 +74,7 @@ export default command({
 /** Without working hooks a team still runs, and nothing else would say that its scopes are not enforced. */
 async function hookWarnings(repo: Repo, topology: Topology): Promise<string[]> {
   const used = memberTasks(repo, topology).map((task) => task.agent ?? taskSettings(repo).agent);
-  const warn = async (runtime: PluginRuntime): Promise<string[]> => {
+  const warn = async (runtime: AgentName): Promise<string[]> => {
     const broken = (await checkPlugin(runtime)).find(({ status }) => status === "failed");
     const effect = `Members that run ${runtime} will not be held to their scopes or told of mail.`;
     return broken ? [`${effect} ${broken.message} To repair: ${broken.repair}`] : [];
