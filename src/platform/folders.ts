@@ -1,6 +1,11 @@
-import { cpSync, renameSync, rmdirSync, rmSync } from "node:fs";
-import { systemCode } from "./errors.ts";
-import { runSync } from "./process.ts";
+import { lstatSync, readdirSync, readlinkSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { failed, systemCode } from "./errors.ts";
+import { listFolder } from "./files.ts";
+import { isWithin } from "./paths.ts";
+import { lastLine, runSync } from "./process.ts";
+
+const PARTIAL = ".partial-copy";
 
 /** Deletes a folder and all in it, never following a link. */
 export function removeTree(path: string): void {
@@ -32,10 +37,55 @@ export function tryRename(from: string, to: string): boolean {
   }
 }
 
-/** Copies a folder with its links, modes and times. The copy appears whole or not at all. */
+/** Copies a folder with its links, modes, times and special files. The copy appears whole or not at all. */
 export function copyTree(from: string, to: string): void {
-  const partial = `${to}.partial-copy`;
-  removeTree(partial);
-  cpSync(from, partial, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  // A copy whose caller was killed may still be writing, so each has a name of its own.
+  const partial = `${to}${PARTIAL}${process.pid}`;
+  removePartialCopies(to);
+  const { code, stderr } = runSync(["cp", "-a", "--", from, partial]);
+  if (code !== 0) {
+    removeTree(partial);
+    throw failed("copy-failed", `Could not copy ${from}: ${lastLine(stderr)}`, "Fix that, then run the command again.");
+  }
   renameSync(partial, to);
+}
+
+/** Deletes what killed copies to `to` have left. */
+export function removePartialCopies(to: string): void {
+  for (const name of listFolder(dirname(to))) {
+    if (name.startsWith(basename(to) + PARTIAL)) removeTree(join(dirname(to), name));
+  }
+}
+
+/** Moves into `to` whatever `from` has and it lacks. Nothing is replaced, and no link is followed. */
+export function moveMissing(from: string, to: string): void {
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    const present = lstatSync(target, { throwIfNoEntry: false });
+    if (!present) renameSync(source, target);
+    else if (present.isDirectory() && entry.isDirectory()) moveMissing(source, target);
+  }
+}
+
+/** Whether another process works in a folder or, on Linux, has a file of it open. */
+export function isFolderInUse(folder: string): boolean {
+  if (process.platform !== "linux") {
+    const { stdout } = runSync(["/usr/sbin/lsof", "-w", "-n", "-Fn", "-a", "-d", "cwd", "-p", `^${process.pid}`]);
+    return stdout.split("\n").some((line) => isWithin(line.slice(1), folder));
+  }
+  const leadsIn = (link: string): boolean => isWithin(unlessGone(() => readlinkSync(link)) ?? "", folder);
+  return readdirSync("/proc").some((pid) => {
+    if (!/^\d+$/.test(pid) || Number(pid) === process.pid) return false;
+    const open = unlessGone(() => readdirSync(`/proc/${pid}/fd`));
+    return open && (leadsIn(`/proc/${pid}/cwd`) || open.some((descriptor) => leadsIn(`/proc/${pid}/fd/${descriptor}`)));
+  });
+}
+
+/** Null for a process that has ended, or is someone else's. */
+function unlessGone<Value>(read: () => Value): Value | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
 }

@@ -47,8 +47,10 @@ async function settle(repo: Repo, name: string): Promise<string | null> {
   } else if (pending?.change === "remove") {
     outcome = `${(await settleRemoval(repo, pending.id)) ? "Finished" : "Undid"} the interrupted removal of "${name}".`;
   } else if (pending?.change === "restore") {
-    await finishRestore(repo, pending);
-    outcome = `Finished the interrupted restore of "${name}".`;
+    const failure = await finishRestore(repo, pending);
+    outcome = failure
+      ? `Undid the interrupted restore of "${name}". ${failure.message}`
+      : `Finished the interrupted restore of "${name}".`;
   }
   clearPending(repo, name);
   return outcome;

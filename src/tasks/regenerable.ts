@@ -1,5 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { basename, join } from "node:path";
+import { run } from "../platform/process.ts";
 
 /** Folders that a package manager or build tool fills. `dist` and `build` are not here: people keep things there. */
 const NAMES = new Set([
@@ -22,13 +23,33 @@ const NAMES = new Set([
   "Pods",
 ]);
 
+const REPOSITORY_MARKS = ["*.git", ".hg", ".jj", ".svn"];
+const FOLDERS_PER_CALL = 500;
+
 /** The first part of a relative path that is such a folder. */
 export function dependencyFolderOf(path: string): string | undefined {
   return path.split("/").find((part, index, parts) => index < parts.length - 1 && NAMES.has(part));
 }
 
+/**
+ * Those of a worktree's ignored paths that can be made again. A folder that holds a repository cannot, as after
+ * `pip install -e git+…`: its commits may be nowhere else.
+ */
+export async function regenerableAmong(worktree: string, ignored: string[]): Promise<string[]> {
+  const candidates = ignored.filter((path) => looksRegenerable(join(worktree, path)));
+  const anyMark = REPOSITORY_MARKS.flatMap((name) => ["-o", "-name", name]).slice(1);
+  const regenerable: string[] = [];
+  while (candidates.length > 0) {
+    const batch = candidates.splice(0, FOLDERS_PER_CALL);
+    const folders = batch.map((path) => join(worktree, path));
+    const { code, stdout } = await run(["find", ...folders, "(", ...anyMark, ")", "-prune", "-print0"]);
+    if (code === 0) regenerable.push(...batch.filter((path) => !stdout.includes(`${join(worktree, path)}/`)));
+  }
+  return regenerable;
+}
+
 /** By its name, or by the tag that Cargo and other tools put in their caches. A link is never one. */
-export function isRegenerable(folder: string): boolean {
+function looksRegenerable(folder: string): boolean {
   if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return false;
   return NAMES.has(basename(folder)) || existsSync(join(folder, "CACHEDIR.TAG"));
 }

@@ -48,6 +48,7 @@ test("so is one taken long after wt's git was killed", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
   process.kill(await heldRemoval(repo), "SIGKILL");
+  await repo.ok(["find", ".git", "-name", "*.lock", "-delete"]);
   const anHourAgo = new Date(Date.now() - 3_600_000);
   utimesSync(repo.file(await repo.ok(["find", ".git/coppice/gits", "-name", "trace"])), anHourAgo, anHourAgo);
   repo.write(".git/config.lock", "");

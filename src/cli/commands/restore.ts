@@ -3,7 +3,7 @@ import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { timeAgo } from "../../platform/text.ts";
 import { findKept, purgeKept, restoreTask } from "../../tasks/kept/restore.ts";
-import { dropExpired, type Kept, listKept, summarizeKept } from "../../tasks/kept/shelf.ts";
+import { damagedIds, damageError, dropExpired, listKept, readKept, summarizeKept } from "../../tasks/kept/shelf.ts";
 import { readState, statusOf } from "../../tasks/status/status.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
@@ -36,7 +36,12 @@ export default command({
       );
     }
     const repo = await targetRepo(args);
-    if (args.purge) return purge(repo, name === undefined ? listKept(repo) : findKept(repo, name), json);
+    if (args.purge)
+      return purge(
+        repo,
+        name === undefined ? [...listKept(repo).map(({ id }) => id), ...damagedIds(repo)] : findKept(repo, name),
+        json,
+      );
     if (name === undefined) return list(repo, json);
     const { task, dropped } = await restoreTask(repo, name, args.as);
     answer(
@@ -52,6 +57,7 @@ async function list(repo: Repo, json: boolean): Promise<void> {
   // Listing must work where nothing can be written.
   await dropExpired(repo).catch(() => {});
   const kept = listKept(repo).map((entry) => summarizeKept(repo, entry));
+  for (const id of damagedIds(repo)) log.warn(damageError(repo, id).message);
   if (kept.length === 0 && !json) return log.info("No removed task is kept.");
   const rows = kept.map((entry) => [
     entry.name,
@@ -64,12 +70,18 @@ async function list(repo: Repo, json: boolean): Promise<void> {
   answer(json, kept, () => renderTable(["name", "branch", "dirty", "removed", "kept until", "id"], rows));
 }
 
-async function purge(repo: Repo, entries: Kept[], json: boolean): Promise<void> {
-  for (const entry of entries) await purgeKept(repo, entry);
-  const purged = entries.map((entry) => summarizeKept(repo, entry));
+async function purge(repo: Repo, ids: string[], json: boolean): Promise<void> {
+  const entries = ids.map((id) => ({ id, kept: readKept(repo, id) }));
+  for (const { id, kept } of entries) {
+    await purgeKept(repo, id);
+    if (!kept) log.info(`Purged ${id}, which was damaged.`);
+  }
+  const purged = entries.flatMap(({ kept }) => (kept ? [summarizeKept(repo, kept)] : []));
   answer(
     json,
     purged,
-    () => purged.map(({ name, id }) => `Purged ${name} (${id})`).join("\n") || "No removed task is kept.",
+    () =>
+      purged.map(({ name, id }) => `Purged ${name} (${id})`).join("\n") ||
+      (ids.length > 0 ? "" : "No removed task is kept."),
   );
 }

@@ -1,85 +1,121 @@
-// Removing a task is moving it to the shelf. Nothing is deleted before the move, and the move is a rename:
-// until the worktree has moved a failure puts everything back, and from then on the removal is only ever finished.
+// Removing a task is moving it to the shelf, which is a rename, and deleting its branch. Until both are done nothing
+// is deleted and a failure puts everything back; from then on the removal is only ever finished.
 
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { gitReason, resolveCommit } from "../../git/git.ts";
 import { settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import type { Repo } from "../../git/repo.ts";
-import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
+import { failed } from "../../platform/errors.ts";
+import { removeEmptyFolder, tryRename } from "../../platform/folders.ts";
 import { clearPending, lockWorktrees, notePending } from "../journal.ts";
 import { pinObjects } from "./pin.ts";
 import { noteRemoved } from "./record.ts";
-import { dropKept, type Kept, keptPath, readKept, transitPath, writeKept } from "./shelf.ts";
-import { noteSlimmed, slim } from "./slim.ts";
+import {
+  dropKept,
+  isDamaged,
+  type Kept,
+  keptPath,
+  keptTree,
+  PATIENT,
+  readKept,
+  transitPath,
+  writeKept,
+} from "./shelf.ts";
+import { noteSlimmed, stow } from "./slim.ts";
 
-/** What git said about the worktree, at `readAt`. */
-export type Contents = { cleanFiles: string[]; stagedBlobs: string[]; readAt: number };
+/** The tracked files that git called clean, and can make again. */
+export type Contents = { cleanFiles: string[] };
 
 /** The caller holds the task's lock. */
-export async function shelve(repo: Repo, kept: Kept, contents: Contents): Promise<void> {
+export async function shelve(repo: Repo, kept: Kept, { cleanFiles }: Contents): Promise<void> {
   const { id, record } = kept;
-  let tree = keptPath(repo, id, "tree");
   notePending(repo, record.name, { change: "remove", id });
   try {
     mkdirSync(keptPath(repo, id), { recursive: true, mode: 0o700 });
     writeKept(repo, kept);
-    if (kept.missing) noteSlimmed(repo, id, contents.cleanFiles);
-    await pinObjects(repo, kept, contents.stagedBlobs);
-    using _lock = await lockWorktrees(repo);
-    renameSync(kept.gitDir, keptPath(repo, id, "git"));
-    if (kept.missing) mkdirSync(tree);
-    else if (!tryRename(record.path, tree)) {
-      tree = transitPath(record.path, id);
-      renameSync(record.path, tree);
+    if (kept.missing) noteSlimmed(repo, id, cleanFiles);
+    const reflog = join(repo.commonDir, "logs/refs/heads", record.branch ?? "");
+    if (kept.deletesBranch && kept.branchCommit && existsSync(reflog))
+      copyFileSync(reflog, keptPath(repo, id, "reflog"));
+    await pinObjects(repo, kept);
+    await moveToShelf(repo, kept);
+    const refusal = await deleteBranch(repo, kept);
+    if (refusal) {
+      const message = `Kept "${record.name}": git did not delete ${record.branch}: ${refusal.reason}`;
+      throw failed(
+        "git-failed",
+        message,
+        "Fix that and run the command again, or leave the branch with: wt rm --keep-branch",
+      );
     }
   } catch (error) {
-    await settleRemoval(repo, id);
+    await putEverythingBack(repo, kept);
     clearPending(repo, record.name);
     throw error;
   }
-  const forgotten = forget(repo, kept);
-  try {
-    if (!kept.missing) slim(repo, kept, tree, contents.cleanFiles, record.checkout ?? { from: 0, to: contents.readAt });
-  } catch {
-    // Slimming only saves space: what it could not delete stays kept.
-  }
-  await forgotten;
-  bringHome(repo, kept);
+  await forget(repo, kept, cleanFiles);
   clearPending(repo, record.name);
 }
 
-/** Finishes a removal whose worktree has moved, and undoes any other. True when the task is removed. */
+/** Finishes a removal whose worktree has moved, unless git will not delete its branch, and undoes any other. True when the task is removed. */
 export async function settleRemoval(repo: Repo, id: string): Promise<boolean> {
   await settleOrphanedGits(repo);
+  if (isDamaged(repo, id)) return true;
   const kept = readKept(repo, id);
-  if (kept && (existsSync(keptPath(repo, id, "tree")) || existsSync(transitPath(kept.record.path, id)))) {
-    await forget(repo, kept);
-    bringHome(repo, kept);
-    return true;
+  if (!kept) {
+    await dropKept(repo, id);
+    return false;
   }
-  if (kept && existsSync(keptPath(repo, id, "git"))) {
-    mkdirSync(`${repo.commonDir}/worktrees`, { recursive: true });
-    renameSync(keptPath(repo, id, "git"), kept.gitDir);
+  if (keptTree(repo, kept)) {
+    const refusal = await deleteBranch(repo, kept);
+    const isWhole = kept.missing || !existsSync(keptPath(repo, id, "slimmed"));
+    // A branch at another commit may be someone's new one of that name.
+    if (refusal?.commit !== kept.branchCommit || !isWhole || existsSync(kept.record.path) || existsSync(kept.gitDir)) {
+      await forget(repo, kept, []);
+      return true;
+    }
   }
-  await dropKept(repo, id);
+  await putEverythingBack(repo, kept);
   return false;
 }
 
-async function forget(repo: Repo, kept: Kept): Promise<void> {
-  const { record, deletesBranch, branchCommit, branchConfig } = kept;
-  noteRemoved(kept);
-  if (!deletesBranch || !branchCommit) return;
-  // Only from the commit that was kept: a branch that has moved since then stays.
-  const ref = `refs/heads/${record.branch}`;
-  const args = ["-c", "core.packedRefsTimeout=10000", "update-ref", "-d", ref, branchCommit];
-  const { code } = await tryLockingGit(repo, args, { refs: [ref] });
-  if (code === 0 && branchConfig.length > 0)
-    await tryLockingGit(repo, ["config", "--remove-section", `branch.${record.branch}`]);
+async function moveToShelf(repo: Repo, { id, record, gitDir, missing }: Kept): Promise<void> {
+  using _lock = await lockWorktrees(repo);
+  renameSync(gitDir, keptPath(repo, id, "git"));
+  if (missing) mkdirSync(keptPath(repo, id, "tree"));
+  else if (!tryRename(record.path, keptPath(repo, id, "tree"))) renameSync(record.path, transitPath(record.path, id));
 }
 
-/** Copies a worktree from another file system onto the shelf. */
-function bringHome(repo: Repo, { id, record }: Kept): void {
-  const transit = transitPath(record.path, id);
-  if (!existsSync(transit)) return;
-  if (!existsSync(keptPath(repo, id, "tree"))) copyTree(transit, keptPath(repo, id, "tree"));
-  removeTree(transit);
+async function putEverythingBack(repo: Repo, kept: Kept): Promise<void> {
+  const [tree, keptGit] = [keptTree(repo, kept), keptPath(repo, kept.id, "git")];
+  if (tree && kept.missing) removeEmptyFolder(tree);
+  else if (tree) renameSync(tree, kept.record.path);
+  if (existsSync(keptGit)) {
+    using _lock = await lockWorktrees(repo);
+    mkdirSync(join(repo.commonDir, "worktrees"), { recursive: true });
+    renameSync(keptGit, kept.gitDir);
+  }
+  // Only pins are left, and the next removal or listing drops them.
+  await dropKept(repo, kept.id).catch(() => {});
+}
+
+/** Only from the commit that was kept. Null once the branch is gone, or is to stay; else where it is, and why. */
+async function deleteBranch(repo: Repo, kept: Kept): Promise<{ commit: string; reason: string } | null> {
+  const { record, deletesBranch, branchCommit } = kept;
+  if (!deletesBranch || !branchCommit) return null;
+  const ref = `refs/heads/${record.branch}`;
+  const { code, stderr } = await tryLockingGit(repo, [...PATIENT, "update-ref", "-d", ref, branchCommit], {
+    refs: [ref],
+  });
+  const commit = code === 0 ? null : await resolveCommit(repo.root, ref);
+  return commit ? { commit, reason: gitReason(stderr) } : null;
+}
+
+async function forget(repo: Repo, kept: Kept, cleanFiles: string[]): Promise<void> {
+  const { record, deletesBranch, branchConfig } = kept;
+  noteRemoved(kept);
+  if (deletesBranch && branchConfig.length > 0 && !(await resolveCommit(repo.root, `refs/heads/${record.branch}`)))
+    await tryLockingGit(repo, ["config", "--remove-section", `branch.${record.branch}`]);
+  stow(repo, kept, cleanFiles);
 }

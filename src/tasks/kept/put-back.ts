@@ -1,78 +1,127 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { git, resolveCommit, tryGit } from "../../git/git.ts";
+// Restoring is a rename too. All that can be refused, or needs room, comes before it, and a failure there leaves the
+// work kept. From then on the restore is only ever finished. Every step may be repeated after a crash.
+
+import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { resolveCommit } from "../../git/git.ts";
+import { lockingGit, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import type { Repo } from "../../git/repo.ts";
+import { asWtError, failed, refused, type WtError } from "../../platform/errors.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
 import { lockWorktrees, type PendingRestore } from "../journal.ts";
 import { noteRestored } from "./record.ts";
-import { dropKept, type Kept, keptPath, readKept, writeKept } from "./shelf.ts";
+import { refill } from "./refill.ts";
+import { repoint } from "./repoint.ts";
+import {
+  damageError,
+  dropKept,
+  isDamaged,
+  type Kept,
+  keptPath,
+  keptRef,
+  keptTree,
+  PATIENT,
+  readKept,
+  transitPath,
+} from "./shelf.ts";
 
-/** Checks the slimmed files out again while the worktree is still on the shelf, where it is safe to repeat. */
-export async function refill(repo: Repo, kept: Kept): Promise<void> {
-  const [gitDir, tree] = [keptPath(repo, kept.id, "git"), keptPath(repo, kept.id, "tree")];
-  const input = readRaw(keptPath(repo, kept.id, "slimmed"));
-  rmSync(join(gitDir, "index.lock"), { force: true });
-  if (!input) return;
-  const from = Date.now() - 20;
-  writeAtomic(join(gitDir, "commondir"), `${repo.commonDir}\n`);
-  const args = [
-    "-c",
-    "checkout.workers=0",
-    "-c",
-    "core.fsmonitor=false",
-    "checkout-index",
-    "--force",
-    "--index",
-    "-z",
-    "--stdin",
-  ];
-  await git(tree, args, { input, env: { GIT_DIR: gitDir, GIT_WORK_TREE: tree } });
-  writeKept(repo, { ...kept, record: { ...kept.record, checkout: { from, to: Date.now() + 1 } } });
-}
-
-/** Moves a refilled worktree back into place. Every step may be repeated after a crash. */
-export async function finishRestore(repo: Repo, target: PendingRestore): Promise<void> {
-  const kept = readKept(repo, target.id);
+/** Null once the task is back. Otherwise it is still kept, and this says why. */
+export async function finishRestore(repo: Repo, target: PendingRestore): Promise<WtError | null> {
+  const { id } = target;
+  await settleOrphanedGits(repo);
+  if (isDamaged(repo, id)) return damageError(repo, id);
+  let kept = readKept(repo, id);
   if (kept) {
-    await restoreBranch(repo, kept, target.branch);
-    await moveBack(repo, target);
-    if (
-      kept.checkoutBranch !== null &&
-      kept.checkoutBranch === kept.record.branch &&
-      target.branch !== kept.record.branch
-    ) {
-      await git(target.path, ["symbolic-ref", "HEAD", `refs/heads/${target.branch}`]);
+    const tree = keptTree(repo, kept);
+    const isInPlace = readRaw(join(target.path, ".git")) === pointerTo(target.gitDir) && !existsSync(target.gitDir);
+    const hasLeft = !existsSync(keptPath(repo, id, "git")) || (!tree && existsSync(join(target.path, ".git")));
+    if (!isInPlace && !hasLeft) {
+      const made: string[] = [];
+      try {
+        if (!tree) throw lostTreeError(repo, kept);
+        kept = await refill(repo, kept, tree);
+        await restoreBranches(repo, kept, target, made);
+        placeTree(repo, kept, tree, target);
+      } catch (error) {
+        for (const ref of made) await tryLockingGit(repo, [...PATIENT, "update-ref", "-d", ref], { refs: [ref] });
+        return asWtError(error);
+      }
     }
+    await placeGitFolder(repo, kept, target);
+    await restoreBranchState(repo, kept, target);
     noteRestored(repo, kept, target);
   }
-  await dropKept(repo, target.id);
+  // Only pins are left, and the next removal or listing drops them.
+  await dropKept(repo, id).catch(() => {});
+  return null;
 }
 
-async function restoreBranch(repo: Repo, kept: Kept, branch: string | null): Promise<void> {
+export function freeGitDir(repo: Repo, name: string): string {
+  const first = join(repo.commonDir, "worktrees", name);
+  let candidate = first;
+  for (let count = 1; existsSync(candidate); count++) candidate = first + count;
+  return candidate;
+}
+
+/** Adds the refs that it makes to `made`. */
+async function restoreBranches(repo: Repo, kept: Kept, { branch }: PendingRestore, made: string[]): Promise<void> {
   const wanted: [string | null, string | null][] = [[branch, kept.branchCommit]];
   if (kept.checkoutBranch !== kept.record.branch) wanted.push([kept.checkoutBranch, kept.headCommit]);
   for (const [name, commit] of wanted) {
-    if (!name || !commit || (await resolveCommit(repo.root, `refs/heads/${name}`))) continue;
-    await git(repo.root, ["update-ref", "-m", "wt restore", `refs/heads/${name}`, commit, ""]);
+    if (!name || !commit) continue;
+    const ref = `refs/heads/${name}`;
+    const current = await resolveCommit(repo.root, ref);
+    if (current && current !== commit && name === branch)
+      throw refused("in-the-way", `The branch ${name} now points at another commit.`, "Restore it with --as <name>.");
+    if (current) continue;
+    await lockingGit(repo, ["update-ref", "-m", "wt restore", ref, commit, ""], { refs: [ref] });
+    made.push(ref);
   }
-  if (branch !== kept.record.branch) return;
-  for (const [key, value] of kept.branchConfig) await tryGit(repo.root, ["config", "--", key, value]);
 }
 
-async function moveBack(repo: Repo, { id, path, gitDir }: PendingRestore): Promise<void> {
-  const [keptGit, tree] = [keptPath(repo, id, "git"), keptPath(repo, id, "tree")];
-  const pointer = `gitdir: ${gitDir}\n`;
-  if (existsSync(tree) && readRaw(join(path, ".git")) !== pointer) {
-    writeAtomic(join(tree, ".git"), pointer);
-    mkdirSync(dirname(path), { recursive: true });
-    if (!tryRename(tree, path)) copyTree(tree, path);
-  }
-  removeTree(tree);
+/** The branch's log and, under its own name, its settings. */
+async function restoreBranchState(repo: Repo, kept: Kept, { branch }: PendingRestore): Promise<void> {
+  const log = join(repo.commonDir, "logs/refs/heads", branch ?? "");
+  const [earlier, since] = [readRaw(keptPath(repo, kept.id, "reflog")), readRaw(log)];
+  if (earlier && since && !since.startsWith(earlier)) writeAtomic(log, earlier + since, { durable: false });
+  if (branch !== kept.record.branch) return;
+  for (const [key, value] of kept.branchConfig) await tryLockingGit(repo, ["config", "--", key, value]);
+}
+
+function placeTree(repo: Repo, { id, record }: Kept, tree: string, { path, gitDir }: PendingRestore): void {
+  writeAtomic(join(tree, ".git"), pointerTo(gitDir));
+  mkdirSync(dirname(path), { recursive: true });
+  if (tryRename(tree, path)) return;
+  const transit = transitPath(record.path, id);
+  removeTree(transit);
+  copyTree(tree, transit);
+  renameSync(tree, keptPath(repo, id, "copied"));
+  renameSync(transit, path);
+}
+
+async function placeGitFolder(repo: Repo, kept: Kept, target: PendingRestore): Promise<void> {
+  const keptGit = keptPath(repo, kept.id, "git");
   if (!existsSync(keptGit)) return;
-  writeAtomic(join(keptGit, "commondir"), "../..\n");
-  writeAtomic(join(keptGit, "gitdir"), `${join(path, ".git")}\n`);
   using _lock = await lockWorktrees(repo);
+  // Another worktree may have taken the name since it was chosen.
+  const gitDir = freeGitDir(repo, basename(target.gitDir));
+  if (gitDir !== target.gitDir) writeAtomic(join(target.path, ".git"), pointerTo(gitDir));
+  await repoint(repo, kept, { ...target, gitDir });
+  writeAtomic(join(keptGit, "commondir"), "../..\n");
+  writeAtomic(join(keptGit, "gitdir"), `${join(target.path, ".git")}\n`);
   mkdirSync(dirname(gitDir), { recursive: true });
   renameSync(keptGit, gitDir);
+}
+
+function pointerTo(gitDir: string): string {
+  return `gitdir: ${gitDir}\n`;
+}
+
+function lostTreeError(repo: Repo, { id, record }: Kept): WtError {
+  return failed(
+    "kept-damaged",
+    `The files of "${record.name}" are neither in ${keptPath(repo, id, "tree")} nor in ${transitPath(record.path, id)}.`,
+    `Put them back, or mount their disk. Its commits are under ${keptRef(id)}.`,
+  );
 }

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { localBranch, readRefs } from "../../git/refs.ts";
 import { checkoutOf, type Repo } from "../../git/repo.ts";
@@ -9,22 +8,32 @@ import { clearPending, notePending, type PendingRestore } from "../journal.ts";
 import { checkedName, normalizeName } from "../name.ts";
 import { lockTask } from "../recovery.ts";
 import { BRANCH_PREFIX, findTask, requireTask, type Task } from "../task.ts";
-import { finishRestore, refill } from "./put-back.ts";
-import { dropKept, type Kept, listKept, readKept } from "./shelf.ts";
+import { finishRestore, freeGitDir } from "./put-back.ts";
+import { damageError, dropKept, isDamaged, isRemovalOf, type Kept, keptIds, listKept, readKept } from "./shelf.ts";
 
-/** The kept work with this id, or every removal of this name, newest first. */
-export function findKept(repo: Repo, nameOrId: string): [Kept, ...Kept[]] {
+/** The ids of the kept work with this id, or of every removal of this name, newest first. Some may be damaged. */
+export function findKept(repo: Repo, nameOrId: string): [string, ...string[]] {
   const all = listKept(repo);
-  const [newest, ...older] = all.filter(
-    ({ id, record }) => [id, record.name].includes(nameOrId) || record.name === normalizeName(nameOrId),
+  const names = [nameOrId, normalizeName(nameOrId)];
+  const whole = all.flatMap(({ id, record }) => (id === nameOrId || names.includes(record.name) ? [id] : []));
+  const damaged = keptIds(repo).filter(
+    (id) => (id === nameOrId || names.some((name) => isRemovalOf(id, name))) && isDamaged(repo, id),
   );
+  const [newest, ...older] = [...whole, ...damaged].sort().reverse();
   if (newest) return [newest, ...older];
-  const names = all.map(({ record }) => record.name);
+  const known = all.map(({ record }) => record.name);
   throw failed(
     "not-kept",
     `Nothing is kept under "${nameOrId}".`,
-    didYouMean(nameOrId, names, "See what is kept with: wt restore"),
+    didYouMean(nameOrId, known, "See what is kept with: wt restore"),
   );
+}
+
+function requireKept(repo: Repo, nameOrId: string): Kept {
+  const [id] = findKept(repo, nameOrId);
+  const kept = readKept(repo, id);
+  if (!kept) throw damageError(repo, id);
+  return kept;
 }
 
 /** Brings a removed task back exactly, under its own name or as `newName`. It replaces nothing. */
@@ -33,11 +42,11 @@ export async function restoreTask(
   nameOrId: string,
   newName?: string,
 ): Promise<{ task: Task; dropped: string[] }> {
-  const [{ id, record }] = findKept(repo, nameOrId);
+  const { id, record } = requireKept(repo, nameOrId);
   const name = newName === undefined ? record.name : checkedName(newName);
   using _lock = await lockTask(repo, record.name);
   using _newLock = name === record.name ? null : await lockTask(repo, name);
-  const [kept] = findKept(repo, id);
+  const kept = requireKept(repo, id);
   const renamed = name !== record.name;
   const path = renamed ? join(dirname(record.path), name) : record.path;
   const branch = renamed && record.branch ? BRANCH_PREFIX + name : record.branch;
@@ -58,17 +67,18 @@ export async function restoreTask(
       `Restore it under another name: wt restore ${nameOrId} --as <name>`,
     );
   }
-  await refill(repo, kept);
   notePending(repo, record.name, target);
-  await finishRestore(repo, target);
+  const failure = await finishRestore(repo, target);
   clearPending(repo, record.name);
+  if (failure) throw failure;
   return { task: requireTask(repo, name), dropped: kept.dropped };
 }
 
 /** Deletes kept work for good. */
-export async function purgeKept(repo: Repo, { id, record }: Kept): Promise<void> {
-  using _lock = await lockTask(repo, record.name);
-  if (readKept(repo, id)) await dropKept(repo, id);
+export async function purgeKept(repo: Repo, id: string): Promise<void> {
+  const kept = readKept(repo, id);
+  using _lock = kept && (await lockTask(repo, kept.record.name));
+  await dropKept(repo, id);
 }
 
 async function findObstacle(repo: Repo, kept: Kept, { name, path, branch }: PendingRestore): Promise<string | null> {
@@ -79,11 +89,4 @@ async function findObstacle(repo: Repo, kept: Kept, { name, path, branch }: Pend
   if (current.commit !== kept.branchCommit) return `the branch ${branch} now points at another commit`;
   const holder = kept.checkoutBranch === kept.record.branch && checkoutOf(repo, branch);
   return holder ? `${branch} is checked out in ${holder}` : null;
-}
-
-function freeGitDir(repo: Repo, name: string): string {
-  const first = join(repo.commonDir, "worktrees", name);
-  let candidate = first;
-  for (let count = 1; existsSync(candidate); count++) candidate = first + count;
-  return candidate;
 }

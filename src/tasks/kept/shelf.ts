@@ -3,17 +3,28 @@
 //   git/            git's private folder for the worktree: HEAD, index, a rebase in progress, submodules
 //   tree/           the worktree itself, less what git or a package manager can make again
 //   slimmed         the tracked files left out of tree/, separated by NUL
-// and the refs under `refs/coppice/kept/<id>/`, which keep its commits and staged content from `git gc`.
-import { existsSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+//   reflog          the log of the branch that was deleted
+//   lfs/            links to the Git LFS content that only this task may have
+// and the refs under `refs/coppice/kept/<id>/`, which keep from `git gc` every object that git/ names.
+import { existsSync, renameSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import * as v from "valibot";
 import { git } from "../../git/git.ts";
+import { lockingGit } from "../../git/locking.ts";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
 import type { TaskRecord } from "../../model/tasks.ts";
+import { failed, type WtError } from "../../platform/errors.ts";
 import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
-import { removeTree } from "../../platform/folders.ts";
+import { removePartialCopies, removeTree } from "../../platform/folders.ts";
+import { isWithin } from "../../platform/paths.ts";
+import { pendingNames } from "../journal.ts";
 import { taskSettings } from "../settings.ts";
 
 const DAY_MS = 86_400_000;
+const DROPPING = "dropping.json";
+
+/** Deleting a ref locks `packed-refs`, which commands that run side by side must wait for. */
+export const PATIENT = ["-c", "core.packedRefsTimeout=10000"];
 
 export type Kept = {
   format: 1;
@@ -35,7 +46,22 @@ export type Kept = {
   dirty: number;
   /** Regenerable folders that were not kept. */
   dropped: string[];
+  /** What the slimmed files were made under. The first release did not note it, and pinned less. */
+  umask?: number;
 };
+
+/** The fields without which kept work can be neither listed nor restored. */
+const Manifest = v.object({
+  format: v.literal(1),
+  record: v.object({ name: v.string(), path: v.string(), branch: v.nullable(v.string()) }),
+  brief: v.string(),
+  gitDir: v.string(),
+  branchCommit: v.nullable(v.string()),
+  branchConfig: v.array(v.tuple([v.string(), v.string()])),
+  checkoutBranch: v.nullable(v.string()),
+  headCommit: v.nullable(v.string()),
+  dropped: v.array(v.string()),
+});
 
 /** Kept work as `--json` prints it. */
 export type KeptSummary = {
@@ -54,9 +80,18 @@ export function keptPath(repo: Repo, id: string, ...parts: string[]): string {
   return coppiceDir(repo, "kept", id, ...parts);
 }
 
-/** Where a worktree on another file system waits while it is copied to or from the shelf. */
+/** Where a worktree on another file system is kept until it has been copied to the shelf, and on its way back. */
 export function transitPath(worktree: string, id: string): string {
   return join(dirname(worktree), `.coppice-${id}`);
+}
+
+/** Where the worktree is now. Null before it has moved to the shelf, and after it has left. */
+export function keptTree(repo: Repo, { id, record }: Kept): string | null {
+  return [keptPath(repo, id, "tree"), transitPath(record.path, id)].find((path) => existsSync(path)) ?? null;
+}
+
+export function keptId(name: string, time = Date.now()): string {
+  return `${time}-${name.replace(/[^\w-]/g, "-")}`;
 }
 
 export function keptRef(id: string, name = ""): string {
@@ -67,8 +102,38 @@ export function writeKept(repo: Repo, kept: Kept): void {
   writeAtomic(keptPath(repo, kept.id, "manifest.json"), JSON.stringify(kept), { mode: 0o600 });
 }
 
-export function readKept(repo: Repo, id: string): Kept | null {
-  return JSON.parse(readRaw(keptPath(repo, id, "manifest.json")) || "null");
+/** Null when the manifest is absent or damaged. In a repository that has moved, its paths have moved too. */
+export function readKept(repo: Repo, id: string, file = "manifest.json"): Kept | null {
+  let kept: Kept;
+  try {
+    kept = JSON.parse(readRaw(keptPath(repo, id, file)) ?? "");
+  } catch {
+    return null;
+  }
+  if (!v.is(Manifest, kept as unknown)) return null;
+  const commonDir = dirname(dirname(kept.gitDir));
+  const root = resolve(commonDir, relative(repo.commonDir, repo.root));
+  const moved = (path: string): string =>
+    isWithin(path, root) || isWithin(path, commonDir) ? resolve(repo.commonDir, relative(commonDir, path)) : path;
+  return { ...kept, id, gitDir: moved(kept.gitDir), record: { ...kept.record, path: moved(kept.record.path) } };
+}
+
+/** Kept work whose manifest cannot be read. Its files stay until it is purged or expires. */
+export function isDamaged(repo: Repo, id: string): boolean {
+  const has = (name: string): boolean => existsSync(keptPath(repo, id, name));
+  return (has("git") || has("tree")) && !has(DROPPING) && !readKept(repo, id);
+}
+
+export function damagedIds(repo: Repo): string[] {
+  return keptIds(repo).filter((id) => isDamaged(repo, id));
+}
+
+export function damageError(repo: Repo, id: string): WtError {
+  return failed(
+    "kept-damaged",
+    `${keptPath(repo, id, "manifest.json")} is damaged, so that task cannot be restored.`,
+    `Its files are in the folder tree beside it, and its commits under ${keptRef(id)}. Delete it with: wt restore ${id} --purge`,
+  );
 }
 
 /** Newest first. */
@@ -90,21 +155,48 @@ export function summarizeKept(repo: Repo, { id, record, branchCommit, headCommit
   };
 }
 
-/** The manifest goes first, so that half-dropped work is never offered for restoring. */
+/** The manifest is set aside first, so that half-dropped work is never offered. It frees space before it needs any. */
 export async function dropKept(repo: Repo, id: string): Promise<void> {
-  rmSync(keptPath(repo, id, "manifest.json"), { force: true });
-  const commands = await git(repo.root, ["for-each-ref", "--format=delete %(refname)", keptRef(id)]);
-  if (commands) await git(repo.root, ["update-ref", "--stdin"], { input: `${commands}\n` });
+  const manifest = keptPath(repo, id, "manifest.json");
+  if (existsSync(manifest)) renameSync(manifest, keptPath(repo, id, DROPPING));
+  const kept = readKept(repo, id, DROPPING);
+  if (kept) {
+    const transit = transitPath(kept.record.path, id);
+    for (const folder of [transit, stagingPath(transit)]) removeTree(folder);
+    removePartialCopies(transit);
+  }
+  for (const name of listFolder(keptPath(repo, id))) if (name !== DROPPING) removeTree(keptPath(repo, id, name));
+  const refs = (await git(repo.root, ["for-each-ref", "--format=%(refname)", keptRef(id)])).split("\n").filter(Boolean);
+  if (refs.length > 0) {
+    // These refs are Coppice's own, and a hook must not be able to stop a change from being undone.
+    const args = ["-c", "core.hooksPath=/dev/null", ...PATIENT, "update-ref", "--stdin"];
+    await lockingGit(repo, args, { refs, input: refs.map((ref) => `delete ${ref}\n`).join("") });
+  }
   removeTree(keptPath(repo, id));
 }
 
+/** Also finishes any drop that was interrupted. What cannot be dropped now is tried again the next time. */
 export async function dropExpired(repo: Repo): Promise<void> {
   // The minute's grace spares a removal that another process has just begun.
   const oldest = Date.now() - Math.max(taskSettings().keep_days * DAY_MS, 60_000);
-  for (const id of keptIds(repo)) if (removedAt(id) < oldest) await dropKept(repo, id);
+  const changing = pendingNames(repo);
+  for (const id of keptIds(repo)) {
+    if (changing.some((name) => isRemovalOf(id, name))) continue;
+    if (removedAt(id) < oldest || existsSync(keptPath(repo, id, DROPPING))) await dropKept(repo, id).catch(() => {});
+  }
 }
 
-function keptIds(repo: Repo): string[] {
+export function isRemovalOf(id: string, name: string): boolean {
+  return id === keptId(name, removedAt(id));
+}
+
+/** Where slimmed files are checked out before they join a kept worktree. */
+export function stagingPath(tree: string): string {
+  return `${tree}.refill`;
+}
+
+/** Newest first. */
+export function keptIds(repo: Repo): string[] {
   return listFolder(coppiceDir(repo, "kept"))
     .filter((id) => /^\d+-/.test(id))
     .sort()

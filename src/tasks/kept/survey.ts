@@ -1,14 +1,13 @@
 // What would be kept of a task, were it removed now.
 
-import { join } from "node:path";
 import type { Change } from "../../git/changes.ts";
 import { git, readGitConfig, splitNul } from "../../git/git.ts";
-import { isRegenerable } from "../regenerable.ts";
+import { regenerableAmong } from "../regenerable.ts";
 import type { Task } from "../task.ts";
 import { briefOf } from "../task.ts";
 import type { Contents } from "./keep.ts";
 import { recordToKeep } from "./record.ts";
-import type { Kept } from "./shelf.ts";
+import { type Kept, keptId } from "./shelf.ts";
 
 /** `entries` is its `git status`, ignored files included, as of `readAt`. `head` is the commit that is checked out. */
 export type Seen = {
@@ -21,14 +20,19 @@ export type Seen = {
 
 export async function surveyKept(
   task: Task,
-  { entries, readAt, tip, head, deletesBranch }: Seen,
+  { entries, tip, head, deletesBranch }: Seen,
 ): Promise<{ kept: Kept; contents: Contents }> {
   const { repo, path, branch, missing } = task;
-  const [index, config] = await Promise.all([readIndex(task), readGitConfig(repo.root)]);
+  const ignored = entries.flatMap((entry) => (entry.state === "!!" ? [entry.path.replace(/\/$/, "")] : []));
+  const [files, config, dropped] = await Promise.all([
+    remakeableFiles(task),
+    readGitConfig(repo.root),
+    regenerableAmong(path, ignored),
+  ]);
   const changes = entries.filter(({ state }) => state !== "!!");
   const kept: Kept = {
     format: 1,
-    id: `${Date.now()}-${task.name.replace(/[^\w-]/g, "-")}`,
+    id: keptId(task.name),
     record: recordToKeep(task),
     brief: briefOf(task),
     gitDir: task.gitDir,
@@ -39,33 +43,24 @@ export async function surveyKept(
     headCommit: head,
     missing,
     dirty: changes.length,
-    dropped: entries.flatMap(({ state, path: entry }) =>
-      state === "!!" && isRegenerable(join(path, entry.replace(/\/$/, ""))) ? [entry.replace(/\/$/, "")] : [],
-    ),
+    dropped,
+    umask: process.umask(),
   };
-  return { kept, contents: contentsOf(index, missing ? null : changes, readAt) };
+  const changed = new Set(changes.map((change) => change.path));
+  return { kept, contents: { cleanFiles: files.filter((file) => !changed.has(file)) } };
 }
 
-type IndexEntry = { tag: string; mode: string; object: string; path: string };
-
-async function readIndex(task: Task): Promise<IndexEntry[]> {
-  const output = await git(task.repo.root, ["--git-dir", task.gitDir, "ls-files", "-z", "-v", "--stage"]);
-  return splitNul(output).map((line) => {
-    const tab = line.indexOf("\t");
-    return { tag: line.charAt(0), mode: line.slice(2, 8), object: line.slice(9, tab - 2), path: line.slice(tab + 1) };
-  });
-}
-
-/** With the folder gone git cannot say what was staged, so the whole index is pinned. */
-function contentsOf(index: IndexEntry[], changes: Change[] | null, readAt: number): Contents {
-  const files = index.filter(({ mode }) => mode !== "160000");
-  const changed = new Set(changes?.map((change) => change.path));
-  return {
-    // Any tag but H marks a conflict, or a file whose changes git was told not to see.
-    cleanFiles: files.flatMap(({ tag, path }) =>
-      tag === "H" && !changed.has(path) && !path.includes("\uFFFD") ? [path] : [],
-    ),
-    stagedBlobs: changes ? changes.flatMap((change) => change.stagedBlobs) : files.map(({ object }) => object),
-    readAt,
-  };
+/**
+ * The tracked files that a checkout gives back. A filter may hide part of a file from git, or need a key or a server
+ * to make it again, so such a file counts only when the folder is gone and nothing better is left.
+ */
+async function remakeableFiles({ repo, path, gitDir, missing }: Task): Promise<string[]> {
+  const args = ["ls-files", "-z", "-v", "--stage"];
+  const output = await (missing
+    ? git(repo.root, ["--git-dir", gitDir, ...args])
+    : git(path, [...args, ":(attr:!filter)"], { env: { GIT_LITERAL_PATHSPECS: undefined } }));
+  // Any tag but H marks a conflict, or a file whose changes git was told not to see. Mode 160000 is a submodule.
+  return splitNul(output).flatMap((line) =>
+    /^H 1[02]/.test(line) && !line.includes("\uFFFD") ? [line.slice(line.indexOf("\t") + 1)] : [],
+  );
 }

@@ -3,6 +3,7 @@ import { refused } from "../../platform/errors.ts";
 import { baseUpstream, fetchBranch } from "../base.ts";
 import { shelve } from "../kept/keep.ts";
 import { dropExpired, dropKept, type KeptSummary, summarizeKept } from "../kept/shelf.ts";
+import { stowPostponed } from "../kept/slim.ts";
 import { lockTask } from "../recovery.ts";
 import { closeRow } from "../row.ts";
 import { requireTask, type Task } from "../task.ts";
@@ -60,6 +61,7 @@ export async function removeTask(
   await shelve(repo, kept, contents);
   if (options.purge) await dropKept(repo, kept.id);
   const remarks = await closeRow(task);
+  stowPostponed(repo, name);
   return {
     name,
     path: task.path,
