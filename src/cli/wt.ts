@@ -1,4 +1,5 @@
-import { command, dispatch, type Menu } from "./kit/command.ts";
+import { command, type Menu } from "./kit/command.ts";
+import { dispatch } from "./kit/dispatch.ts";
 import { main } from "./kit/main.ts";
 import { hosts } from "./menu/hosts.ts";
 import { jobs } from "./menu/jobs.ts";

@@ -7,7 +7,7 @@ import { type AgentState, type Session, sessionsIn } from "./sessions.ts";
 /** The state that most needs a person comes first. */
 export const BY_URGENCY: AgentState[] = ["waiting", "working", "idle", "exited"];
 
-/** A crash sends no hook, so the process decides whether a session is open.  */
+/** A crash sends no hook, so the process decides whether a session is open. */
 export function stateOf({ id, runtime, state, process, updatedAt }: Session): AgentState {
   if (state === "exited" || !process || !isAlive(process)) return "exited";
   return (state !== "idle" && RUNTIMES[runtime].ownState?.(id, process.pid, updatedAt)) || state;

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import type { Repo } from "../git/repo.ts";
 import { failed } from "../platform/errors.ts";
 import { store } from "../platform/store/store.ts";
+import { COORDINATOR, DEFAULT_MAIL_FOLDER } from "./topology/names.ts";
 import type { Topology } from "./topology/schema.ts";
 
-export const COORDINATOR = "coordinator";
-export const DEFAULT_MAIL_FOLDER = ".mwa";
+export { COORDINATOR, DEFAULT_MAIL_FOLDER };
 
 export function findTopology(repo: Pick<Repo, "root">): Topology | null {
   const row = store().query<{ topology: string }, [string]>("SELECT topology FROM teams WHERE repo = ?").get(repo.root);

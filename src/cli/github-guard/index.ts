@@ -1,5 +1,6 @@
 import { VERSION } from "../../platform/version.ts";
-import { command, dispatch } from "../kit/command.ts";
+import { command } from "../kit/command.ts";
+import { dispatch } from "../kit/dispatch.ts";
 import { main } from "../kit/main.ts";
 import { print } from "../kit/output.ts";
 

@@ -1,6 +1,6 @@
 import { usage } from "../../platform/errors.ts";
 import { didYouMean } from "../../platform/suggest.ts";
-import { type ArgumentSpecs, type Parsed, parseArguments } from "./arguments.ts";
+import type { ArgumentSpecs, Parsed } from "./arguments.ts";
 
 export type CommandLoader = () => Promise<{ default: Command }>;
 export type Menu = Record<string, CommandLoader>;
@@ -42,17 +42,4 @@ export async function resolveCommand(
   if (load) return resolveCommand((await load()).default, `${name} ${word}`, rest);
   const next = root.hints?.get(word) ?? didYouMean(word, Object.keys(subCommands), `See: ${name} -h`);
   throw usage("unknown-command", `${name} has no command "${word}".`, next);
-}
-
-/** Routes, parses and runs. Returns the exit code. */
-export async function dispatch(root: Command, program: string, argv: string[]): Promise<number> {
-  const wantsHelp = argv[0] === "help" && argv[1] !== "-h";
-  const { found, name, rest } = await resolveCommand(root, program, argv[0] === "help" ? argv.slice(1) : argv);
-  if (!found.run && rest.length > 1 && !rest.includes("-h") && !rest.includes("--help")) {
-    throw usage("unknown-flag", `${name} has no flag ${rest[0]}.`, `Put flags after the command. See: ${name} -h`);
-  }
-  const args = parseArguments(found.args ?? {}, wantsHelp ? ["-h"] : rest, name);
-  if (args !== "help" && found.run) return (await found.run(args, root)) ?? 0;
-  console.log(await (await import("./help.ts")).renderHelp(found, name));
-  return 0;
 }

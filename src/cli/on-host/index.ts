@@ -1,7 +1,9 @@
 // `wt -H <host> <command>`. Most commands run there unchanged; those that have a part to play here are in menu.ts.
+
 import { usage } from "../../platform/errors.ts";
 import { checkedHost } from "../../remote/ssh.ts";
-import { type Command, dispatch } from "../kit/command.ts";
+import type { Command } from "../kit/command.ts";
+import { dispatch } from "../kit/dispatch.ts";
 import { forward, HostFailure } from "./forward.ts";
 import { hostMenu, isOnHostMenu } from "./menu.ts";
 

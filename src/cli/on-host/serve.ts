@@ -1,4 +1,5 @@
 // The host's end of `wt -H`: `wt --serve <protocol> <alias> <request>`.
+
 import { join } from "node:path";
 import { locate, mainCheckout } from "../../git/repo.ts";
 import { asWtError, failed, type WtError } from "../../platform/errors.ts";
@@ -8,7 +9,8 @@ import { checkProtocol, GREETING, namesRepo, type Request } from "../../remote/p
 import { readRequest, saveSentFiles } from "../../remote/receive.ts";
 import { checkedHost } from "../../remote/ssh.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
-import { type Command, dispatch } from "../kit/command.ts";
+import type { Command } from "../kit/command.ts";
+import { dispatch } from "../kit/dispatch.ts";
 import { log, write } from "../kit/output.ts";
 import { adviceVia } from "./advice.ts";
 

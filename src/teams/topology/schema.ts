@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { AGENT_NAMES } from "../../runtimes/runtime.ts";
 import { TASK_NAME } from "../../tasks/name.ts";
 import { normalizePattern, patternProblem } from "../../tasks/scope.ts";
-import { COORDINATOR, DEFAULT_MAIL_FOLDER } from "../team.ts";
+import { COORDINATOR, DEFAULT_MAIL_FOLDER } from "./names.ts";
 
 export const NOTIFY_MODES = ["display", "codex-prompt", "send-keys"] as const;
 export type NotifyMode = (typeof NOTIFY_MODES)[number];

@@ -1,5 +1,5 @@
 // What the stand-in remembers. Branches live in a real bare repository.
-import type { Schemas } from "./shapes.ts";
+import type { components } from "@octokit/openapi-types";
 
 export type Issue = {
   number: number;
@@ -32,7 +32,7 @@ export type CheckRun = {
   id: number;
   commit: string;
   name: string;
-  conclusion: Schemas["check-run"]["conclusion"];
+  conclusion: components["schemas"]["check-run"]["conclusion"];
   summary: string | null;
 };
 /** `behind`: the head lacked some of the base, so no check can have seen the result. */

@@ -1,0 +1,2 @@
+export const COORDINATOR = "coordinator";
+export const DEFAULT_MAIL_FOLDER = ".mwa";
