@@ -62,6 +62,6 @@ export type Rows = {
   runsAgent?(row: Row): Promise<boolean>;
   /** For a host's row that does not connect again by itself. Throws if something is running in it. */
   closeStranded?(row: Row): Promise<void>;
-  /** Shows what the key's folder has changed since `base`, beside the caller's own row. */
-  showDiff?(key: RowKey, base: string): Promise<void>;
+  /** Shows what the key's folder has changed since `base`, beside the caller's own row. False when it has none. */
+  showDiff?(key: RowKey, base: string): Promise<boolean>;
 };

@@ -2,7 +2,6 @@ import { openScratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed, messageOf } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { preferredRows } from "../../rows/choose.ts";
-import { terminalHere } from "../../rows/here.ts";
 import { rowKey } from "../../tasks/row.ts";
 import { forkPoint, readDiff } from "../../tasks/status/history.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
@@ -45,10 +44,9 @@ export default command({
 
 async function showInViewer({ task, standing: { base } }: TaskState): Promise<boolean> {
   const { showDiff } = preferredRows();
-  if (!base || !showDiff || !terminalHere()) return false;
+  if (!base || !showDiff) return false;
   try {
-    await showDiff(rowKey(task), base.name);
-    return true;
+    return await showDiff(rowKey(task), base.name);
   } catch (error) {
     log.warn(`Not shown in cmux: ${messageOf(error)}`);
     return false;

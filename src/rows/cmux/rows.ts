@@ -83,20 +83,10 @@ export const cmuxRows: Rows = {
 
   // cmux reads the caller's row from the environment.
   async showDiff({ name, path }, base) {
-    await cmux([
-      "diff",
-      "--branch",
-      "--repo",
-      path,
-      "--base",
-      base,
-      "--layout",
-      "split",
-      "--title",
-      name,
-      "--focus",
-      "true",
-    ]);
+    if (!process.env.CMUX_WORKSPACE_ID) return false;
+    const panel = ["--layout", "split", "--title", name, "--focus", "true"];
+    await cmux(["diff", "--branch", "--repo", path, "--base", base, ...panel]);
+    return true;
   },
 };
 

@@ -33,6 +33,7 @@ test.each([
   const repo = await lab.repo(name);
   const model = installAgents(lab, { trusted: [repo], codexModel: "gpt-6.2-sol" });
   lab.env.WT_AGENT_ARGS = PWD[agent].args;
+  await lab.json("plugin", "install", agent, "--trust-hooks");
   const old = await repo.task(
     "old",
     "-a",
@@ -40,29 +41,17 @@ test.each([
     "-p",
     `The word is quince. ${model.play("first", [{ text: "Noted" }])}`,
   );
-  const start = (session: string, ...argv: string[]) =>
-    lab.tmux("new-session", "-d", "-s", session, "-c", repo.path, ...argv);
-  await start("first", "wt", "run", "old");
-  await lab.shows("first", "Noted");
-  await typeLine(lab, "first", "/exit");
+  const run = (task: string) => lab.tmux("new-session", "-d", "-s", task, "-c", repo.path, "wt", "run", task);
+  await run("old");
+  await lab.shows("old", "Noted");
+  await typeLine(lab, "old", "/exit");
   await until("the agent to end", async () => (await lab.run(["tmux", "has-session"])).code !== 0);
 
+  const asked = model.requests.filter(({ play }) => play === "first").length;
   const moved = repo.at(".worktrees/new");
-  await repo.git("worktree", "move", old.path, moved.path);
-  const [session, ...resume] = await inLab(
-    lab,
-    "runtimes/runtimes.ts",
-    ({ RUNTIMES }, agent, known, from, cwd, args) => {
-      const { findSession, resume } = RUNTIMES[agent].interactive;
-      const session = findSession(from, new Date(0), known);
-      return [session, ...resume(session, { cwd, args, model: null, writable: [], readable: [] })];
-    },
-    agent,
-    agent === "claude" ? transcripts(lab)[0]!.slice(-42, -6) : null,
-    old.path,
-    moved.path,
-    PWD[agent].args.split(" "),
-  );
+  const [{ id: session }] = await repo.json("session", "list", "--all");
+  await repo.json("rm", "old", "--force");
+  await repo.json("restore", "old", "--as", "new");
   const before = agent === "claude" && transcripts(lab);
   for (const _time of [1, 2]) await move(lab, agent, session, old.path, moved.path);
   const after = agent === "claude" && transcripts(lab);
@@ -70,11 +59,12 @@ test.each([
 
   // The old name is in use again, so that a CLI which prefers its old folder could go there.
   old.write("other", "");
-  await start("second", "sh", "-c", 'cd "$0" && exec "$@"', moved.path, agent, ...resume);
-  await lab.shows("second", "Noted");
-  await typeLine(lab, "second", model.play("second", [PWD[agent].step, { text: "All finished" }]));
-  await lab.shows("second", "All finished");
+  await run("new");
+  await lab.shows("new", "Noted");
+  await typeLine(lab, "new", model.play("second", [PWD[agent].step, { text: "All finished" }]));
+  await lab.shows("new", "All finished");
   expect(model.saw("second")).toContain("quince");
+  expect(model.requests.filter(({ play }) => play === "first")).toHaveLength(asked);
   expect(moved.read("here")).toBe(`${moved.path}\n`);
   if (after) expect(transcripts(lab)).toEqual(after);
 });

@@ -112,3 +112,16 @@ test("kimi is given its brief only after the person has answered its dialog, and
   await shows("All finished");
   expect(model.requests).toHaveLength(1);
 });
+
+test("kimi as the driver is given the driver's brief", async () => {
+  await using lab = new Lab();
+  const model = installAgents(lab, { trusted: [] });
+  await lab.json("driver", "-a", "kimi");
+  await lab.shows("=wt-driver:", "Trust this folder");
+  await lab.tmux("send-keys", "-t", "=wt-driver:", "Enter");
+  await until(
+    () => lab.screen("=wt-driver:"),
+    () => model.requests.length > 0,
+  );
+  expect(model.saw()).toContain("You are the driver.");
+});
