@@ -2,17 +2,17 @@
 
 import { recoverJobs } from "../jobs/run/recovery.ts";
 import { jobSettings } from "../jobs/settings.ts";
-import { failed } from "../platform/errors.ts";
+import { asWtError, failed } from "../platform/errors.ts";
 import { stateDir, toolPath } from "../platform/paths.ts";
-import { signalProcess, startDetached } from "../platform/process.ts";
-import { isAlive } from "../platform/process-identity.ts";
+import { startDetached } from "../platform/process.ts";
+import type { ProcessIdentity } from "../platform/process-identity.ts";
 import { TREE_VARIABLE } from "../platform/process-tree.ts";
+import { endLockHolder } from "./lock.ts";
 import { type DaemonOptions, type DaemonStatus, daemonStatus, liveDaemon } from "./state.ts";
 
 export const DAEMON_DEFAULTS: DaemonOptions = { workers: 1, poll_ms: 30_000, repo: null, session: null };
 
 const START_MS = 30_000;
-const STOP_MS = 15_000;
 
 /** `started` is false when one was running already, or another start won the race. It inherits this environment. */
 export async function startDaemon(options: DaemonOptions): Promise<DaemonStatus & { started: boolean }> {
@@ -40,15 +40,23 @@ export async function startDaemon(options: DaemonOptions): Promise<DaemonStatus 
   throw failed("daemon-failed", "The daemon did not start.", "See why with: wt daemon run");
 }
 
-/** Returns the id of the process that was stopped, if one was running. Its jobs go back to the queue. */
-export async function stopDaemon(): Promise<number | null> {
-  const daemon = liveDaemon();
-  if (daemon) {
-    for (const signal of ["SIGTERM", "SIGKILL"] as const) {
-      if (isAlive(daemon)) signalProcess(daemon.pid, signal);
-      for (const deadline = Date.now() + STOP_MS; isAlive(daemon) && Date.now() < deadline; ) await Bun.sleep(10);
-    }
+/**
+ * `stopped` is the process that was running, if any. Its jobs go back to the queue. A store that cannot be used does
+ * not stand in the way, and `remarks` then says so.
+ */
+export async function stopDaemon(): Promise<{ stopped: number | null; remarks: string[] }> {
+  let known: ProcessIdentity | null = null;
+  try {
+    known = liveDaemon();
+  } catch {
+    // Recovering the jobs meets the same fault, and reports it.
   }
-  await recoverJobs();
-  return daemon?.pid ?? null;
+  const stopped = await endLockHolder(known);
+  try {
+    await recoverJobs();
+    return { stopped, remarks: [] };
+  } catch (error) {
+    const { message, details } = asWtError(error);
+    return { stopped, remarks: [`Its jobs could not be put back in the queue: ${message}. ${details.next}`] };
+  }
 }

@@ -1,33 +1,32 @@
 import { Database } from "bun:sqlite";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import { enabledRepos } from "../jobs/repos.ts";
 import { formatDuration } from "../platform/duration.ts";
-import { failed, messageOf } from "../platform/errors.ts";
-import { tryLock } from "../platform/lock.ts";
-import { stateDir } from "../platform/paths.ts";
+import { messageOf } from "../platform/errors.ts";
 import { storePath } from "../platform/store/store.ts";
 import { counted } from "../platform/text.ts";
 import { attendRepo, reposOwedFollowUp } from "./follow-up.ts";
+import { daemonLock } from "./lock.ts";
 import { schedule } from "./scheduler.ts";
-import { announceDaemon, type DaemonOptions, liveDaemon } from "./state.ts";
+import { announceDaemon, type DaemonOptions } from "./state.ts";
 
-/** Two processes that try the lock at the same instant can both miss it. */
-const LOCK_TRIES = 10;
+const STORE_WATCH_MS = 500;
 /** Jobs that end this soon after a follow-up share the next one. */
 const REST_MS = 100;
 /** Bun keeps 20 prepared statements, and one job needs more. */
 const KEPT_STATEMENTS = 200;
 
-/** Runs jobs and polls until `signal` aborts. Jobs that are running then go back to the queue. */
+/** Runs jobs and polls until `stop` aborts. Jobs that are running then go back to the queue. */
 export async function runDaemon(
   options: DaemonOptions,
-  signal: AbortSignal,
+  stop: AbortSignal,
   log: (message: string) => void,
 ): Promise<void> {
   using _lock = await daemonLock();
   Database.MAX_QUERY_CACHE_SIZE = KEPT_STATEMENTS;
   announceDaemon(options);
+  using watch = watchStore();
+  const signal = AbortSignal.any([stop, watch.signal]);
   log(
     `started as process ${process.pid}, with ${counted(options.workers, "worker")}, polling every ${formatDuration(options.poll_ms)}`,
   );
@@ -64,8 +63,7 @@ export async function runDaemon(
       for (const { root } of enabledRepos()) duePoll.add(root);
     }
     attend();
-    // With its home deleted, nothing could find this process to stop it.
-    return !existsSync(storePath());
+    return false;
   };
   await schedule({
     selection: { repo: options.repo, root: options.session },
@@ -79,15 +77,10 @@ export async function runDaemon(
   log("stopped");
 }
 
-async function daemonLock(): Promise<Disposable> {
-  for (let tries = 1; ; tries++) {
-    const lock = tryLock(join(stateDir(), "daemon.lock"));
-    if (lock) return lock;
-    const other = liveDaemon();
-    if (other || tries === LOCK_TRIES) {
-      const which = other ? ` (process ${other.pid})` : "";
-      throw failed("daemon-running", `A daemon is running already${which}.`, "Stop it first: wt daemon stop");
-    }
-    await Bun.sleep(10 + Math.random() * 40);
-  }
+/** Aborts once the store has been deleted or replaced: what this process wrote to the old one, nobody would read. */
+function watchStore(): Disposable & { signal: AbortSignal } {
+  const identity = (): number | undefined => statSync(storePath(), { throwIfNoEntry: false })?.ino;
+  const [first, controller] = [identity(), new AbortController()];
+  const timer = setInterval(() => identity() === first || controller.abort(), STORE_WATCH_MS);
+  return { signal: controller.signal, [Symbol.dispose]: () => clearInterval(timer) };
 }

@@ -18,9 +18,18 @@ type Row = ProcessIdentity & { started_at: string; options: string };
 
 export function daemonStatus(): DaemonStatus {
   const row = liveDaemon();
-  const log = logPath(DAEMON_LOG);
-  if (!row) return { running: false, pid: null, log };
-  return { running: true, pid: row.pid, started_at: row.started_at, ...JSON.parse(row.options), log };
+  if (!row) return stoppedStatus();
+  return {
+    running: true,
+    pid: row.pid,
+    started_at: row.started_at,
+    ...JSON.parse(row.options),
+    log: logPath(DAEMON_LOG),
+  };
+}
+
+export function stoppedStatus(): DaemonStatus {
+  return { running: false, pid: null, log: logPath(DAEMON_LOG) };
 }
 
 export function liveDaemon(): Row | null {

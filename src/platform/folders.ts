@@ -1,8 +1,7 @@
-import { lstatSync, readdirSync, readlinkSync, renameSync, rmdirSync, rmSync } from "node:fs";
+import { lstatSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { failed, systemCode } from "./errors.ts";
 import { listFolder } from "./files.ts";
-import { isWithin } from "./paths.ts";
 import { lastLine, runSync } from "./process.ts";
 
 const PARTIAL = ".partial-copy";
@@ -64,28 +63,5 @@ export function moveMissing(from: string, to: string): void {
     const present = lstatSync(target, { throwIfNoEntry: false });
     if (!present) renameSync(source, target);
     else if (present.isDirectory() && entry.isDirectory()) moveMissing(source, target);
-  }
-}
-
-/** Whether another process works in a folder or, on Linux, has a file of it open. */
-export function isFolderInUse(folder: string): boolean {
-  if (process.platform !== "linux") {
-    const { stdout } = runSync(["/usr/sbin/lsof", "-w", "-n", "-Fn", "-a", "-d", "cwd", "-p", `^${process.pid}`]);
-    return stdout.split("\n").some((line) => isWithin(line.slice(1), folder));
-  }
-  const leadsIn = (link: string): boolean => isWithin(unlessGone(() => readlinkSync(link)) ?? "", folder);
-  return readdirSync("/proc").some((pid) => {
-    if (!/^\d+$/.test(pid) || Number(pid) === process.pid) return false;
-    const open = unlessGone(() => readdirSync(`/proc/${pid}/fd`));
-    return open && (leadsIn(`/proc/${pid}/cwd`) || open.some((descriptor) => leadsIn(`/proc/${pid}/fd/${descriptor}`)));
-  });
-}
-
-/** Null for a process that has ended, or is someone else's. */
-function unlessGone<Value>(read: () => Value): Value | null {
-  try {
-    return read();
-  } catch {
-    return null;
   }
 }

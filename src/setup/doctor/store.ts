@@ -1,5 +1,6 @@
 import { Database } from "bun:sqlite";
 import { existsSync, renameSync } from "node:fs";
+import { endLockHolder } from "../../daemon/lock.ts";
 import { messageOf, systemCode } from "../../platform/errors.ts";
 import { stateDir, withTilde } from "../../platform/paths.ts";
 import { lastLine } from "../../platform/process.ts";
@@ -33,10 +34,12 @@ function findDamage(): string | null {
 }
 
 /** Its log goes with it under the matching name, so that SQLite's own tools can still recover from both. */
-function moveAside(): string {
+async function moveAside(): Promise<string> {
+  const stopped = await endLockHolder();
   const aside = `${storePath()}.damaged-${new Date().toISOString().replaceAll(":", "")}`;
   for (const suffix of ["-wal", "-shm", ""]) {
     if (existsSync(storePath() + suffix)) renameSync(storePath() + suffix, aside + suffix);
   }
-  return `Moved the damaged store to ${withTilde(aside)}. Worktrees and branches are whole; briefs, agents and jobs are in that file.`;
+  const daemon = stopped === null ? "" : " The daemon was stopped; start it again with: wt daemon start";
+  return `Moved the damaged store to ${withTilde(aside)}. Worktrees and branches are whole; briefs, agents and jobs are in that file.${daemon}`;
 }

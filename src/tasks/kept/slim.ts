@@ -4,8 +4,9 @@ import { dirname, join } from "node:path";
 import { splitNul } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
-import { copyTree, isFolderInUse, removeEmptyFolder, removeTree } from "../../platform/folders.ts";
+import { copyTree, removeEmptyFolder, removeTree } from "../../platform/folders.ts";
 import { tryLock } from "../../platform/lock.ts";
+import { isFolderInUse } from "../../platform/open-files.ts";
 import { pendingNames, taskLockPath } from "../journal.ts";
 import { type Kept, keptIds, keptPath, keptTree, readKept, transitPath } from "./shelf.ts";
 

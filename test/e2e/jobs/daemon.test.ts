@@ -52,6 +52,21 @@ test("a daemon whose home is deleted exits", async () => {
   expect(await daemon.exited).toBe(0);
 });
 
+test.each(["daemon stop", "doctor --fix"])(
+  "with its store damaged, wt %s ends even a suspended daemon",
+  async (line) => {
+    await using lab = new Lab();
+    const daemon = lab.spawn(["wt", "daemon", "run"]);
+    await until("the daemon", async () => (await lab.json("daemon", "status")).running);
+    daemon.kill("SIGSTOP");
+    for (const suffix of ["", "-wal"]) lab.home.write(`${STATE}/coppice.db${suffix}`, "not a database ".repeat(500));
+    expect((await lab.wt(...line.split(" "))).stdout).toMatch(/Stopped the daemon|daemon was stopped/);
+    expect(inspectProcess(daemon.pid)).toBeNull();
+    await lab.wt("doctor", "--fix");
+    expect(await startDaemon(lab)).toMatchObject({ started: true });
+  },
+);
+
 test("--repo and --root narrow what the daemon takes", async () => {
   await using lab = new Lab();
   const [shop, blog] = [await lab.repo("shop"), await lab.repo("blog")];
