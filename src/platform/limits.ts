@@ -8,6 +8,10 @@ export const LIMITS = {
   /** A settings, topology, goal or template file. */
   file: 4 * MIB,
   hookPayload: 16 * MIB,
+  /** Levels of JSON, or of a goal's lists. */
+  nesting: 100,
+  /** Lines of a goal that start with a hash. */
+  headings: 50_000,
 } as const;
 
 /** `what` starts the sentence: "The brief", or a path. */

@@ -113,6 +113,26 @@ test.each(["## Task 2: B", "### Task 2 - B", "###Task 2: B", "<details>\n### Tas
   },
 );
 
+test.each([
+  "\x1b[1;32m### Task 2: B\x1b[0m",
+  "### \x1b[1mTask 2\x1b(B\x1b[m: B",
+  "\uFEFF### Task\u200b 2: B",
+  "  ### Task 2: B ###",
+])("a heading counts as it is seen: %j", (heading) => {
+  const { tasks } = parseGoal(`### Task 1: A\n${heading}\ntext\n`, "GOAL.md");
+  expect(tasks.map(({ brief }) => brief)).toEqual(["A", "B\n\ntext"]);
+});
+
+test("a goal is read up to its limits, and refused by name past them", () => {
+  const list = (levels) => Array.from({ length: levels }, (_, level) => `${"  ".repeat(level)}- x`).join("\n");
+  const goal = (body) => parseGoal(`### Task 1: A\n${body}\n\n### Task 2: B`, "GOAL.md");
+  const slowForParsers = [`[a]: ${"b".repeat(3e5)}\n\n${"[a] ".repeat(1e5)}`, "> a\nb\n".repeat(1e5)];
+  for (const body of [list(100), "#\n".repeat(49_998), ...slowForParsers]) expect(goal(body).tasks).toHaveLength(2);
+  expect(() => goal(list(101))).toThrow("GOAL.md, line 102: lists and quotes are nested past the limit of 100");
+  expect(() => goal(">".repeat(1e6))).toThrow("limit of 100");
+  expect(() => goal("#\n".repeat(49_999))).toThrow("GOAL.md is over the limit of 50000 headings");
+});
+
 test("the built-in templates are valid, and one that lacks any field is not", async () => {
   const planner = await Bun.file(join(CHECKOUT, "src/jobs/templates/builtin/planner.md")).text();
   for (const { content } of listSnapshots().slice(0, 2)) expect(templateProblems(content!)).toEqual([]);
