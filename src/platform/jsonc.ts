@@ -5,16 +5,19 @@ import {
   type ParseError,
   parse,
   printParseErrorCode,
+  visit,
 } from "jsonc-parser/lib/esm/main.js";
 import { failed } from "./errors.ts";
 import { readRaw, readTextIfExists, writeAtomic } from "./files.ts";
 import { withoutEntry } from "./jsonc-removal.ts";
+import { LIMITS } from "./limits.ts";
 
 /** `value: undefined` deletes. With `insert`, the last part of the path is an array index; -1 appends. */
 export type JsonEdit = { path: JSONPath; value: unknown; insert?: boolean };
 
 /** Parses JSON with comments and trailing commas; undefined for a file with no value. Errors give line and column. */
 export function parseJsonc(text: string, source: string): unknown {
+  checkNesting(text, source);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
@@ -29,6 +32,17 @@ export function parseJsonc(text: string, source: string): unknown {
     `${source} is not valid JSON at ${place}: ${cause}.`,
     "Correct it and run the command again.",
   );
+}
+
+/** The parser, and whatever walks its result, would run out of stack. */
+function checkNesting(text: string, source: string): void {
+  let depth = 0;
+  const enter = (): void => {
+    if (++depth <= LIMITS.nesting) return;
+    throw failed("too-deep", `${source} is nested past the limit of ${LIMITS.nesting} levels.`, "Flatten it.");
+  };
+  const leave = (): void => void depth--;
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
 }
 
 /** Undefined when the file is absent or empty. */
