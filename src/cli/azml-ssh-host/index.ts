@@ -14,8 +14,11 @@ export const azmlSshHost = command({
 });
 
 export async function runAzmlSshHost(argv: string[]): Promise<void> {
-  if (argv[0] === "--version") print(`${PROGRAM} ${VERSION}`);
-  else await main(() => dispatch(azmlSshHost, PROGRAM, commandFirst(argv)));
+  await main(async () => {
+    if (argv[0] !== "--version") return dispatch(azmlSshHost, PROGRAM, commandFirst(argv));
+    print(`${PROGRAM} ${VERSION}`);
+    return 0;
+  });
 }
 
 /** `-F <file>` may precede the command, as it precedes the host for ssh. */

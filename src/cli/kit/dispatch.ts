@@ -1,6 +1,7 @@
 import { usage } from "../../platform/errors.ts";
 import { parseArguments } from "./arguments.ts";
 import { type Command, resolveCommand } from "./command.ts";
+import { print } from "./output.ts";
 
 /** Routes, parses and runs. Returns the exit code. */
 export async function dispatch(root: Command, program: string, argv: string[]): Promise<number> {
@@ -11,6 +12,6 @@ export async function dispatch(root: Command, program: string, argv: string[]): 
   }
   const args = parseArguments(found.args ?? {}, wantsHelp ? ["-h"] : rest, name);
   if (args !== "help" && found.run) return (await found.run(args, root)) ?? 0;
-  console.log(await (await import("./help.ts")).renderHelp(found, name));
+  print(await (await import("./help.ts")).renderHelp(found, name));
   return 0;
 }

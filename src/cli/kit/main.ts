@@ -1,10 +1,13 @@
 import { asWtError, EXIT, systemCode } from "../../platform/errors.ts";
-import { log } from "./output.ts";
+import { onIgnoredSetting } from "../../settings/ignored.ts";
+import { log, outputFailure } from "./output.ts";
 
 /** Runs a binary's work, prints its error as cause and next step, and sets the exit code. */
 export async function main(work: () => Promise<number>): Promise<void> {
+  onIgnoredSetting((remark) => log.warn(remark));
   try {
     process.exitCode = await work();
+    if (outputFailure()) throw outputFailure();
   } catch (thrown) {
     // The reader has had enough, as in `wt list | head -1`.
     if (systemCode(thrown) === "EPIPE") return;

@@ -1,6 +1,6 @@
 // Answers go to stdout, remarks to stderr.
 import { createConsola } from "consola/core";
-import { systemCode } from "../../platform/errors.ts";
+import { failed, messageOf, systemCode, type WtError } from "../../platform/errors.ts";
 import { writeSync } from "../../platform/lazy-fs.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
@@ -29,20 +29,41 @@ export const log = createConsola({
   ],
 });
 
-/** Writes bytes as they are. Any process that shares a pipe can make it non-blocking, so a full one is waited for. */
+let lostOutput: WtError | null = null;
+
+/** The first failure to write an answer, even one that a caller has caught. */
+export function outputFailure(): WtError | null {
+  return lostOutput;
+}
+
+/**
+ * Writes bytes as they are. Any process that shares a pipe can make it non-blocking, so a full one is waited for.
+ * An answer that cannot be written is an error; a remark that cannot is dropped, as there is nowhere left to say so.
+ */
 export function write(descriptor: 1 | 2, content: string | Uint8Array): void {
   for (let rest = typeof content === "string" ? Buffer.from(content) : content; rest.length > 0; ) {
     try {
       rest = rest.subarray(writeSync(descriptor, rest));
     } catch (error) {
-      if (systemCode(error) !== "EAGAIN") throw error;
-      Bun.sleepSync(1);
+      if (systemCode(error) === "EAGAIN") Bun.sleepSync(1);
+      else if (descriptor === 2) return;
+      else if (systemCode(error) === "EPIPE") throw error;
+      else {
+        const next = "Whatever the command changed stays changed. Send its output somewhere else.";
+        lostOutput ??= failed("no-output", `The output could not be written: ${messageOf(error)}`, next, error);
+        throw lostOutput;
+      }
     }
   }
 }
 
+/** A reader that has had enough, as in `wt land --all | head -1`, does not stop the work or change the exit code. */
 export function print(text: string): void {
-  console.log("%s", text);
+  try {
+    write(1, `${text}\n`);
+  } catch (error) {
+    if (systemCode(error) !== "EPIPE") throw error;
+  }
 }
 
 export function printJson(value: unknown): void {
