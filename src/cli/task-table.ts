@@ -1,13 +1,20 @@
 // A task as a line of `wt list`, whichever machine it is on.
+
 import { basename } from "node:path";
+import type { Status } from "../model/status.ts";
+import { STATUSES } from "../model/status.ts";
 import { timeAgo } from "../platform/text.ts";
 import type { ListedTask } from "../remote/inventory.ts";
 import { stateCell } from "./commands/session/shared.ts";
+import type { Style } from "./kit/output.ts";
 import type { Cell } from "./kit/table.ts";
 
 export const TASK_COLUMNS = [
   "repo",
   "name",
+  "status",
+  "for",
+  "reason",
   "agent",
   "branch",
   "base",
@@ -15,13 +22,39 @@ export const TASK_COLUMNS = [
   "behind",
   "merged",
   "dirty",
-  "last commit",
 ];
 
+const STYLES: Record<Status, Style> = {
+  waiting: "yellow",
+  blocked: "red",
+  ready: "green",
+  working: "cyan",
+  reviewing: "cyan",
+  idle: "dim",
+  planned: "dim",
+  landed: "blue",
+};
+const LONGEST_REASON = 64;
+
+/** Whoever needs a person comes first. A host with an earlier release gives no status. */
+export function byUrgency<Line extends Pick<ListedTask, "status">>(tasks: Line[]): Line[] {
+  return tasks.toSorted((a, b) => STATUSES.indexOf(a.status ?? "idle") - STATUSES.indexOf(b.status ?? "idle"));
+}
+
+export function statusCell(status: Status | undefined): Cell {
+  return status && { text: status, style: STYLES[status] };
+}
+
 export function taskCells(task: ListedTask): Cell[] {
+  const { reason, since } = task;
   return [
     basename(task.repo),
     { text: task.name, style: "bold" },
+    statusCell(task.status),
+    timeAgo(since ?? null)
+      ?.replace(" ago", "")
+      .replace("just now", "<1m"),
+    reason && reason.length > LONGEST_REASON ? `${reason.slice(0, LONGEST_REASON - 1).toWellFormed()}…` : reason,
     stateCell(task.agent_state),
     task.checkout_branch === task.branch ? task.branch : `${task.branch} (HEAD: ${task.checkout_branch ?? "detached"})`,
     task.base,
@@ -33,6 +66,5 @@ export function taskCells(task: ListedTask): Cell[] {
       : task.dirty
         ? { text: String(task.dirty), style: "yellow" }
         : task.dirty,
-    timeAgo(task.last_commit_at),
   ];
 }

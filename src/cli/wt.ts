@@ -1,3 +1,4 @@
+import { upgradeMade } from "../platform/store/store.ts";
 import { command, type Menu } from "./kit/command.ts";
 import { dispatch } from "./kit/dispatch.ts";
 import { main } from "./kit/main.ts";
@@ -45,6 +46,11 @@ export function runWt(argv: string[]): Promise<void> {
   return main(async () => {
     if (/^(-H|--host(=|$))/.test(first)) return (await import("./on-host/index.ts")).runOnHost(wt, argv);
     if (first === "--serve") return (await import("./on-host/serve.ts")).serve(wt, rest);
-    return dispatch(wt, "wt", first === "--version" ? ["version"] : argv);
+    try {
+      return await dispatch(wt, "wt", first === "--version" ? ["version"] : argv);
+    } finally {
+      const upgrade = upgradeMade();
+      if (upgrade) (await import("./kit/upgrade.ts")).reportUpgrade(upgrade);
+    }
   });
 }

@@ -5,6 +5,7 @@ import type { Job } from "../jobs/queue/job.ts";
 import { type Claimed, claimJob } from "../jobs/run/claim.ts";
 import { executeJob } from "../jobs/run/execute.ts";
 import { recoverJobs } from "../jobs/run/recovery.ts";
+import { followEvents, latestCursor } from "../model/events.ts";
 import { messageOf } from "../platform/errors.ts";
 import { store } from "../platform/store/store.ts";
 
@@ -18,12 +19,10 @@ type SchedulerOptions = {
   log: (message: string) => void;
   /** Makes upkeep more frequent than usual. */
   upkeepMs?: number;
-  /** Called at each upkeep, and whenever the store may have changed. The scheduler stops when it returns true. */
+  /** Called at each upkeep, and whenever something has happened. The scheduler stops when it returns true. */
   onChange: (running: number) => boolean;
 };
 
-/** How often it looks whether any process has written to the store. The look reads no table. */
-const GLANCE_MS = 50;
 /** How often it looks at what changes with no write: dead workers, and waits that have run out. */
 const UPKEEP_MS = 1000;
 
@@ -31,7 +30,8 @@ const UPKEEP_MS = 1000;
 export async function schedule(options: SchedulerOptions, first: Claimed | null = null): Promise<void> {
   const { selection, workers, signal, log, onChange, upkeepMs = UPKEEP_MS } = options;
   const running = new Set<Promise<void>>();
-  let wake = (): void => {};
+  const done = new AbortController();
+  const stopped = AbortSignal.any([signal, done.signal]);
   let recovery: Promise<void> | null = null;
 
   const start = (claimed: Claimed): void => {
@@ -41,7 +41,7 @@ export async function schedule(options: SchedulerOptions, first: Claimed | null 
       .catch((error) => log(`${claimed.job.id} could not be recorded: ${messageOf(error)}`))
       .finally(() => {
         running.delete(work);
-        wake();
+        look();
       });
     running.add(work);
   };
@@ -66,41 +66,29 @@ export async function schedule(options: SchedulerOptions, first: Claimed | null 
       });
   };
 
-  if (first) start(first);
-  let seen = "";
+  const tickMs = Math.min(upkeepMs, UPKEEP_MS);
   let lastUpkeep = Number.NEGATIVE_INFINITY;
-  while (!signal.aborted) {
+  const look = (): void => {
+    if (stopped.aborted) return;
     try {
-      const due = performance.now() - lastUpkeep >= Math.min(upkeepMs, UPKEEP_MS);
-      const stamp = `${storeStamp()} ${running.size}`;
-      if (due || stamp !== seen) {
-        seen = stamp;
-        if (due) lastUpkeep = performance.now();
-        if (due) upkeep();
-        fill();
-        if (onChange(running.size)) break;
+      if (performance.now() - lastUpkeep >= tickMs) {
+        lastUpkeep = performance.now();
+        upkeep();
       }
+      fill();
+      if (onChange(running.size)) done.abort();
     } catch (error) {
       log(`could not schedule: ${messageOf(error)}`);
     }
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, GLANCE_MS);
-      wake = () => resolve(clearTimeout(timer));
-    });
-  }
+  };
+  const cursor = latestCursor();
+  if (first) start(first);
+  for await (const _ of followEvents(cursor, { repo: selection.repo }, { tickMs, signal: stopped })) look();
   await Promise.all([...running, recovery]);
 }
 
 function describeEnd({ id, state, error }: Job): string {
   return `${id} ${state}${error ? `: ${error.message}` : ""}`;
-}
-
-/** Differs after any write, by another connection or by this one. */
-function storeStamp(): string {
-  const query = store().query<{ stamp: string }, []>(
-    "SELECT data_version || ' ' || total_changes() AS stamp FROM pragma_data_version",
-  );
-  return query.get()?.stamp ?? "";
 }
 
 /** Jobs that need the same locks wait in one line, so only the first of each line is worth trying. Oldest first. */
@@ -109,7 +97,7 @@ function candidates({ repo, root }: Selection): string[] {
     `SELECT id, min(number) AS first FROM jobs INDEXED BY jobs_active
      WHERE finished_at IS NULL AND state = 'queued' AND NOT held AND (not_before IS NULL OR not_before <= $now)
        AND ($repo IS NULL OR repo = $repo) AND ($root IS NULL OR root_job_id = $root)
-     GROUP BY agent, kind, action, repo, task ORDER BY first`,
+     GROUP BY agent, kind, action, repo, task_id ORDER BY first`,
   );
   return query.all({ repo, root, now: new Date().toISOString() }).map(({ id }) => id);
 }

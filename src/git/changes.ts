@@ -1,3 +1,4 @@
+import { runSync } from "../platform/process.ts";
 import { git, splitNul } from "./git.ts";
 
 export type Change = {
@@ -10,10 +11,16 @@ export type Change = {
   stagedBlobs: string[];
 };
 
+const STATUS = ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=none"];
+
 /** The uncommitted files of a worktree. An ignored folder, if asked for, is one entry ending in a slash. */
 export async function readChanges(worktree: string, { ignored = false } = {}): Promise<Change[]> {
-  const flags = ["--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=none"];
-  return parseStatus(await git(worktree, ["status", ...flags, ...(ignored ? ["--ignored=matching"] : [])]));
+  return parseStatus(await git(worktree, [...STATUS, ...(ignored ? ["--ignored=matching"] : [])]));
+}
+
+/** For a caller inside a transaction, which cannot wait on a promise. None where git cannot read the folder. */
+export function readChangesNow(worktree: string): Change[] {
+  return parseStatus(runSync(["git", "--no-optional-locks", ...STATUS], { cwd: worktree }).stdout);
 }
 
 /** How many fields come before the path, by the entry's first character. */

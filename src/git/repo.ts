@@ -28,7 +28,7 @@ export type Worktree = {
   gitDir: string;
   /** What is checked out; null when HEAD is detached. */
   branch: string | null;
-  /** The folder was deleted by hand. */
+  /** The folder was deleted by hand, or what stands there now belongs to another repository. */
   missing: boolean;
 };
 
@@ -51,12 +51,18 @@ export function locate(folder: string): Location | null {
 export function linkedWorktrees(repo: Repo): Worktree[] {
   const folder = join(repo.commonDir, "worktrees");
   return listFolder(folder).flatMap((name) => {
-    const gitDir = join(folder, name);
+    const gitDir = realPath(join(folder, name));
     const pointer = readRaw(join(gitDir, "gitdir"))?.replace(/\n$/, "");
     if (!pointer) return [];
     const path = realPath(dirname(resolve(gitDir, pointer)));
-    return [{ path, gitDir, branch: checkedOutBranch(gitDir), missing: !existsSync(join(path, ".git")) }];
+    return [{ path, gitDir, branch: checkedOutBranch(gitDir), missing: linkOf(path) !== gitDir }];
   });
+}
+
+/** The git folder that a linked worktree's `.git` file names, whether or not it exists. */
+export function linkOf(folder: string): string | null {
+  const target = /^gitdir: (.+?)\r?\n?$/s.exec(readRaw(join(folder, ".git")) ?? "")?.[1];
+  return target ? realPath(resolve(folder, target)) : null;
 }
 
 /** Null when HEAD is detached. */
@@ -69,8 +75,13 @@ export function checkedOutBranch(gitDir: string): string | null {
 
 /** The checkout, main or linked, that has this branch. */
 export function checkoutOf(repo: Repo, branch: string): string | null {
-  if (!repo.bare && checkedOutBranch(repo.commonDir) === branch) return repo.root;
-  return linkedWorktrees(repo).find((worktree) => worktree.branch === branch)?.path ?? null;
+  return checkoutsOf(repo, branch)[0] ?? null;
+}
+
+/** With --force, git lets several have one branch. */
+export function checkoutsOf(repo: Repo, branch: string): string[] {
+  const main = !repo.bare && checkedOutBranch(repo.commonDir) === branch ? [repo.root] : [];
+  return [...main, ...linkedWorktrees(repo).flatMap((worktree) => (worktree.branch === branch ? worktree.path : []))];
 }
 
 /** Where the repo's own `.wt.jsonc`, `.wt-setup` and included files are read: never a task's copy. */
@@ -87,8 +98,7 @@ function gitDirOf(dir: string): string | null {
   const dotGit = join(dir, ".git");
   if (!existsSync(dotGit)) return null;
   if (statSync(dotGit).isDirectory()) return isGitDir(dotGit) ? realPath(dotGit) : null;
-  const target = /^gitdir: (.+?)\r?\n?$/s.exec(readRaw(dotGit) ?? "")?.[1];
-  const gitDir = target && realPath(resolve(dir, target));
+  const gitDir = linkOf(dir);
   return gitDir && isGitDir(gitDir) ? gitDir : null;
 }
 

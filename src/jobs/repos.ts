@@ -1,6 +1,7 @@
 // The repos that take jobs.
 
 import { locate, type Repo } from "../git/repo.ts";
+import { reconcileRepo, recordRepo } from "../model/repos.ts";
 import { failed } from "../platform/errors.ts";
 import { store, transaction } from "../platform/store/store.ts";
 
@@ -9,7 +10,7 @@ type EnabledRepo = { root: string; watch_issues: boolean; enabled_at: string };
 /** Leaves `watchIssues` as it is when it is not given; a new repo starts without. */
 export function enableRepo(root: string, watchIssues?: boolean): void {
   transaction(() => {
-    store().run("INSERT OR IGNORE INTO repos (root) VALUES (?)", [root]);
+    recordRepo(repoAt(root));
     store().run("INSERT OR IGNORE INTO job_repos (root, watch_issues, enabled_at) VALUES (?, 0, ?)", [
       root,
       new Date().toISOString(),
@@ -37,7 +38,7 @@ export function watchesIssues(root: string): boolean {
 /** The repo that the store knows by this root. */
 export function repoAt(root: string): Repo {
   const repo = locate(root)?.repo;
-  if (repo?.root === root) return repo;
+  if (repo?.root === root) return reconcileRepo(repo);
   throw failed("no-repo", `${root} is no longer a git repository.`, "Put it back, or queue the job in its new place.");
 }
 

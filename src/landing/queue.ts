@@ -2,15 +2,18 @@
 
 import { readGitConfig } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
+import type { StoredTask } from "../model/tasks.ts";
+import { storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { asWtError } from "../platform/errors.ts";
 import { isWithin } from "../platform/paths.ts";
+import { explainAbsence } from "../tasks/absence.ts";
 import { forecastConflicts } from "../tasks/conflicts/forecast.ts";
 import { worktreesFolder } from "../tasks/create/create.ts";
 import { readStates } from "../tasks/status/status.ts";
-import { findTask, requireTask, type Task } from "../tasks/task.ts";
+import { findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
 import type { Check } from "./gate/facts.ts";
 import type { Gate } from "./gate/gate.ts";
-import { confirmLandings, lastLanding } from "./landed.ts";
+import { confirmLandings, finalLanding, lastLanding } from "./landed.ts";
 import { pullOf } from "./pull-request/record.ts";
 import type { Landing, LandRequest, Route } from "./route.ts";
 
@@ -37,8 +40,7 @@ export async function landableNames(repo: Repo): Promise<string[]> {
   const { order } = await forecastConflicts(repo, states);
   // The forecast leaves out a task that has landed but is still here, and one that it cannot compare.
   const others = states.filter(
-    ({ task, standing }) =>
-      standing.merged === "?" || lastLanding(repo, task.name, task.createdAt)?.head === (standing.tip?.commit ?? ""),
+    ({ task, standing }) => standing.merged === "?" || lastLanding(task)?.head === (standing.tip?.commit ?? ""),
   );
   const names = [...new Set([...others.map(({ task }) => task.name), ...order])];
   const tasks = new Map(states.map(({ task }) => [task.name, task]));
@@ -53,17 +55,29 @@ export async function* landQueue(
   request: LandRequest,
 ): AsyncGenerator<LandingReport> {
   // A misspelt name stops everything before anything has landed; a rerun after a crash names tasks that are gone.
-  const known = names.map((name) => (lastLanding(repo, name) ? name : requireTask(repo, name).name));
-  for (const name of new Set(known)) {
+  const known = new Map(names.map((name) => namedTask(repo, name)).map((task) => [task.id, task]));
+  for (const { id, name } of known.values()) {
     request.signal?.throwIfAborted();
-    yield await landOne(repo, name, route, {
+    yield await landOne(repo, { id, name }, route, {
       ...request,
       onProgress: (step) => request.onProgress?.(`${name}: ${step}`),
     });
   }
 }
 
-async function landOne(repo: Repo, name: string, route: Route, request: LandRequest): Promise<LandingReport> {
+function namedTask(repo: Repo, name: string): StoredTask {
+  const live = findTask(repo, name);
+  const removed = live ? undefined : storedTaskNamed(repo.root, name);
+  if (removed && finalLanding(repo, removed)) return removed;
+  return live ?? explainAbsence(repo, name);
+}
+
+async function landOne(
+  repo: Repo,
+  { id, name }: Pick<Task, "id" | "name">,
+  route: Route,
+  request: LandRequest,
+): Promise<LandingReport> {
   const blank = {
     name,
     base: null,
@@ -76,12 +90,13 @@ async function landOne(repo: Repo, name: string, route: Route, request: LandRequ
     checks: [],
   };
   try {
-    const gone = findTask(repo, name) ? null : lastLanding(repo, name);
+    const stored = taskWithId(repo, id) ? undefined : storedTask(id);
+    const gone = stored && finalLanding(repo, stored);
     if (gone) {
       const remarks = [`"${name}" had landed already.`];
       return { ...blank, outcome: "landed", base: gone.base, commit: gone.commit, removed: true, remarks };
     }
-    const task = requireTask(repo, name);
+    const task = refreshTask({ repo, id, name });
     const { reviews: _, ...landing } = await route.land(task, request);
     const pull = route.name === "pull-request" ? pullOf(task) : null;
     return {

@@ -1,6 +1,9 @@
 // A route is a way into the base: git alone, or a pull request. `wt land` and the daemon use both through this.
+
+import { describeHolder, obstacleToLease, takeLease } from "../model/leases.ts";
+import { transaction } from "../platform/store/store.ts";
 import type { Task } from "../tasks/task.ts";
-import type { Check, Review, Work } from "./gate/facts.ts";
+import type { Check, Hold, Review, Work } from "./gate/facts.ts";
 import type { Gate } from "./gate/gate.ts";
 import type { LandingSettings, RouteName } from "./settings.ts";
 
@@ -50,3 +53,15 @@ export type Route = {
   /** One attempt, which never waits for reviewers or outside checks: gate, merge, then `recordLanding` and `clearAway`. */
   land(task: Task, request: LandRequest): Promise<Landing>;
 };
+
+/** The label of a landing's leases. */
+export const LANDING = "wt land";
+
+/** Merges with the task's write lease held, or else says who is in the way. */
+export async function asLastStep<Result>(task: Task, merge: () => Promise<Result>): Promise<Result | Hold> {
+  const taken = transaction(() => obstacleToLease(task, "write") ?? takeLease(task, "write", LANDING));
+  if ("label" in taken)
+    return { state: "pending", detail: describeHolder(taken), next: "Let it finish, then try again." };
+  using _lease = taken;
+  return await merge();
+}

@@ -2,7 +2,7 @@
 
 import { isAlive } from "../platform/process-identity.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
-import { type AgentState, type Session, sessionsIn } from "./sessions.ts";
+import { type AgentState, type Session, sessionsOf } from "./sessions.ts";
 
 /** The state that most needs a person comes first. */
 export const BY_URGENCY: AgentState[] = ["waiting", "working", "idle", "exited"];
@@ -14,7 +14,7 @@ export function stateOf({ id, runtime, state, process, updatedAt }: Session): Ag
 }
 
 /** The most urgent state among a task's sessions; null when it has had none. */
-export function agentState(worktree: string): AgentState | null {
-  const states = sessionsIn(worktree).map(stateOf);
+export function agentState(task: { id: string }): AgentState | null {
+  const states = sessionsOf(task).map(stateOf);
   return BY_URGENCY.find((state) => states.includes(state)) ?? null;
 }

@@ -5,7 +5,8 @@ import { realPath } from "../platform/paths.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
 import { store, transaction } from "../platform/store/store.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
-import { occupy, vacate } from "./leases.ts";
+import { appendEvent } from "./events.ts";
+import { recordAt } from "./tasks.ts";
 
 export type AgentState = "working" | "waiting" | "idle" | "exited";
 
@@ -45,6 +46,12 @@ export type Session = Place & {
   notice: string | null;
   /** The task name for which Claude is asking the person's leave to edit .gitignore; "" when Claude will choose it. */
   askedFor: string | null;
+  /** The id of the task at `worktree`, once the store knows that task. */
+  task: string | null;
+  /** The job that runs it. That job speaks for it, and holds its lease. */
+  job?: string | null;
+  /** When `state` last changed. */
+  stateAt?: string;
   startedAt: string;
   updatedAt: string;
 };
@@ -66,6 +73,7 @@ export function newSession(id: string, runtime: AgentName, folder: string): Sess
     ...unset,
     subagents: [],
     shared: false,
+    task: null,
     state: "idle",
     startedAt: now,
     updatedAt: now,
@@ -77,17 +85,29 @@ export function enteredWorktree({ home, worktree }: Place): string | null {
   return worktree === home ? null : worktree;
 }
 
-type Row = { id: string; worktree: string | null; updated_at: string; details: string };
+type Row = { id: string; task: string | null; worktree: string | null; updated_at: string; details: string };
 
 export function findSession(id: string): Session | null {
   const row = store().query<Row, [string]>("SELECT * FROM sessions WHERE id = ?").get(id);
   return row && fromRow(row);
 }
 
-/** The sessions bound to the task at `worktree`, open or not, the latest first. */
-export function sessionsIn(worktree: string): Session[] {
-  const query = "SELECT * FROM sessions WHERE worktree = ? ORDER BY updated_at DESC";
-  return store().query<Row, [string]>(query).all(worktree).map(fromRow);
+/** A task's sessions, open or not, the latest first. */
+export function sessionsOf({ id }: { id: string }): Session[] {
+  return store()
+    .query<Row, [string]>("SELECT * FROM sessions WHERE task = ? ORDER BY updated_at DESC")
+    .all(id)
+    .map(fromRow);
+}
+
+/** For a task that is now at `path`: its own sessions follow it, and it gains those that were there before it had a record. */
+export function moveSessions(task: string, path: string): void {
+  store().run(
+    `UPDATE sessions SET task = ?1, worktree = ?2,
+       details = json_set(details, '$.home', iif(details ->> 'home' = worktree, ?2, details ->> 'home'))
+     WHERE task = ?1 OR (task IS NULL AND worktree = ?2 AND details ->> 'state' != 'exited')`,
+    [task, path],
+  );
 }
 
 /** The latest first. */
@@ -98,15 +118,25 @@ export function allSessions(): Session[] {
 /** Writes only `changes` over the stored record, since hooks run side by side. An open session holds its task. */
 export function updateSession(session: Session, changes: Partial<Session>): Session {
   return transaction(() => {
-    const updated = { ...(findSession(session.id) ?? session), ...changes, updatedAt: new Date().toISOString() };
-    const { id, worktree, updatedAt, ...details } = updated;
-    const values = [id, worktree, updatedAt, JSON.stringify(details)];
-    store().run("INSERT OR REPLACE INTO sessions (id, worktree, updated_at, details) VALUES (?, ?, ?, ?)", values);
-    const key = `session:${id}`;
-    if (worktree && updated.process && updated.state !== "exited") {
-      const lingers = updated.shared ? ", which ends about a minute after its window closes" : "";
-      occupy({ key, path: worktree, label: `${updated.runtime} session ${id}${lingers}`, ...updated.process });
-    } else vacate(key);
+    const before = findSession(session.id);
+    const updated = { ...(before ?? session), ...changes, updatedAt: new Date().toISOString() };
+    updated.task = (updated.worktree && recordAt(updated.worktree)?.id) ?? null;
+    if (!Bun.deepEquals(updated.process, before?.process)) updated.job = process.env.WT_JOB_ID ?? null;
+    const isNews = updated.state !== before?.state || updated.task !== before.task;
+    if (isNews) updated.stateAt = updated.updatedAt;
+    const { id, task, worktree, updatedAt, ...details } = updated;
+    store().run(
+      `INSERT INTO sessions (id, task, worktree, updated_at, details) VALUES (?1, ?2, ?3, ?4, ?5)
+       ON CONFLICT (id) DO UPDATE SET task = ?2, worktree = ?3, updated_at = ?4, details = ?5`,
+      [id, task, worktree, updatedAt, JSON.stringify(details)],
+    );
+    if (isNews && task && !updated.job)
+      appendEvent({
+        repo: updated.repo,
+        task,
+        type: `agent_${updated.state}`,
+        message: `${updated.runtime} session ${id}`,
+      });
     return updated;
   });
 }
@@ -118,6 +148,6 @@ export function forgetStaleSessions(): void {
   store().run(`DELETE FROM sessions WHERE updated_at < ? AND ${neverEntered}`, [time.toISOString()]);
 }
 
-function fromRow({ id, worktree, updated_at, details }: Row): Session {
-  return { ...JSON.parse(details), id, worktree, updatedAt: updated_at };
+function fromRow({ id, task, worktree, updated_at, details }: Row): Session {
+  return { ...JSON.parse(details), id, task, worktree, updatedAt: updated_at };
 }

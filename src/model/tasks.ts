@@ -1,6 +1,11 @@
 // What the store knows about tasks that git does not.
+
+import { linkOf } from "../git/repo.ts";
+import { failed } from "../platform/errors.ts";
 import { store, transaction } from "../platform/store/store.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
+import { appendEvent } from "./events.ts";
+import { newId, readId } from "./ids.ts";
 
 /** Repo-relative prefixes or globs. Forbidden wins; an empty `allow` allows the rest. */
 export type Scope = { allow: string[]; forbid: string[] };
@@ -10,8 +15,12 @@ export type TaskDetails = {
   branch: string | null;
   /** Whether `wt` made the branch, and so deletes it with the task. */
   ownsBranch: boolean;
+  /** A worktree that `wt` has only seen: its branch is whichever is checked out. */
+  followsHead: boolean;
   /** A branch's name, or any other name of a commit; null means the default branch. */
   base: string | null;
+  /** The commit at which it left its base, where that is known. */
+  fork: string | null;
   agent: AgentName | "none" | null;
   model: string | null;
   /** When `wt run` started the agent with its brief, and the session that this began, once known. */
@@ -19,68 +28,197 @@ export type TaskDetails = {
   scope: Scope | null;
   /** The task's own checks; empty means the repo's. */
   verify: string[];
+  /** Its worktree has an id that the store does not know, so its base, scope and checks are unknown. */
+  rulesLost: boolean;
   /** Fingerprints of the files that were copied in or changed by `.wt-setup`: not the user's work. */
   baseline: Record<string, string>;
+  /** Why `.wt-setup` has not run to its end there. */
+  setup: string | null;
   /** When the files were checked out, in epoch milliseconds. One untouched since then need not be kept. */
   checkout: { from: number; to: number } | null;
   hasRow: boolean;
+  /** What its row was made for, which is how a terminal program knows it. */
+  rowFor: { root: string; name: string; path: string } | null;
   createdAt: string | null;
+  /** Where its branch was when it was removed. */
+  lastHead: string | null;
+  verdict: LoopVerdict | null;
+  /** It has landed, and its goal has been moved on. */
+  concluded: boolean;
 };
 
-export type TaskRecord = TaskDetails & { name: string; path: string; port: number | null };
+/** What the loop made of a head, after the implement job with this number. `trouble` may pass by itself. */
+export type LoopVerdict = { kind: "blocked" | "trouble" | "note"; reason: string; head: string; job: number };
+
+/** What a task needs to be worked in, removed and restored. */
+export type TaskRecord = TaskDetails & { id: string; name: string; path: string; port: number | null };
+
+type Columns = {
+  id: string;
+  /** Its repo's root. */
+  root: string;
+  name: string;
+  /** A planned task has no worktree yet. An open one's may have been removed without `wt`. */
+  phase: "planned" | "open" | "removed";
+  /** Where it was last seen. */
+  path: string | null;
+  port: number | null;
+  /** Its id has been written to its worktree, so a worktree without that id is not this task. */
+  stamped: boolean;
+  /** Its goal, and its number there. */
+  group: string | null;
+  position: number | null;
+  /** Set once a goal plans it or a job implements it. */
+  title: string | null;
+  /** The agent that implements it, and since when no other may. */
+  owner: string | null;
+  owned_at: string | null;
+  removed_at: string | null;
+};
+
+/** The one record of a task. It outlives the worktree. */
+export type StoredTask = TaskDetails & Columns;
+export type TaskEdit = Partial<Omit<StoredTask, "id" | "root">> & { brief?: string };
 
 export const NO_DETAILS: TaskDetails = {
   branch: null,
   ownsBranch: false,
+  followsHead: false,
   base: null,
+  fork: null,
   agent: null,
   model: null,
   launch: null,
   scope: null,
   verify: [],
+  rulesLost: false,
   baseline: {},
+  setup: null,
   checkout: null,
   hasRow: false,
+  rowFor: null,
   createdAt: null,
+  lastHead: null,
+  verdict: null,
+  concluded: false,
 };
 
-type Row = { name: string; path: string; port: number | null; details: string };
+const EDITABLE = [
+  "name",
+  "phase",
+  "path",
+  "port",
+  "stamped",
+  "group",
+  "position",
+  "title",
+  "owner",
+  "owned_at",
+  "removed_at",
+  "brief",
+] as const;
 
-export function recordsOf(root: string): TaskRecord[] {
-  return store()
-    .query<Row, [string]>("SELECT name, path, port, details FROM tasks WHERE repo = ?")
-    .all(root)
-    .map(fromRow);
+/** A record that is in no store yet. */
+export function blankTask(root: string, name: string, id: string = newId()): StoredTask {
+  const unset = {
+    path: null,
+    port: null,
+    group: null,
+    position: null,
+    title: null,
+    owner: null,
+    owned_at: null,
+    removed_at: null,
+  };
+  return { ...NO_DETAILS, ...unset, id, root, name, phase: "planned", stamped: false };
 }
 
+/** `clause` is the fixed SQL that follows `FROM tasks`; data goes in `values`. */
+export function selectTasks(clause: string, ...values: (string | null)[]): StoredTask[] {
+  type Row = Omit<Columns, "stamped"> & { stamped: number; details: string };
+  const columns = `id, repo AS root, name, phase, path, port, stamped, "group", position, title, owner, owned_at, removed_at, details`;
+  const rows = store()
+    .query<Row, (string | null)[]>(`SELECT ${columns} FROM tasks ${clause}`)
+    .all(...values);
+  return rows.map(({ details, ...row }) => ({
+    ...NO_DETAILS,
+    ...JSON.parse(details),
+    ...row,
+    stamped: row.stamped === 1,
+  }));
+}
+
+export function storedTask(id: string | null): StoredTask | undefined {
+  return selectTasks("WHERE id = ?", id)[0];
+}
+
+export function openRecords(root: string): StoredTask[] {
+  return selectTasks("INDEXED BY tasks_live WHERE repo = ? AND phase != 'removed' AND phase = 'open'", root);
+}
+
+/** A name means the live task, or else the one that was removed last. */
+export function storedTaskNamed(root: string, name: string): StoredTask | undefined {
+  return selectTasks("WHERE repo = ? AND name = ? ORDER BY phase = 'removed', removed_at DESC LIMIT 1", root, name)[0];
+}
+
+/** For hooks, which never reconcile: by its path, or by its id if it has moved since a command last looked. */
 export function recordAt(path: string): TaskRecord | null {
-  const row = store().query<Row, [string]>("SELECT name, path, port, details FROM tasks WHERE path = ?").get(path);
-  return row && fromRow(row);
+  const known = selectTasks("WHERE path = ?", path)[0];
+  const gitDir = known ? null : linkOf(path);
+  const record = known ?? (gitDir ? storedTask(readId(gitDir)) : undefined);
+  return record?.phase === "open" ? { ...record, path } : null;
 }
 
 /** Kept apart from the record, since a brief may be 1 MiB. */
-export function briefAt(path: string): string {
-  return store().query<{ brief: string }, [string]>("SELECT brief FROM tasks WHERE path = ?").get(path)?.brief ?? "";
+export function briefOf({ id }: { id: string }): string {
+  return store().query<{ brief: string }, [string]>("SELECT brief FROM tasks WHERE id = ?").get(id)?.brief ?? "";
 }
 
-/** Replaces any record with this name or path. */
-export function saveRecord(root: string, record: TaskRecord, brief: string): void {
-  const details = JSON.stringify(detailsOf(record));
-  transaction(() => {
-    store().run("INSERT OR IGNORE INTO repos (root) VALUES (?)", [root]);
-    store().run("INSERT OR REPLACE INTO tasks (repo, name, path, port, details, brief) VALUES (?, ?, ?, ?, ?, ?)", [
-      root,
-      record.name,
-      record.path,
-      record.port,
-      details,
-      brief,
-    ]);
+/** Its repo must be recorded, and its name free. */
+export function insertTask({ id, root, ...edit }: StoredTask & TaskEdit): StoredTask {
+  return transaction(() => {
+    store().run("INSERT INTO tasks (id, repo, name, phase) VALUES (?, ?, ?, 'removed')", [id, root, edit.name]);
+    return editTask(id, edit);
   });
 }
 
-export function deleteRecord(path: string): void {
-  store().run("DELETE FROM tasks WHERE path = ?", [path]);
+/** Writes only what is given. A path belongs to whichever task was seen there last. */
+export function editTask(id: string, edit: TaskEdit): StoredTask {
+  return transaction(() => {
+    const before = storedTask(id);
+    if (!before) throw failed("no-task", "The task's record is gone.", "Run the command again.");
+    const given = EDITABLE.filter((column) => edit[column] !== undefined);
+    const after = { ...before, ...Object.fromEntries(Object.entries(edit).filter(([, value]) => value !== undefined)) };
+    if (edit.path) store().query("UPDATE tasks SET path = NULL WHERE path = ? AND id != ?").run(edit.path, id);
+    store()
+      .query(`UPDATE tasks SET ${given.map((column) => `"${column}" = ?, `).join("")}details = ? WHERE id = ?`)
+      .run(...given.map((column) => edit[column] ?? null), JSON.stringify(detailsOf(after)), id);
+    return after;
+  });
+}
+
+/** An edit that is news, with its event. */
+export function changeTask(id: string, type: string, message: string, edit: TaskEdit = {}): StoredTask {
+  return transaction(() => {
+    const task = editTask(id, edit);
+    appendEvent({ repo: task.root, task: id, type, message });
+    return task;
+  });
+}
+
+/** Frees its name, path and ports. */
+export function retireTask(id: string, message: string, edit: TaskEdit = {}): void {
+  const removed_at = new Date().toISOString();
+  changeTask(id, "removed", message, { ...edit, phase: "removed", path: null, port: null, removed_at });
+}
+
+/** Takes back a task that never had a worktree. Its record stays only if a job points at it. */
+export function discardPlan(id: string): void {
+  transaction(() => {
+    const isNamed = store().query("SELECT 1 FROM jobs WHERE task_id = ?").get(id);
+    if (isNamed) retireTask(id, "it is no longer planned", { group: null, position: null, title: null });
+    else store().run("DELETE FROM tasks WHERE id = ?", [id]);
+  });
 }
 
 export function reservedPorts(): Set<number> {
@@ -88,17 +226,7 @@ export function reservedPorts(): Set<number> {
   return new Set(rows.map(({ port }) => port));
 }
 
-/** Every repo that has had a task. */
-export function recordedRoots(): string[] {
-  const rows = store().query<{ root: string }, []>("SELECT root FROM repos ORDER BY root").all();
-  return rows.map(({ root }) => root);
-}
-
 /** Leaves out whatever else the value carries. */
 export function detailsOf(source: TaskDetails): TaskDetails {
   return Object.fromEntries(Object.entries(source).filter(([key]) => key in NO_DETAILS)) as TaskDetails;
-}
-
-function fromRow({ details, ...columns }: Row): TaskRecord {
-  return { ...NO_DETAILS, ...JSON.parse(details), ...columns };
 }

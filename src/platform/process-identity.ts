@@ -32,6 +32,11 @@ export function isAlive({ pid, started }: ProcessIdentity): boolean {
   return inspectProcess(pid)?.started === started || isHiddenBySandbox(started);
 }
 
+/** Whether this process descends from that one. In a sandbox that hides its ancestors, it may. */
+export function mayDescendFrom({ pid, started }: ProcessIdentity): boolean {
+  return isHiddenBySandbox(started) || [...ancestors()].some((above) => above.pid === pid && above.started === started);
+}
+
 /** On Linux, Codex runs each command in a new process namespace, which holds nothing older than its first process. */
 function isHiddenBySandbox(started: string): boolean {
   if (process.platform !== "linux" || !process.env.CODEX_THREAD_ID) return false;

@@ -63,9 +63,9 @@ function hasMark(pid: number, mark: string): boolean {
 }
 
 /** Empty for a process that has ended or is someone else's. */
-function readProc(pid: string, file: string): string {
+export function readProc(pid: string, file: string, encoding: BufferEncoding = "latin1"): string {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, "latin1");
+    return readFileSync(`/proc/${pid}/${file}`, encoding);
   } catch {
     return "";
   }

@@ -1,9 +1,11 @@
 // Brings a host's task home with git alone. Nothing on the host changes, and nothing here is overwritten.
+
 import * as v from "valibot";
 import { gitReason, isAncestor, resolveCommit, tryGit } from "../git/git.ts";
 import { defaultBranch, localBranch, readRefs, upstreamOf } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
-import { occupantsOf } from "../model/leases.ts";
+import { occupantsOf, takeLease } from "../model/leases.ts";
+import { briefOf } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { toolPath } from "../platform/paths.ts";
 import { shellLine } from "../platform/shell-quote.ts";
@@ -13,7 +15,7 @@ import { createTask } from "../tasks/create/create.ts";
 import { lockTask } from "../tasks/recovery.ts";
 import { TASK_AGENTS } from "../tasks/settings.ts";
 import { readState } from "../tasks/status/status.ts";
-import { briefOf, findTask, requireFolder, type Task } from "../tasks/task.ts";
+import { findTask, requireFolder, type Task } from "../tasks/task.ts";
 import type { AskTrust } from "../tasks/trust.ts";
 
 /** A task as its host describes it. */
@@ -126,8 +128,9 @@ async function fastForward(task: Task, source: HostTask, commit: string): Promis
   if (task.checkoutBranch !== task.branch) throw kept("off-branch", "HEAD is off its branch.");
   if (await isAncestor(task.path, commit, "HEAD")) return "unchanged";
   if (!(await isAncestor(task.path, "HEAD", commit))) throw kept("diverged", "it has commits that the host's has not.");
-  const [occupant] = occupantsOf(task.path);
+  const [occupant] = occupantsOf(task);
   if (occupant) throw kept("in-use", `it is in use by ${occupant.label}.`);
+  using _lease = takeLease(task, "write", "wt fetch");
   const flags = ["--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
   const { code, stderr } = await tryGit(task.path, ["merge", ...flags, commit]);
   if (code !== 0) throw kept("dirty", gitReason(stderr).replace(/:$/, "."));

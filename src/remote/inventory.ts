@@ -1,14 +1,16 @@
 // Every machine's tasks, for `wt list --hosts`.
 
 import * as v from "valibot";
-import { agentState, BY_URGENCY } from "../model/agent-state.ts";
+import { BY_URGENCY } from "../model/agent-state.ts";
+import { STATUSES } from "../model/status.ts";
 import { asWtError } from "../platform/errors.ts";
 import { validate } from "../platform/validate.ts";
 import { preferredRows } from "../rows/choose.ts";
 
 import { readPills } from "../tasks/pills.ts";
 import { knownRepos } from "../tasks/repos.ts";
-import { readStates, statusOf } from "../tasks/status/status.ts";
+import { readStates } from "../tasks/status/status.ts";
+import { readLines } from "../workflow/status/listing.ts";
 import { surveyCommand } from "./call.ts";
 import { distinctHosts } from "./hosts.ts";
 import { keyOf } from "./target.ts";
@@ -29,6 +31,9 @@ const ListedTask = v.looseObject({
   missing: v.boolean(),
   last_commit_at: v.nullable(v.string()),
   agent_state: v.nullable(v.picklist(BY_URGENCY)),
+  status: v.optional(v.picklist(STATUSES)),
+  reason: v.optional(v.string()),
+  since: v.nullish(v.string()),
 });
 export type ListedTask = v.InferOutput<typeof ListedTask>;
 
@@ -55,9 +60,7 @@ export async function readInventory(withPills: boolean): Promise<Inventory> {
   for (const repo of knownRepos()) {
     const states = await readStates(repo);
     const pills = withPills ? await readPills(repo, states) : [];
-    for (const [index, state] of states.entries()) {
-      inventory.push({ task: { ...statusOf(state), agent_state: agentState(state.task.path) }, pill: pills[index] });
-    }
+    for (const [index, task] of (await readLines(repo, states)).entries()) inventory.push({ task, pill: pills[index] });
   }
   return inventory;
 }

@@ -2,31 +2,18 @@
 
 import { existsSync } from "node:fs";
 import { locate, repoSlug } from "../git/repo.ts";
-import { occupantsOf } from "../model/leases.ts";
 import { failed, refused } from "../platform/errors.ts";
-import { signalProcess } from "../platform/process.ts";
-import { isAlive } from "../platform/process-identity.ts";
 import type { Row } from "../rows/rows.ts";
 import { attachAlone, sessionsOfName, tmuxRows } from "../rows/tmux/index.ts";
 import { resolveRepo } from "../tasks/repos.ts";
 import { findRow, openRowHere } from "../tasks/row.ts";
 import { openSideRow } from "../tasks/side-rows.ts";
-import { findTask, requireFolder, requireTask, type Task } from "../tasks/task.ts";
+import { findTask, requireFolder, requireTask } from "../tasks/task.ts";
 import type { Target } from "./target.ts";
 
 /** Attaches this terminal, and no other, to the session. After a reboot that means making it and resuming its agent. */
 export async function enterSession(target: Target): Promise<number> {
   return attachAlone(await ensureSession(target));
-}
-
-/** Ends the agent that `wt run` started, which passes the signal on, and waits for it. Its session can be resumed. */
-export async function stopAgent(task: Task): Promise<void> {
-  const running = occupantsOf(task.path).find(({ key }) => key.startsWith("run:"));
-  if (!running) return;
-  signalProcess(running.pid, "SIGTERM");
-  for (const deadline = Date.now() + 15_000; isAlive(running); await Bun.sleep(50)) {
-    if (Date.now() > deadline) throw refused("running", `${running.label} did not end.`, "End it in its row.");
-  }
 }
 
 /** A repo that cannot be found proves nothing. */

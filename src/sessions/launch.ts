@@ -3,37 +3,50 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "unbash";
-import { occupantsOf, occupy, vacate } from "../model/leases.ts";
+import { runKey, runnerOf, takeLease } from "../model/leases.ts";
+import type { TaskEdit } from "../model/tasks.ts";
+import { briefOf } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
-import { thisProcess } from "../platform/process-identity.ts";
+import { signalProcess } from "../platform/process.ts";
+import { isAlive } from "../platform/process-identity.ts";
 import { transaction } from "../platform/store/store.ts";
 import type { AgentName, Launch } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
 import { taskSettings } from "../tasks/settings.ts";
-import { briefOf, requireFolder, type Task, taskEnvironment, updateTask } from "../tasks/task.ts";
+import { requireFolder, type Task, taskEnvironment, updateTask } from "../tasks/task.ts";
 import { findInstalled, planLaunch, runLaunch } from "./launcher.ts";
 
 /** Linux refuses an argument over 128 KiB. */
 const LARGEST_ARGUMENT = 120_000;
 const LARGEST_PASTE = 20_000;
 
-/** Returns the agent's exit code. `extraWritable` widens a sandbox, for a team's mailbox. */
-export async function runAgent(task: Task, extraWritable: string[] = []): Promise<number> {
-  requireFolder(task);
-  const agent = task.agent ?? taskSettings(task.repo).agent;
+/**
+ * Returns the agent's exit code. `edit` is saved, and `prepare` is called, only once it is certain that the agent can
+ * start. `prepare` returns more folders for a sandbox to write, such as a team's mailbox.
+ */
+export async function runAgent(
+  before: Task,
+  edit: TaskEdit,
+  prepare: (task: Task) => Promise<string[]>,
+): Promise<number> {
+  requireFolder(before);
+  const agent = edit.agent ?? before.agent ?? taskSettings(before.repo).agent;
   if (agent === "none")
-    throw failed("no-agent", `"${task.name}" has no agent.`, `Give it one: wt run ${task.name} --agent claude`);
+    throw failed("no-agent", `"${before.name}" has no agent.`, `Give it one: wt run ${before.name} --agent claude`);
   const installed = await findInstalled(agent);
-  if (!installed) throw failed("no-program", `${agent} is not installed.`, `Install it, then: wt run ${task.name}`);
+  if (!installed) throw failed("no-program", `${agent} is not installed.`, `Install it, then: wt run ${before.name}`);
 
-  using _claim = claim(task, agent);
+  const args = userArguments(before, agent);
+  using _claim = claim(before, agent);
+  const task = updateTask(before, edit);
+  const extraWritable = await prepare(task);
   const runtime = RUNTIMES[agent].interactive;
   const launch: Launch = {
     cwd: task.path,
     ...firstMessage(task, runtime.readyToType !== undefined),
     model: task.model,
-    args: userArguments(task, agent),
+    args,
     writable: [...gitWritableRoots(task), ...extraWritable],
   };
   const earlier = task.launch && runtime.findSession(task.path, new Date(task.launch.at), task.launch.session);
@@ -41,6 +54,16 @@ export async function runAgent(task: Task, extraWritable: string[] = []): Promis
   const { session } = plan;
   updateTask(task, { agent, launch: { at: (earlier && task.launch?.at) || new Date().toISOString(), session } });
   return await runLaunch(plan, taskEnvironment(task));
+}
+
+/** Ends the agent that `wt run` started, which passes the signal on, and waits for it. Its session can be resumed. */
+export async function stopAgent(task: Task): Promise<void> {
+  const running = runnerOf(task);
+  if (!running) return;
+  signalProcess(running.pid, "SIGTERM");
+  for (const deadline = Date.now() + 15_000; isAlive(running); await Bun.sleep(50)) {
+    if (Date.now() > deadline) throw refused("running", `${running.label} did not end.`, "End it in its row.");
+  }
 }
 
 /** What a sandboxed agent must write to commit from a linked worktree. Hooks and config stay read-only. */
@@ -53,19 +76,15 @@ function gitWritableRoots({ repo, gitDir }: Pick<Task, "repo" | "gitDir">): stri
 
 /** Two agents must not resume one session. */
 function claim(task: Task, agent: AgentName): Disposable {
-  const key = `run:${task.path}`;
-  transaction(() => {
-    const running = occupantsOf(task.path).find((occupant) => occupant.key === key);
-    if (running) {
-      throw refused(
-        "running",
-        `${running.label} is already running in "${task.name}" (process ${running.pid}).`,
-        `Go to it with: wt attach ${task.name}`,
-      );
-    }
-    occupy({ key, path: task.path, label: agent, ...thisProcess() });
+  return transaction(() => {
+    const running = runnerOf(task);
+    if (!running) return takeLease(task, "present", agent, runKey(task));
+    throw refused(
+      "running",
+      `${running.label} is already running in "${task.name}" (process ${running.pid}).`,
+      `Go to it with: wt attach ${task.name}`,
+    );
   });
-  return { [Symbol.dispose]: () => vacate(key) };
 }
 
 /** A brief that cannot be passed or pasted as it is goes by file. */

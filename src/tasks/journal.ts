@@ -1,12 +1,22 @@
-// Creating, removing and restoring take several steps. Each holds its task's lock and leaves a note while it runs.
+// Creating, renaming, removing and restoring take several steps. Each holds its task's lock and leaves a note while it runs.
 // A note whose lock is free belongs to a command that died, and `recovery.ts` finishes or undoes that change.
 import { rmSync } from "node:fs";
 import { coppiceDir, type Repo } from "../git/repo.ts";
 import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
 
-/** `newBranch` is the branch that this very call makes, and so the only one it may delete. */
-export type PendingCreate = { change: "create"; path: string; newBranch: string | null; commit: string };
+/**
+ * `newBranch` is the branch that this very call makes, and so the only one it may delete. `task` is the id of the
+ * record, which was `planned` before or else is new.
+ */
+export type PendingCreate = {
+  change: "create";
+  path: string;
+  newBranch: string | null;
+  commit: string;
+  task?: string;
+  planned?: boolean;
+};
 export type PendingRemove = { change: "remove"; id: string };
 export type PendingRestore = {
   change: "restore";
@@ -16,7 +26,16 @@ export type PendingRestore = {
   branch: string | null;
   gitDir: string;
 };
-export type Pending = PendingCreate | PendingRemove | PendingRestore;
+/** `task` is its id. `branch` is null when the branch keeps its name. */
+export type PendingRename = {
+  change: "rename";
+  task: string;
+  name: string;
+  from: string;
+  path: string;
+  branch: { from: string; to: string } | null;
+};
+export type Pending = PendingRename | PendingCreate | PendingRemove | PendingRestore;
 
 export function notePending(repo: Repo, name: string, pending: Pending): void {
   writeAtomic(notePath(repo, name), JSON.stringify(pending), { durable: false });

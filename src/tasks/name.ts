@@ -1,6 +1,7 @@
 import { usage } from "../platform/errors.ts";
 import { firstLine } from "../platform/text.ts";
 
+export const BRANCH_PREFIX = "wt/";
 export const TASK_NAME = /^[a-z0-9][a-z0-9_-]{0,62}$/;
 
 export function normalizeName(typed: string): string {

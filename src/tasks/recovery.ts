@@ -46,6 +46,9 @@ async function settle(repo: Repo, name: string): Promise<string | null> {
       : `Kept "${name}", whose creation was interrupted after its checkout.`;
   } else if (pending?.change === "remove") {
     outcome = `${(await settleRemoval(repo, pending.id)) ? "Finished" : "Undid"} the interrupted removal of "${name}".`;
+  } else if (pending?.change === "rename") {
+    const { settleRename } = await import("./rename.ts");
+    outcome = `${(await settleRename(repo, pending)) ? "Finished" : "Undid"} the interrupted renaming of "${name}".`;
   } else if (pending?.change === "restore") {
     const failure = await finishRestore(repo, pending);
     outcome = failure

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { locate, type Repo } from "../git/repo.ts";
-import { recordedRoots } from "../model/tasks.ts";
+import { reconcileRepo, recordedRoots } from "../model/repos.ts";
 import { failed } from "../platform/errors.ts";
 import { listFolder, readRaw } from "../platform/files.ts";
 import { expandTilde, homeDir, realPath } from "../platform/paths.ts";
@@ -11,6 +11,10 @@ import { taskSettings } from "./settings.ts";
 
 /** What `--repo` names: a path, a name from `knownRepos`, or `owner/repo`. By default, the repo around `cwd`. */
 export function resolveRepo(spec?: string, cwd: string = process.cwd()): Repo {
+  return reconcileRepo(findRepo(spec, cwd));
+}
+
+function findRepo(spec: string | undefined, cwd: string): Repo {
   if (spec === undefined) {
     const repo = (locate(cwd) ?? (process.env.GIT_DIR ? locate(process.env.GIT_DIR) : null))?.repo;
     if (repo) return repo;

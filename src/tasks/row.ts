@@ -1,16 +1,18 @@
 // A task's row. Whatever goes wrong with one is a remark: the task is usable without.
 
-import { isAgentProcess, occupantsOf } from "../model/leases.ts";
+import { repoSlug } from "../git/repo.ts";
+import { expectAgent, isAgentExpected, isAgentProcess, occupantsOf } from "../model/leases.ts";
+import { editTask, recordAt } from "../model/tasks.ts";
 import { messageOf } from "../platform/errors.ts";
 import { toolPath } from "../platform/paths.ts";
 import { findUserProgram } from "../platform/process.ts";
 import { ancestors } from "../platform/process-identity.ts";
 import { shellLine } from "../platform/shell-quote.ts";
+import { stateIsWritable } from "../platform/store/store.ts";
 import { ensureRow, rowsOf, searchRows } from "../rows/choose.ts";
 import { findRelay } from "../rows/cmux/index.ts";
 import type { Row, RowKey } from "../rows/rows.ts";
 import { taskSettings } from "./settings.ts";
-import { isStarting, noteStart } from "./starting.ts";
 import { type Task, updateTask } from "./task.ts";
 
 export type OpenedRow = { row: Row | null; remarks: string[] };
@@ -23,7 +25,25 @@ export function rowKey({ repo, name, path }: Task): RowKey {
 }
 
 export async function findRow(task: Task): Promise<Row | null> {
+  await followTask(task);
   return (await searchRows(rowKey(task))).row;
+}
+
+/** Carries the row over if the task has been renamed or moved since it was opened. */
+async function followTask(task: Task): Promise<void> {
+  const { rowFor, repo, name, path } = task;
+  const now = { root: repo.root, name, path };
+  if (!rowFor || Bun.deepEquals(rowFor, now) || !stateIsWritable()) return;
+  const before = {
+    host: null,
+    repo: { root: rowFor.root, slug: repoSlug(rowFor.root) },
+    name: rowFor.name,
+    path: rowFor.path,
+  };
+  const isAnothers = (recordAt(rowFor.path)?.id ?? task.id) !== task.id;
+  const { row, trouble } = isAnothers ? { row: null, trouble: null } : await searchRows(before);
+  if (row) await rowsOf(row).rename(row, before, rowKey(task));
+  if (!trouble) editTask(task.id, { rowFor: now });
 }
 
 /** Gives a task its row, with its agent running there. In a cmux row on a VM, the Mac is asked to show it too. */
@@ -45,25 +65,32 @@ export async function openRowHere(task: Task): Promise<OpenedRow> {
   const remarks =
     agent === "none" || installed ? [] : [`${agent} is not installed. Install it, then: wt run ${task.name}`];
   const key = rowKey(task);
-  const starts = installed && occupantsOf(task.path).length === 0;
+  const starts = installed && occupantsOf(task).length === 0;
   const command = starts ? [toolPath("wt"), "run", "--repo", task.repo.root, "--", task.name] : [];
   let row: Row | null = null;
   try {
-    updateTask(task, { hasRow: true });
+    await followTask(task);
+    updateTask(task, { hasRow: true, rowFor: { root: task.repo.root, name: task.name, path: task.path } });
     const found = await ensureRow(key, (rows) => {
-      if (starts) noteStart(task);
+      if (starts) expectAgent(task);
       return rows.open(key, command);
     });
     row = found.row;
     remarks.push(...found.remarks);
-    if (found.existed && starts && !(await isStarting(task))) {
+    if (found.existed && starts && !(await agentArrives(task))) {
+      expectAgent(task);
       await rowsOf(row).runIn(row, key, command);
-      noteStart(task);
     }
   } catch (error) {
     remarks.push(`${row ? "" : "The task has no row: "}${messageOf(error)} ${byHand}`);
   }
   return { row, remarks };
+}
+
+/** Waits to see, if a row was told to start the agent a moment ago: `wt attach` after `wt new` must not start a second. */
+async function agentArrives(task: Task): Promise<boolean> {
+  while (isAgentExpected(task)) await Bun.sleep(50);
+  return occupantsOf(task).length > 0;
 }
 
 /** In a cmux row on a VM nothing happens: switching tmux would put this task in another task's row. */

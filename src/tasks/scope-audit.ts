@@ -1,18 +1,17 @@
 // What a task has changed, and which of that is outside its scope.
-import { join } from "node:path";
-import type { Change } from "../git/changes.ts";
+
 import { git, splitNul } from "../git/git.ts";
 import type { Scope } from "../model/tasks.ts";
-import { fingerprintOf } from "./included.ts";
-import { isLocalOnly, scopeCheck, type Violation } from "./scope.ts";
+import { scopeCheck, type Violation } from "./scope.ts";
 import { forkPoint } from "./status/history.ts";
 import type { TaskState } from "./status/status.ts";
+import { pathsOf } from "./uncommitted.ts";
 
 /** Sorted paths. A rename counts under both names. */
 export type TaskChanges = {
   /** Changed by the task's commits since its merge base. */
   committed: string[];
-  /** Staged, edited or untracked, less `localOnly` and what `.wt-setup` left. */
+
   uncommitted: string[];
   /** Untracked notes. */
   localOnly: string[];
@@ -23,19 +22,10 @@ export async function readTaskChanges(state: TaskState): Promise<TaskChanges> {
   const from = standing.ahead === 0 ? null : await forkPoint(state);
   const flags = ["--name-only", "--no-renames", "--ignore-submodules=none", "-z"];
   const diff = from && standing.tip && (await git(task.repo.root, ["diff", ...flags, from, standing.tip.commit, "--"]));
-  const isNote = (change: Change): boolean => change.state === "??" && isLocalOnly(change.path);
-  const isSetUp = ({ path, stagedBlobs }: Change): boolean =>
-    stagedBlobs.length === 0 &&
-    Object.hasOwn(task.baseline, path) &&
-    task.baseline[path] === fingerprintOf(join(task.path, path));
-  const changes = (state.changes ?? []).filter((change) => !isSetUp(change));
-  const work = changes.filter((change) => !isNote(change));
   return {
     committed: splitNul(diff ?? "").sort(),
-    uncommitted: [
-      ...new Set(work.flatMap((change) => (change.from ? [change.path, change.from] : change.path))),
-    ].sort(),
-    localOnly: changes.flatMap((change) => (isNote(change) ? change.path : [])).sort(),
+    uncommitted: pathsOf(state.changes ?? []),
+    localOnly: pathsOf(state.notes),
   };
 }
 

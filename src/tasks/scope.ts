@@ -52,9 +52,9 @@ export function isGlob(pattern: string): boolean {
   return /[*?]|\{.*,.*\}/.test(pattern);
 }
 
-/** Whether a file is named like an agent's own notes, which are no part of its work until they are committed. */
-export function isLocalOnly(path: string): boolean {
-  return /^(AGENTS\.md|CLAUDE\.md|TASK2?\.md|TASKS_.*|.*-REPORT\.md|REPORT.*)$/.test(posix.basename(path));
+/** Markdown or text at the top of the worktree, named like an agent's own notes. Untracked, it is no part of its work. */
+export function isNotePath(path: string): boolean {
+  return /^((AGENTS|CLAUDE|TASK2?|[^/]*-REPORT)\.md|(TASKS_|REPORT)[^/]*\.(md|markdown|txt))$/.test(path);
 }
 
 /** A pattern covers what it names and all below. As in `.gitignore`, a glob with no slash applies at any depth. */

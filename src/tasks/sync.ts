@@ -2,13 +2,15 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitError, splitNul, tryGit } from "../git/git.ts";
 import { readRefs } from "../git/refs.ts";
+import { takeLease } from "../model/leases.ts";
+import { changeTask } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { listSome } from "../platform/text.ts";
 import { baseUpstream, fetchBranch } from "./base.ts";
 import { baseToMerge } from "./status/landed-head.ts";
 import { readState } from "./status/status.ts";
-import { requireFolder, type Task } from "./task.ts";
+import { requireFolder, restatingAdvice, type Task } from "./task.ts";
 
 export type Synced = { name: string; base: string; method: "rebase" | "merge"; updated: boolean; commit: string };
 
@@ -27,6 +29,9 @@ export async function syncTask(
 ): Promise<{ synced: Synced; remarks: string[] }> {
   requireFolder(task);
   const { name, repo, path } = task;
+  using _lease = takeLease(task, "write", "wt sync");
+  if (task.rulesLost)
+    throw refused("rules-lost", `The base of "${name}" is not known for certain.`, restatingAdvice(task));
   const open = openOperation(task);
   if (open) throw refused("in-progress", `A ${open} is in progress in "${name}".`, howToGoOn(path, open));
   if (task.checkoutBranch !== task.branch) {
@@ -68,6 +73,7 @@ export async function syncTask(
       );
     }
     if (result.code !== 0) throw gitError(how, result);
+    changeTask(task.id, "synced", `with ${base.name}`, { fork: base.commit });
   }
   return {
     synced: { name, base: standing.base.name, method, updated, commit: await git(path, ["rev-parse", "HEAD"]) },

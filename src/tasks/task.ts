@@ -1,48 +1,52 @@
 // A task is a linked worktree, which git knows, joined to its record. Finding one starts no child.
-import { basename } from "node:path";
-import { linkedWorktrees, locate, type Repo, type Worktree } from "../git/repo.ts";
-import {
-  briefAt,
-  NO_DETAILS,
-  recordAt,
-  recordsOf,
-  saveRecord,
-  type TaskDetails,
-  type TaskRecord,
-} from "../model/tasks.ts";
+
+import { locate, type Repo } from "../git/repo.ts";
+import type { StoredTask, TaskEdit } from "../model/tasks.ts";
+import { editTask, openRecords } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
-import { transaction } from "../platform/store/store.ts";
+import { shellQuote } from "../platform/shell-quote.ts";
 import { didYouMean } from "../platform/suggest.ts";
 import { normalizeName } from "./name.ts";
+import { joinRecords, stampWorktree } from "./reconcile.ts";
 
-export const BRANCH_PREFIX = "wt/";
-
-export type Task = TaskRecord & {
+export type Task = StoredTask & {
+  path: string;
   repo: Repo;
   gitDir: string;
   /** What is checked out now, which may not be `branch`; null when HEAD is detached. */
   checkoutBranch: string | null;
-  /** The folder was deleted by hand. */
+  /** The folder was deleted by hand, or what stands there is not this task. */
   missing: boolean;
 };
 
 /** Sorted by name. A worktree that `wt` did not make is a task too, with defaults for what is unknown. */
 export function listTasks(repo: Repo): Task[] {
-  const records = new Map(recordsOf(repo.root).map((record) => [record.path, record]));
-  const worktrees = linkedWorktrees(repo);
-  const names = new Set(worktrees.map(({ path }) => records.get(path)?.name));
-  return worktrees
-    .map((worktree) => {
-      const record = records.get(worktree.path) ?? defaultRecord(worktree, names);
-      names.add(record.name);
-      return { ...record, repo, gitDir: worktree.gitDir, checkoutBranch: worktree.branch, missing: worktree.missing };
-    })
+  return joinRecords(repo)
+    .map(({ record, worktree: { path, gitDir, branch, missing } }) => ({
+      ...record,
+      repo,
+      path,
+      gitDir,
+      checkoutBranch: branch,
+      missing,
+    }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 export function findTask(repo: Repo, name: string): Task | undefined {
   const tasks = listTasks(repo);
   return tasks.find((task) => task.name === name) ?? tasks.find((task) => task.name === normalizeName(name));
+}
+
+export function taskWithId(repo: Repo, id: string | null): Task | undefined {
+  return id === null ? undefined : listTasks(repo).find((task) => task.id === id);
+}
+
+/** The same task as it is now. Another may have taken its name or its folder meanwhile. */
+export function refreshTask({ repo, id, name }: Pick<Task, "repo" | "id" | "name">): Task {
+  const task = taskWithId(repo, id);
+  if (task) return task;
+  throw failed("no-task", `The task "${name}" has been removed.`, "See what is kept with: wt restore");
 }
 
 export function requireTask(repo: Repo, name: string): Task {
@@ -58,8 +62,11 @@ export function requireTask(repo: Repo, name: string): Task {
 
 /** The task whose worktree holds this folder. */
 export function taskAround(folder: string): Task | undefined {
-  const location = locate(folder);
-  return location ? listTasks(location.repo).find((task) => task.path === location.worktree) : undefined;
+  const repo = locate(folder)?.repo;
+  const tasks = repo ? listTasks(repo) : [];
+  // Listing may have joined the folder to its repo again.
+  const worktree = locate(folder)?.worktree;
+  return tasks.find(({ path, missing }) => path === worktree && !missing);
 }
 
 export function requireFolder(task: Task): void {
@@ -71,17 +78,12 @@ export function requireFolder(task: Task): void {
   );
 }
 
-export function briefOf(task: Task): string {
-  return briefAt(task.path);
-}
-
-/** Changes some details, giving the task a record if it had none. */
-export function updateTask(task: Task, { brief, ...changes }: Partial<TaskDetails> & { brief?: string }): Task {
-  return transaction(() => {
-    const updated = { ...task, ...recordAt(task.path), ...changes };
-    saveRecord(task.repo.root, updated, brief ?? briefOf(task));
-    return updated;
-  });
+/** From then on a worktree that was made by hand keeps the branch that it has now. */
+export function updateTask(task: Task, edit: Omit<TaskEdit, "path">): Task {
+  const { branch, ownsBranch, followsHead } = task;
+  const stored = editTask(task.id, { ...(followsHead && { branch, ownsBranch, followsHead: false }), ...edit });
+  if (edit.base !== undefined) stampWorktree(task.gitDir, stored);
+  return { ...task, ...stored, path: task.path };
 }
 
 /** What a task's set-up script, agent and checks are told. */
@@ -90,13 +92,13 @@ export function taskEnvironment(task: Task): Record<string, string | undefined> 
 }
 
 /** Records whose worktree was removed behind `wt`'s back. They only hold a block of ports. */
-export function staleRecords(repo: Repo): TaskRecord[] {
-  const paths = new Set(linkedWorktrees(repo).map(({ path }) => path));
-  return recordsOf(repo.root).filter(({ path }) => !paths.has(path));
+export function staleRecords(repo: Repo): StoredTask[] {
+  const live = new Set(listTasks(repo).map(({ id }) => id));
+  return openRecords(repo.root).filter(({ id }) => !live.has(id));
 }
 
-function defaultRecord({ path, branch }: Worktree, taken: Set<string | undefined>): TaskRecord {
-  let name = basename(path);
-  for (let count = 2; taken.has(name); count++) name = `${basename(path)}-${count}`;
-  return { ...NO_DETAILS, name, path, port: null, branch, ownsBranch: branch === BRANCH_PREFIX + name };
+/** For a task whose rules are lost. */
+export function restatingAdvice({ name, base }: Task): string {
+  const flags = `--base ${base === null ? "<branch>" : shellQuote(base)} --allow <path> --verify <command>`;
+  return `State them again, leaving out what it never had: wt set ${shellQuote(name)} ${flags}`;
 }

@@ -73,7 +73,7 @@ async function dismiss(repo: Repo, root: string, name: string, cwd: string): Pro
   const archive = newArchive(root, name);
   await closeWindow(repo, name);
   if (task) {
-    for (const deadline = Date.now() + EXIT_WAIT_MS; occupantsOf(task.path).length > 0 && Date.now() < deadline; )
+    for (const deadline = Date.now() + EXIT_WAIT_MS; occupantsOf(task).length > 0 && Date.now() < deadline; )
       await Bun.sleep(50);
     const { localOnly } = await readTaskChanges(await readState(task));
     const notes = [...localOnly, ...(task.missing ? [] : await existingLocalFiles(task))];

@@ -2,7 +2,7 @@
 
 import { locate, mainCheckout, type Repo } from "../git/repo.ts";
 import { stateOf } from "../model/agent-state.ts";
-import { allSessions, type Session, sessionsIn } from "../model/sessions.ts";
+import { allSessions, type Session, sessionsOf } from "../model/sessions.ts";
 import { refused } from "../platform/errors.ts";
 import { findTask, listTasks, type Task } from "../tasks/task.ts";
 import { COORDINATOR } from "./team.ts";
@@ -38,10 +38,10 @@ export function requireCoordinator(actor: string, deed: string): void {
 
 /** The open sessions of a member or the coordinator, the latest first. */
 export function openSessionsOf(repo: Repo, name: string): Session[] {
-  const path = findTask(repo, name)?.path;
+  const task = findTask(repo, name);
   const main = mainCheckout(repo);
   const inMainCheckout = (session: Session): boolean =>
     session.repo === repo.root && (session.worktree ?? main) === main;
-  const sessions = name === COORDINATOR ? allSessions().filter(inMainCheckout) : path ? sessionsIn(path) : [];
+  const sessions = name === COORDINATOR ? allSessions().filter(inMainCheckout) : task ? sessionsOf(task) : [];
   return sessions.filter((session) => stateOf(session) !== "exited");
 }

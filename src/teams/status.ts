@@ -78,7 +78,7 @@ async function memberStatus(root: string, state: TaskState): Promise<MemberStatu
     agent: task.name,
     path: task.path,
     branch: task.branch,
-    agent_state: agentState(task.path),
+    agent_state: agentState(task),
     unread_mail: unreadPaths(root, task.name).length,
     dirty: audit.uncommitted.length + audit.localOnly.length > 0,
     ahead: standing.ahead,

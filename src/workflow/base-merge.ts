@@ -1,10 +1,12 @@
 // Merges the base into a task's worktree and leaves the merge open. The commit after the fix job concludes it.
 // An agent's sandbox may not let it write to git, so it is never asked to merge.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { gitError, isAncestor, tryGit } from "../git/git.ts";
 import { readRefs } from "../git/refs.ts";
 import type { RouteName } from "../landing/settings.ts";
+import { takeLease } from "../model/leases.ts";
 import { readRaw } from "../platform/files.ts";
 import { baseUpstream, type Tip } from "../tasks/base.ts";
 import { baseToMerge, findLandedHead } from "../tasks/status/landed-head.ts";
@@ -22,6 +24,7 @@ export async function baseOn(route: RouteName, task: Task): Promise<Tip | null> 
 
 export async function openBaseMerge(task: Task, base: Tip): Promise<void> {
   if (hasOpenBaseMerge(task) || (await isAncestor(task.path, base.commit, "HEAD"))) return;
+  using _lease = takeLease(task, "write", "the daemon");
   const flags = ["--no-ff", "--no-commit", "--no-autostash", "--no-overwrite-ignore"];
   const landed = await findLandedHead(task.repo, `refs/heads/${task.branch}`, base.commit);
   const args = ["merge", ...flags, "-m", MESSAGE, await baseToMerge(task.repo, base.commit, landed)];

@@ -2,7 +2,7 @@ import type { Repo } from "../git/repo.ts";
 import { type LandingReport, landQueue } from "../landing/queue.ts";
 import type { LandRequest, Route } from "../landing/route.ts";
 import { isAutomatic } from "../landing/settings.ts";
-import { markMerged } from "./merged.ts";
+import { concludeLanded } from "./goals/conclude.ts";
 import { workOn } from "./work.ts";
 
 /** Lands tasks because a person asked. Their goals then move on, just as if the daemon had landed them. */
@@ -14,6 +14,6 @@ export async function* landByHand(
 ): AsyncGenerator<LandingReport> {
   yield* landQueue(repo, names, route, { ...request, work: workOn, unattended: false });
   if (request.dryRun) return;
-  const remarks = await markMerged(repo, { startNext: isAutomatic(request.settings, route.name) });
+  const remarks = await concludeLanded(repo, { startNext: isAutomatic(request.settings, route.name) });
   for (const remark of remarks) request.onProgress?.(remark);
 }

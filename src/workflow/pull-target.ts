@@ -13,11 +13,10 @@ import { noticePull } from "../landing/pull-request/watch.ts";
 import { failed } from "../platform/errors.ts";
 import { createTask } from "../tasks/create/create.ts";
 import { listTasks, type Task } from "../tasks/task.ts";
-import { trackedTask } from "./goals/tracked.ts";
 import { workOn } from "./work.ts";
 
 /** `context` goes after the request in the job's prompt. With no task, the job runs in the main checkout. */
-export type PullTarget = { task: string | null; pull_request: number; context: string };
+export type PullTarget = { task_id: string | null; pull_request: number; context: string };
 
 /** A fork's files are never checked out: an agent that started among them would obey the fork's own settings. */
 export async function pullTarget(repo: Repo, number: number, action: Action): Promise<PullTarget> {
@@ -28,16 +27,16 @@ export async function pullTarget(repo: Repo, number: number, action: Action): Pr
   }
   const task = noticePull(listTasks(repo), pull) ?? (action === "implement" ? await borrow(repo, github, pull) : null);
   const title = `The pull request's title, by its author: ${JSON.stringify(pull.title)}`;
-  if (task && (await isFitFor(task, pull, action))) return { task: task.name, pull_request: number, context: title };
-  return { task: null, pull_request: number, context: `${title}\n\n${await describeChange(repo, github, pull)}` };
+  if (task && (await isFitFor(task, pull, action))) return { task_id: task.id, pull_request: number, context: title };
+  return { task_id: null, pull_request: number, context: `${title}\n\n${await describeChange(repo, github, pull)}` };
 }
 
 /** Work that a person has not pushed is not pushed for the sake of a review or a question. */
 async function isFitFor(task: Task, pull: Pull, action: Action): Promise<boolean> {
-  if (action !== "implement" && !trackedTask(task.repo.root, task.name)) {
+  if (action !== "implement" && task.title === null) {
     return !task.missing && (await resolveCommit(task.path, "HEAD")) === pull.head.sha;
   }
-  if (workOn(task).activeJobs.length === 0) await (await pullRequestRoute(task.repo)).publish(task);
+  if (workOn(task).atWork.length === 0) await (await pullRequestRoute(task.repo)).publish(task);
   return true;
 }
 

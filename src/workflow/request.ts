@@ -4,8 +4,8 @@ import type { Repo } from "../git/repo.ts";
 import type { NewJob } from "../jobs/queue/insert.ts";
 import type { RouteFlags } from "../jobs/queue/route.ts";
 import { failed, usage } from "../platform/errors.ts";
-import { resolveTaskName } from "./goals/reference.ts";
-import { trackedTask } from "./goals/tracked.ts";
+import { resolveTask } from "./goals/reference.ts";
+import { pullNumberOf } from "./work.ts";
 
 export type Request = Omit<RouteFlags, "action"> & Pick<NewJob, "agent" | "action" | "prompt" | "model" | "timeout_ms">;
 
@@ -15,14 +15,14 @@ export async function jobFor(repo: Repo, { task, pr, headSha, ...request }: Requ
   }
   const job = { ...request, repo: repo.root, expected_head: headSha?.toLowerCase() };
   if (task !== undefined) {
-    const name = resolveTaskName(repo, task);
-    return { ...job, task: name, pull_request: pr ?? trackedTask(repo.root, name)?.pull_request };
+    const stored = resolveTask(repo, task);
+    return { ...job, task_id: stored.id, pull_request: pr ?? pullNumberOf(stored) };
   }
   if (pr === undefined) return job;
   if (job.expected_head) await requirePullHead(repo, pr, job.expected_head);
   const { context, ...place } = await (await import("./pull-target.ts")).pullTarget(repo, pr, job.action);
   // With no task the job runs in the main checkout, which is not at the pull request's head.
-  const expected_head = place.task === null ? null : job.expected_head;
+  const expected_head = place.task_id === null ? null : job.expected_head;
   return { ...job, ...place, expected_head, prompt: `${job.prompt}\n\n${context}` };
 }
 

@@ -4,17 +4,17 @@ import { isActive } from "../jobs/queue/job.ts";
 import { jobWithKey } from "../jobs/queue/records.ts";
 import { standingReviews } from "../landing/gate/gate.ts";
 import { type LandingSettings, requiredReviews } from "../landing/settings.ts";
+import { briefOf } from "../model/tasks.ts";
 import type { Tip } from "../tasks/base.ts";
-import { briefOf, type Task } from "../tasks/task.ts";
-import { trackedTask } from "./goals/tracked.ts";
+import type { Task } from "../tasks/task.ts";
 import { reviewPrompt } from "./prompts.ts";
-import { workOn } from "./work.ts";
+import { pullNumberOf, workOn } from "./work.ts";
 
 /** Has each reviewer read this head, once. Returns those who have yet to answer. */
 export async function askForReviews(task: Task, base: Tip, head: string, settings: LandingSettings): Promise<string[]> {
   const { root } = task.repo;
   const work = workOn(task);
-  const keyFor = (agent: string): string => `review:${JSON.stringify([task.path, task.createdAt, head, agent])}`;
+  const keyFor = (agent: string): string => `review:${task.id}:${head}:${agent}`;
   const answered = standingReviews({ ...work, head }).map(({ reviewer }) => reviewer);
   const agents = listAgents().filter(({ kind, repos }) => kind === "registered" && repos.includes(root));
   const unasked = chooseReviewers(settings, agents, work.authors).filter(
@@ -22,8 +22,8 @@ export async function askForReviews(task: Task, base: Tip, head: string, setting
   );
   if (unasked.length === 0) return [];
   const prompt = reviewPrompt(briefOf(task), base, head);
-  const pull_request = trackedTask(root, task.name)?.pull_request ?? null;
-  const review = { repo: root, action: "review", task: task.name, expected_head: head, pull_request, prompt } as const;
+  const pull_request = pullNumberOf(task);
+  const review = { repo: root, action: "review", task_id: task.id, expected_head: head, pull_request, prompt } as const;
   return unasked.filter((agent) => isActive(enqueue({ ...review, agent, key: keyFor(agent) })));
 }
 

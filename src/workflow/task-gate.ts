@@ -1,23 +1,39 @@
-import { type Gate, judge } from "../landing/gate/gate.ts";
+import type { Repo } from "../git/repo.ts";
+import type { Gate } from "../landing/gate/gate.ts";
+import { judge } from "../landing/gate/gate.ts";
+import type { Terms } from "../landing/gate/offline-facts.ts";
 import { offlineFacts } from "../landing/gate/offline-facts.ts";
 import { holdsOn } from "../landing/pull-request/facts.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
 import { usualRoute } from "../landing/routes.ts";
 import { isAutomatic, landingSettings } from "../landing/settings.ts";
+import type { StoredTask } from "../model/tasks.ts";
 import { isMerged } from "../tasks/status/standing.ts";
 import type { TaskState } from "../tasks/status/status.ts";
 import { verifyCommands } from "../tasks/trust.ts";
 import { workOn } from "./work.ts";
 
+/** What a repo holds all of its tasks to. */
+export type GateRules = Omit<Terms, "unattended">;
+
+export async function readGateRules(repo: Repo): Promise<GateRules> {
+  const settings = landingSettings(repo);
+  const [route, verify] = await Promise.all([usualRoute(repo, settings), verifyCommands(repo, [])]);
+  return { settings, route, verify };
+}
+
+/** Whether the daemon reviews, fixes and lands this task by itself. */
+export function isUnattended(task: StoredTask, { settings, route }: GateRules): boolean {
+  return task.owner !== null && isAutomatic(settings, route);
+}
+
 /** The gate as it stands, with no check run and no network used. Null for a task that has nothing to land. */
-export async function gateOf(state: TaskState): Promise<Gate | null> {
+export async function gateOf(state: TaskState, known?: GateRules): Promise<Gate | null> {
   const { task, standing } = state;
-  const settings = landingSettings(task.repo);
-  const [route, verify] = await Promise.all([usualRoute(task.repo, settings), verifyCommands(task.repo, task.verify)]);
-  const work = workOn(task);
-  const unattended = work.authors.length > 0 && isAutomatic(settings, route);
-  const facts = await offlineFacts(state, work, { route, settings, unattended, verify });
-  const pull = route === "pull-request" ? pullOf(task) : null;
+  const rules = known ?? (await readGateRules(task.repo));
+  const verify = task.verify.length > 0 ? { commands: task.verify, trusted: true } : rules.verify;
+  const facts = await offlineFacts(state, workOn(task), { ...rules, unattended: isUnattended(task, rules), verify });
+  const pull = rules.route === "pull-request" ? pullOf(task) : null;
   if (pull?.seen && pull.seen.state !== "merged") facts.holds.push(...holdsOn(pull.number, pull.seen, facts.head));
   return isMerged(standing) && facts.dirtyFiles.length + facts.holds.length === 0 ? null : judge(facts);
 }

@@ -1,37 +1,52 @@
-// What the jobs on a task tell the gate.
+// What the jobs and agents in a task tell the gate.
 
-import { lastWord } from "../jobs/delegation/rounds.ts";
+import { lastWord, pausedJobIn } from "../jobs/delegation/rounds.ts";
 import { claimOn } from "../jobs/locks/claims.ts";
 import { isActive, type Job } from "../jobs/queue/job.ts";
 import { jobsOfTask } from "../jobs/queue/records.ts";
 import type { Review, Work } from "../landing/gate/facts.ts";
+import { pullOf } from "../landing/pull-request/record.ts";
+import { holdersOf, isCaller, refuserOf } from "../model/leases.ts";
 import type { Task } from "../tasks/task.ts";
-import { trackedTask } from "./goals/tracked.ts";
 
 export function workOn(task: Task): Work {
-  const jobs = jobsOn(task);
+  const jobs = jobsOfTask(task);
   // A cancelled job may still be writing until its claim is released.
   const active = jobs.filter((job) => isActive(job) || (job.state === "cancelled" && claimOn(job)));
-  const isPaused = trackedTask(task.repo.root, task.name)?.state === "awaiting_human";
+  const agents = holdersOf(task).filter(
+    (holder) => holder.session && refuserOf("write", [holder]) && !isCaller(holder, task),
+  );
   const writers = jobs.filter(({ action, started_at }) => action === "implement" && started_at !== null);
   return {
-    activeJobs: [...active.map(({ id }) => id), ...(isPaused ? ["a paused delegation"] : [])],
+    atWork: [
+      ...active.map(({ id }) => id),
+      ...(pausedJobIn(task) ? ["a paused delegation"] : []),
+      ...agents.map(({ session }) => `${session?.runtime}'s turn`),
+    ],
     authors: [...new Set(writers.map(({ agent }) => agent))],
     reviews: reviewsAmong(jobs),
   };
 }
 
 /** The implement jobs that a person, a goal or the workflow asked for, oldest first, less those turned away. */
-export function implementRequests(task: Task): Job[] {
+export function implementRequests(task: { id: string }): Job[] {
   const wasTurnedAway = ({ state, started_at }: Job): boolean => state === "blocked" && started_at === null;
-  return jobsOn(task).filter((job) => job.action === "implement" && job.kind === "request" && !wasTurnedAway(job));
+  return jobsOfTask(task).filter((job) => job.action === "implement" && job.kind === "request" && !wasTurnedAway(job));
 }
 
-/** Oldest first, less those of an earlier task of this name. The job that made the task is older than the task. */
-export function jobsOn({ repo, name, createdAt }: Task): Job[] {
-  return jobsOfTask(repo.root, name).filter(
-    ({ finished_at }) => finished_at === null || finished_at >= (createdAt ?? ""),
+/** The number of its pull request, or of the one that its jobs were asked about. */
+export function pullNumberOf(task: { id: string }): number | null {
+  return (
+    pullOf(task)?.number ??
+    jobsOfTask(task).findLast(({ action, pull_request }) => action === "implement" && pull_request !== null)
+      ?.pull_request ??
+    null
   );
+}
+
+/** The number of its latest implement job; 0 for none. A verdict of the loop holds until there is a later one. */
+export function lastImplementNumber(task: { id: string }): number {
+  return jobsOfTask(task).findLast(({ action }) => action === "implement")?.number ?? 0;
 }
 
 /** A delegated review is advice to whoever asked for it: otherwise an author could brief its own reviewer. */

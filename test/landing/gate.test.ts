@@ -9,7 +9,7 @@ const READY: GateFacts = {
   head: "new",
   base: "main",
   dirtyFiles: [],
-  activeJobs: [],
+  atWork: [],
   scopeViolations: [],
   authors: ["lead"],
   reviews: [review("audit", "approved")],
@@ -24,7 +24,7 @@ const READY: GateFacts = {
 
 const FAULTS: [string, Partial<GateFacts>, string, string][] = [
   ["uncommitted files", { dirtyFiles: ["a.ts"] }, "clean", "blocked"],
-  ["a fix job still at work", { activeJobs: ["job 4"] }, "idle", "pending"],
+  ["a fix job still at work", { atWork: ["job 4"] }, "idle", "pending"],
   ["a scope violation", { scopeViolations: ["b.ts"] }, "scope", "blocked"],
   ["an approval of an older commit", { reviews: [review("audit", "approved", "old")] }, "reviews", "pending"],
   ["the author's own approval", { reviews: [review("Lead", "approved")] }, "reviews", "pending"],

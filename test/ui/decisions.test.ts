@@ -72,7 +72,7 @@ const FACTS = {
   behind: 0,
   route: "local",
   checksRequired: false,
-  activeJobs: [],
+  atWork: [],
   authors: [],
   reviews: [],
   dirtyFiles: [],

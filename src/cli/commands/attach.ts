@@ -1,6 +1,6 @@
 import { stateOf } from "../../model/agent-state.ts";
 import { occupantsOf } from "../../model/leases.ts";
-import { sessionsIn } from "../../model/sessions.ts";
+import { sessionsOf } from "../../model/sessions.ts";
 import { refused } from "../../platform/errors.ts";
 import type { Row } from "../../rows/rows.ts";
 import { revealPane } from "../../rows/tmux/index.ts";
@@ -8,7 +8,8 @@ import { recreateFolder } from "../../tasks/create/recreate.ts";
 import { refreshPills } from "../../tasks/pills.ts";
 import { findRow, focusRow, openRow } from "../../tasks/row.ts";
 import type { Task } from "../../tasks/task.ts";
-import { agentFlags, applyAgentFlags } from "../kit/agent-flags.ts";
+import { updateTask } from "../../tasks/task.ts";
+import { agentEdit, agentFlags } from "../kit/agent-flags.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag, taskArgument } from "../kit/flags.ts";
@@ -39,7 +40,7 @@ export default command({
 
 /** The task with its folder there, and with the agent and brief that the flags give it. */
 export async function readyToAttach(task: Task, args: Parsed<typeof agentFlags>): Promise<Task> {
-  const [occupant] = occupantsOf(task.path);
+  const [occupant] = occupantsOf(task);
   if (occupant && (args.prompt ?? args["prompt-file"] ?? args.agent ?? args.model) !== undefined) {
     throw refused(
       "running",
@@ -47,15 +48,16 @@ export async function readyToAttach(task: Task, args: Parsed<typeof agentFlags>)
       `End that first, or go to it with: wt attach ${task.name}`,
     );
   }
-  if (!task.missing) return applyAgentFlags(task, args);
+  const edit = agentEdit(task, args);
+  if (!task.missing) return updateTask(task, edit);
   const prepared = await recreateFolder(task, askTrust);
   log.info(`Made ${task.path} again from its branch.`);
   remark(prepared.remarks);
-  return applyAgentFlags(prepared.task, args);
+  return updateTask(prepared.task, edit);
 }
 
 /** A team's member, or a session that entered the task, is at work in a tmux pane that is not the task's own row. */
 async function rowOfRunningAgent(task: Task): Promise<Row | null> {
-  const pane = sessionsIn(task.path).find((session) => session.pane && stateOf(session) !== "exited")?.pane;
+  const pane = sessionsOf(task).find((session) => session.pane && stateOf(session) !== "exited")?.pane;
   return pane && !(await findRow(task)) ? revealPane(pane) : null;
 }

@@ -5,7 +5,9 @@ import { landingSettings, METHODS, ROUTE_NAMES } from "../../landing/settings.ts
 import { EXIT, failed, usage } from "../../platform/errors.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
-import { taskAround } from "../../tasks/task.ts";
+import { normalizeName } from "../../tasks/name.ts";
+import { checkedCommands, requireNoLoosening } from "../../tasks/rules.ts";
+import { listTasks, taskAround } from "../../tasks/task.ts";
 import { landByHand } from "../../workflow/by-hand.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
@@ -50,8 +52,7 @@ export default command({
     const named = here ? [here.name] : args.names;
     if (args.all === named.length > 0)
       throw usage("bad-usage", "wt land takes either task names or --all.", "See the order with: wt conflicts");
-    if (args.verify.some((line) => line.trim() === ""))
-      throw usage("bad-value", "--verify was given an empty command, which would pass anything.", "Give a command.");
+    checkedCommands(args.verify);
     const repo = await targetRepo(args);
     const settings = landingSettings(repo);
     const routeName = args.route ?? (await usualRoute(repo, settings));
@@ -59,6 +60,9 @@ export default command({
       throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
 
     const names = args.all ? await landableNames(repo) : named;
+    for (const task of args.verify.length > 0 ? listTasks(repo) : []) {
+      if (names.map(normalizeName).includes(task.name)) requireNoLoosening(task, { ...task, verify: args.verify });
+    }
     const queue = landByHand(repo, names, await openRoute(repo, routeName, { verify: args.verify, askTrust }), {
       settings: { ...settings, method: args.method ?? settings.method },
       dryRun: args["dry-run"],

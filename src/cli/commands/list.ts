@@ -1,27 +1,25 @@
 import type { Repo } from "../../git/repo.ts";
-import { agentState, BY_URGENCY } from "../../model/agent-state.ts";
-import type { AgentState } from "../../model/sessions.ts";
 import { usage } from "../../platform/errors.ts";
 import { knownRepos } from "../../tasks/repos.ts";
-import { readStates, statusOf, type TaskStatus } from "../../tasks/status/status.ts";
+import { readStates } from "../../tasks/status/status.ts";
+import type { TaskLine } from "../../workflow/status/listing.ts";
+import { readLines } from "../../workflow/status/listing.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 import { renderTable } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
-import { TASK_COLUMNS, taskCells } from "../task-table.ts";
-
-type Listed = TaskStatus & { agent_state: AgentState | null };
+import { byUrgency, TASK_COLUMNS, taskCells } from "../task-table.ts";
 
 const NO_TASKS = 'No tasks yet. Start one with: wt new <name> -p "<brief>"';
 
 export default command({
-  description: "List the tasks, what their agents are doing, and how each stands against its base",
+  description: "List the tasks with their status, whoever needs you first",
   examples: ["wt list", "wt list --all --watch"],
   args: {
     all: { type: "boolean", description: "Of every repo in `wt repos`" },
     hosts: { type: "boolean", description: "Of every repo, here and on every host in `wt hosts`" },
-    watch: { type: "boolean", alias: "w", description: "Keep it up to date, waiting agents first, until Ctrl-C" },
+    watch: { type: "boolean", alias: "w", description: "Keep it up to date, until Ctrl-C" },
     repo: repoFlag,
     json: jsonFlag,
   },
@@ -30,11 +28,11 @@ export default command({
       throw usage("conflict", "--watch never ends, and --json prints one document.", "Pass one of them.");
     if (args.hosts) return (await import("../on-host/list.ts")).listOnAllHosts(args);
     const pills = Boolean(process.env.CMUX_WORKSPACE_ID) && !args.watch;
-    const read = async (): Promise<Listed[]> => readTasks(args.all ? knownRepos() : [await targetRepo(args)], pills);
+    const read = async (): Promise<TaskLine[]> => readTasks(args.all ? knownRepos() : [await targetRepo(args)], pills);
     if (args.watch) {
       const { showLive } = await import("../kit/live.ts");
       await showLive(async () => {
-        const tasks = (await read()).sort((a, b) => urgency(a) - urgency(b));
+        const tasks = await read();
         return tasks.length > 0 ? renderTasks(tasks, args.all) : NO_TASKS;
       });
     }
@@ -44,24 +42,20 @@ export default command({
   },
 });
 
-async function readTasks(repos: Repo[], pills: boolean): Promise<Listed[]> {
-  const tasks: TaskStatus[] = [];
+async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine[]> {
+  const tasks: TaskLine[] = [];
   for (const repo of repos) {
     const states = await readStates(repo);
     if (pills) await (await import("../../tasks/pills.ts")).refreshPills(repo, states);
-    tasks.push(...states.map(statusOf));
+    tasks.push(...(await readLines(repo, states)));
   }
-  return tasks.map((task) => ({ ...task, agent_state: agentState(task.path) }));
+  return tasks;
 }
 
-function urgency({ agent_state: state }: Listed): number {
-  return state ? BY_URGENCY.indexOf(state) : BY_URGENCY.length;
-}
-
-function renderTasks(tasks: Listed[], withRepo: boolean): string {
+function renderTasks(tasks: TaskLine[], withRepo: boolean): string {
   const from = withRepo ? 0 : 1;
   return renderTable(
     TASK_COLUMNS.slice(from),
-    tasks.map((task) => taskCells(task).slice(from)),
+    byUrgency(tasks).map((task) => taskCells(task).slice(from)),
   );
 }

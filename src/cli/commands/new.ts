@@ -3,12 +3,13 @@ import { withTilde } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
 import { type Created, type CreateRequest, createTask } from "../../tasks/create/create.ts";
 import { focusRow, openRow } from "../../tasks/row.ts";
+import { checkedCommands } from "../../tasks/rules.ts";
 import { checkedScope } from "../../tasks/scope.ts";
-import { readState, statusOf } from "../../tasks/status/status.ts";
+import { readLine } from "../../workflow/status/listing.ts";
 import { agentFlags, briefFrom } from "../kit/agent-flags.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, repoFlag, ruleFlags } from "../kit/flags.ts";
 import { log, print, printJson } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
 import { askTrust, remark, targetRepo } from "../kit/target.ts";
@@ -24,24 +25,7 @@ export const newArguments = {
   },
   branch: { type: "string", valueHint: "existing", description: "Work on an existing branch, local or remote" },
   pr: { type: "integer", min: 1, valueHint: "number", description: "Work on a pull request" },
-  allow: {
-    type: "string",
-    multiple: true,
-    valueHint: "path",
-    description: "Let it write only under this prefix or glob",
-  },
-  forbid: {
-    type: "string",
-    multiple: true,
-    valueHint: "path",
-    description: "Never let it write under this prefix or glob",
-  },
-  verify: {
-    type: "string",
-    multiple: true,
-    valueHint: "command",
-    description: "A check that must pass before it lands",
-  },
+  ...ruleFlags,
   "no-fetch": { type: "boolean", description: "Do not refresh the base first" },
   "no-workspace": { type: "boolean", alias: "no-row", description: "Open no row" },
   attach: { type: "boolean", description: "Go to the row once it is open" },
@@ -62,7 +46,7 @@ export default command({
     const { row, remarks } = args["no-workspace"] ? { row: null, remarks: [] } : await openRow(task);
     remark(remarks);
 
-    if (args.json) printJson({ ...statusOf(await readState(task)), model: task.model, row, copied, setup });
+    if (args.json) printJson({ ...(await readLine(task)), model: task.model, row, copied, setup });
     else print(describe(created));
     if (row && args.attach && isInteractive()) await focusRow(row);
     else if (row && !args.json) log.info(`Its ${row.kind} row is open. Go there with: wt attach ${task.name}`);
@@ -83,7 +67,7 @@ export function requestFrom(args: Parsed<typeof newArguments>): CreateRequest {
     existingBranch: args.branch,
     pullRequest: args.pr,
     scope: checkedScope(args),
-    verify: args.verify,
+    verify: checkedCommands(args.verify),
     fetch: !args["no-fetch"],
   };
 }

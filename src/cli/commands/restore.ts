@@ -2,23 +2,25 @@ import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { timeAgo } from "../../platform/text.ts";
-import { findKept, purgeKept, restoreTask } from "../../tasks/kept/restore.ts";
+import { findKept, purgeKept, restoreTasks } from "../../tasks/kept/restore.ts";
 import { damagedIds, damageError, dropExpired, listKept, readKept, summarizeKept } from "../../tasks/kept/shelf.ts";
-import { readState, statusOf } from "../../tasks/status/status.ts";
+import type { TaskLine } from "../../workflow/status/listing.ts";
+import { readLine } from "../../workflow/status/listing.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 import { renderTable } from "../kit/table.ts";
-import { targetRepo } from "../kit/target.ts";
+import { answerEach, targetRepo } from "../kit/target.ts";
 
 export default command({
-  description: "List removed tasks, or bring one back exactly as it was",
-  examples: ["wt restore", "wt restore fix-login", "wt restore fix-login --purge"],
+  description: "List removed tasks, or bring them back exactly as they were",
+  examples: ["wt restore", "wt restore cart tax", "wt restore fix-login --purge"],
   args: {
     name: {
       type: "positional",
+      multiple: true,
       complete: "kept",
-      description: "A name, for its latest removal, or an id from the list",
+      description: "Names, each for its latest removal, or ids from the list",
     },
     as: { type: "string", valueHint: "name", description: "Bring it back under another name" },
     purge: { type: "boolean", description: "Delete what is kept under that name, for good" },
@@ -28,7 +30,7 @@ export default command({
   },
   async run(args) {
     const { name, json } = args;
-    if (args.purge ? args.all === (name !== undefined) || args.as : args.all || (args.as && !name)) {
+    if (args.purge ? args.all === name.length > 0 || args.as : args.all || (args.as && name.length !== 1)) {
       throw usage(
         "conflict",
         "These arguments do not go together.",
@@ -39,17 +41,20 @@ export default command({
     if (args.purge)
       return purge(
         repo,
-        name === undefined ? [...listKept(repo).map(({ id }) => id), ...damagedIds(repo)] : findKept(repo, name),
+        args.all
+          ? [...listKept(repo).map(({ id }) => id), ...damagedIds(repo)]
+          : [...new Set(name.flatMap((one) => findKept(repo, one)))],
         json,
       );
-    if (name === undefined) return list(repo, json);
-    const { task, dropped } = await restoreTask(repo, name, args.as);
-    answer(
-      json,
-      { ...statusOf(await readState(task)), dropped },
-      () => `Restored ${task.name} in ${withTilde(task.path)}`,
-    );
-    if (dropped.length > 0) log.info(`These were not kept; make them again: ${dropped.join(", ")}`);
+    if (name.length === 0) return list(repo, json);
+    const lines = async function* (): AsyncGenerator<TaskLine & { dropped: string[] }> {
+      for await (const { task, dropped } of restoreTasks(repo, name, args.as))
+        yield { ...(await readLine(task)), dropped };
+    };
+    await answerEach(args, lines(), ({ name, path, dropped }) => {
+      if (dropped.length > 0) log.info(`These were not kept in ${name}; make them again: ${dropped.join(", ")}`);
+      return `Restored ${name} in ${withTilde(path)}`;
+    });
   },
 });
 

@@ -1,11 +1,12 @@
-import { type Removed, removeTask } from "../../tasks/removal/remove.ts";
+import { type Removed, removeTasks } from "../../tasks/removal/remove.ts";
+import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag, taskArgument } from "../kit/flags.ts";
-import { answer, log } from "../kit/output.ts";
-import { remark, targetTask } from "../kit/target.ts";
+import { log } from "../kit/output.ts";
+import { answerEach, remark, targetTask } from "../kit/target.ts";
 
 export const rmArguments = {
-  name: taskArgument,
+  name: { ...taskArgument, multiple: true, description: "The tasks" },
   force: { type: "boolean", alias: "f", description: "Remove it whatever it holds" },
   "discard-commits": { type: "boolean", description: "Remove it although its commits are neither merged nor pushed" },
   "keep-branch": { type: "boolean", description: "Leave its branch" },
@@ -15,22 +16,26 @@ export const rmArguments = {
 } as const;
 
 export default command({
-  description: "Remove a task, keeping its work for `wt restore`",
+  description: "Remove tasks, keeping their work for `wt restore`",
   details:
-    "It refuses, with exit 3, while the task holds work that is nowhere else. No flag removes a task that an agent is in.",
-  examples: ["wt rm fix-login", "wt rm fix-login --force"],
+    "It refuses, with exit 3, while the task holds work that is nowhere else. No flag removes a task that an agent is in. If one of several is refused, none is removed; --json then prints a list.",
+  examples: ["wt rm fix-login", "wt rm cart tax --force"],
   args: rmArguments,
   async run(args) {
-    const removed = await removeTask(await targetTask(args), {
+    const options = {
       force: args.force,
       discardCommits: args["discard-commits"],
       keepBranch: args["keep-branch"],
       purge: args.purge,
       cwd: process.cwd(),
+    };
+    const tasks: Task[] = [];
+    for (const name of args.name) tasks.push(await targetTask({ name, repo: args.repo }));
+    await answerEach(args, removeTasks(tasks, options), (removed) => {
+      if (removed.dropped.length > 0) log.info(`Not kept, since they can be made again: ${removed.dropped.join(", ")}`);
+      remark(removed.remarks);
+      return renderRemoved(removed);
     });
-    if (removed.dropped.length > 0) log.info(`Not kept, since they can be made again: ${removed.dropped.join(", ")}`);
-    remark(removed.remarks);
-    answer(args.json, removed, renderRemoved);
   },
 });
 

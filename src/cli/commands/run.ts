@@ -1,6 +1,6 @@
 import { runAgent } from "../../sessions/launch.ts";
 import { readyMember } from "../../teams/init/init.ts";
-import { agentFlags, applyAgentFlags } from "../kit/agent-flags.ts";
+import { agentEdit, agentFlags } from "../kit/agent-flags.ts";
 import { command } from "../kit/command.ts";
 import { optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { targetTask } from "../kit/target.ts";
@@ -11,7 +11,7 @@ export default command({
   examples: ["wt run fix-login"],
   args: { name: optionalTaskArgument, ...agentFlags, repo: repoFlag },
   async run(args) {
-    const task = applyAgentFlags(await targetTask(args), args);
-    return runAgent(task, await readyMember(task));
+    const task = await targetTask(args);
+    return runAgent(task, agentEdit(task, args), readyMember);
   },
 });

@@ -1,5 +1,5 @@
 import { pullOf } from "../../landing/pull-request/record.ts";
-import { agentState } from "../../model/agent-state.ts";
+import { briefOf } from "../../model/tasks.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine, listSome, printable, timeAgo } from "../../platform/text.ts";
 import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflicts/forecast.ts";
@@ -7,15 +7,18 @@ import { findRow } from "../../tasks/row.ts";
 import { describeViolation } from "../../tasks/scope.ts";
 import { readViolations } from "../../tasks/scope-audit.ts";
 import { readCommits, readDiff } from "../../tasks/status/history.ts";
-import { readState, statusOf } from "../../tasks/status/status.ts";
-import { briefOf, type Task } from "../../tasks/task.ts";
-import { gateOf } from "../../workflow/task-gate.ts";
+import { readState } from "../../tasks/status/status.ts";
+import type { Task } from "../../tasks/task.ts";
+import { pathsOf } from "../../tasks/uncommitted.ts";
+import { judgeState } from "../../workflow/status/facts.ts";
+import { lineOf } from "../../workflow/status/listing.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";
 import { answer, paint } from "../kit/output.ts";
 import { renderFields } from "../kit/table.ts";
 import { targetTask } from "../kit/target.ts";
+import { statusCell } from "../task-table.ts";
 import { stateCell } from "./session/shared.ts";
 
 export default command({
@@ -35,19 +38,19 @@ export default command({
 async function describe(task: Task, withDiff: boolean) {
   const [state, row] = await Promise.all([readState(task), findRow(task)]);
   const comparable = state.standing.merged !== "?";
-  const [commits, diffstat, diff, violations, conflicts, gate] = await Promise.all([
+  const [commits, diffstat, diff, violations, conflicts, judged] = await Promise.all([
     readCommits(state),
     comparable ? readDiff(state, ["--stat"]) : "",
     comparable && withDiff ? readDiff(state) : undefined,
     readViolations(state),
     readConflicts(task),
-    gateOf(state),
+    judgeState(state),
   ]);
+  if (judged.problem) throw judged.problem;
   const brief = briefOf(task);
   const pull = pullOf(task);
   return {
-    ...statusOf(state),
-    agent_state: agentState(task.path),
+    ...lineOf(judged),
     title: task.name,
     task: firstLine(brief),
     brief,
@@ -57,9 +60,10 @@ async function describe(task: Task, withDiff: boolean) {
     scope: task.scope,
     verify: task.verify,
     dirty_files: (state.changes ?? []).map(({ path, state }) => ({ path, state })),
+    notes: pathsOf(state.notes),
     scope_violations: violations,
     conflicts,
-    gate,
+    gate: judged.gate,
     commits,
     diffstat,
     diff,
@@ -85,6 +89,10 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
       .trimEnd()
       .replace(/^(?=.)/gm, "  ")}`;
   const fields = renderFields([
+    ["status", statusCell(shown.status)],
+    ["reason", shown.reason],
+    ["since", timeAgo(shown.since)],
+    ["id", shown.id],
     ["path", withTilde(shown.path) + (shown.missing ? " (missing)" : "")],
     ["branch", shown.branch],
     ["HEAD", shown.checkout_branch === shown.branch ? null : (shown.checkout_branch ?? "detached")],
@@ -98,6 +106,8 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ["ports", shown.port && `${shown.port}-${shown.port + 9}`],
     ["may write", shown.scope?.allow.join(", ")],
     ["may not write", shown.scope?.forbid.join(", ")],
+    ["checks", shown.verify.join("; ")],
+    ["notes", shown.notes.join(", ")],
   ]);
   return [
     `${paint("bold", printable(shown.name))}\n${fields}`,

@@ -12,7 +12,7 @@ export default command({
   examples: ["wt status", "wt status --repo owner/project"],
   args: { repo: repoFilterFlag, json: jsonFlag },
   async run({ repo, json }) {
-    answer(json, overview(rootFilter(repo)), ({ daemon, repos }) => {
+    answer(json, await overview(rootFilter(repo)), ({ daemon, repos }) => {
       const blocks = repos.length > 0 ? repos.map(render) : ["Nothing takes jobs here yet. See: wt agent start -h"];
       return [`The daemon is ${describeDaemon(daemon)}.`, ...blocks].join("\n\n");
     });
@@ -20,14 +20,14 @@ export default command({
 });
 
 function render({ repo, agents, tasks, jobs, locks }: RepoOverview): string {
-  const stuck = tasks.filter(({ state }) => state === "blocked" || state === "awaiting_human");
+  const stuck = tasks.filter(({ status }) => status === "blocked" || status === "waiting");
   return renderFields([
     ["repo", withTilde(repo)],
     ["agents", agents.join(", ") || "none"],
-    ["tasks", tally(tasks.map(({ state }) => state))],
+    ["tasks", tally(tasks.map(({ status }) => status))],
     ["jobs", tally(jobs.map(({ state }) => state)) || "none queued or running"],
     ["locks", tally(locks.map(({ kind }) => kind))],
-    ...stuck.map(({ name, state, note }): [string, Cell] => [state, `${name}: ${note}`]),
+    ...stuck.map(({ name, status, reason }): [string, Cell] => [status, `${name}: ${reason}`]),
   ]);
 }
 

@@ -2,13 +2,14 @@
 
 import { enqueue } from "../../jobs/queue/enqueue.ts";
 import type { Action, Job } from "../../jobs/queue/job.ts";
+import { whyJobWaits } from "../../jobs/run/claim.ts";
+import { editTask, storedTask } from "../../model/tasks.ts";
 import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { taskAround } from "../../tasks/task.ts";
-import { setPlannedBase } from "../../workflow/goals/tracked.ts";
 import { jobFor } from "../../workflow/request.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
@@ -53,7 +54,8 @@ export async function requestJob(args: Arguments, action: Action, prompt: string
   const queue = (): Job =>
     transaction(() => {
       const job = enqueue(wanted, { asType: args.type });
-      if (job.task !== null && args.base !== undefined) setPlannedBase(job.repo, job.task, args.base);
+      const task = storedTask(job.task_id);
+      if (task?.phase === "planned" && args.base !== undefined) editTask(task.id, { base: args.base });
       return job;
     });
   if (args.background) return reportQueued(queue(), args.json);
@@ -61,7 +63,8 @@ export async function requestJob(args: Arguments, action: Action, prompt: string
   const { queueAndClaim, runTree } = await import("../../daemon/foreground.ts");
   const signal = abortOnSignals();
   const { job, claimed } = await queueAndClaim(queue);
-  if (!claimed && job.state === "queued") log.info(`${job.id} waits for its agent or its worktree. See: wt lock list`);
+  if (!claimed && job.state === "queued")
+    log.info(`${job.id} waits: ${whyJobWaits(job) ?? "its agent is busy. See: wt lock list"}`);
   await withProgress(job, runTree(job, claimed, { signal, log: log.info }));
   return reportOutcome(job, args.json);
 }

@@ -16,3 +16,24 @@ export const optionalTaskArgument = {
   complete: "task",
   description: "The task (default: the one you are in)",
 } as const;
+
+export const ruleFlags = {
+  allow: {
+    type: "string",
+    multiple: true,
+    valueHint: "path",
+    description: "Let it write only under this prefix or glob",
+  },
+  forbid: {
+    type: "string",
+    multiple: true,
+    valueHint: "path",
+    description: "Never let it write under this prefix or glob",
+  },
+  verify: {
+    type: "string",
+    multiple: true,
+    valueHint: "command",
+    description: "A check that must pass before it lands",
+  },
+} as const;

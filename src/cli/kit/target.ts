@@ -7,7 +7,7 @@ import { pendingNames } from "../../tasks/journal.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { findTask, type Task, taskAround } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
-import { log } from "./output.ts";
+import { log, print, printJson } from "./output.ts";
 import { confirm, isInteractive } from "./prompt.ts";
 
 /** Also finishes whatever a killed command left half done there. */
@@ -21,7 +21,7 @@ export async function targetRepo(args: { repo?: string }): Promise<Repo> {
 export async function targetTask(args: { name?: string; repo?: string }): Promise<Task> {
   if (args.name !== undefined) {
     const repo = await targetRepo(args);
-    return findTask(repo, args.name) ?? (await import("./absent-task.ts")).explainAbsence(repo, args.name);
+    return findTask(repo, args.name) ?? (await import("../../tasks/absence.ts")).explainAbsence(repo, args.name);
   }
   const task = taskAround(process.cwd());
   if (task) return task;
@@ -38,3 +38,21 @@ export const askTrust: AskTrust = async ({ source, content }) => {
   log.info(`${source} wants to run:\n${printable(content).trimEnd().replace(/^/gm, "  | ")}`);
   return confirm(`Trust ${source} until it changes?`, "Run: wt trust");
 };
+
+/** For a command that takes several names. `--json` prints one result as it is, and several as a list, even if a later one fails. */
+export async function answerEach<Result>(
+  { name, json }: { name: string[]; json: boolean },
+  results: AsyncIterable<Result>,
+  render: (result: Result) => string,
+): Promise<void> {
+  const done: Result[] = [];
+  try {
+    for await (const result of results) {
+      done.push(result);
+      const text = render(result);
+      if (!json) print(text);
+    }
+  } finally {
+    if (json && done.length > 0) printJson(name.length > 1 ? done : done[0]);
+  }
+}

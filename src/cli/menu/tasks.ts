@@ -4,6 +4,7 @@ export const tasks: Menu = {
   new: () => import("../commands/new.ts"),
   list: () => import("../commands/list.ts"),
   show: () => import("../commands/show.ts"),
+  set: () => import("../commands/set.ts"),
   attach: () => import("../commands/attach.ts"),
   run: () => import("../commands/run.ts"),
   open: () => import("../commands/open.ts"),

@@ -3,7 +3,7 @@ import { locate } from "../../git/repo.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { fetchTask } from "../../remote/fetch.ts";
 import { checkedName } from "../../tasks/name.ts";
-import { readState, statusOf } from "../../tasks/status/status.ts";
+import { readLine } from "../../workflow/status/listing.ts";
 import { type Command, command } from "../kit/command.ts";
 import { jsonFlag, repoFlag, taskArgument } from "../kit/flags.ts";
 import { answer } from "../kit/output.ts";
@@ -34,7 +34,7 @@ export default (host: string): Command =>
       const options = { name: checkedName(args.as ?? source.name), prompts: isInteractive(), askTrust };
       const { task, outcome, remarks } = await fetchTask(host, source, repo, options);
       remark(remarks);
-      answer(args.json, { ...statusOf(await readState(task)), host, outcome }, () => {
+      answer(args.json, { ...(await readLine(task)), host, outcome }, () => {
         if (outcome === "unchanged") return `${task.name} has every commit from ${host} already`;
         return `${outcome === "created" ? "Fetched" : "Updated"} ${task.name} from ${host}, in ${withTilde(task.path)}`;
       });

@@ -4,7 +4,7 @@ import { listMachines, type Machine } from "../../remote/inventory.ts";
 import { preferredRows } from "../../rows/choose.ts";
 import { answer, log } from "../kit/output.ts";
 import { type Cell, renderTable } from "../kit/table.ts";
-import { TASK_COLUMNS, taskCells } from "../task-table.ts";
+import { byUrgency, TASK_COLUMNS, taskCells } from "../task-table.ts";
 
 export async function listOnAllHosts({ json, watch }: { json: boolean; watch: boolean }): Promise<void> {
   if (watch)
@@ -25,5 +25,5 @@ function linesOf({ host, status, tasks }: Machine): Cell[][] {
   if (status === "unavailable") return [[machine, null, { text: "(unavailable)", style: "red" }]];
   if (status === "not-installed") return [[machine, null, { text: "(wt not installed)", style: "dim" }]];
   if (tasks.length === 0) return [[machine, null, { text: "(no tasks)", style: "dim" }]];
-  return tasks.map((task) => [machine, ...taskCells(task)]);
+  return byUrgency(tasks).map((task) => [machine, ...taskCells(task)]);
 }

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { locate } from "../../git/repo.ts";
-import { isOnBranchHere } from "../../remote/fetch.ts";
+import { type HostTask, isOnBranchHere } from "../../remote/fetch.ts";
 import { closeHostRow } from "../../remote/host-row.ts";
 import { renderRemoved, rmArguments } from "../commands/rm.ts";
 import { type Command, command } from "../kit/command.ts";
@@ -19,18 +19,32 @@ const Removed = v.looseObject({
 
 export default (host: string): Command =>
   command({
-    description: "Remove a task on the host, and close its row here",
+    description: "Remove tasks on the host, and close their rows here",
     details: "The host judges it as `wt rm` does. Commits on a branch of the repository you are in count as pushed.",
     examples: ["wt -H vm1 rm fix-login"],
     args: rmArguments,
     async run(args) {
-      const { name, repo, commit } = await describeOnHost(host, args);
       const here = locate(process.cwd())?.repo;
+      const tasks: HostTask[] = [];
+      for (const name of args.name) tasks.push(await describeOnHost(host, { ...args, name }));
       // A commit made between the two calls would be waived too, which is safe only while the host keeps the work.
-      const fetched = !args.purge && !!here && !!commit && (await isOnBranchHere(here, commit));
-      const values = { ...args, repo, json: true, "discard-commits": args["discard-commits"] || fetched };
-      const removed = await askHost(host, Removed, ["rm", ...formatArguments(rmArguments, values)]);
-      remark(await closeHostRow(host, { kind: "task", repo, name }));
-      answer(args.json, { ...removed, host }, () => adviceVia(host, renderRemoved(removed)));
+      const fetched = await Promise.all(
+        tasks.map(({ commit }) => !args.purge && !!here && !!commit && isOnBranchHere(here, commit)),
+      );
+      const values = {
+        ...args,
+        repo: tasks[0]?.repo,
+        json: true,
+        "discard-commits": args["discard-commits"] || fetched.every(Boolean),
+      };
+      const answered = await askHost(host, v.union([v.array(Removed), Removed]), [
+        "rm",
+        ...formatArguments(rmArguments, values),
+      ]);
+      const removed = [answered].flat().map((one) => ({ ...one, host }));
+      for (const { name, repo } of tasks) remark(await closeHostRow(host, { kind: "task", repo, name }));
+      answer(args.json, args.name.length > 1 ? removed : removed[0], () =>
+        adviceVia(host, removed.map(renderRemoved).join("\n")),
+      );
     },
   });

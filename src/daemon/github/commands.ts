@@ -18,9 +18,9 @@ import type { LandRequest } from "../../landing/route.ts";
 import { isAutomatic, landingSettings, requiredReviews } from "../../landing/settings.ts";
 import { failed } from "../../platform/errors.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
-import { trackedTask } from "../../workflow/goals/tracked.ts";
-import { markMerged } from "../../workflow/merged.ts";
+import { concludeLanded } from "../../workflow/goals/conclude.ts";
 import { pullTarget } from "../../workflow/pull-target.ts";
+import { describeTitled } from "../../workflow/status/listing.ts";
 import { workOn } from "../../workflow/work.ts";
 import type { Command } from "./parse.ts";
 import { gateChecklist, helpComment, statusComment } from "./render.ts";
@@ -107,11 +107,11 @@ function help({ root }: Repo): string {
 async function status(site: Site, number: number): Promise<string> {
   const { repo } = site;
   const task = await taskOf(site, number);
-  const clause = "WHERE repo = ? AND (pull_request = ? OR task = ?) ORDER BY number DESC LIMIT 20";
-  const jobs = selectJobs(clause, repo.root, number, task?.name ?? null).reverse();
+  const clause = "WHERE repo = ? AND (pull_request = ? OR task_id = ?) ORDER BY number DESC LIMIT 20";
+  const jobs = selectJobs(clause, repo.root, number, task?.id ?? null).reverse();
   if (!task) return statusComment(null, jobs, null);
   const { gate } = await (await pullRequestRoute(repo)).land(task, { ...landRequest(site), dryRun: true });
-  return statusComment({ name: task.name, state: trackedTask(repo.root, task.name)?.state }, jobs, gate);
+  return statusComment({ name: task.name, state: (await describeTitled(repo, [task]))[0]?.state }, jobs, gate);
 }
 
 async function merge(site: Site, number: number): Promise<string> {
@@ -121,7 +121,7 @@ async function merge(site: Site, number: number): Promise<string> {
   const request = landRequest(site);
   const { outcome, gate, commit, base, remarks } = await (await pullRequestRoute(repo)).land(task, request);
   const startNext = isAutomatic(request.settings, "pull-request");
-  for (const remark of [...remarks, ...(await markMerged(repo, { startNext }))]) log(remark);
+  for (const remark of [...remarks, ...(await concludeLanded(repo, { startNext }))]) log(remark);
   if (outcome === "landed") return `Merged into ${plain(base)} as ${commit}.`;
   return gate ? `Not merged.\n\n${gateChecklist(gate)}` : "Not merged: it has no change.";
 }

@@ -1,13 +1,14 @@
 // Puts each job's result on its pull request or issue.
+
 import { queueComment } from "../../github/outbox.ts";
 import { queueStatus } from "../../github/statuses.ts";
 import { findAgent } from "../../jobs/agents/records.ts";
 import { originOf, roundsOfTree } from "../../jobs/delegation/rounds.ts";
 import type { Job } from "../../jobs/queue/job.ts";
 import { findJob } from "../../jobs/queue/records.ts";
-import { lastPullNumber, pullOf } from "../../landing/pull-request/record.ts";
+import { pullOf } from "../../landing/pull-request/record.ts";
 import { store, transaction } from "../../platform/store/store.ts";
-import { findTask } from "../../tasks/task.ts";
+import { taskWithId } from "../../tasks/task.ts";
 import { pauseComment, resultComment } from "./render.ts";
 import type { Site } from "./site.ts";
 
@@ -61,9 +62,9 @@ export function queueReports(site: Site): void {
 
 function threadOf({ repo }: Site, job: Job): number | "not yet" | null {
   const named = job.issue ?? job.pull_request;
-  if (named !== null || job.task === null) return named;
-  const task = findTask(repo, job.task);
-  if (!task) return job.state === "succeeded" ? lastPullNumber(repo, job.task) : null;
+  if (named !== null || job.task_id === null) return named;
+  const task = taskWithId(repo, job.task_id);
+  if (!task) return (job.state === "succeeded" && pullOf({ id: job.task_id })?.number) || null;
   return pullOf(task)?.number ?? (job.commit === null ? null : "not yet");
 }
 

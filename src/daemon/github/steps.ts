@@ -1,4 +1,5 @@
 // The daemon's two steps on GitHub. Both come before the workflow's, which then works from what they have learnt.
+
 import { commentFeed } from "../../github/comments.ts";
 import { followFeed } from "../../github/feed.ts";
 import { flushComments } from "../../github/outbox.ts";
@@ -14,11 +15,10 @@ import { currentSighting } from "../../landing/pull-request/sighting.ts";
 import { lookAtChecks, noticePull } from "../../landing/pull-request/watch.ts";
 import { landingSettings } from "../../landing/settings.ts";
 import { asWtError } from "../../platform/errors.ts";
-import { findTask, listTasks, type Task } from "../../tasks/task.ts";
-import { trackedTask, trackedTasks, updateTracked } from "../../workflow/goals/tracked.ts";
-import { isUnderWay } from "../../workflow/merged.ts";
+import { listTasks, type Task, taskWithId } from "../../tasks/task.ts";
+import type { StepContext } from "../../workflow/engine.ts";
+import { tasksUnderWay } from "../../workflow/goals/conclude.ts";
 import { workOn } from "../../workflow/work.ts";
-import type { StepContext } from "../extensions.ts";
 import { handleCommands, receiveComment } from "./inbox.ts";
 import { announcePauses, isPublic, oweReport, queueReports } from "./reports.ts";
 import { type Site, siteOf } from "./site.ts";
@@ -35,11 +35,10 @@ export async function reportJob(job: Job, context: StepContext): Promise<void> {
 
 async function publishResult(site: Site, job: Job): Promise<void> {
   oweReport(job);
-  const task = job.commit !== null && job.task !== null ? findTask(site.repo, job.task) : undefined;
-  if (task && workOn(task).activeJobs.length === 0) {
+  const task = job.commit !== null ? taskWithId(site.repo, job.task_id) : undefined;
+  if (task && workOn(task).atWork.length === 0) {
     await logFailure(site, async () => {
       await (await pullRequestRoute(site.repo)).publish(task);
-      updateTracked(job.repo, task.name, { pull_request: pullOf(task)?.number });
     });
   }
   queueReports(site);
@@ -55,8 +54,8 @@ export async function pollGitHub(context: StepContext): Promise<void> {
   await followFeed(repo, github, pullFeed(github, since), (pull) => noticePull(tasks, pull));
   await followFeed(repo, github, commentFeed(github, since), (comment) => receiveComment(repo, comment));
 
-  const underWay = new Set(trackedTasks(repo.root).flatMap((tracked) => (isUnderWay(tracked) ? tracked.name : [])));
-  const followed = tasks.filter((task) => underWay.has(task.name) && pullOf(task));
+  const underWay = new Set(tasksUnderWay(repo).map(({ id }) => id));
+  const followed = tasks.filter((task) => underWay.has(task.id) && pullOf(task));
   await lookAtChecks(github, followed);
   for (const task of followed) await logFailure(site, () => catchUp(site, task));
   await handleCommands(site);
@@ -68,10 +67,9 @@ export async function pollGitHub(context: StepContext): Promise<void> {
 async function catchUp({ repo, github, log }: Site, task: Task): Promise<void> {
   const number = pullOf(task)?.number;
   if (number === undefined) return;
-  if (trackedTask(repo.root, task.name)?.pull_request !== number)
-    updateTracked(repo.root, task.name, { pull_request: number });
+
   const { state, head } = await currentSighting({ task, github, number });
-  if (state !== "merged" || lastLanding(repo, task.name)?.head === head || workOn(task).activeJobs.length > 0) return;
+  if (state !== "merged" || lastLanding(task)?.head === head || workOn(task).atWork.length > 0) return;
   const request = { settings: landingSettings(repo), work: workOn, unattended: true };
   for (const remark of (await (await pullRequestRoute(repo)).land(task, request)).remarks) log(remark);
 }

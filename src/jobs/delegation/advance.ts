@@ -1,6 +1,5 @@
 // Moves a round on after one of its jobs has changed. Always called inside that change's transaction.
 import { fingerprint } from "../../platform/fingerprint.ts";
-import { setTaskState } from "../../workflow/goals/tracked.ts";
 import { recordEvent } from "../queue/events.ts";
 import { isActive, type Job } from "../queue/job.ts";
 import { updateJob } from "../queue/records.ts";
@@ -46,9 +45,7 @@ export function blockRound(parent: Job, round: Round, reason: string): void {
   const message = `Its delegations fell short: ${reason}.`;
   const error = { code: "delegation-failed", message, next: `Run those again with: wt job retry ${parent.id}` };
   const blocked = transition(parent, "block-parent", reason, { error });
-  if (parent.task !== null && isOnMainLine(parent)) {
-    setTaskState(parent.repo, parent.task, "blocked", `${parent.id}: ${reason}`);
-  }
+
   advanceTree(blocked);
 }
 
@@ -92,7 +89,6 @@ function pause(parent: Job, round: Round, reason: string): void {
   saveRound({ ...round, state: "paused", paused_until: until });
   const message = `${reason}. Decide with: wt job resume ${parent.id} retry|continue|abort`;
   recordEvent(parent, "awaiting_human", message);
-  if (parent.task !== null) setTaskState(parent.repo, parent.task, "awaiting_human", message);
 }
 
 function close(parent: Job, round: Round, children: Job[], killed: boolean, excuse: string | null): void {

@@ -4,7 +4,7 @@ import { continuationId, originOf } from "./rounds.ts";
 
 /** Queues the one job that goes back to an agent that delegated. With `stop`, its own delegations will be ignored. */
 export function queueContinuation(parent: Job, report: (string | null)[], stop: string | null): Job {
-  const { repo, agent, action, task, pull_request, issue, comment, model, timeout_ms, root_job_id } = parent;
+  const { repo, agent, action, task_id, pull_request, issue, comment, model, timeout_ms, root_job_id } = parent;
   const origin = originOf(parent);
   const prompt = [
     `${stop ? "Close" : "Continue"} ${origin.id}`,
@@ -16,7 +16,7 @@ export function queueContinuation(parent: Job, report: (string | null)[], stop: 
   ];
   return addJob(
     {
-      ...{ repo, agent, action, task, pull_request, issue, comment, model, timeout_ms },
+      ...{ repo, agent, action, task_id, pull_request, issue, comment, model, timeout_ms },
       prompt: prompt.filter(Boolean).join("\n\n"),
     },
     {

@@ -1,16 +1,19 @@
 // Turns a result's delegations into jobs, in the transaction that settles the job that made them.
+
 import { basename } from "node:path";
-import { recordAt } from "../../model/tasks.ts";
+import { blankTask, insertTask, storedTaskNamed } from "../../model/tasks.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { fingerprint } from "../../platform/fingerprint.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { POLICIES, type Policy } from "../../runtimes/runtime.ts";
+import { listTasks } from "../../tasks/task.ts";
 import { findAgent, saveAgent } from "../agents/records.ts";
 import { agentFor } from "../agents/types.ts";
 import { recordEvent } from "../queue/events.ts";
 import { addJob } from "../queue/insert.ts";
 import { isActive, type Job } from "../queue/job.ts";
 import { jobsOfTree, nextJobNumber } from "../queue/records.ts";
+import { repoAt } from "../repos.ts";
 import type { Delegation } from "../result/schema.ts";
 import { jobSettings } from "../settings.ts";
 import { advanceRound } from "./advance.ts";
@@ -106,7 +109,7 @@ function addChild(parent: Job, delegation: Delegation): void {
       agent: agentOf(parent, delegation),
       action,
       prompt: fitted(delegation.prompt + artifacts),
-      task: worktree ? (recordAt(worktree)?.name ?? basename(worktree)) : parent.task,
+      task_id: worktree ? taskFor(parent, worktree) : parent.task_id,
       model: delegation.model || null,
       timeout_ms: delegation.timeout,
     },
@@ -121,6 +124,14 @@ function addChild(parent: Job, delegation: Delegation): void {
       held: deps.length > 0,
     },
   );
+}
+
+/** By its path or its name. One that leads nowhere gets a record too: the job then fails, and its failure policy applies. */
+function taskFor({ repo }: Job, worktree: string): string {
+  const name = basename(worktree);
+  const tasks = listTasks(repoAt(repo));
+  const known = tasks.find(({ path }) => path === worktree) ?? storedTaskNamed(repo, name);
+  return (known ?? insertTask({ ...blankTask(repo, name), phase: "removed" })).id;
 }
 
 /** Cut to the limit of a prompt, leaving room for a character that the cut splits. */

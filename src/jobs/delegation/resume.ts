@@ -1,7 +1,6 @@
 // Rounds that have stopped, and how they go on.
 import { failed } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { setTaskState } from "../../workflow/goals/tracked.ts";
 import { recordEvent } from "../queue/events.ts";
 import { isActive, type Job } from "../queue/job.ts";
 import { appendToPrompt, requireJob } from "../queue/records.ts";
@@ -83,5 +82,4 @@ function reopen(parent: Job): void {
   if (!round || round.state === "open") return;
   saveRound({ ...round, state: "open", paused_until: null });
   if (round.state === "blocked") transition(parent, "unblock-parent", "its delegations are retried", { error: null });
-  if (parent.task !== null) setTaskState(parent.repo, parent.task, "implementing");
 }

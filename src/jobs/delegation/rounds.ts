@@ -88,3 +88,8 @@ export function isOnMainLine(job: Job): boolean {
 export function isKilled(root: string): boolean {
   return eventsOf(requireJob(root)).some(({ type }) => type === "killed");
 }
+
+/** The job in this task whose delegations have stopped until a person decides. */
+export function pausedJobIn({ id }: { id: string }): Job | undefined {
+  return selectJobs("WHERE task_id = ? AND id IN (SELECT parent FROM delegation_rounds WHERE state = 'paused')", id)[0];
+}

@@ -1,84 +1,80 @@
-// A branch lock says whose a task's branch is. It outlasts jobs, until the task is merged or the lock released.
+// A task's owner is the one agent that may implement in it, until it is merged or released. `wt lock` shows that as a
+// lock on its branch.
 
-import { recordsOf } from "../../model/tasks.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { briefOf, editTask, selectTasks, storedTask } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
-import { store, transaction } from "../../platform/store/store.ts";
+import { transaction } from "../../platform/store/store.ts";
+import { firstLine } from "../../platform/text.ts";
 import type { Task } from "../../tasks/task.ts";
-import { type Agent, findAgent } from "../agents/records.ts";
-import { errorOf, type Job, type Problem } from "../queue/job.ts";
+import { updateTask } from "../../tasks/task.ts";
+import type { Agent } from "../agents/records.ts";
+import { findAgent } from "../agents/records.ts";
+import type { Job, Problem } from "../queue/job.ts";
+import { errorOf } from "../queue/job.ts";
 import { jobsOfTask, requireJob } from "../queue/records.ts";
 
 export type BranchLock = { repo: string; branch: string; task: string; owner: string; acquired_at: string };
 
-export function branchLocks(): BranchLock[] {
-  return store().query<BranchLock, []>("SELECT * FROM branch_locks ORDER BY repo, branch").all();
+/** One whose task has been removed holds nobody back. */
+export function ownedTasks(): StoredTask[] {
+  return selectTasks("WHERE owned_at IS NOT NULL ORDER BY repo, details ->> 'branch'");
 }
 
-/** The task that it was taken for has been removed. Such a lock holds nobody back. */
-export function isStale({ repo, task, acquired_at }: BranchLock): boolean {
-  const record = recordsOf(repo).find(({ name }) => name === task);
-  return !record || (record.createdAt ?? "") > acquired_at;
+export function branchLockOf({ root, branch, name, owner, owned_at }: StoredTask): BranchLock {
+  return { repo: root, branch: branch ?? "", task: name, owner: owner ?? "", acquired_at: owned_at ?? "" };
 }
 
 /** Why this agent may not implement in the task, if someone else holds its branch. */
-export function branchProblem(root: string, task: string, agent: Pick<Agent, "name" | "type">): Problem | null {
-  const lock = store()
-    .query<BranchLock, [string, string]>("SELECT * FROM branch_locks WHERE repo = ? AND task = ?")
-    .get(root, task);
-  if (!lock || lock.owner === ownerName(agent) || isStale(lock)) return null;
+export function branchProblem(id: string, agent: Pick<Agent, "name" | "type">): Problem | null {
+  const task = storedTask(id);
+  if (!task?.owned_at || task.phase === "removed" || task.owner === ownerName(agent)) return null;
+  const { owner, branch } = task;
   return {
     code: "branch-locked",
-    message: `${lock.owner} holds the lock on ${lock.branch}.`,
-    next: `Give the job to ${lock.owner}, or release it: wt lock release ${lock.branch} --owner ${lock.owner}`,
+    message: `${owner} holds the lock on ${branch}.`,
+    next: `Give the job to ${owner}, or release it: wt lock release ${branch} --owner ${owner}`,
   };
 }
 
-/** Takes the lock for an implement job and returns its owner. A delegated job acts for the agent at its tree's root. */
-export function lockBranch(task: Task, job: Job): string {
+/** Makes an implement job's agent the task's owner. A delegated job acts for the agent at its tree's root. */
+export function ownTask(task: Task, job: Job): void {
   const { agent: name } = requireJob(job.root_job_id);
   const agent = findAgent(name) ?? { name, type: null };
-  const problem = branchProblem(task.repo.root, task.name, agent);
+  const problem = branchProblem(task.id, agent);
   if (problem) throw errorOf(problem, "refused");
   if (task.branch === null) {
     throw refused("no-branch", `"${task.name}" is on no branch.`, `Give it one: git -C ${task.path} switch -c <name>`);
   }
-  store().run("INSERT OR REPLACE INTO branch_locks (repo, branch, task, owner, acquired_at) VALUES (?, ?, ?, ?, ?)", [
-    task.repo.root,
-    task.branch,
-    task.name,
-    ownerName(agent),
-    new Date().toISOString(),
-  ]);
-  return ownerName(agent);
+  const title = task.title ?? (firstLine(briefOf(task)).slice(0, 200) || job.title);
+  updateTask(task, { title, owner: ownerName(agent), owned_at: new Date().toISOString(), concluded: false });
 }
 
-/** By its branch or its task. */
-export function requireBranchLock(root: string, name: string): BranchLock {
-  const lock = branchLocks().find(({ repo, branch, task }) => repo === root && (branch === name || task === name));
-  if (lock) return lock;
+/** By its branch or its name, a live one first. */
+export function requireOwnedTask(root: string, name: string): StoredTask {
+  const named = ownedTasks().filter((task) => task.root === root && (task.branch === name || task.name === name));
+  const task = named.find(({ phase }) => phase === "open") ?? named[0];
+  if (task) return task;
   throw failed("no-lock", `Nobody holds a lock on ${name}.`, "See the locks with: wt lock list");
 }
 
 /** Refuses while a job is running on the branch. `owner`, when given, must be the holder. */
 export function releaseBranchLock(root: string, name: string, owner: string | undefined): BranchLock {
   return transaction(() => {
-    const lock = requireBranchLock(root, name);
+    const task = requireOwnedTask(root, name);
+    const lock = branchLockOf(task);
     if (owner !== undefined && owner.toLowerCase() !== lock.owner) {
       const message = `${lock.owner} holds the lock on ${lock.branch}, not ${owner}.`;
       throw refused("not-owner", message, `Pass --owner ${lock.owner} to release it.`);
     }
-    const running = jobsOfTask(root, lock.task).find((job) => job.state === "running" && job.action === "implement");
+    const running = jobsOfTask(task).find((job) => job.state === "running" && job.action === "implement");
     if (running) {
       const next = `Let it finish, or: wt job cancel ${running.id}`;
       throw refused("in-use", `${running.id} is working on ${lock.branch}.`, next);
     }
-    unlockTask(root, lock.task);
+    editTask(task.id, { owned_at: null });
     return lock;
   });
-}
-
-export function unlockTask(root: string, task: string): void {
-  store().run("DELETE FROM branch_locks WHERE repo = ? AND task = ?", [root, task]);
 }
 
 /** The instances of a type come and go, so they hold a branch in the type's name. */

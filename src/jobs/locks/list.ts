@@ -1,4 +1,5 @@
-import { type BranchLock, branchLocks, isStale, requireBranchLock } from "./branch-locks.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { branchLockOf, ownedTasks, requireOwnedTask } from "./branch-locks.ts";
 import { type HeldLock, heldLocks } from "./claims.ts";
 
 /** A branch lock's key is its branch, and no job holds it. */
@@ -10,7 +11,7 @@ export type ListedLock = Omit<HeldLock, "kind" | "job"> & {
 };
 
 export function listLocks(root?: string): ListedLock[] {
-  return [...branchLocks().map(listed), ...heldLocks()].filter(({ repo }) => root === undefined || repo === root);
+  return [...ownedTasks().map(listed), ...heldLocks()].filter(({ repo }) => root === undefined || repo === root);
 }
 
 /** A session or checkout lock, by its key. */
@@ -19,9 +20,10 @@ export function findHeldLock(key: string): HeldLock | undefined {
 }
 
 export function requireListedLock(root: string, name: string): ListedLock {
-  return listed(requireBranchLock(root, name));
+  return listed(requireOwnedTask(root, name));
 }
 
-function listed(lock: BranchLock): ListedLock {
-  return { key: lock.branch, kind: "branch", ...lock, shared: false, job: null, stale: isStale(lock) };
+function listed(task: StoredTask): ListedLock {
+  const lock = branchLockOf(task);
+  return { key: lock.branch, kind: "branch", ...lock, shared: false, job: null, stale: task.phase === "removed" };
 }

@@ -21,7 +21,7 @@ export function enqueue(request: NewJob, { asType = false } = {}): Job {
     const readOnly = policyProblem(agent, request.action);
     const problem =
       accessProblem(agent, request.repo, readOnly ? null : request.action) ??
-      (request.action === "implement" && request.task ? branchProblem(request.repo, request.task, agent) : null);
+      (request.action === "implement" && request.task_id ? branchProblem(request.task_id, agent) : null);
     if (problem) throw errorOf(problem);
     const job = addJob({ ...request, agent: agent.name });
     return readOnly ? settle(job, "block", { error: readOnly }) : job;

@@ -1,22 +1,15 @@
-import { store } from "../../platform/store/store.ts";
+import type { LoggedEvent } from "../../model/events.ts";
+import { appendEvent, eventsAfter } from "../../model/events.ts";
 import type { Job } from "./job.ts";
 
 /** `type` is the state that a job moved to, or a word for something else that happened, such as `committed`. */
-export type JobEvent = { id: number; at: string; type: string; message: string };
+export type JobEvent = Pick<LoggedEvent, "id" | "at" | "type" | "message">;
 
-const LONGEST_MESSAGE = 2000;
-
-export function recordEvent(job: Job, type: string, message: string): void {
-  store()
-    .query("INSERT INTO job_events (job, at, type, message) VALUES (?, ?, ?, ?)")
-    .run(job.number, new Date().toISOString(), type, message.slice(0, LONGEST_MESSAGE));
+export function recordEvent({ repo, task_id, number }: Job, type: string, message: string): void {
+  appendEvent({ repo, task: task_id, job: number, type, message });
 }
 
 /** Oldest first. */
-export function eventsOf(job: Job, afterId = 0): JobEvent[] {
-  return store()
-    .query<JobEvent, [number, number]>(
-      "SELECT id, at, type, message FROM job_events WHERE job = ? AND id > ? ORDER BY id",
-    )
-    .all(job.number, afterId);
+export function eventsOf(job: Job): JobEvent[] {
+  return eventsAfter(0, { job: job.number }).map(({ id, at, type, message }) => ({ id, at, type, message }));
 }

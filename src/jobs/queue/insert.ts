@@ -1,12 +1,14 @@
+import { planTask } from "../../model/goals.ts";
+import { storedTaskNamed } from "../../model/tasks.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { firstLine } from "../../platform/text.ts";
-import { planTaskFor } from "../../workflow/goals/tracked.ts";
+import { nameFrom } from "../../tasks/name.ts";
 import { recordEvent } from "./events.ts";
 import type { Job } from "./job.ts";
 import { insertJob, nextJobNumber } from "./records.ts";
 
-type Optional = "task" | "pull_request" | "issue" | "comment" | "expected_head" | "model" | "timeout_ms";
+type Optional = "task_id" | "pull_request" | "issue" | "comment" | "expected_head" | "model" | "timeout_ms";
 
 export type NewJob = Pick<Job, "repo" | "agent" | "action"> &
   Partial<Pick<Job, Optional>> & {
@@ -37,10 +39,18 @@ export function addJob(request: NewJob, lineage: Lineage = { kind: "request" }):
       number,
       key: request.key ?? null,
       state: "queued",
-      task: request.task ?? (action === "implement" ? planTaskFor(repo, prompt, number) : null),
+      task_id: request.task_id ?? (action === "implement" ? planTaskFor(repo, prompt, number) : null),
       created_at: new Date().toISOString(),
     });
     recordEvent(job, "queued", `${action} for ${job.agent}`);
     return job;
   });
+}
+
+/** Returns its id. The job's number keeps its name apart from others. */
+function planTaskFor(root: string, prompt: string, jobNumber: number): string {
+  const wanted = `${nameFrom(prompt) || "job"}-${jobNumber}`;
+  let name = wanted;
+  for (let count = 2; storedTaskNamed(root, name); count++) name = `${wanted}-${count}`;
+  return planTask(root, name, { title: firstLine(prompt).slice(0, 200), brief: prompt }).id;
 }

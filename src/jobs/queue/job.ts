@@ -60,7 +60,8 @@ export type Job = Usage & {
   action: Action;
   /** The prompt's first line. */
   title: string;
-  /** The task whose worktree it runs in; null for the main checkout. */
+  /** The task whose worktree it runs in, and the name that it has now; null for the main checkout. */
+  task_id: string | null;
   task: string | null;
   pull_request: number | null;
   issue: number | null;

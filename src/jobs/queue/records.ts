@@ -6,10 +6,11 @@ import type { Job, JobState } from "./job.ts";
 
 type JsonColumn = "delegation" | "result" | "error";
 type Row = Omit<Job, JsonColumn | "held"> & Record<JsonColumn, string | null> & { held: number };
-export type JobChanges = Partial<Omit<Job, "id" | "number" | "state">>;
+export type JobChanges = Partial<Omit<Job, "id" | "number" | "state" | "task">>;
 type NewRow = JobChanges & Pick<Job, "id" | "number" | "state"> & { key: string | null; prompt: string };
 
-const COLUMNS = `id, number, kind, state, repo, agent, action, title, task, pull_request, issue, comment, expected_head,
+const COLUMNS = `id, number, kind, state, repo, agent, action, title, task_id,
+  (SELECT name FROM tasks WHERE tasks.id = task_id) AS task, pull_request, issue, comment, expected_head,
   head, "commit", model, timeout_ms, attempt, held, not_before, parent_job_id, root_job_id, delegation_id,
   delegation_depth, delegation, runtime, session, temporary_worker, input_tokens, output_tokens, cost_usd, created_at,
   started_at, finished_at, result, error`;
@@ -41,16 +42,15 @@ export function appendToPrompt({ number }: Job, text: string): void {
 }
 
 /** Oldest first. */
-export function jobsOfTask(root: string, task: string): Job[] {
-  const clause = "INDEXED BY jobs_by_task WHERE repo = ? AND task = ? ORDER BY number";
-  return selectJobs(clause, root, task);
+export function jobsOfTask({ id }: { id: string }): Job[] {
+  return selectJobs("WHERE task_id = ? ORDER BY number", id);
 }
 
 /** The session in which this job's agent last succeeded in the same checkout. */
-export function lastSession({ repo, task, agent, runtime }: Job): string | null {
-  const clause = `WHERE repo = ? AND task IS ? AND agent = ? AND runtime = ? AND state = 'succeeded'
+export function lastSession({ repo, task_id, agent, runtime }: Job): string | null {
+  const clause = `WHERE repo = ? AND task_id IS ? AND agent = ? AND runtime = ? AND state = 'succeeded'
     AND temporary_worker IS NULL ORDER BY number DESC LIMIT 1`;
-  return selectJobs(clause, repo, task, agent, runtime)[0]?.session ?? null;
+  return selectJobs(clause, repo, task_id, agent, runtime)[0]?.session ?? null;
 }
 
 /** A root job and all that came of it, oldest first. */
@@ -68,7 +68,9 @@ type JobFilter = { repo?: string; agent?: string; task?: string; state?: JobStat
 /** Newest first: every active job that matches, and the latest `limit` finished ones (-1 for all). */
 export function listJobs(filter: JobFilter, limit: number): Job[] {
   const given = (["repo", "agent", "task", "state"] as const).filter((column) => filter[column] !== undefined);
-  const matches = given.map((column) => `AND ${column} = ?`).join(" ");
+  const matches = given
+    .map((column) => (column === "task" ? "AND task_id IN (SELECT id FROM tasks WHERE name = ?)" : `AND ${column} = ?`))
+    .join(" ");
   const values = given.map((column) => filter[column] ?? null);
   return [
     ...selectJobs(`INDEXED BY jobs_active WHERE finished_at IS NULL ${matches}`, ...values),

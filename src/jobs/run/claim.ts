@@ -1,11 +1,16 @@
 // Takes a queued job for this process: its locks, its claim and its new state, all in one transaction.
 
+import { existsSync } from "node:fs";
+import { readChangesNow } from "../../git/changes.ts";
+import { describeHolder, isCaller, obstacleToLease, occupantsOf } from "../../model/leases.ts";
+import { storedTask } from "../../model/tasks.ts";
 import { asWtError } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { isAgent } from "../../runtimes/runtime.ts";
+import { classifyChanges } from "../../tasks/uncommitted.ts";
 import { accessProblem, policyProblem } from "../agents/admission.ts";
 import { type Agent, requireAgent } from "../agents/records.ts";
-import { claimOn, isFree, type Lock, takeClaim } from "../locks/claims.ts";
+import { claimOn, isFree, leaseFor, takeClaim } from "../locks/claims.ts";
 import { type Job, problemOf } from "../queue/job.ts";
 import { requireJob } from "../queue/records.ts";
 import { settle } from "../queue/settle.ts";
@@ -20,13 +25,12 @@ export function claimJob(id: string): Claimed | null {
     const job = requireJob(id);
     if (job.state !== "queued" || job.held || claimOn(job)) return null;
     const agent = admittedAgent(job);
-    const checkout = checkoutLocks(job);
-    if (!agent || !checkout.every(isFree)) return null;
+    if (!agent || whyJobWaits(job)) return null;
 
     const own = sessionLocks(agent);
     const worker = own.every(isFree) ? null : freeTemporaryWorker(job, agent);
     if (worker === undefined) return null;
-    takeClaim(job, [...checkout, ...(worker === null ? own : [agentLock(worker)])]);
+    takeClaim(job, worker === null ? own : [agentLock(worker)]);
     const message = worker === null ? `by ${agent.name}` : `by ${worker}, since ${agent.name} is busy`;
     const started = { started_at: new Date().toISOString(), runtime: agent.runtime, temporary_worker: worker };
     return { agent, job: transition(job, "start", message, { ...started, not_before: null, error: null }) };
@@ -49,19 +53,31 @@ function admittedAgent(job: Job): Agent | null {
   return error ? null : agent;
 }
 
-/** An implement job has its worktree to itself. No job is meant to write to the main checkout, so that has no lock. */
-function checkoutLocks({ repo, task, action }: Job): Lock[] {
-  return task === null ? [] : [{ key: `checkout:${repo}:${task}`, kind: "checkout", shared: action !== "implement" }];
+/** What keeps a queued job from its task's lease, if anything does. */
+export function whyJobWaits(job: Job): string | null {
+  const task = storedTask(job.task_id);
+  if (!task) return null;
+  const holder = obstacleToLease(task, leaseFor(job));
+  if (holder) return describeHolder(holder);
+  const { path } = task;
+  // An idle agent may have unfinished files, which the job would commit as its own.
+  const [idler] =
+    job.action === "implement"
+      ? occupantsOf(task, (other) => isCaller(other, task) || other.key.startsWith("command:"))
+      : [];
+  if (!idler || path === null || !existsSync(path)) return null;
+  const { work } = classifyChanges({ ...task, path }, readChangesNow(path));
+  return work.length > 0 ? `${idler.session?.runtime ?? idler.label} is open there, with uncommitted changes` : null;
 }
 
 /** Two agents may share a session, and an agent has none until its first turn, so both are locked. */
-function sessionLocks({ name, runtime, session }: Agent): Lock[] {
+function sessionLocks({ name, runtime, session }: Agent): string[] {
   if (!isAgent(runtime) || session === null) return [agentLock(name)];
-  return [agentLock(name), { key: `runtime:${runtime}:${session}`, kind: "session", shared: false }];
+  return [agentLock(name), `runtime:${runtime}:${session}`];
 }
 
-function agentLock(name: string): Lock {
-  return { key: `agent:${name}`, kind: "session", shared: false };
+function agentLock(name: string): string {
+  return `agent:${name}`;
 }
 
 /** A type's instances are bounded by `max_background` instead, and continuations need the session's own memory. */

@@ -1,13 +1,18 @@
 // Commits what an implement job left in its worktree. Whatever goes wrong, the files stay as they are.
+
 import { join } from "node:path";
-import { git, gitReason, splitNul } from "../../git/git.ts";
+import type { Change } from "../../git/changes.ts";
+import { git, gitReason } from "../../git/git.ts";
 import { checkedOutBranch } from "../../git/repo.ts";
+import { eventsAfter } from "../../model/events.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
+import { modifiedAt } from "../../platform/lazy-fs.ts";
 import { runSupervised } from "../../platform/supervised.ts";
 import { firstLine, listSome } from "../../platform/text.ts";
-import { fingerprintOf } from "../../tasks/included.ts";
 import type { Task } from "../../tasks/task.ts";
+import { readUncommitted } from "../../tasks/uncommitted.ts";
+import type { Job } from "../queue/job.ts";
 import type { Answer } from "../result/schema.ts";
 import { type Run, timedOut } from "./conversation.ts";
 
@@ -24,24 +29,34 @@ export function requireOwnBranch({ name, path, gitDir, branch }: Task): void {
   );
 }
 
-/** `git status` entries, less the files that are still as the task's set-up left them. */
-export async function uncommittedWork(task: Task): Promise<{ status: string; path: string }[]> {
-  const listing = await git(task.path, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
-  return splitNul(listing)
-    .map((entry) => ({ status: entry.slice(0, 2), path: entry.slice(3) }))
-    .filter(
-      ({ path }) => !Object.hasOwn(task.baseline, path) || task.baseline[path] !== fingerprintOf(join(task.path, path)),
-    );
+/** Notes stay uncommitted, unless they are all that the job wrote: then they are what it was asked for. */
+export async function workToCommit({ started_at }: Job, task: Task): Promise<Change[]> {
+  const { work, notes } = await readUncommitted(task);
+  // File times come from a coarser clock than the job's.
+  const isFresh = ({ path }: Change): boolean =>
+    (modifiedAt(join(task.path, path)) ?? 0) >= Date.parse(started_at ?? "") - 20;
+  return work.length > 0 ? work : notes.filter(isFresh);
+}
+
+/** A session is refused by no lease, so one may have taken a turn beside the job. Its files cannot be told from the job's. */
+function requireSoleWriter({ id, started_at }: Job, task: Task): void {
+  const tookTurn = eventsAfter(0, { task: task.id }).some(
+    ({ type, at }) => type === "agent_working" && at > (started_at ?? ""),
+  );
+  if (!tookTurn) return;
+  const message = `An agent took a turn in "${task.name}" while ${id} ran, so nothing was committed.`;
+  throw refused("in-use", message, `Both wrote to ${task.path}. Look at the files, and commit what is right.`);
 }
 
 /** Also concludes a merge that is in progress. The repo's own commit hooks run. */
 export async function commitWork(run: Run, task: Task, answer: Answer): Promise<void> {
   requireOwnBranch(task);
-  const work = await uncommittedWork(task);
+  const work = await workToCommit(run.job, task);
   if (work.length === 0 && readRaw(join(task.gitDir, "MERGE_HEAD")) === null) return;
+  requireSoleWriter(run.job, task);
   const again = `wt job retry ${run.job.id}`;
   const conflicted = work.filter(
-    ({ status, path }) => UNMERGED.test(status) && /^<{7} /m.test(readRaw(join(task.path, path)) ?? ""),
+    ({ state, path }) => UNMERGED.test(state) && /^<{7} /m.test(readRaw(join(task.path, path)) ?? ""),
   );
   if (conflicted.length > 0) {
     const paths = listSome(conflicted.map(({ path }) => path));
@@ -60,7 +75,7 @@ export async function commitWork(run: Run, task: Task, answer: Answer): Promise<
     const message = `The work is in ${task.path} but could not be committed: ${gitReason(output) || "a hook refused it"}`;
     throw failed("commit-failed", message, `Commit it yourself, or fix that and: ${again}`);
   };
-  const unstaged = work.flatMap(({ status, path }) => (status.endsWith(" ") ? [] : [path]));
+  const unstaged = work.flatMap(({ state, path }) => (state.endsWith(".") ? [] : [path]));
   if (unstaged.length > 0)
     await change(
       ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],

@@ -6,8 +6,8 @@ import { asWtError, failed, systemCode, WtError } from "../../platform/errors.ts
 import type { ProcessTree } from "../../platform/process-tree.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { type Task, taskEnvironment } from "../../tasks/task.ts";
-import { beginImplementing } from "../../workflow/goals/start.ts";
 import { findType } from "../agents/types.ts";
+import { ownTask } from "../locks/branch-locks.ts";
 import { recordTree, releaseClaim } from "../locks/claims.ts";
 import { recordEvent } from "../queue/events.ts";
 import { errorOf, type Job } from "../queue/job.ts";
@@ -15,7 +15,7 @@ import { requireJob, updateJob } from "../queue/records.ts";
 import type { Answer } from "../result/schema.ts";
 import { jobSettings } from "../settings.ts";
 import type { Claimed } from "./claim.ts";
-import { commitWork, requireOwnBranch, uncommittedWork } from "./commit.ts";
+import { commitWork, requireOwnBranch, workToCommit } from "./commit.ts";
 import { converse, type Run } from "./conversation.ts";
 import { explainDenial } from "./failures.ts";
 import { finishJob, type Outcome } from "./finish.ts";
@@ -60,7 +60,7 @@ async function prepare({ job, agent }: Claimed, signal: AbortSignal): Promise<Ru
       updateJob(job, { head });
       if (job.action !== "implement" || !task) return;
       requireOwnBranch(task);
-      beginImplementing(task, job);
+      ownTask(task, job);
     });
   }
   const supervision = {
@@ -102,7 +102,7 @@ async function perform(run: Run): Promise<Outcome> {
 }
 
 async function hasWorked(job: Job, task: Task): Promise<boolean> {
-  return (await uncommittedWork(task)).length > 0 || (await resolveCommit(task.path, "HEAD")) !== job.head;
+  return (await workToCommit(job, task)).length > 0 || (await resolveCommit(task.path, "HEAD")) !== job.head;
 }
 
 async function commit(run: Run, task: Task, answer: Answer): Promise<Outcome> {

@@ -3,13 +3,10 @@
 import { resolveCommit, tryGit } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import { mainCheckout } from "../../git/repo.ts";
-import { occupy } from "../../model/leases.ts";
 import { refused } from "../../platform/errors.ts";
-import { thisProcess } from "../../platform/process-identity.ts";
 import { baseTips } from "../../tasks/base.ts";
+import { openTask } from "../../tasks/create/open.ts";
 import type { Task } from "../../tasks/task.ts";
-import { openTask } from "../../workflow/goals/start.ts";
-import { occupantKey } from "../locks/claims.ts";
 import { recordEvent } from "../queue/events.ts";
 import type { Job } from "../queue/job.ts";
 import { repoAt } from "../repos.ts";
@@ -21,9 +18,8 @@ const LONGEST_DIFF = 100_000;
 
 export async function prepareWorkplace(job: Job): Promise<Workplace> {
   const repo = repoAt(job.repo);
-  const { task, remarks } = job.task === null ? { task: null, remarks: [] } : await openTask(repo, job.task);
+  const { task, remarks } = job.task_id === null ? { task: null, remarks: [] } : await openTask(repo, job.task_id);
   for (const remark of remarks) recordEvent(job, "remark", remark);
-  if (task) occupy({ key: occupantKey(job), path: task.path, label: job.id, ...thisProcess() });
 
   const folder = task?.path ?? mainCheckout(repo);
   const head = job.action === "ask" && job.expected_head === null ? null : await resolveCommit(folder, "HEAD");

@@ -22,8 +22,8 @@ export type Check = {
 
 /** What agents have done on a branch. Jobs lie above landing, so callers pass this down. */
 export type Work = {
-  /** Jobs that are queued or running there, such as "job 12". */
-  activeJobs: string[];
+  /** Jobs that are queued or running there, and turns that are under way: "job-12", "claude's turn". */
+  atWork: string[];
   /** Whoever wrote any of it. Their approval does not count. */
   authors: string[];
   /** Oldest first, of any commit. */

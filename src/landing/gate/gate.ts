@@ -69,9 +69,12 @@ function clean({ dirtyFiles }: GateFacts): Finding {
   return blocked(`uncommitted changes in ${listSome(dirtyFiles)}`, "Commit them.");
 }
 
-function idle({ activeJobs }: GateFacts): Finding {
-  if (activeJobs.length === 0) return passed("no job on its branch");
-  return pending(`${listSome(activeJobs)} still to finish on its branch`, "Wait, or end it with: wt job cancel <job>");
+function idle({ atWork }: GateFacts): Finding {
+  if (atWork.length === 0) return passed("no job on its branch");
+  return pending(
+    `${listSome(atWork)} still to finish on its branch`,
+    "Wait for that. A job can be ended with: wt job cancel <job>",
+  );
 }
 
 function scope({ scopeViolations }: GateFacts): Finding {

@@ -3,6 +3,7 @@
 import { hasMergeTree } from "../../git/git.ts";
 import { openScratch } from "../../git/snapshot.ts";
 import { trialMerge } from "../../git/trial-merge.ts";
+import { knownConflicts, rememberConflicts } from "../../tasks/status/compare.ts";
 import { baseToMerge } from "../../tasks/status/landed-head.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
@@ -50,10 +51,14 @@ export function notRun(command: string, head: string): Check {
 async function baseConflicts({ task, standing }: TaskState): Promise<GateFacts["conflicts"]> {
   const { tip, base, behind, merged, landed } = standing;
   if (behind === 0 || isMerged(standing)) return [];
-  if (!tip || !base || merged === "?" || !(await hasMergeTree())) return "unknown";
+  if (!tip || !base || merged === "?") return "unknown";
+  const known = knownConflicts(tip.commit, base.commit);
+  if (known || !(await hasMergeTree())) return known ?? "unknown";
   using scratch = openScratch(task.repo);
   const ours = await baseToMerge(task.repo, base.commit, landed, scratch.env);
-  return (await trialMerge(task.repo, scratch, [ours, tip.commit])).conflicts;
+  const { conflicts } = await trialMerge(task.repo, scratch, [ours, tip.commit]);
+  rememberConflicts(tip.commit, base.commit, conflicts);
+  return conflicts;
 }
 
 /** A result counts only for the head and the base that it ran on. A failed set-up stands for them all. */

@@ -1,16 +1,17 @@
-import { readTaskChanges, violationsIn } from "../../tasks/scope-audit.ts";
+import { readViolations } from "../../tasks/scope-audit.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { openOperation } from "../../tasks/sync.ts";
+import { restatingAdvice } from "../../tasks/task.ts";
+import { pathsOf } from "../../tasks/uncommitted.ts";
 import type { GateFacts, Hold } from "./facts.ts";
 
 /** What a task's own worktree tells the gate, whatever the route. */
 export async function worktreeFacts(
   state: TaskState,
 ): Promise<Pick<GateFacts, "dirtyFiles" | "scopeViolations" | "holds">> {
-  const changes = await readTaskChanges(state);
   return {
-    dirtyFiles: changes.uncommitted,
-    scopeViolations: violationsIn(state.task.scope, changes).map(({ path }) => path),
+    dirtyFiles: pathsOf(state.changes ?? []),
+    scopeViolations: (await readViolations(state)).map(({ path }) => path),
     holds: holdsOn(state),
   };
 }
@@ -18,6 +19,7 @@ export async function worktreeFacts(
 function holdsOn({ task, standing, changes }: TaskState): Hold[] {
   const holds: Hold[] = [];
   const block = (detail: string, next: string): void => void holds.push({ state: "blocked", detail, next });
+  if (task.rulesLost) block("its base, scope and checks are not on record here", restatingAdvice(task));
   if (changes === null && !task.missing) block("git cannot read its folder", "Run: wt doctor");
   const open = openOperation(task);
   if (open) {

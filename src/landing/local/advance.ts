@@ -1,9 +1,10 @@
 // Moves a local branch forward, with whichever checkout has it. Uncommitted work there is never disturbed.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readChanges } from "../../git/changes.ts";
 import { git, gitReason, resolveCommit, splitNul, tryGit } from "../../git/git.ts";
-import { checkoutOf, coppiceDir, linkedWorktrees, type Repo } from "../../git/repo.ts";
+import { checkoutsOf, coppiceDir, linkedWorktrees, locate, type Repo } from "../../git/repo.ts";
 import { readRaw } from "../../platform/files.ts";
 import { acquireLock, tryLock } from "../../platform/lock.ts";
 import { withTilde } from "../../platform/paths.ts";
@@ -97,8 +98,11 @@ async function filesInTheWay(checkout: string, { from, to }: Move): Promise<stri
 }
 
 function checkoutWith(repo: Repo, branch: string): string | null {
-  const checkout = checkoutOf(repo, branch);
-  return checkout && existsSync(join(checkout, ".git")) ? checkout : null;
+  return (
+    checkoutsOf(repo, branch).find(
+      (checkout) => locate(checkout)?.repo.commonDir === repo.commonDir && existsSync(join(checkout, ".git")),
+    ) ?? null
+  );
 }
 
 /** HEAD is detached meanwhile, and the rebase could not end if the branch had moved. */

@@ -1,15 +1,18 @@
 // One try at landing a task with git alone: judge, build the merged result, check it, judge again, move the base.
 // The base moves in one step, and only to a commit that was checked on top of where the base still is.
-import { isAncestor } from "../../git/git.ts";
+
+import { isAncestor, resolveCommit } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
+import { takeLease } from "../../model/leases.ts";
 import { readState } from "../../tasks/status/status.ts";
-import { requireTask, type Task } from "../../tasks/task.ts";
+import { refreshTask, type Task } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";
 import { judge, passesExcept, SETTLED_BY_LANDING } from "../gate/gate.ts";
 import { notRun, offlineFacts, type Terms } from "../gate/offline-facts.ts";
 import { rememberChecks } from "../gate/seen-checks.ts";
 import { clearAway, confirmLandings, intendLanding, type Landed, lastLanding, recordLanding } from "../landed.ts";
 import type { Landing, LandRequest } from "../route.ts";
+import { asLastStep, LANDING } from "../route.ts";
 import { advanceBase, obstacleTo } from "./advance.ts";
 import { checkSite } from "./checks.ts";
 import { combine } from "./combine.ts";
@@ -29,7 +32,7 @@ export async function attemptLanding(task: Task, attempt: Attempt): Promise<Land
   const target = await findTarget(task, refs, facts.head);
   if (!("branch" in target)) return heldBack(facts, target);
 
-  const isAtRest = facts.dirtyFiles.length + facts.activeJobs.length === 0;
+  const isAtRest = !task.rulesLost && facts.dirtyFiles.length + facts.atWork.length === 0;
   const earlier = isAtRest && (await landedEarlier(task, facts.head, target));
   if (earlier) return { ...unjudged("landed", target), commit: earlier.commit, ...(await clearAway(task, attempt)) };
   if (isAtRest && !hasChanges) return unjudged("empty", target);
@@ -46,7 +49,7 @@ export function heldBack(facts: GateFacts, ...holds: Hold[]): Landing {
 }
 
 export async function readFacts(task: Task, attempt: Attempt): Promise<{ facts: GateFacts; hasChanges: boolean }> {
-  const state = await readState(requireTask(task.repo, task.name));
+  const state = await readState(refreshTask(task));
   const facts = await offlineFacts(state, attempt.work(task), { ...attempt, route: "local" });
   return { facts, hasChanges: state.standing.merged === "no" || state.standing.merged === "?" };
 }
@@ -68,6 +71,7 @@ async function buildAndLand(
   const { head } = known;
   const { branch, current, onto } = target;
   const { commands } = attempt.verify;
+  using _checking = takeLease(task, "present", LANDING);
   using site = await openSite(repo, branch, onto);
   const result = await combine(site.path, task, head, onto, attempt.settings.method);
   const built = { base: branch, behind: 0, conflicts: [], checks: commands.map((command) => notRun(command, head)) };
@@ -89,9 +93,13 @@ async function buildAndLand(
   }
 
   attempt.signal?.throwIfAborted();
-  const landed: Landed = { task: task.name, head, base: branch, commit: result.commit, route: "local" };
-  intendLanding(repo, landed);
-  const moved = await advanceBase(repo, move);
+  const landed: Landed = { task: task.id, head, base: branch, commit: result.commit, route: "local" };
+  const moved = await asLastStep(task, async () => {
+    if (task.branch !== null && (await resolveCommit(repo.root, `refs/heads/${task.branch}`)) !== head)
+      return "overtaken";
+    intendLanding(repo, landed);
+    return advanceBase(repo, move);
+  });
   if (moved === "overtaken") return "again";
   if (moved !== "moved") return heldBack(facts, moved);
   recordLanding(repo, landed);
@@ -101,7 +109,7 @@ async function buildAndLand(
 /** A landing of this very head that was killed before it removed the task, or was told to keep it. */
 async function landedEarlier(task: Task, head: string, { current }: Target): Promise<Landed | null> {
   await confirmLandings(task.repo);
-  const last = lastLanding(task.repo, task.name, task.createdAt);
+  const last = lastLanding(task);
   return last?.head === head && (await isAncestor(task.repo.root, last.commit, current)) ? last : null;
 }
 

@@ -1,9 +1,11 @@
 // Builds the commit that the base would become.
+
 import { git, gitError, isAncestor, tryGit } from "../../git/git.ts";
+import { briefOf } from "../../model/tasks.ts";
 import { firstLine } from "../../platform/text.ts";
 import { baseToMerge, findLandedHead } from "../../tasks/status/landed-head.ts";
 import { unmergedFiles } from "../../tasks/sync.ts";
-import { briefOf, type Task } from "../../tasks/task.ts";
+import type { Task } from "../../tasks/task.ts";
 import type { Method } from "../settings.ts";
 import { QUIETLY } from "./site.ts";
 

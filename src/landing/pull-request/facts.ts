@@ -1,6 +1,7 @@
 // Turns a sighting of a pull request into what the gate is told.
+
 import { readState } from "../../tasks/status/status.ts";
-import { findTask } from "../../tasks/task.ts";
+import { taskWithId } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";
 import { worktreeFacts } from "../gate/worktree-facts.ts";
 import type { LandRequest } from "../route.ts";
@@ -9,7 +10,7 @@ import { pullOf, type Sighting } from "./record.ts";
 import type { Linked } from "./sighting.ts";
 
 export async function pullFacts({ task, number }: Linked, seen: Sighting, request: LandRequest): Promise<GateFacts> {
-  const state = await readState(findTask(task.repo, task.name) ?? task);
+  const state = await readState(taskWithId(task.repo, task.id) ?? task);
   const worktree = await worktreeFacts(state);
   const holds = [...holdsOn(number, seen, state.standing.tip?.commit), ...worktree.holds];
   if (request.unattended && pullOf(task)?.borrowed) {

@@ -70,7 +70,7 @@ export async function concludeMerge(
   // Before the record, since a merge that is on record is never concluded again.
   const isOurs = pullOf(task)?.passed === head;
   const remarks = isOurs ? await reportGate(linked, head, null) : [];
-  recordLanding(task.repo, { task: task.name, head, base, commit, route: "pull-request" });
+  recordLanding(task.repo, { task: task.id, head, base, commit, route: "pull-request" });
   const problem = await updateLocalBase(linked, merged).catch(messageOf);
   if (problem) remarks.push(`Your ${base} was not brought forward: ${problem}`);
   if (isOurs) remarks.push(...(await raceRemarks(linked, merged)));

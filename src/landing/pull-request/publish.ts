@@ -1,16 +1,18 @@
 // Keeps a task and its pull request at the same commit. It asks GitHub nothing when neither has moved.
 
-import { readChanges } from "../../git/changes.ts";
 import { git, gitReason, isAncestor, resolveCommit, tryGit } from "../../git/git.ts";
 import { type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
 import { findOpenPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
+import { takeLease } from "../../model/leases.ts";
 import { refused } from "../../platform/errors.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { baseUpstream } from "../../tasks/base.ts";
 import { isMerged, readStanding } from "../../tasks/status/standing.ts";
 import { requireFolder, type Task } from "../../tasks/task.ts";
+import { readUncommitted } from "../../tasks/uncommitted.ts";
 import { lastLanding } from "../landed.ts";
+import { LANDING } from "../route.ts";
 import { openPull, pushableBranch } from "./open.ts";
 import { forgetPull, linkPull, pullOf, updatePull } from "./record.ts";
 import { currentSighting, type Linked } from "./sighting.ts";
@@ -51,7 +53,7 @@ function requireOwnBase({ repo, name, base }: Task, refs: Refs, { remote }: GitH
 /** Commits made after a recorded merge need a pull request of their own. */
 async function hasOutgrownPull(task: Task, tip: string): Promise<boolean> {
   const seen = pullOf(task)?.seen;
-  if (seen?.state !== "merged" || lastLanding(task.repo, task.name)?.head !== seen.head) return false;
+  if (seen?.state !== "merged" || lastLanding(task)?.head !== seen.head) return false;
   return !(await isAncestor(task.repo.root, tip, seen.head));
 }
 
@@ -96,7 +98,8 @@ async function takeIn(
   { local, remote, upstream }: { local: string; remote: string; upstream: string },
 ): Promise<void> {
   requireFolder(task);
-  const isBusy = (await readChanges(task.path)).some(({ state }) => state !== "??");
+  using _lease = takeLease(task, "write", LANDING);
+  const isBusy = (await readUncommitted(task)).work.some(({ state }) => state !== "??");
   if (isBusy || task.checkoutBranch !== task.branch) {
     throw diverged(task, upstream, "the pull request has moved, and the worktree has uncommitted or unfinished work");
   }

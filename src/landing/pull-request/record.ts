@@ -1,6 +1,5 @@
 // What the store knows of a task's pull request. It lets a poll in which nothing changed ask GitHub nothing.
 
-import type { Repo } from "../../git/repo.ts";
 import type { Version } from "../../github/api.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -46,20 +45,9 @@ export type TaskPull = {
   borrowed: boolean;
 };
 
-/** A later task of the same name does not inherit it. */
-export function pullOf({ repo, name, createdAt }: Task): TaskPull | null {
-  const row = store()
-    .query<{ details: string }, string[]>(
-      "SELECT details FROM task_pulls WHERE repo = ? AND task = ? AND task_created_at = ?",
-    )
-    .get(repo.root, name, createdAt ?? "");
+export function pullOf({ id }: { id: string }): TaskPull | null {
+  const row = store().query<{ details: string }, [string]>("SELECT details FROM task_pulls WHERE task_id = ?").get(id);
   return row && JSON.parse(row.details);
-}
-
-/** The number of the last pull request of a task with this name, which may have been removed since. */
-export function lastPullNumber(repo: Repo, name: string): number | null {
-  const sql = "SELECT json_extract(details, '$.number') AS number FROM task_pulls WHERE repo = ? AND task = ?";
-  return store().query<{ number: number }, [string, string]>(sql).get(repo.root, name)?.number ?? null;
 }
 
 /** Keeps what is known if the task has this pull request already. */
@@ -89,12 +77,11 @@ export function updatePull(task: Task, changes: Partial<TaskPull>): void {
   });
 }
 
-export function forgetPull({ repo, name }: { repo: Repo; name: string }): void {
-  store().run("DELETE FROM task_pulls WHERE repo = ? AND task = ?", [repo.root, name]);
+export function forgetPull({ id }: Task): void {
+  store().run("DELETE FROM task_pulls WHERE task_id = ?", [id]);
 }
 
-function save({ repo, name, createdAt }: Task, pull: TaskPull): TaskPull {
-  const values = [repo.root, name, createdAt ?? "", JSON.stringify(pull)];
-  store().run("INSERT OR REPLACE INTO task_pulls VALUES (?, ?, ?, ?)", values);
+function save({ id }: Task, pull: TaskPull): TaskPull {
+  store().run("INSERT OR REPLACE INTO task_pulls (task_id, details) VALUES (?, ?)", [id, JSON.stringify(pull)]);
   return pull;
 }

@@ -13,6 +13,7 @@ import { judge, passesExcept } from "../gate/gate.ts";
 import { offlineFacts } from "../gate/offline-facts.ts";
 import { lockBase } from "../local/advance.ts";
 import type { Landing, LandRequest, Route } from "../route.ts";
+import { asLastStep } from "../route.ts";
 import { pullFacts } from "./facts.ts";
 import { reportGate } from "./gate-status.ts";
 import { concludeMerge, requestMerge, requestUpdate } from "./merge.ts";
@@ -22,8 +23,7 @@ import { currentSighting, freshSighting, type Linked } from "./sighting.ts";
 
 export async function pullRequestRoute(repo: Repo): Promise<Route> {
   const github = await requireGitHubRemote(repo);
-  const lockPull = ({ name }: Task): Promise<Disposable> =>
-    acquireLock(coppiceDir(repo, "locks", `pull-${encodeURIComponent(name)}`));
+  const lockPull = ({ id }: Task): Promise<Disposable> => acquireLock(coppiceDir(repo, "locks", `pull-${id}`));
   return {
     name: "pull-request",
     async publish(task) {
@@ -40,8 +40,8 @@ export async function pullRequestRoute(repo: Repo): Promise<Route> {
 async function land(task: Task, github: GitHubRemote, request: LandRequest): Promise<Landing> {
   if (!request.unattended)
     updatePull(task, { stale: true, setback: null, ...(request.dryRun ? {} : { borrowed: false }) });
-  // A running job may be half way through its work, so its branch is neither pushed nor moved.
-  const publishes = !request.dryRun && request.work(task).activeJobs.length === 0;
+  // A job or an agent may be half way through its work, so its branch is neither pushed nor moved.
+  const publishes = !request.dryRun && !task.rulesLost && request.work(task).atWork.length === 0;
   const isEmpty = publishes && (await publish(task, github)) === null && !pullOf(task);
   const linked = isEmpty ? null : await findLinked(task, github);
   if (!linked) return withoutPull(task, request);
@@ -74,7 +74,7 @@ async function advance(linked: Linked, request: LandRequest): Promise<Landing> {
   if (write === null) return heldBack(linked, facts, request);
   request.signal?.throwIfAborted();
   if (write === "update") return heldBack(linked, facts, request, await requestUpdate(linked, seen));
-  const result = await requestMerge(linked, seen, request.settings.method);
+  const result = await asLastStep(linked.task, () => requestMerge(linked, seen, request.settings.method));
   if ("detail" in result) return heldBack(linked, facts, request, result);
 
   return {
@@ -101,7 +101,7 @@ async function withoutPull(task: Task, request: LandRequest): Promise<Landing> {
   const facts = await offlineFacts(state, request.work(task), { ...request, route: "pull-request", verify });
   if (!isMerged(state.standing))
     return verdictOn(facts, { state: "pending", detail: "no pull request yet", next: "Landing opens one." });
-  const hasWork = facts.dirtyFiles.length + facts.activeJobs.length + facts.holds.length > 0;
+  const hasWork = facts.dirtyFiles.length + facts.atWork.length + facts.holds.length > 0;
   return hasWork ? verdictOn(facts) : { ...NOTHING, outcome: "empty", base: facts.base };
 }
 

@@ -4,8 +4,14 @@ import { failed, systemCode } from "../errors.ts";
 import { accessSync, existsSync, loadFs, mkdirSync, readFileSync } from "../lazy-fs.ts";
 import { stateDir } from "../paths.ts";
 import { MIGRATIONS } from "./migrations.ts";
+import type { Upgrade } from "./upgrade.ts";
+
+const UPGRADE_WAIT_MS = 8000;
 
 let opened: { path: string; database: Database } | undefined;
+
+let isHook = false;
+let upgrade: Upgrade | undefined;
 
 export function storePath(): string {
   return join(stateDir(), "coppice.db");
@@ -27,8 +33,27 @@ export function store(busyMs = 30_000): Database {
 /** The first call of a hook: it waits little, as the agent waits too, and it runs outside any sandbox. */
 export function storeForHook(): void {
   const [path, busyMs] = [storePath(), 500];
+  isHook = true;
   if (!opened && existsSync(path)) opened = { path, database: openWritable(path, busyMs) };
   store(busyMs);
+}
+
+/** Whether this process may bring the store into line with what it finds on disk. A hook has no time to. */
+export function mayReconcile(): boolean {
+  return !isHook && stateIsWritable();
+}
+
+/** Set if this very process brought an earlier release's database up to date. */
+export function upgradeMade(): Upgrade | undefined {
+  return upgrade;
+}
+
+/** Whether opening the store would migrate it. */
+export function storeIsOutdated(): boolean {
+  if (opened || !existsSync(storePath())) return false;
+  using database = new Database(storePath());
+  database.run("PRAGMA busy_timeout = 30000");
+  return checkedVersion(database, storePath()) < MIGRATIONS.length;
 }
 
 /** Takes the write lock at the start, so that what `work` reads still holds when it writes. It may nest. */
@@ -66,7 +91,14 @@ function openWritable(path: string, busyMs: number): Database {
   database.run(`PRAGMA busy_timeout = ${busyMs}; PRAGMA foreign_keys = ON`);
   if (checkedVersion(database, path) < MIGRATIONS.length) {
     enableWal(database, busyMs);
-    migrate(database, path);
+    // Another process may be migrating, and a hook that gave up on it would enforce no scope.
+    database.run(`PRAGMA busy_timeout = ${Math.max(busyMs, UPGRADE_WAIT_MS)}`);
+    const { backUp, restartDaemon }: typeof import("./upgrade.ts") = require("./upgrade.ts");
+    migrate(database, path, (version) => {
+      upgrade = { backup: backUp(path, version) };
+    });
+    if (upgrade) upgrade.daemon = restartDaemon(database, !isHook);
+    database.run(`PRAGMA busy_timeout = ${busyMs}`);
   }
   // A reader in a read-only folder can follow the log only if its two side files are already there.
   database.fileControl(constants.SQLITE_FCNTL_PERSIST_WAL, 1);
@@ -112,10 +144,17 @@ function enableWal(database: Database, busyMs: number): void {
   }
 }
 
-function migrate(database: Database, path: string): void {
+/** `before` runs with the write lock held, if an earlier release's data is about to change. */
+function migrate(database: Database, path: string, before?: (version: number) => void): void {
   const apply = database.transaction(() => {
-    for (const migration of MIGRATIONS.slice(checkedVersion(database, path))) database.run(migration);
+    const version = checkedVersion(database, path);
+    if (version === MIGRATIONS.length) return;
+    if (version > 0) before?.(version);
+    for (const migration of MIGRATIONS.slice(version)) database.run(migration);
     database.run(`PRAGMA user_version = ${MIGRATIONS.length}`);
   });
+  // Replacing a table must not fire the cascades of those that point at it.
+  database.run("PRAGMA foreign_keys = OFF");
   apply.immediate();
+  database.run("PRAGMA foreign_keys = ON");
 }

@@ -1,6 +1,8 @@
 // The host's side of `wt -H <host> new`.
+
 import * as v from "valibot";
 import type { Repo } from "../../git/repo.ts";
+import { briefOf } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import { readJsonc } from "../../platform/jsonc.ts";
@@ -13,7 +15,7 @@ import { type Prepared, runSetup } from "../../tasks/create/prepare.ts";
 import { normalizeName } from "../../tasks/name.ts";
 import { recoverRepo } from "../../tasks/recovery.ts";
 import { taskSettings } from "../../tasks/settings.ts";
-import { briefOf, listTasks, type Task } from "../../tasks/task.ts";
+import { listTasks, type Task } from "../../tasks/task.ts";
 import { receiptPath } from "./receipts.ts";
 
 /** `setup` is there once the first attempt has finished. */

@@ -1,4 +1,4 @@
-import { occupantsOf } from "../../model/leases.ts";
+import { holdersOf, runKey } from "../../model/leases.ts";
 import type { Session } from "../../model/sessions.ts";
 import { ancestors } from "../../platform/process-identity.ts";
 import { taskAround, updateTask } from "../../tasks/task.ts";
@@ -7,9 +7,9 @@ import { taskAround, updateTask } from "../../tasks/task.ts";
 export function keepLaunchCurrent({ id, process: agent, home: worktree }: Session): void {
   const task = taskAround(worktree);
   if (!task?.launch) return;
-  const occupants = new Map(occupantsOf(worktree).map(({ pid, key }) => [pid, key]));
+  const occupants = new Map(holdersOf(task).map(({ pid, key }) => [pid, key]));
   // An agent that the task's agent started meets that agent's session first.
   const starter = [...ancestors()].find(({ pid }) => pid !== agent?.pid && occupants.has(pid));
-  if (starter && occupants.get(starter.pid) === `run:${worktree}`)
+  if (starter && occupants.get(starter.pid) === runKey(task))
     updateTask(task, { launch: { ...task.launch, session: id } });
 }

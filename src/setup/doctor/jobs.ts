@@ -1,7 +1,9 @@
 import { daemonStatus } from "../../daemon/state.ts";
-import { type BranchLock, branchLocks, isStale, unlockTask } from "../../jobs/locks/branch-locks.ts";
+import { ownedTasks } from "../../jobs/locks/branch-locks.ts";
 import { type HeldLock, heldLocks } from "../../jobs/locks/claims.ts";
 import { activeJobs } from "../../jobs/queue/records.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { editTask, storedTask } from "../../model/tasks.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { counted } from "../../platform/text.ts";
@@ -14,7 +16,9 @@ export function checkJobs(): Finding[] {
     ...heldLocks()
       .filter(({ stale }) => stale)
       .map(abandoned),
-    ...branchLocks().filter(isStale).map(orphaned),
+    ...ownedTasks()
+      .filter(({ phase }) => phase === "removed")
+      .map(orphaned),
   ];
   return [checkDaemon(daemonStatus().pid, queued), ...(locks.length > 0 ? locks : [ok("locks", "none stale")])];
 }
@@ -25,11 +29,10 @@ function abandoned({ key, job }: HeldLock): Finding {
   return failure("locks", `${key} is held for ${job}, whose worker has died`, repair);
 }
 
-function orphaned({ repo, branch, task }: BranchLock): Finding {
+function orphaned({ id, branch }: StoredTask): Finding {
   const release = (): string => {
-    // The task may have been made, and locked, anew since.
-    const isStillStale = (lock: BranchLock): boolean => lock.repo === repo && lock.task === task && isStale(lock);
-    if (branchLocks().some(isStillStale)) unlockTask(repo, task);
+    // The task may have been restored since.
+    if (storedTask(id)?.phase === "removed") editTask(id, { owned_at: null });
     return `Released the lock on ${branch}.`;
   };
   return warning("locks", `${branch} is locked, but its task is gone`, FIX, () => transaction(release));

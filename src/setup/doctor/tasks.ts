@@ -1,7 +1,8 @@
 // Tasks that a killed command, or a person working around wt, left in an odd state.
 
 import { coppiceDir, locate, type Repo } from "../../git/repo.ts";
-import { briefAt, deleteRecord, recordedRoots, recordsOf } from "../../model/tasks.ts";
+import { reconcileRepo, recordedRoots } from "../../model/repos.ts";
+import { briefOf, openRecords, retireTask } from "../../model/tasks.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { withTilde } from "../../platform/paths.ts";
@@ -19,10 +20,11 @@ export function checkTasks(): Finding[] {
   let count = 0;
   for (const root of new Set([...(here ? [here] : []), ...recordedRoots()])) {
     const repo = locate(root)?.repo;
+    if (repo) reconcileRepo(repo);
     if (repo?.root === root) {
       findings.push(...interrupted(repo), ...missingFolders(repo), ...orphanedRecords(repo));
       count += listTasks(repo).length;
-    } else if (recordsOf(root).length > 0) {
+    } else if (openRecords(root).length > 0) {
       // Its disk may only be unmounted, so its records are never dropped.
       findings.push(
         warning("tasks", `${withTilde(root)} has tasks on record, but is gone`, "Put it back if you still need it."),
@@ -67,7 +69,7 @@ async function forget(repo: Repo, name: string): Promise<string> {
   const record = staleRecords(repo).find((stale) => stale.name === name);
   if (!record) return `${name} is in order again.`;
   const copy = coppiceDir(repo, "forgotten", `${Date.now()}-${encodeURIComponent(name)}.json`);
-  writeAtomic(copy, JSON.stringify({ ...record, brief: briefAt(record.path) }, null, 2));
-  deleteRecord(record.path);
+  writeAtomic(copy, JSON.stringify({ ...record, brief: briefOf(record) }, null, 2));
+  retireTask(record.id, "its worktree was removed without wt");
   return `Forgot ${name} and freed its ports; its record is in ${withTilde(copy)}.`;
 }

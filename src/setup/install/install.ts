@@ -1,4 +1,5 @@
 // Installs the running binaries and their dotfiles for this user. Running it again changes only what differs.
+
 import { mkdirSync } from "node:fs";
 import { failed } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
@@ -6,7 +7,7 @@ import { acquireLock } from "../../platform/lock.ts";
 import { VERSION } from "../../platform/version.ts";
 import { automationsPath, cmuxSettingsPath, reloadCmux } from "../../rows/cmux/index.ts";
 import { binDir, dataDir, isRunningInstalled } from "../layout.ts";
-import { daemonNeedsRestart } from "./daemon.ts";
+import { daemonNeedsRestart, upgradeStore } from "./daemon.ts";
 import { planFiles, shippedFiles } from "./files.ts";
 import { planGitconfig } from "./gitconfig.ts";
 import { planLinks, wantedLinks } from "./links.ts";
@@ -39,8 +40,10 @@ export const AS_BEFORE: InstallRequest = {
 
 export async function install(request: InstallRequest, dryRun: boolean): Promise<Installed> {
   const plan = await placeFiles(request, dryRun);
+  // At once: the hooks of running agents are the new ones from now on.
+  const upgraded = dryRun ? [] : await upgradeStore();
   const outcome = joinOutcomes([plan, await installPlugins(request.trustHooks, dryRun)]);
-  outcome.remarks.push(...pathAdvice().map(({ problem, repair }) => `${problem} ${repair}`));
+  outcome.remarks.push(...upgraded, ...pathAdvice().map(({ problem, repair }) => `${problem} ${repair}`));
   const restart = daemonNeedsRestart();
   if (restart) outcome.remarks.push("The daemon still runs the old code. Run: wt daemon restart");
   return { extras: plan.receipt.extras, ...outcome, daemon_needs_restart: restart };

@@ -1,7 +1,8 @@
 // `git worktree add` in three steps, so that only the first, short one holds the lock and the checkout is parallel.
+
 import { cpSync, existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { git, gitError, tryGit } from "../../git/git.ts";
+import { git, gitError, resolveCommit, tryGit } from "../../git/git.ts";
 import { locate, type Repo } from "../../git/repo.ts";
 import type { TaskDetails } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
@@ -13,13 +14,17 @@ import type { StartPoint } from "./start-point.ts";
 
 export type GitConfig = Map<string, string>;
 
-/** Makes the branch and an empty worktree, sparse if the checkout in `from` is. Returns its git folder. */
+/**
+ * Makes the branch and an empty worktree, sparse if the checkout in `from` is. Returns its git folder.
+ * `onNewBranch` is called once it is certain that no other command has made the branch meanwhile.
+ */
 export async function addWorktree(
   repo: Repo,
   from: string,
   path: string,
   start: StartPoint,
   config: GitConfig,
+  onNewBranch: () => void,
 ): Promise<string> {
   const { branch, isNew, track, commit } = start;
   // Without --no-track a branch from origin/main would follow it, and a bare push could reach main.
@@ -27,10 +32,24 @@ export async function addWorktree(
     ? [track ? "--track" : "--no-track", "-b", branch, "--", path, track ?? commit]
     : ["--", path, branch];
   using _lock = await lockWorktrees(repo);
+  if (isNew && (await hasBranch(repo, branch))) {
+    throw failed(
+      "branch-exists",
+      `The branch ${branch} has just been made by another command.`,
+      "See the tasks with: wt list",
+    );
+  }
+  if (isNew) onNewBranch();
   await git(from, ["worktree", "add", "--quiet", "--no-checkout", ...what]);
   const gitDir = locate(path)?.gitDir ?? "";
   if (config.get("core.sparsecheckout") === "true") await inheritSparseness(from, path, gitDir, config);
   return gitDir;
+}
+
+/** A branch that was made a moment ago is a file of its own, so git is asked only where branches are not files. */
+async function hasBranch({ root, commonDir }: Repo, branch: string): Promise<boolean> {
+  if (existsSync(join(commonDir, "reftable"))) return (await resolveCommit(root, `refs/heads/${branch}`)) !== null;
+  return readRaw(join(commonDir, "refs/heads", branch)) !== null;
 }
 
 export async function checkOut(path: string, config: GitConfig): Promise<TaskDetails["checkout"]> {

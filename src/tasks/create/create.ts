@@ -1,23 +1,26 @@
 // The one way to make a task.
-import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+
+import { join, resolve } from "node:path";
 import { readGitConfig } from "../../git/git.ts";
 import type { Refs } from "../../git/refs.ts";
 import { linkedWorktrees, locate, mainCheckout, type Repo } from "../../git/repo.ts";
-import { NO_DETAILS, saveRecord, type TaskDetails, type TaskRecord } from "../../model/tasks.ts";
+import { recordRepo } from "../../model/repos.ts";
+import { blankTask, changeTask, insertTask, NO_DETAILS, storedTaskNamed, type TaskDetails } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
-import { appendMissingLines, listFolder } from "../../platform/files.ts";
+import { listFolder } from "../../platform/files.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
-import { expandTilde, isWithin, realPath } from "../../platform/paths.ts";
+import { expandTilde, realPath } from "../../platform/paths.ts";
 import { holdSignals } from "../../platform/signals.ts";
 import { transaction } from "../../platform/store/store.ts";
+import { hideFromGit } from "../hide.ts";
 import { copyIncluded, fingerprints, includedFiles } from "../included.ts";
 import { clearPending, notePending, type PendingCreate } from "../journal.ts";
-import { checkedName, nameFrom, timestampName } from "../name.ts";
+import { BRANCH_PREFIX, checkedName, nameFrom, timestampName } from "../name.ts";
 import { freePortBlock } from "../ports.ts";
+import { releaseName, stampWorktree } from "../reconcile.ts";
 import { lockTask, recoverRepo } from "../recovery.ts";
 import { taskSettings } from "../settings.ts";
-import { BRANCH_PREFIX, findTask, type Task, updateTask } from "../task.ts";
+import { findTask, type Task, updateTask } from "../task.ts";
 import type { AskTrust } from "../trust.ts";
 import { addWorktree, checkOut, type GitConfig, runPostCheckout } from "./checkout.ts";
 import { type Prepared, runSetup } from "./prepare.ts";
@@ -48,6 +51,8 @@ export async function createTask(repo: Repo, request: CreateRequest): Promise<Cr
   const from = (caller?.repo.root === repo.root && caller.worktree) || mainCheckout(repo);
   const { name, lock } = await claimName(repo, request);
   using _lock = lock;
+  const named = storedTaskNamed(repo.root, name);
+  const plan = named?.phase === "planned" ? named : undefined;
 
   const [config, start, included] = await Promise.all([
     readGitConfig(from),
@@ -59,25 +64,41 @@ export async function createTask(repo: Repo, request: CreateRequest): Promise<Cr
     throw failed("path-exists", `${path} exists already.`, "Choose another name, or move that folder away.");
   }
 
-  const record = newRecord(repo, name, path, start, request);
+  const blank = plan ?? blankTask(repo.root, name);
+  const record = { ...blank, ...newDetails(repo, start, request), phase: "open" as const, path };
   const pending: PendingCreate = {
     change: "create",
     path,
-    newBranch: start.isNew ? start.branch : null,
+    newBranch: null,
     commit: start.commit,
+    task: record.id,
+    planned: plan !== undefined,
   };
   let task: Task;
   let copied: string[];
   notePending(repo, name, pending);
   try {
     using signals = holdSignals();
-    transaction(() => saveRecord(repo.root, { ...record, port: freePortBlock() }, request.brief ?? ""));
+    transaction(() => {
+      recordRepo(repo);
+      releaseName(repo.root, name, record.id);
+      if (!plan) insertTask(blank);
+      changeTask(record.id, "created", `on ${start.branch}`, {
+        ...record,
+        port: freePortBlock(),
+        brief: request.brief,
+      });
+    });
     hideFromGit(repo, path);
-    const gitDir = await addWorktree(repo, from, path, start, config);
+    const gitDir = await addWorktree(repo, from, path, start, config, () => {
+      pending.newBranch = start.branch;
+      notePending(repo, name, pending);
+    });
+    stampWorktree(gitDir, record);
     const checkout = await checkOut(path, config);
     copied = copyIncluded(included, mainCheckout(repo), path);
     const made = { ...record, repo, gitDir, checkoutBranch: start.branch, missing: false };
-    task = updateTask(made, { checkout, baseline: fingerprints(path, copied) });
+    task = updateTask(made, { stamped: true, checkout, baseline: fingerprints(path, copied) });
     signals.check();
   } catch (error) {
     await undoCreate(repo, pending, "always");
@@ -108,7 +129,9 @@ async function claimName(repo: Repo, request: CreateRequest): Promise<{ name: st
     const name = count === 1 ? wanted : `${wanted}-${count}`;
     const lock = await lockTask(repo, name);
     try {
-      if (!findTask(repo, name)) return { name, lock };
+      // Only a typed name takes up a task that a goal has planned.
+      const isPlanned = request.name === undefined && storedTaskNamed(repo.root, name)?.phase === "planned";
+      if (!findTask(repo, name) && !isPlanned) return { name, lock };
     } catch (error) {
       lock[Symbol.dispose]();
       throw error;
@@ -119,17 +142,15 @@ async function claimName(repo: Repo, request: CreateRequest): Promise<{ name: st
   }
 }
 
-function newRecord(repo: Repo, name: string, path: string, start: StartPoint, request: CreateRequest): TaskRecord {
+function newDetails(repo: Repo, start: StartPoint, request: CreateRequest): TaskDetails {
   const settings = taskSettings(repo);
   const agent = request.agent ?? settings.agent;
   return {
     ...NO_DETAILS,
-    name,
-    path,
-    port: null,
     branch: start.branch,
     ownsBranch: start.isNew,
     base: start.base,
+    fork: start.fork,
     agent,
     // The model in the settings is one of the agent in the settings.
     model: request.model ?? (agent === settings.agent ? settings.model : null) ?? null,
@@ -137,15 +158,4 @@ function newRecord(repo: Repo, name: string, path: string, start: StartPoint, re
     verify: request.verify ?? [],
     createdAt: new Date().toISOString(),
   };
-}
-
-/** Through `info/exclude`, so no tracked file changes. A folder shared with other files is not hidden whole. */
-function hideFromGit(repo: Repo, path: string): void {
-  if (repo.bare || !isWithin(path, repo.root)) return;
-  const folder = dirname(path);
-  const onlyWorktrees =
-    folder !== repo.root &&
-    listFolder(folder).every((name) => name.startsWith(".") || existsSync(join(folder, name, ".git")));
-  const pattern = `/${relative(repo.root, onlyWorktrees ? folder : path).replace(/[\\*?[]/g, "\\$&")}/`;
-  appendMissingLines(join(repo.commonDir, "info/exclude"), [pattern]);
 }

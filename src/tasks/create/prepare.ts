@@ -18,7 +18,13 @@ export async function runSetup(task: Task, ask?: AskTrust): Promise<Prepared> {
   const obstacle = whyNotRunnable(path, script.content);
   if (obstacle || !(await ensureTrusted(task.repo, script, ask))) {
     const reason = obstacle ?? "it is not trusted. Read it, then allow it with: wt trust";
-    return { task, setup: "skipped", remarks: [`Skipped ${SETUP_SCRIPT}: ${reason}`] };
+    return {
+      task: updateTask(task, {
+        setup: `its set-up was skipped: ${SETUP_SCRIPT} ${obstacle ? "cannot be run" : "was not trusted"}`,
+      }),
+      setup: "skipped",
+      remarks: [`Skipped ${SETUP_SCRIPT}: ${reason}`],
+    };
   }
 
   const { runAttached } = await import("../../platform/attached.ts");
@@ -31,7 +37,7 @@ export async function runSetup(task: Task, ask?: AskTrust): Promise<Prepared> {
   const [changes, included] = await Promise.all([readChanges(task.path), includedFiles(task.repo, task.path)]);
   const baseline = fingerprints(task.path, [...changes.map((change) => change.path), ...included]);
   return {
-    task: updateTask(task, { baseline }),
+    task: updateTask(task, { baseline, setup: failure && `its set-up failed: ${SETUP_SCRIPT} gave ${failure}` }),
     setup: failure ? "failed" : "ran",
     remarks: failure
       ? [`${SETUP_SCRIPT} failed (${failure}). The task is kept; finish setting it up in ${task.path}`]

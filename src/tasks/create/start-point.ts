@@ -1,4 +1,4 @@
-import { gitReason, resolveCommit, tryGitRemote } from "../../git/git.ts";
+import { git, gitReason, resolveCommit, tryGitRemote } from "../../git/git.ts";
 import { defaultBranch, localBranch, type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
 import { checkedOutBranch, checkoutOf, locate, type Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
@@ -25,6 +25,8 @@ export type StartPoint = {
   track: string | null;
   commit: string;
   base: string;
+  /** Where `commit` leaves the base; null when they share no history. */
+  fork: string | null;
   refs: Refs;
   remarks: string[];
 };
@@ -51,7 +53,15 @@ export async function findStartPoint(
   const tip = request.base === undefined ? await freshestTip(repo, refs, base) : localBranch(refs, base);
   const baseCommit = tip?.commit ?? (await resolveCommit(from, base)) ?? (await freshestTip(repo, refs, base))?.commit;
   if (!baseCommit) throw unknownRef(`There is no base "${base}".`, base, refs);
-  if (existing !== undefined) return { ...adoptBranch(repo, refs, existing), base, refs, remarks };
+
+  const startingAt = async (place: Pick<StartPoint, "branch" | "isNew" | "track" | "commit">): Promise<StartPoint> => {
+    const fork =
+      place.commit === baseCommit
+        ? baseCommit
+        : await git(repo.root, ["merge-base", baseCommit, place.commit]).catch(() => null);
+    return { ...place, base, fork, refs, remarks };
+  };
+  if (existing !== undefined) return startingAt(adoptBranch(repo, refs, existing));
   if (localBranch(refs, branch)) {
     throw failed(
       "branch-exists",
@@ -59,15 +69,7 @@ export async function findStartPoint(
       `Choose another name, or work on it with --branch ${branch}`,
     );
   }
-  return {
-    branch,
-    isNew: true,
-    track: null,
-    commit: pull?.commit ?? request.startAt ?? baseCommit,
-    base,
-    refs,
-    remarks,
-  };
+  return startingAt({ branch, isNew: true, track: null, commit: pull?.commit ?? request.startAt ?? baseCommit });
 }
 
 /** A name such as `HEAD~2` moves with the caller, so its commit is recorded instead. */

@@ -2,9 +2,10 @@ import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { tryGit } from "../../git/git.ts";
 import { linkedWorktrees, type Repo } from "../../git/repo.ts";
-import { deleteRecord } from "../../model/tasks.ts";
+import { discardPlan, editTask, recordAt, storedTask } from "../../model/tasks.ts";
 import { listFolder } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
+import { transaction } from "../../platform/store/store.ts";
 import { lockWorktrees, type PendingCreate } from "../journal.ts";
 
 /**
@@ -13,7 +14,7 @@ import { lockWorktrees, type PendingCreate } from "../journal.ts";
  */
 export async function undoCreate(
   repo: Repo,
-  { path, newBranch, commit }: PendingCreate,
+  { path, newBranch, commit, task, planned }: PendingCreate,
   when: "always" | "unless-checked-out",
 ): Promise<boolean> {
   using _lock = await lockWorktrees(repo);
@@ -29,6 +30,11 @@ export async function undoCreate(
     rmSync(join(repo.commonDir, "refs/heads", `${newBranch}.lock`), { force: true });
     await tryGit(repo.root, ["update-ref", "-d", `refs/heads/${newBranch}`, commit]);
   }
-  deleteRecord(path);
+  const id = task ?? recordAt(path)?.id;
+  transaction(() => {
+    if (!id || !storedTask(id)) return;
+    editTask(id, { phase: "planned", path: null, port: null, stamped: false, branch: null, createdAt: null });
+    if (!planned) discardPlan(id);
+  });
   return true;
 }

@@ -1,31 +1,87 @@
 // What removing and restoring a task change in the store.
 
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import type { Repo } from "../../git/repo.ts";
-import { forgetOccupants } from "../../model/leases.ts";
-import { deleteRecord, detailsOf, saveRecord } from "../../model/tasks.ts";
+import { newId, readId } from "../../model/ids.ts";
+import { recordRepo } from "../../model/repos.ts";
+import { moveSessions } from "../../model/sessions.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import {
+  blankTask,
+  changeTask,
+  detailsOf,
+  insertTask,
+  NO_DETAILS,
+  recordAt,
+  retireTask,
+  selectTasks,
+  storedTask,
+} from "../../model/tasks.ts";
+import { isWithin } from "../../platform/paths.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { PendingRestore } from "../journal.ts";
 import { freePortBlock } from "../ports.ts";
+import { releaseName, stampWorktree } from "../reconcile.ts";
 import type { Task } from "../task.ts";
 import type { Kept } from "./shelf.ts";
 
-export function noteRemoved({ record }: Kept): void {
-  deleteRecord(record.path);
-  forgetOccupants(record.path);
-}
-
-export function noteRestored(repo: Repo, kept: Kept, { name, path, branch }: PendingRestore): void {
-  const ownsBranch = kept.record.ownsBranch || branch !== kept.record.branch;
-  transaction(() =>
-    saveRecord(
-      repo.root,
-      { ...kept.record, name, path, branch, ownsBranch, port: freePortBlock(kept.record.port) },
-      kept.brief,
-    ),
-  );
-}
-
 /** The task's record, as its kept work holds it. */
 export function recordToKeep(task: Task): Kept["record"] {
-  return { ...detailsOf(task), name: task.name, path: task.path, port: task.port };
+  return { ...detailsOf(task), id: task.id, name: task.name, path: task.path, port: task.port };
+}
+
+/** Safe to repeat. */
+export function noteRemoved({ record, branchCommit, headCommit }: Kept): void {
+  transaction(() => {
+    const stored = storedTask(record.id ?? recordAt(record.path)?.id ?? null);
+    if (stored?.phase === "open")
+      retireTask(stored.id, `from ${record.path}`, { lastHead: branchCommit ?? headCommit });
+  });
+}
+
+/** Call it once the worktree is back. Safe to repeat. */
+export function noteRestored(repo: Repo, kept: Kept, { name, path, branch, gitDir }: PendingRestore): void {
+  const ownsBranch = kept.record.ownsBranch || branch !== kept.record.branch;
+  transaction(() => {
+    recordRepo(repo);
+    const stamp = readId(gitDir);
+    const stored = stamp === null ? namesakeOf(repo, kept) : storedTask(stamp);
+    // In a copy of the repo, the id is the original's.
+    const own = stored?.root === repo.root ? stored : undefined;
+    const id = own?.id ?? (stored ? null : stamp) ?? newId();
+    releaseName(repo.root, name, id);
+    if (!own) insertTask({ ...blankTask(repo.root, name, id), phase: "removed" });
+    const { verdict = null, concluded = false } = own ?? {};
+    const details = { ...NO_DETAILS, ...detailsOf(kept.record), branch, ownsBranch, rowFor: null, verdict, concluded };
+    const port = own?.port ?? freePortBlock(kept.record.port);
+    changeTask(id, "restored", `to ${path}`, {
+      ...details,
+      name,
+      path,
+      port,
+      phase: "open",
+      stamped: true,
+      removed_at: null,
+      brief: kept.brief,
+    });
+    moveSessions(id, path);
+    stampWorktree(gitDir, { id, base: details.base });
+  });
+}
+
+/** Where it goes back to. One that was inside the repo goes inside it again, though the repo has moved since. */
+export function homeOf(repo: Repo, { record, gitDir }: Kept): string {
+  const rootThen = resolve(gitDir, "../..", relative(repo.commonDir, repo.root));
+  const tops: [then: string, now: string][] = [[rootThen, repo.root]];
+  if (!existsSync(dirname(record.path))) tops.push([dirname(rootThen), dirname(repo.root)]);
+  const [then, now] = tops.find(([top]) => isWithin(record.path, top)) ?? ["/", "/"];
+  return join(now, relative(then, record.path));
+}
+
+/** Work that was kept before tasks had ids. The migration gave all the removed tasks of one name a single record. */
+function namesakeOf(repo: Repo, { id, record }: Kept): StoredTask | undefined {
+  const removedAt = new Date(Number.parseInt(id, 10)).toISOString();
+  const clause = "WHERE repo = ? AND name = ? AND phase = 'removed' AND NOT stamped AND removed_at BETWEEN ? AND ?";
+  return selectTasks(clause, repo.root, record.name, record.createdAt ?? "", removedAt)[0];
 }

@@ -1,14 +1,16 @@
 import { basename, dirname, join } from "node:path";
 import { localBranch, readRefs } from "../../git/refs.ts";
 import { checkoutOf, type Repo } from "../../git/repo.ts";
+import { storedTaskNamed } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { clearPending, notePending, type PendingRestore } from "../journal.ts";
-import { checkedName, normalizeName } from "../name.ts";
+import { BRANCH_PREFIX, checkedName, normalizeName } from "../name.ts";
 import { lockTask } from "../recovery.ts";
-import { BRANCH_PREFIX, findTask, requireTask, type Task } from "../task.ts";
+import { findTask, requireTask, type Task } from "../task.ts";
 import { finishRestore, freeGitDir } from "./put-back.ts";
+import { homeOf } from "./record.ts";
 import { damageError, dropKept, isDamaged, isRemovalOf, type Kept, keptIds, listKept, readKept } from "./shelf.ts";
 
 /** The ids of the kept work with this id, or of every removal of this name, newest first. Some may be damaged. */
@@ -47,8 +49,42 @@ export async function restoreTask(
   using _lock = await lockTask(repo, record.name);
   using _newLock = name === record.name ? null : await lockTask(repo, name);
   const kept = requireKept(repo, id);
+  const target = await planRestore(repo, kept, name, nameOrId);
+  notePending(repo, record.name, target);
+  const failure = await finishRestore(repo, target);
+  clearPending(repo, record.name);
+  if (failure) throw failure;
+  return { task: requireTask(repo, name), dropped: kept.dropped };
+}
+
+/** Each of several is judged before the first comes back, so a refusal restores none. */
+export async function* restoreTasks(
+  repo: Repo,
+  namesOrIds: string[],
+  newName?: string,
+): AsyncGenerator<{ task: Task; dropped: string[] }> {
+  const wanted = new Map(namesOrIds.map((typed) => [requireKept(repo, typed).id, typed]));
+  const names = new Set<string>();
+  for (const [id, typed] of wanted.size > 1 ? wanted : []) {
+    const kept = requireKept(repo, id);
+    const { name } = await planRestore(repo, kept, kept.record.name, typed);
+    if (names.has(name))
+      throw refused(
+        "in-the-way",
+        `Two of these are named "${name}".`,
+        `Restore one under another name: wt restore ${id} --as <name>`,
+      );
+    names.add(name);
+  }
+  for (const typed of wanted.values()) yield await restoreTask(repo, typed, newName);
+}
+
+/** Throws if anything is in the way. `nameOrId` is for the advice. */
+async function planRestore(repo: Repo, kept: Kept, name: string, nameOrId: string): Promise<PendingRestore> {
+  const { id, record } = kept;
   const renamed = name !== record.name;
-  const path = renamed ? join(dirname(record.path), name) : record.path;
+  const home = homeOf(repo, kept);
+  const path = renamed ? join(dirname(home), name) : home;
   const branch = renamed && record.branch ? BRANCH_PREFIX + name : record.branch;
   const target: PendingRestore = {
     change: "restore",
@@ -67,11 +103,7 @@ export async function restoreTask(
       `Restore it under another name: wt restore ${nameOrId} --as <name>`,
     );
   }
-  notePending(repo, record.name, target);
-  const failure = await finishRestore(repo, target);
-  clearPending(repo, record.name);
-  if (failure) throw failure;
-  return { task: requireTask(repo, name), dropped: kept.dropped };
+  return target;
 }
 
 /** Deletes kept work for good. */
@@ -82,6 +114,7 @@ export async function purgeKept(repo: Repo, id: string): Promise<void> {
 }
 
 async function findObstacle(repo: Repo, kept: Kept, { name, path, branch }: PendingRestore): Promise<string | null> {
+  if (storedTaskNamed(repo.root, name)?.phase === "planned") return `a task named "${name}" is planned`;
   if (findTask(repo, name)) return `a task named "${name}" exists`;
   if (listFolder(path).length > 0) return `${path} exists`;
   const current = localBranch(await readRefs(repo), branch);

@@ -30,7 +30,8 @@ export type Kept = {
   format: 1;
   /** The time of removal in epoch milliseconds, a dash and the name. */
   id: string;
-  record: TaskRecord;
+  /** Work that was kept before tasks had ids has none. */
+  record: Omit<TaskRecord, "id"> & { id?: string };
   brief: string;
   gitDir: string;
   /** Null when the task had no branch, or the branch was gone. */

@@ -2,9 +2,9 @@
 
 import type { Change } from "../../git/changes.ts";
 import { git, readGitConfig, splitNul } from "../../git/git.ts";
+import { briefOf } from "../../model/tasks.ts";
 import { regenerableAmong } from "../regenerable.ts";
 import type { Task } from "../task.ts";
-import { briefOf } from "../task.ts";
 import type { Contents } from "./keep.ts";
 import { recordToKeep } from "./record.ts";
 import { type Kept, keptId } from "./shelf.ts";

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { readChanges } from "../../git/changes.ts";
 import { tryGit, tryGitRemote } from "../../git/git.ts";
 import { defaultBranch, type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
-import { checkoutOf, linkedWorktrees } from "../../git/repo.ts";
+import { checkoutsOf, linkedWorktrees } from "../../git/repo.ts";
+import type { Holder } from "../../model/leases.ts";
 import { occupantsOf } from "../../model/leases.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
-import { fingerprintOf, includedFiles } from "../included.ts";
+import { includedFiles } from "../included.ts";
 import type { Contents } from "../kept/keep.ts";
 import type { Kept } from "../kept/shelf.ts";
 import { surveyKept } from "../kept/survey.ts";
@@ -14,12 +15,13 @@ import { dependencyFolderOf } from "../regenerable.ts";
 import { agentsInRow } from "../row.ts";
 import { readHead, readStanding, type Standing } from "../status/standing.ts";
 import type { Task } from "../task.ts";
+import { classifyChanges, isAsSetUp, pathsOf } from "../uncommitted.ts";
 import type { RemovalFacts, Waivers } from "./verdict.ts";
 
 export type InspectOptions = Waivers & {
   /** The caller's folder. */
   cwd?: string;
-  /** Processes that are themselves asking for the removal, and so do not block it. */
+  /** Processes that are themselves asking for the removal, and so do not block it. This one never does, but by its jobs. */
   leaving?: number[];
 };
 
@@ -36,27 +38,29 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
     missing ? [] : includedFiles(repo, path),
     onBranch ? null : readHead(task),
   ]);
-  const occupants = occupantsOf(path).filter(({ pid }) => !options.leaving?.includes(pid));
+  const isLeaving = ({ key, pid }: Holder): boolean =>
+    !key.startsWith("job:") && (pid === process.pid || !!options.leaving?.includes(pid));
+  const occupants = occupantsOf(missing ? { ...task, path: null } : task, isLeaving);
   const [entries, refs, included, head] = await reading;
   const standing = await readStanding(task, refs);
-  const changes = entries.filter(({ state }) => state !== "!!");
-  const isBaseline = (file: string): boolean =>
-    Object.hasOwn(task.baseline, file) && task.baseline[file] === fingerprintOf(join(path, file));
+  const { work, notes } = classifyChanges(
+    task,
+    entries.filter(({ state }) => state !== "!!"),
+  );
   const waived = options.force || options.discardCommits || options.keepBranch;
 
   const facts: RemovalFacts = {
     name: task.name,
     occupants:
       occupants.length > 0 ? occupants.map(({ label, pid }) => `${label} (process ${pid})`) : await agentsInRow(task),
-    callerInside: options.cwd !== undefined && isWithin(realPath(options.cwd), path),
+    callerInside: !missing && options.cwd !== undefined && isWithin(realPath(options.cwd), path),
     nestedWorktrees: linkedWorktrees(repo).flatMap((other) =>
-      other.path !== path && !other.missing && isWithin(other.path, path) ? [other.path] : [],
+      !missing && other.path !== path && !other.missing && isWithin(other.path, path) ? [other.path] : [],
     ),
     locked: existsSync(join(task.gitDir, "locked")),
-    dirtyFiles: changes
-      .filter((change) => change.stagedBlobs.length > 0 || !isBaseline(change.path))
-      .map((change) => change.path),
-    includedEdits: included.filter((file) => !dependencyFolderOf(file) && !isBaseline(file)),
+    // A note is kept for `wt restore`, unless nothing is.
+    dirtyFiles: pathsOf(options.purge ? [...work, ...notes] : work),
+    includedEdits: included.filter((file) => !dependencyFolderOf(file) && !isAsSetUp(task, file)),
     offBranch: onBranch
       ? null
       : task.checkoutBranch
@@ -66,7 +70,7 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
     uncomparable: standing.merged === "?" ? standing.why : null,
   };
 
-  const heldElsewhere = branch !== null && (checkoutOf(repo, branch) ?? path) !== path;
+  const heldElsewhere = branch !== null && checkoutsOf(repo, branch).some((checkout) => checkout !== path);
   const keeping = await surveyKept(task, {
     entries,
     readAt,

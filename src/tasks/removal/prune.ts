@@ -3,6 +3,7 @@ import type { Repo } from "../../git/repo.ts";
 import { WtError } from "../../platform/errors.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { worktreesFolder } from "../create/create.ts";
+import { hasBegun } from "../status/history.ts";
 import { isMerged } from "../status/standing.ts";
 import { readStates } from "../status/status.ts";
 import type { Task } from "../task.ts";
@@ -19,13 +20,16 @@ export async function pruneTasks(
   const [states, config] = await Promise.all([readStates(repo), readGitConfig(repo.root)]);
   const folder = worktreesFolder(repo, config);
   const results: Pruned[] = [];
-  for (const { task, standing } of states) {
+  for (const state of states) {
+    const { task, standing } = state;
     const merged = isMerged(standing) && standing.base?.name !== task.branch;
     if (!merged || (task.createdAt === null && !isWithin(task.path, folder))) continue;
+
     try {
       const [obstacle] = await checkRemoval(task, options);
-      const removed = obstacle || options.dryRun ? null : await removeTask(task, options);
-      results.push(outcome(task, obstacle?.reason ?? null, removed));
+      const reason = obstacle?.reason ?? ((await hasBegun(state)) ? null : "it has not begun");
+      const removed = reason || options.dryRun ? null : await removeTask(task, options);
+      results.push(outcome(task, reason, removed));
     } catch (error) {
       // Another command changed or removed this task meanwhile; the rest can still go.
       if (!(error instanceof WtError) || error.details.code === "read-only") throw error;

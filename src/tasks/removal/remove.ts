@@ -1,12 +1,16 @@
 // The one way to remove a task: gather, judge, shelve.
+
+import { obstacleToLease, takeLease } from "../../model/leases.ts";
 import { refused } from "../../platform/errors.ts";
+import { transaction } from "../../platform/store/store.ts";
 import { baseUpstream, fetchBranch } from "../base.ts";
 import { shelve } from "../kept/keep.ts";
 import { dropExpired, dropKept, type KeptSummary, summarizeKept } from "../kept/shelf.ts";
 import { stowPostponed } from "../kept/slim.ts";
 import { lockTask } from "../recovery.ts";
-import { closeRow } from "../row.ts";
-import { requireTask, type Task } from "../task.ts";
+import { closeRow, findRow } from "../row.ts";
+import { refreshTask, type Task } from "../task.ts";
+import type { Inspection } from "./inspect.ts";
 import { type InspectOptions, inspectTask } from "./inspect.ts";
 import { type Obstacle, removalObstacles } from "./verdict.ts";
 
@@ -34,29 +38,15 @@ export async function checkRemoval(task: Task, options: InspectOptions = {}): Pr
 }
 
 /** Throws a refusal (exit 3) that names every obstacle. Its row is closed last. */
-export async function removeTask(
-  { repo, name }: Pick<Task, "repo" | "name">,
-  options: RemoveOptions = {},
-): Promise<Removed> {
+export async function removeTask(named: Task, options: RemoveOptions = {}): Promise<Removed> {
+  const { repo, name } = named;
   using _lock = await lockTask(repo, name);
-  const task = requireTask(repo, name);
-  let inspection = await inspectTask(task, options);
-  let obstacles = removalObstacles(inspection.facts, options);
-  let offline: string[] = [];
-  const upstream = baseUpstream(repo, inspection.refs, task.base);
-  if (upstream && obstacles.length > 0 && obstacles.every(({ code }) => code === "unmerged")) {
-    // The merge may have happened on the remote since the last fetch.
-    offline = await fetchBranch(repo, upstream);
-    inspection = await inspectTask(task, options);
-    obstacles = removalObstacles(inspection.facts, options);
-  }
-  const [first] = obstacles;
-  if (first) {
-    const reasons = obstacles.map(({ reason }) => reason).join("; ");
-    throw refused(first.code, [`Kept "${name}": ${reasons}.`, ...offline].join(" "), first.next);
-  }
-
-  const { kept, contents } = inspection;
+  const task = refreshTask(named);
+  // The row must bear its present name, to be found once the task has gone.
+  if (task.hasRow) await findRow(task).catch(() => {});
+  // Where there is a holder, the verdict names it along with every other obstacle.
+  using _lease = transaction(() => (obstacleToLease(task, "write") ? null : takeLease(task, "write", "wt rm")));
+  const { kept, contents } = await requireRemovable(task, options);
   await dropExpired(repo);
   await shelve(repo, kept, contents);
   if (options.purge) await dropKept(repo, kept.id);
@@ -71,4 +61,29 @@ export async function removeTask(
     kept: options.purge ? null : summarizeKept(repo, kept),
     remarks,
   };
+}
+
+/** Throws the refusal that a removal would meet now. */
+export async function requireRemovable(task: Task, options: InspectOptions): Promise<Inspection> {
+  let inspection = await inspectTask(task, options);
+  let obstacles = removalObstacles(inspection.facts, options);
+  let offline: string[] = [];
+  const upstream = baseUpstream(task.repo, inspection.refs, task.base);
+  if (upstream && obstacles.length > 0 && obstacles.every(({ code }) => code === "unmerged")) {
+    // The merge may have happened on the remote since the last fetch.
+    offline = await fetchBranch(task.repo, upstream);
+    inspection = await inspectTask(task, options);
+    obstacles = removalObstacles(inspection.facts, options);
+  }
+  const [first] = obstacles;
+  if (!first) return inspection;
+  const reasons = obstacles.map(({ reason }) => reason).join("; ");
+  throw refused(first.code, [`Kept "${task.name}": ${reasons}.`, ...offline].join(" "), first.next);
+}
+
+/** Each of several is judged before the first goes, so a refusal removes none. */
+export async function* removeTasks(named: Task[], options: RemoveOptions): AsyncGenerator<Removed> {
+  const tasks = [...new Map(named.map((task) => [task.id, task])).values()];
+  for (const task of tasks.length > 1 ? tasks : []) await requireRemovable(task, options);
+  for (const task of tasks) yield await removeTask(task, options);
 }

@@ -31,6 +31,20 @@ export async function compareCommits(repo: Repo, tip: string, base: string): Pro
   return comparison;
 }
 
+/** The files in which two commits conflict, if a trial merge has been made since they were compared. */
+export function knownConflicts(tip: string, base: string): string[] | null {
+  const query = store().query<{ conflicts: string | null }, [string, string]>(
+    "SELECT conflicts FROM comparisons WHERE tip = ? AND base = ?",
+  );
+  return JSON.parse(query.get(tip, base)?.conflicts ?? "null");
+}
+
+export function rememberConflicts(tip: string, base: string, paths: string[]): void {
+  cache(() =>
+    store().run("UPDATE comparisons SET conflicts = ? WHERE tip = ? AND base = ?", [JSON.stringify(paths), tip, base]),
+  );
+}
+
 export function forgetComparisons(): void {
   store().run("DELETE FROM comparisons");
 }
@@ -73,17 +87,18 @@ async function contentVerdict(
 }
 
 function remember(tip: string, base: string, { ahead, behind, verdict, landed }: Comparison): void {
-  if (!stateIsWritable()) return;
-  try {
-    const { lastInsertRowid } = store().run("INSERT OR IGNORE INTO comparisons VALUES (?, ?, ?, ?, ?, ?)", [
-      tip,
-      base,
-      ahead,
-      behind,
-      verdict,
-      landed,
-    ]);
+  cache(() => {
+    const { lastInsertRowid } = store().run(
+      "INSERT OR IGNORE INTO comparisons (tip, base, ahead, behind, verdict, landed) VALUES (?, ?, ?, ?, ?, ?)",
+      [tip, base, ahead, behind, verdict, landed],
+    );
     store().run("DELETE FROM comparisons WHERE rowid <= ?", [Number(lastInsertRowid) - CACHE_ROWS]);
+  });
+}
+
+function cache(write: () => void): void {
+  try {
+    if (stateIsWritable()) write();
   } catch {
     // A full disk must not stop the commands that show what can be removed.
   }

@@ -35,15 +35,36 @@ export async function forkPoint({ task, standing: { tip, base, landed } }: TaskS
 
 /** `git diff` with these flags, of all the task has changed: committed, uncommitted and untracked. */
 export async function readDiff(state: TaskState, flags: string[] = []): Promise<string> {
-  const { task, standing, changes } = state;
+  const { task, standing, changes, notes } = state;
   const from = await forkPoint(state);
   if (!from || !standing.tip)
     throw failed("no-base", `"${task.name}" cannot be compared: ${standing.why}.`, "Look at it with git.");
   using scratch = openScratch(task.repo);
-  const asCommitted = !changes?.length && (task.missing || task.checkoutBranch === task.branch);
+  const asCommitted = !changes?.length && notes.length === 0 && (task.missing || task.checkoutBranch === task.branch);
   const to = asCommitted ? standing.tip.commit : await snapshotTree(task, scratch);
   const plain = ["--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
   return await git(task.repo.root, ["-c", "core.quotePath=false", "diff", ...plain, ...flags, from, to, "--"], {
     env: scratch.env,
   });
+}
+
+/** Whether it has ever had a commit of its own. One that is level with its base has either landed or not begun. */
+export async function hasBegun({ task, standing: { tip, merged } }: TaskState): Promise<boolean> {
+  if (merged !== "yes") return true;
+  if (!tip || tip.commit === task.fork) return false;
+  const ref = task.branch === null ? "HEAD" : `refs/heads/${task.branch}`;
+  const log = await tryGit(task.repo.root, [
+    "--git-dir",
+    task.gitDir,
+    "log",
+    "--walk-reflogs",
+    "--no-show-signature",
+    "--format=%gs",
+    ref,
+    "--",
+  ]);
+  // Git writes these in English whatever the language. Catching up with the base leaves none of them.
+  return log.stdout.trim() === ""
+    ? task.fork !== null
+    : /^(commit|cherry-pick|revert|am)\b|: Merge made by/m.test(log.stdout);
 }

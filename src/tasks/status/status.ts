@@ -1,15 +1,17 @@
-import { type Change, readChanges } from "../../git/changes.ts";
+import type { Change } from "../../git/changes.ts";
 import { type Refs, readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { listTasks, type Task } from "../task.ts";
+import { readUncommitted } from "../uncommitted.ts";
 import { type Merged, readStanding, type Standing } from "./standing.ts";
 
-/** All that git says about a task now. `changes` is null when its folder cannot be read. */
-export type TaskState = { task: Task; standing: Standing; changes: Change[] | null };
+/** All that git says about a task now. `changes` is its uncommitted work; null when its folder cannot be read. */
+export type TaskState = { task: Task; standing: Standing; changes: Change[] | null; notes: Change[] };
 
 /** A task as `--json` prints it. These fields are a promise. */
-export type TaskStatus = {
+export type TaskSummary = {
+  id: string;
   name: string;
   repo: string;
   path: string;
@@ -36,23 +38,24 @@ export function readStates(repo: Repo, tasks: Task[] = listTasks(repo)): Promise
 
 /** For one of many tasks: they share `refs`, and a folder that cannot be read does not stop the rest. */
 export async function readStateWith(task: Task, refs: Refs | Promise<Refs>): Promise<TaskState> {
-  const [changes, standing] = await Promise.all([
-    task.missing ? null : readChanges(task.path).catch(() => null),
+  const [found, standing] = await Promise.all([
+    task.missing ? null : readUncommitted(task).catch(() => null),
     Promise.resolve(refs).then((known) => readStanding(task, known)),
   ]);
-  return { task, standing, changes };
+  return { task, standing, changes: found?.work ?? null, notes: found?.notes ?? [] };
 }
 
 export async function readState(task: Task): Promise<TaskState> {
-  const [changes, standing] = await Promise.all([
-    task.missing ? null : readChanges(task.path),
+  const [found, standing] = await Promise.all([
+    task.missing ? null : readUncommitted(task),
     readRefs(task.repo).then((refs) => readStanding(task, refs)),
   ]);
-  return { task, standing, changes };
+  return { task, standing, changes: found?.work ?? null, notes: found?.notes ?? [] };
 }
 
-export function statusOf({ task, standing, changes }: TaskState): TaskStatus {
+export function summarizeTask({ task, standing, changes }: TaskState): TaskSummary {
   return {
+    id: task.id,
     name: task.name,
     repo: task.repo.root,
     path: task.path,

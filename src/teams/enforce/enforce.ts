@@ -7,7 +7,7 @@ import type { TaskRecord } from "../../model/tasks.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { ToolCall } from "../../runtimes/dialect.ts";
-import { isLocalOnly, scopeCheck, type Violation } from "../../tasks/scope.ts";
+import { isNotePath, scopeCheck, type Violation } from "../../tasks/scope.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { mailRoot } from "../team.ts";
 import { type Layout, type Surroundings, trespassReason, violationReason, zoneOf } from "./verdict.ts";
@@ -76,7 +76,7 @@ function surroundingsOf(task: TaskRecord): Layout | null {
 async function firstThatCounts(task: TaskRecord, violations: Violation[]): Promise<Violation | undefined> {
   const forbidden = violations.find(({ pattern }) => pattern !== null);
   if (forbidden || violations.length === 0) return forbidden;
-  const notes = violations.flatMap(({ path }) => (!path.includes("/") && isLocalOnly(path) ? path : []));
+  const notes = violations.flatMap(({ path }) => (isNotePath(path) ? path : []));
   const [ignored, tracked] = await Promise.all([
     // `./` keeps a name that starts with a colon from being read as a pathspec.
     tryGit(task.path, ["check-ignore", "-z", "--stdin"], {

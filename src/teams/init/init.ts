@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { briefOf } from "../../model/tasks.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import { createTask } from "../../tasks/create/create.ts";
 import { recreateFolder } from "../../tasks/create/recreate.ts";
-import { briefOf, requireTask, type Task, updateTask } from "../../tasks/task.ts";
+import { requireTask, type Task, updateTask } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
 import { makeMailbox } from "../mail/mailboxes.ts";
 import { makeMemory } from "../memory.ts";
@@ -79,6 +80,13 @@ async function taskFor(plan: Plan, step: MemberPlan, askTrust?: AskTrust): Promi
   const agent = member.runtime ?? before.agent;
   const kept = agent === before.agent ? before : { model: null, launch: null };
   const base = before.base ?? topology.base_branch ?? null;
-  const task = updateTask(before, { ...rules, base, agent, model: member.model ?? kept.model, launch: kept.launch });
+  const task = updateTask(before, {
+    ...rules,
+    rulesLost: false,
+    base,
+    agent,
+    model: member.model ?? kept.model,
+    launch: kept.launch,
+  });
   return task.missing ? recreateFolder(task, askTrust) : { task, remarks: [] };
 }

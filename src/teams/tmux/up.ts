@@ -42,7 +42,7 @@ export async function teamUp(repo: Repo, topology: Topology, options: UpOptions)
   for (const { name, path, task } of seats) {
     const external = externalTarget(name, declared, file);
     const isOpen = !external && (await windowNames(session))?.includes(name);
-    const isBusy = task !== null && occupantsOf(path).length > 0;
+    const isBusy = task !== null && occupantsOf(task).length > 0;
     const state = external ? "external" : isOpen ? "open" : isBusy ? "busy" : "started";
     if (state === "started") {
       const command = task

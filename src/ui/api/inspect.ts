@@ -1,12 +1,14 @@
 // What an open task shows. Looking changes nothing: mail stays unread for its recipient.
+
 import type { Check } from "../../landing/gate/facts.ts";
 import { adviceOn, type GateItem } from "../../landing/gate/gate.ts";
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
+import { briefOf } from "../../model/tasks.ts";
 import { printable } from "../../platform/text.ts";
 import { OVERLAPS_ONLY } from "../../tasks/conflicts/forecast.ts";
 import { readCommits, readDiff } from "../../tasks/status/history.ts";
 import { readState } from "../../tasks/status/status.ts";
-import { briefOf, type Task } from "../../tasks/task.ts";
+import type { Task } from "../../tasks/task.ts";
 import { mailOfTask } from "../../teams/mail/list.ts";
 import { bodyOf } from "../../teams/mail/message.ts";
 import type { RepoWatch } from "../live/repo-watch.ts";

@@ -1,15 +1,15 @@
 // `wt job list`, `show`, `watch`, `retry`, `resume` and `cancel`, from the page.
+
 import { daemonStatus } from "../../daemon/state.ts";
 import type { Repo } from "../../git/repo.ts";
 import { resumeJob } from "../../jobs/delegation/resume.ts";
 import { roundOf } from "../../jobs/delegation/rounds.ts";
 import { cancelJob, retryJob } from "../../jobs/queue/control.ts";
 import type { Job } from "../../jobs/queue/job.ts";
-import { jobsOfTree, listJobs, promptOf, requireJob } from "../../jobs/queue/records.ts";
+import { jobsOfTask, jobsOfTree, listJobs, promptOf, requireJob } from "../../jobs/queue/records.ts";
 import { TRANSITIONS } from "../../jobs/queue/transitions.ts";
 import { readProgress } from "../../jobs/run/output.ts";
 import { requireTask } from "../../tasks/task.ts";
-import { jobsOn } from "../../workflow/work.ts";
 import type { Input, JobReport, JobView, Output } from "../protocol.ts";
 
 const MOST_FINISHED = 50;
@@ -17,7 +17,7 @@ const MOST_FINISHED = 50;
 /** Whole trees, the newest first, since a delegated job means little without the one that asked for it. */
 export function jobsIn(repo: Repo, task?: string): Output<"jobs"> {
   const own =
-    task === undefined ? listJobs({ repo: repo.root }, MOST_FINISHED) : jobsOn(requireTask(repo, task)).reverse();
+    task === undefined ? listJobs({ repo: repo.root }, MOST_FINISHED) : jobsOfTask(requireTask(repo, task)).reverse();
   const roots = new Set(own.map(({ root_job_id }) => root_job_id));
   return { jobs: [...roots].flatMap((root) => jobsOfTree(root).map(viewOf)), daemon: daemonStatus().running };
 }

@@ -1,18 +1,21 @@
 // What git and the gate last said about one task.
+
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Refs } from "../../git/refs.ts";
 import { causesIn, type Gate, passesExcept, SETTLED_BY_LANDING } from "../../landing/gate/gate.ts";
 import type { RouteName } from "../../landing/settings.ts";
+import { briefOf } from "../../model/tasks.ts";
 import { fingerprint } from "../../platform/fingerprint.ts";
 import { firstLine } from "../../platform/text.ts";
-import { readStateWith, statusOf, type TaskState } from "../../tasks/status/status.ts";
-import { briefOf, type Task } from "../../tasks/task.ts";
-import { gateOf } from "../../workflow/task-gate.ts";
-import { problemFrom } from "../problem.ts";
-import type { GateSummary, GitSummary, Problem } from "../protocol.ts";
+import { isMerged } from "../../tasks/status/standing.ts";
+import { readStateWith, summarizeTask, type TaskState } from "../../tasks/status/status.ts";
+import type { Task } from "../../tasks/task.ts";
+import type { Judged } from "../../workflow/status/facts.ts";
+import { judgeState } from "../../workflow/status/facts.ts";
+import type { GateSummary, GitSummary } from "../protocol.ts";
 
-export type Reading = { state: TaskState; gate: Gate | null; summary: GitSummary; problem: Problem | null };
+export type Reading = Judged & { summary: GitSummary };
 
 const STAMPED_FILES = 2000;
 
@@ -22,11 +25,8 @@ export async function readTask(task: Task, refs: Refs, route: RouteName, unchang
   const brief = briefOf(task);
   const revision = revisionOf(state, brief);
   if (unchanged?.summary.revision === revision && !unchanged.problem) return unchanged;
-  const judged = await gateOf(state).then(
-    (gate) => ({ gate, problem: null }),
-    (error: unknown) => ({ gate: null, problem: problemFrom(error) }),
-  );
-  const { base, ahead, behind, dirty, merged, last_commit_at } = statusOf(state);
+  const judged = await judgeState(state);
+  const { base, ahead, behind, dirty, last_commit_at } = summarizeTask(state);
   const summary: GitSummary = {
     revision,
     title: firstLine(brief).slice(0, 200),
@@ -34,11 +34,11 @@ export async function readTask(task: Task, refs: Refs, route: RouteName, unchang
     ahead,
     behind,
     dirty,
-    landed: merged === "squash",
+    landed: isMerged(state.standing) && judged.begun,
     last_commit_at,
     gate: judged.gate && summarizeGate(judged.gate, route),
   };
-  return { state, summary, ...judged };
+  return { ...judged, summary };
 }
 
 export function summarizeGate(gate: Gate, route: RouteName): GateSummary {
@@ -67,7 +67,9 @@ export function stampOf(path: string): string {
 }
 
 /** `git status` reads the same after a second edit to a file, so the files' times count too. */
-function revisionOf({ task, standing, changes }: TaskState, brief: string): string {
-  const stamps = changes?.slice(0, STAMPED_FILES).map(({ path }) => stampOf(join(task.path, path)));
+function revisionOf({ task, standing, changes, notes }: TaskState, brief: string): string {
+  const stamps = [...(changes ?? []), ...notes]
+    .slice(0, STAMPED_FILES)
+    .map(({ path }) => stampOf(join(task.path, path)));
   return fingerprint(JSON.stringify([standing, changes, stamps, task.checkoutBranch, brief]));
 }

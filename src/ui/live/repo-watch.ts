@@ -118,7 +118,12 @@ export class RepoWatch {
           await edits?.reset(localBranch(refs, task.branch)?.commit);
           const reading = await readTask(task, refs, route, (cue === null && last?.reading) || undefined);
           edits?.include(reading.state.changes?.map(({ path }) => path) ?? []);
-          this.entries.set(task.name, { ...cues, at, reading, problem: reading.problem });
+          this.entries.set(task.name, {
+            ...cues,
+            at,
+            reading,
+            problem: reading.problem && problemFrom(reading.problem),
+          });
         } catch (error) {
           this.entries.set(task.name, { ...cues, at, reading: null, problem: problemFrom(error) });
         }
@@ -129,7 +134,7 @@ export class RepoWatch {
 
 function ownCue({ task, sessions, jobs, paused }: TaskSurvey, refs: Refs): string {
   return JSON.stringify([
-    [task.createdAt, task.base, task.scope, task.verify, task.missing, task.checkoutBranch],
+    [task.id, task.rulesLost, task.owner, task.base, task.scope, task.verify, task.missing, task.checkoutBranch],
     localBranch(refs, task.branch)?.commit,
     stampOf(join(task.gitDir, "index")),
     [...sessions, ...jobs].map(({ state }) => state),

@@ -3,15 +3,14 @@
 import { locate, type Repo } from "../../git/repo.ts";
 import { pausedRounds } from "../../jobs/delegation/rounds.ts";
 import type { Job } from "../../jobs/queue/job.ts";
-import { listJobs, requireJob } from "../../jobs/queue/records.ts";
+import { jobsOfTask, listJobs, requireJob } from "../../jobs/queue/records.ts";
 import { stateOf } from "../../model/agent-state.ts";
-import { allSessions, type Session } from "../../model/sessions.ts";
+import { allSessions, type Session, sessionsOf } from "../../model/sessions.ts";
 import { listKept } from "../../tasks/kept/shelf.ts";
 import { knownRepos } from "../../tasks/repos.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import { unreadPaths } from "../../teams/mail/list.ts";
 import { mailRoot } from "../../teams/team.ts";
-import { jobsOn } from "../../workflow/work.ts";
 import { problemFrom } from "../problem.ts";
 import type { Problem, SessionView } from "../protocol.ts";
 import type { Crew } from "./activity.ts";
@@ -53,9 +52,9 @@ function surveyRepo(repo: Repo, sessionsAt: (path: string) => SessionView[]): Re
       .filter((job) => job.repo === repo.root);
     const tasks = listTasks(repo).map((task) => ({
       task,
-      sessions: sessionsAt(task.path),
-      jobs: jobsOn(task),
-      paused: paused.find((job) => job.task === task.name),
+      sessions: sessionsOf(task).map(viewOf),
+      jobs: jobsOfTask(task),
+      paused: paused.find((job) => job.task_id === task.id),
       unread: unreadPaths(mail, task.name).length,
     }));
     const jobs = listJobs({ repo: repo.root }, 1);
@@ -64,7 +63,7 @@ function surveyRepo(repo: Repo, sessionsAt: (path: string) => SessionView[]): Re
       tasks,
       sessions: sessionsAt(repo.root),
       jobs,
-      paused: paused.filter((job) => !tasks.some(({ task }) => task.name === job.task)),
+      paused: paused.filter((job) => !tasks.some(({ task }) => task.id === job.task_id)),
       removed: listKept(repo).length,
       problem: null,
     };

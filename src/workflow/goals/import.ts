@@ -1,15 +1,18 @@
 import { basename, extname } from "node:path";
 import type { Repo } from "../../git/repo.ts";
+import { planTask, saveGoal, titledTasks } from "../../model/goals.ts";
+import { recordRepo } from "../../model/repos.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { discardPlan, editTask, openRecords } from "../../model/tasks.ts";
 import { readText } from "../../platform/files.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { nameFrom } from "../../tasks/name.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { parseGoal } from "./parse.ts";
 import { goalTaskId } from "./reference.ts";
-import { type TrackedTask, trackedTasks, trackTask, untrackTask } from "./tracked.ts";
 
 /** `dropped` names the tasks that were only planned, and that the file no longer has. */
-export type ImportedGoal = { goal: string; title: string; tasks: TrackedTask[]; dropped: string[]; missed: string[] };
+export type ImportedGoal = { goal: string; title: string; tasks: StoredTask[]; dropped: string[]; missed: string[] };
 
 /** Importing again updates titles and briefs, and keeps each task's state, branch and worktree. */
 export function importGoal(repo: Repo, path: string, id: string | undefined): ImportedGoal {
@@ -18,20 +21,21 @@ export function importGoal(repo: Repo, path: string, id: string | undefined): Im
   const goal = goalId(id ?? stem);
   const title = parsed.title ?? stem;
   return transaction(() => {
-    const before = trackedTasks(repo.root);
-    const earlier = new Map(before.flatMap((task) => (task.goal === goal ? [[task.number, task]] : [])));
-    const taken = new Set([...before, ...listTasks(repo)].map(({ name }) => name));
-    for (const { brief, ...task } of parsed.tasks) {
-      const name = earlier.get(task.number)?.name ?? freeName(goal, task.number, taken);
-      trackTask({ ...task, repo: repo.root, name, goal, goal_title: title }, brief);
-      earlier.delete(task.number);
+    recordRepo(repo);
+    const group = saveGoal(repo.root, goal, title);
+    const before = titledTasks(repo.root);
+    const earlier = new Map(before.flatMap((task) => (task.group === group ? [[task.position, task]] : [])));
+    const taken = new Set([...before, ...listTasks(repo), ...openRecords(repo.root)].map(({ name }) => name));
+    for (const { number: position, ...text } of parsed.tasks) {
+      const known = earlier.get(position);
+      if (known) editTask(known.id, text);
+      else planTask(repo.root, freeName(goal, position, taken), { ...text, group, position });
+      earlier.delete(position);
     }
-    const dropped = [...earlier.values()].flatMap(({ name, state, owner }) =>
-      state === "planned" && owner === null ? [name] : [],
-    );
-    for (const name of dropped) untrackTask(repo.root, name);
-    const tasks = trackedTasks(repo.root).filter((task) => task.goal === goal);
-    return { goal, title, tasks, dropped, missed: parsed.missed };
+    const dropped = [...earlier.values()].filter(({ phase, owner }) => phase === "planned" && owner === null);
+    for (const { id } of dropped) discardPlan(id);
+    const tasks = titledTasks(repo.root).filter((task) => task.group === group);
+    return { goal, title, tasks, dropped: dropped.map(({ name }) => name), missed: parsed.missed };
   });
 }
 

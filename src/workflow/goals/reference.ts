@@ -1,35 +1,37 @@
-// Turns what a person typed into the name of a task, planned or started.
+// Turns what a person typed into a task, planned or started.
 
 import type { Repo } from "../../git/repo.ts";
+import { goalsOf, titledTasks } from "../../model/goals.ts";
+import type { StoredTask } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { normalizeName } from "../../tasks/name.ts";
 import { findTask, listTasks } from "../../tasks/task.ts";
-import { trackedTasks } from "./tracked.ts";
 
 /** Task 7 of any goal is `task-007`. */
 export function goalTaskId(number: number): string {
   return `task-${String(number).padStart(3, "0")}`;
 }
 
-/** A task's name wins; then comes a goal task's id, in `goal` or in the only goal that has it unmerged. */
-export function resolveTaskName(repo: Repo, typed: string, goal?: string): string {
+/** A live task's name wins; then comes a goal task's number, in `goal` or in the only goal that has it unmerged. */
+export function resolveTask(repo: Repo, typed: string, goal?: string): StoredTask {
   const wanted = normalizeName(typed);
-  const tracked = trackedTasks(repo.root).filter((task) => goal === undefined || task.goal === goal);
-  const named = tracked.find(({ name }) => name === wanted);
-  if (named && named.state !== "merged") return named.name;
   const worktree = goal === undefined ? findTask(repo, typed) : undefined;
-  if (worktree) return worktree.name;
-
-  const numbered = tracked.filter(({ number }) => number !== null && goalTaskId(number) === wanted);
-  const open = numbered.filter(({ state }) => state !== "merged");
+  if (worktree) return worktree;
+  const goals = new Map<string | null, string>(goalsOf(repo.root).map(({ id, name }) => [id, name]));
+  const titled = titledTasks(repo.root).filter(({ group }) => goal === undefined || goals.get(group) === goal);
+  const namesakes = titled.filter(({ name }) => name === wanted);
+  const named = namesakes.find(({ phase }) => phase !== "removed") ?? namesakes.at(-1);
+  if (named && !named.concluded) return named;
+  const numbered = titled.filter(({ position }) => position !== null && goalTaskId(position) === wanted);
+  const open = numbered.filter(({ concluded }) => !concluded);
   if (open.length > 1) {
-    const goals = open.map((task) => task.goal).join(", ");
-    throw failed("ambiguous-task", `Several goals have a ${wanted}: ${goals}.`, "Use its name from: wt task list");
+    const names = open.map(({ group }) => goals.get(group)).join(", ");
+    throw failed("ambiguous-task", `Several goals have a ${wanted}: ${names}.`, "Use its name from: wt task list");
   }
   const found = open[0] ?? named ?? numbered[0];
-  if (found) return found.name;
-  const names = [...tracked, ...listTasks(repo)].map(({ name }) => name);
+  if (found) return found;
+  const names = [...titled, ...listTasks(repo)].map(({ name }) => name);
   const place = goal === undefined ? repo.slug : `The goal ${goal}`;
   throw failed("no-task", `${place} has no task "${typed}".`, didYouMean(typed, names, "See: wt task list"));
 }

@@ -65,7 +65,7 @@ test(`after ${KILLS} kills of the daemon, every job ends once, and none ever ran
     "broken failed runtime-error": 15,
   });
   using store = new Database(lab.home.file(".local/state/coppice/coppice.db"), { readonly: true });
-  const events = store.query("SELECT job, type FROM job_events ORDER BY id").all() as any[];
+  const events = store.query("SELECT job, type FROM events WHERE job IS NOT NULL ORDER BY id").all() as any[];
   for (const { number, state } of jobs) {
     const changes = events.filter(
       ({ job, type }) => job === number && [...FINAL, "running", "requeued"].includes(type),

@@ -193,13 +193,13 @@ test("the live list puts waiting agents first, and a window gets its own look ba
   const inPane = { TMUX_PANE: await lab.tmux("display-message", "-p", "-t", "live", "#{pane_id}") };
 
   await sendHook(alpha, "claude", "UserPromptSubmit", { session_id: "a" }, { ...inPane, WT_JOB_ID: "7" });
-  await shows(/alpha +working.*\nomega +- /);
+  await shows(/alpha +working.*\nomega +idle/);
   expect(await format()).toBe(original);
   for (const event of ["UserPromptSubmit", "PermissionRequest"]) await sendHook(omega, "claude", event, {}, inPane);
   await shows(/omega +waiting.*\nalpha +working/);
   expect(await format()).toBe(`${original} (waiting)`);
   expect(await repo.json("show", "omega")).toMatchObject({ agent_state: "waiting" });
   await sendHook(omega, "claude", "SessionEnd", {}, inPane);
-  await shows(/alpha +working.*\nomega +exited/);
+  await shows(/alpha +working.*\nomega +idle.* exited/);
   expect(await format()).toBe(original);
 });

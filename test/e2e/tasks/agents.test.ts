@@ -107,7 +107,7 @@ test("kimi is given its brief only after the person has answered its dialog, and
   expect(model.saw("work")).toContain(JSON.stringify(brief).slice(1, -1));
 
   await lab.tmux("kill-session", "-t", row);
-  await until("kimi to end", async () => (await repo.json("prune", "--dry-run"))[0].reason === null);
+  await until("kimi to end", async () => (await repo.json("prune", "--dry-run"))[0].reason === "it has not begun");
   await repo.json("attach", "work");
   await shows("All finished");
   expect(model.requests).toHaveLength(1);

@@ -156,6 +156,7 @@ test("a bare clone works from its root and from a sibling", async () => {
     ["main", "one", "two"].map((name) => [name, root.path]),
   );
   expect((await root.json("prune")).map((task) => task.name)).toEqual(["one", "two"]);
+  await root.json("rm", "one", "two");
   expect(await lab.at("project/.bare").ok(["wt", "restore", "one"])).toContain("Restored");
   await lab.git("clone", "-q", "--bare", "seed", "plain.git");
   expect((await lab.at("plain.git").task("three")).read("README.md")).toBe("# Shop\n");

@@ -1,6 +1,8 @@
 import { counted, printable } from "../../../platform/text.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
-import { type ImportedGoal, importGoal } from "../../../workflow/goals/import.ts";
+import { importGoal } from "../../../workflow/goals/import.ts";
+import type { TitledLine } from "../../../workflow/status/listing.ts";
+import { describeTitled } from "../../../workflow/status/listing.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer, log } from "../../kit/output.ts";
@@ -17,7 +19,9 @@ export default command({
     json: jsonFlag,
   },
   async run({ file, id, repo, json }) {
-    const goal = importGoal(resolveRepo(repo), file, id);
+    const target = resolveRepo(repo);
+    const imported = importGoal(target, file, id);
+    const goal = { ...imported, tasks: await describeTitled(target, imported.tasks) };
     answer(json, goal, render);
     if (goal.dropped.length > 0) log.warn(`No longer in the file, so no longer planned: ${goal.dropped.join(", ")}`);
     for (const line of goal.missed) {
@@ -28,7 +32,7 @@ export default command({
   },
 });
 
-function render({ title, tasks }: ImportedGoal): string {
+function render({ title, tasks }: { title: string; tasks: TitledLine[] }): string {
   const rows = tasks.map((task) => [task.name, task.state, task.title]);
   return `${printable(title)}: ${counted(tasks.length, "task")}\n${renderTable(["task", "state", "title"], rows)}`;
 }

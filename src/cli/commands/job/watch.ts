@@ -18,8 +18,7 @@ export default command({
     const job = requireJob(id);
     const isOver = (): boolean => inSnapshot(() => isSettled(requireJob(id)));
     adviseOnQueued(job);
-    if (json) while (!isOver()) await Bun.sleep(50);
-    else await followJob(job, (text) => write(1, text), isOver);
+    await followJob(job, json ? () => {} : (text) => write(1, text), isOver);
     return reportOutcome(job, json);
   },
 });

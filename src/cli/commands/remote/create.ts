@@ -1,6 +1,6 @@
 import { checkReady, createOnce } from "../../../remote/create/create-once.ts";
 import { findRow, openRowHere } from "../../../tasks/row.ts";
-import { readState, statusOf } from "../../../tasks/status/status.ts";
+import { readLine } from "../../../workflow/status/listing.ts";
 import { command } from "../../kit/command.ts";
 import { printJson } from "../../kit/output.ts";
 import { remark, targetRepo } from "../../kit/target.ts";
@@ -18,6 +18,6 @@ export default command({
     if (wantsSession && !(await findRow(task))) remarks.push(...(await openRowHere(task)).remarks);
     // Nothing is written until all is done: with the connection gone, a write would end this process.
     remark(remarks);
-    printJson({ ...statusOf(await readState(task)), model: task.model, copied, setup });
+    printJson({ ...(await readLine(task)), model: task.model, copied, setup });
   },
 });

@@ -1,7 +1,6 @@
 import { resolveRepo } from "../../../tasks/repos.ts";
 import { goalId } from "../../../workflow/goals/import.ts";
-import { listTrackedTasks } from "../../../workflow/goals/list.ts";
-import { TASK_STATES } from "../../../workflow/goals/tracked.ts";
+import { listTitled, TITLED_STATES } from "../../../workflow/status/listing.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
@@ -13,12 +12,12 @@ export default command({
   examples: ["wt task list", "wt task list --state blocked"],
   args: {
     goal: { type: "string", description: "Only this goal's" },
-    state: { type: "string", valueHint: "state", options: TASK_STATES, description: "Only those in this state" },
+    state: { type: "string", valueHint: "state", options: TITLED_STATES, description: "Only those in this state" },
     repo: repoFlag,
     json: jsonFlag,
   },
   async run({ goal, state, json, ...args }) {
-    const tasks = listTrackedTasks(resolveRepo(args.repo).root).filter(
+    const tasks = (await listTitled(resolveRepo(args.repo))).filter(
       (task) => (!goal || task.goal === goalId(goal)) && (!state || task.state === state),
     );
     answer(json, tasks, () => {

@@ -1,7 +1,7 @@
 import { withTilde } from "../../../platform/paths.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
 import { goalId } from "../../../workflow/goals/import.ts";
-import { resolveTaskName } from "../../../workflow/goals/reference.ts";
+import { resolveTask } from "../../../workflow/goals/reference.ts";
 import { runTask } from "../../../workflow/goals/start.ts";
 import { adviseOnQueued } from "../../jobs/daemon.ts";
 import { command } from "../../kit/command.ts";
@@ -22,8 +22,8 @@ export default command({
   },
   async run({ owner, base, json, ...args }) {
     const repo = resolveRepo(args.repo);
-    const name = resolveTaskName(repo, args.name, args.goal && goalId(args.goal));
-    const { job, task, remarks } = await runTask(repo, name, { owner, base, askTrust });
+    const wanted = resolveTask(repo, args.name, args.goal && goalId(args.goal));
+    const { job, task, remarks } = await runTask(repo, wanted, { owner, base, askTrust });
     const { path, branch } = task;
     remark(remarks);
     answer(

@@ -1,0 +1,37 @@
+// Joins a worktree's folder and its git folder again after one was moved or copied without git's knowledge.
+
+import { basename, dirname, join, resolve } from "node:path";
+import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
+import { realPath } from "../platform/paths.ts";
+import type { Repo, Worktree } from "./repo.ts";
+import { linkOf, locate } from "./repo.ts";
+
+/** True when it joined any. */
+export function relinkWorktrees(repo: Repo, worktrees: Worktree[]): boolean {
+  const relinked = worktrees.filter(({ path, gitDir, missing }) => {
+    const folder = missing && placesToLook(repo, path).find((candidate) => isStrayOf(gitDir, candidate));
+    if (!folder) return false;
+    writeAtomic(join(folder, ".git"), `gitdir: ${gitDir}\n`);
+    writeAtomic(join(gitDir, "gitdir"), `${join(folder, ".git")}\n`);
+    return true;
+  });
+  return relinked.length > 0;
+}
+
+/** Where it would be had it travelled with the repo, where it was, beside that, and around the caller. */
+function placesToLook(repo: Repo, path: string): string[] {
+  const parts = path.split("/");
+  const tails = parts.map((_, index) => parts.slice(index).join("/"));
+  const beside = listFolder(dirname(path)).flatMap((name) => (name.startsWith(".") ? [] : join(dirname(path), name)));
+  const travelled = [repo.root, dirname(repo.root)].flatMap((top) => tails.map((tail) => join(top, tail)));
+  return [...travelled, path, ...beside, locate(".")?.worktree ?? path];
+}
+
+/** The folder names this git folder, or its namesake where the repo used to be, and no git folder claims it. */
+function isStrayOf(gitDir: string, folder: string): boolean {
+  const link = linkOf(folder);
+  if (link === null || link === gitDir) return link !== null;
+  if (basename(link) !== basename(gitDir) || basename(dirname(link)) !== "worktrees") return false;
+  const claimed = readRaw(join(link, "gitdir"))?.replace(/\n$/, "");
+  return !claimed || realPath(dirname(resolve(link, claimed))) !== realPath(folder);
+}

@@ -1,0 +1,34 @@
+// A goal is a group of tasks in order. They are ordinary tasks, planned until they get a worktree.
+
+import { store, transaction } from "../platform/store/store.ts";
+import { newId } from "./ids.ts";
+import type { StoredTask, TaskEdit } from "./tasks.ts";
+import { blankTask, changeTask, insertTask, selectTasks } from "./tasks.ts";
+
+export type StoredGoal = { id: string; name: string; title: string };
+
+export function goalsOf(root: string): StoredGoal[] {
+  return store()
+    .query<StoredGoal, [string]>("SELECT id, name, title FROM groups WHERE repo = ? AND kind = 'goal' ORDER BY name")
+    .all(root);
+}
+
+/** Returns its id. Only the title of an existing goal changes. */
+export function saveGoal(root: string, name: string, title: string): string {
+  const sql = `INSERT INTO groups (id, repo, kind, name, title) VALUES (?, ?, 'goal', ?, ?)
+    ON CONFLICT (repo, kind, name) DO UPDATE SET title = excluded.title RETURNING id`;
+  return store().query<{ id: string }, string[]>(sql).all(newId(), root, name, title)[0]?.id ?? "";
+}
+
+/** Those that a goal planned or a job implements: goal by goal, in the order of their numbers, and then the rest. */
+export function titledTasks(root: string): StoredTask[] {
+  const order = `"group" IS NULL, (SELECT name FROM groups WHERE id = "group"), position, name, rowid`;
+  return selectTasks(`WHERE repo = ? AND title IS NOT NULL ORDER BY ${order}`, root);
+}
+
+export function planTask(root: string, name: string, plan: TaskEdit): StoredTask {
+  return transaction(() => {
+    const { id } = insertTask({ ...blankTask(root, name), ...plan });
+    return changeTask(id, "planned", plan.title ?? "");
+  });
+}

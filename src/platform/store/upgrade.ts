@@ -1,0 +1,44 @@
+// What surrounds the migration of an earlier release's database.
+
+import { Database } from "bun:sqlite";
+import { renameSync, rmSync } from "node:fs";
+import { stateDir, toolPath } from "../paths.ts";
+import { runSync, startDetached } from "../process.ts";
+import type { ProcessIdentity } from "../process-identity.ts";
+import { isAlive } from "../process-identity.ts";
+import { readProc, TREE_VARIABLE } from "../process-tree.ts";
+
+/** `daemon` is there when one was running, and says what became of it. */
+export type Upgrade = { backup: string; daemon?: "restarted" | "restarting" | "failed" };
+
+/** On a connection of its own, since the caller's is in a transaction. Returns the copy's path. */
+export function backUp(path: string, version: number): string {
+  const backup = `${path}.v${version}.backup`;
+  const partial = `${backup}.partial`;
+  rmSync(partial, { force: true });
+  using source = new Database(path, { readonly: true });
+  source.run("VACUUM INTO ?", [partial]);
+  renameSync(partial, backup);
+  return backup;
+}
+
+/**
+ * A running daemon can write nothing to the migrated database, so it is replaced, with its own environment where
+ * that can be read. A process below that daemon ends with it, and so cannot wait for the result.
+ */
+export function restartDaemon(database: Database, mayWait: boolean): Upgrade["daemon"] {
+  const daemon = database.query<ProcessIdentity, []>("SELECT pid, started FROM daemon").get();
+  if (!daemon || !isAlive(daemon)) return undefined;
+  const own = environmentOf(daemon.pid);
+  const cleared = own && Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
+  const options = { cwd: "/", env: { ...cleared, ...own, WT_HOME: stateDir(), [TREE_VARIABLE]: undefined } };
+  const argv = [toolPath("wt"), "daemon", "restart"];
+  if (mayWait && !process.env.WT_JOB_ID) return runSync(argv, options).code === 0 ? "restarted" : "failed";
+  startDetached(argv, options);
+  return "restarting";
+}
+
+function environmentOf(pid: number): Record<string, string> | null {
+  const entries = [...readProc(String(pid), "environ", "utf8").matchAll(/([^=\0]+)=([^\0]*)\0/g)];
+  return entries.length > 0 ? Object.fromEntries(entries.map(([, name, value]) => [name, value])) : null;
+}

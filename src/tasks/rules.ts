@@ -1,0 +1,58 @@
+// A task's rules: where it lands, what it may write and what must pass.
+
+import { holdersOf, isCaller } from "../model/leases.ts";
+import type { TaskDetails } from "../model/tasks.ts";
+import { refused, usage } from "../platform/errors.ts";
+import { firstLine } from "../platform/text.ts";
+import { isGlob, normalizePattern } from "./scope.ts";
+import { taskSettings } from "./settings.ts";
+import type { Task } from "./task.ts";
+
+export type Rules = Pick<TaskDetails, "base" | "scope" | "verify">;
+
+/** What `after` permits that `before` did not; null when it is at least as strict. Pure. */
+export function loosening(before: Rules, after: Rules): string | null {
+  const [was, now] = [before, after].map(({ scope }) => ({ allow: scope?.allow ?? [], forbid: scope?.forbid ?? [] }));
+  if (!was || !now) return null;
+  const covers = (outer: string, inner: string): boolean =>
+    normalizePattern(outer) === "." ||
+    (isGlob(outer) || isGlob(inner)
+      ? outer === inner
+      : `${normalizePattern(inner)}/`.startsWith(`${normalizePattern(outer)}/`));
+  const wider =
+    was.allow.length > 0 &&
+    (now.allow.length > 0 ? now.allow : ["."]).find((pattern) => !was.allow.some((old) => covers(old, pattern)));
+  if (wider) return `allow ${wider}`;
+  const lifted = was.forbid.find((old) => !now.forbid.some((pattern) => covers(pattern, old)));
+  if (lifted) return `stop forbidding ${lifted}`;
+  const dropped = before.verify.find((command) => !after.verify.includes(command));
+  if (dropped) return `drop the check "${firstLine(dropped)}"`;
+  return before.base === after.base ? null : `change its base to ${after.base}`;
+}
+
+/** Whether this command comes from the agent or job that works in the task. */
+export function isOwnAgent(task: Task): boolean {
+  const { WT_NAME, WT_REPO } = process.env;
+  return (
+    (WT_NAME === task.name && WT_REPO === task.repo.root) || holdersOf(task).some((holder) => isCaller(holder, task))
+  );
+}
+
+/** A task with no checks of its own is held to the repo's. */
+export function requireNoLoosening(task: Task, after: Rules): void {
+  if (!isOwnAgent(task)) return;
+  const effective = (rules: Rules): Rules =>
+    rules.verify.length > 0 ? rules : { ...rules, verify: taskSettings(task.repo).verify };
+  const what = task.rulesLost ? "state its lost rules" : loosening(effective(task), effective(after));
+  if (what)
+    throw refused(
+      "own-rules",
+      `The agent of "${task.name}" cannot loosen its own rules: this would ${what}.`,
+      "Ask the person to run this command.",
+    );
+}
+
+export function checkedCommands(commands: string[]): string[] {
+  if (commands.every((line) => line.trim() !== "")) return commands;
+  throw usage("bad-value", "--verify was given an empty command, which would pass anything.", "Give a command.");
+}

@@ -1,0 +1,137 @@
+// Changes a task in place: its rules, its brief or its name. Every refusal comes before the first change.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { readRefs } from "../git/refs.ts";
+import { occupantsOf, runnerOf, takeLease } from "../model/leases.ts";
+import type { TaskEdit } from "../model/tasks.ts";
+import { changeTask } from "../model/tasks.ts";
+import { failed, refused, type WtError } from "../platform/errors.ts";
+import { listFolder } from "../platform/files.ts";
+import { shellQuote } from "../platform/shell-quote.ts";
+import { transaction } from "../platform/store/store.ts";
+import { listSome } from "../platform/text.ts";
+import { stopAgent } from "../sessions/launch.ts";
+import { baseTips } from "../tasks/base.ts";
+import { BRANCH_PREFIX, checkedName } from "../tasks/name.ts";
+import { lockTask } from "../tasks/recovery.ts";
+import { planRename, renameTask } from "../tasks/rename.ts";
+import { findRow, openRowHere } from "../tasks/row.ts";
+import { checkedCommands, isOwnAgent, requireNoLoosening } from "../tasks/rules.ts";
+import { checkedScope } from "../tasks/scope.ts";
+import type { Task } from "../tasks/task.ts";
+import { refreshTask, updateTask } from "../tasks/task.ts";
+import { findTopology } from "../teams/team.ts";
+
+/** A list that is given replaces the task's. */
+export type TaskChange = {
+  name?: string;
+  base?: string;
+  allow?: string[];
+  forbid?: string[];
+  verify?: string[];
+  brief?: string;
+};
+
+export async function applyChange(named: Task, change: TaskChange): Promise<{ task: Task; remarks: string[] }> {
+  const name = change.name === undefined ? named.name : checkedName(change.name);
+  // In one order, so that two commands which swap names do not wait for each other.
+  const [first = name, second] = [...new Set([named.name, name])].sort();
+  using _first = await lockTask(named.repo, first);
+  using _second = second === undefined ? null : await lockTask(named.repo, second);
+  const task = refreshTask(named);
+  const edit = { ...(await rulesAfter(task, change)), brief: change.brief };
+  const save = (current: Task): Task => {
+    const changed = Object.keys(change).filter(
+      (key) => key !== "name" && change[key as keyof TaskChange] !== undefined,
+    );
+    if (changed.length === 0) return current;
+    return transaction(() => {
+      changeTask(task.id, "changed", changed.join(", "));
+      return updateTask(current, edit);
+    });
+  };
+  const remarks =
+    change.brief !== undefined && task.launch
+      ? ["Its agent's conversation goes on, and has not been given the new brief."]
+      : [];
+  if (name === task.name) return { task: save(task), remarks };
+  const renamed = await rename(task, name, save);
+  return { task: renamed.task, remarks: [...remarks, ...renamed.remarks] };
+}
+
+async function rulesAfter(task: Task, { base, allow, forbid, verify }: TaskChange): Promise<TaskEdit> {
+  if ((base ?? allow ?? forbid ?? verify) === undefined) return {};
+  if ((allow ?? forbid ?? verify) && isMember(task) && !task.rulesLost) {
+    throw refused(
+      "team-member",
+      `The scope and checks of "${task.name}" come from its team's topology.`,
+      "Change them there, then run: wt team init --topology FILE",
+    );
+  }
+  const rules = {
+    base: await baseAfter(task, base),
+    scope: checkedScope({ allow: allow ?? task.scope?.allow ?? [], forbid: forbid ?? task.scope?.forbid ?? [] }),
+    verify: checkedCommands(verify ?? task.verify),
+  };
+  requireNoLoosening(task, rules);
+  return { ...rules, rulesLost: false, verdict: null };
+}
+
+async function baseAfter(task: Task, base: string | undefined): Promise<string | null> {
+  if (base === undefined || base === task.base) return task.base;
+  const refs = await readRefs(task.repo);
+  // Its commits stay where they are, so on any other base they would bring the old base's along.
+  if (!task.rulesLost && (await baseTips(task.repo, refs, task.base)).length > 0) {
+    const next = `Start one there with wt new --base ${shellQuote(base)}, and cherry-pick its commits.`;
+    throw refused("has-base", `"${task.name}" has a base already; --base is for one that is lost or gone.`, next);
+  }
+  if ((await baseTips(task.repo, refs, base)).length > 0) return base;
+  throw failed("no-ref", `There is no base "${base}".`, "See the branches with: git branch --all");
+}
+
+/** An agent remembers its folder, so an idle one is ended first, and resumed in its row afterwards. */
+async function rename(
+  task: Task,
+  name: string,
+  save: (task: Task) => Task,
+): Promise<{ task: Task; remarks: string[] }> {
+  const kept = (reason: string, next: string): WtError =>
+    refused("in-use", `Cannot rename "${task.name}": ${reason}.`, next);
+  if (isMember(task)) throw kept("its team knows it by that name", "Close the team first: wt team close");
+  if (isOwnAgent(task)) throw kept("its agent would lose its folder", "Ask the person to run this command.");
+  const plan = await planRename(task, name);
+  const [runner, row] = [runnerOf(task), task.hasRow ? await findRow(task) : null];
+  let renamed: Task;
+  {
+    using _lease = takeLease(task, "write", "wt set");
+    const present = occupantsOf(task, ({ pid }) => pid === process.pid);
+    // With no session to say that it is idle, it may be in the middle of a turn.
+    const isIdleRunner =
+      runner && row && present.length === 2 && present.some(({ session }) => session?.home === task.path);
+    if (present.length > 0 && !isIdleRunner)
+      throw kept(
+        `it is in use by ${listSome(present.map(({ label }) => label))}`,
+        "End that first; its conversation will be kept.",
+      );
+    await stopAgent(task);
+    renamed = save(await renameTask(task, plan));
+  }
+  const remarks = row && runner ? (await openRowHere(renamed)).remarks : [];
+  if (row && !runner) await findRow(renamed);
+  if (!plan.branch && task.branch !== null && task.branch !== BRANCH_PREFIX + name) {
+    remarks.push(
+      `Its branch is still ${task.branch}, since ${task.ownsBranch ? "it has been pushed" : "wt did not make it"}.`,
+    );
+  }
+  const environments = listFolder(renamed.path).filter((folder) =>
+    existsSync(join(renamed.path, folder, "pyvenv.cfg")),
+  );
+  if (environments.length > 0)
+    remarks.push(`A virtual environment holds its old path. Make it again: ${listSome(environments)}`);
+  return { task: refreshTask(renamed), remarks };
+}
+
+function isMember({ repo, name }: Task): boolean {
+  return findTopology(repo)?.agents.some((member) => member.name === name) ?? false;
+}

@@ -1,0 +1,58 @@
+// What follows a landing, whoever made it: the task's owner lets go, and its goal moves on.
+
+import { resolveCommit } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import type { Landed } from "../../landing/landed.ts";
+import { finalLanding, lastLanding } from "../../landing/landed.ts";
+import { titledTasks } from "../../model/goals.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { changeTask, editTask } from "../../model/tasks.ts";
+import { messageOf } from "../../platform/errors.ts";
+import { taskWithId } from "../../tasks/task.ts";
+import { workOn } from "../work.ts";
+import { runTask } from "./start.ts";
+
+/** Returns what it did, as remarks. */
+export async function concludeLanded(repo: Repo, { startNext }: { startNext: boolean }): Promise<string[]> {
+  const remarks: string[] = [];
+  for (const stored of tasksUnderWay(repo)) {
+    const landed = lastLanding(stored);
+    if (!landed || !(await isLastHead(repo, stored, landed))) continue;
+    // The next task starts first, so that a crash in between cannot end the goal.
+    const started = startNext ? await startSuccessor(repo, stored) : [];
+    editTask(stored.id, { concluded: true, owned_at: null, verdict: null });
+    remarks.push(`${stored.name}: merged into ${landed.base} as ${landed.commit.slice(0, 7)}`, ...started);
+  }
+  return remarks;
+}
+
+/** Those that jobs have worked on, and that have yet to land. */
+export function tasksUnderWay(repo: Repo): StoredTask[] {
+  return titledTasks(repo.root).filter(({ phase, concluded }) => phase !== "planned" && !concluded);
+}
+
+/** False for a task that has been given more work since. */
+async function isLastHead(repo: Repo, stored: StoredTask, { head }: Landed): Promise<boolean> {
+  const task = taskWithId(repo, stored.id);
+  if (!task) return finalLanding(repo, stored) !== null;
+  return workOn(task).atWork.length === 0 && (await resolveCommit(repo.root, `refs/heads/${task.branch}`)) === head;
+}
+
+/** A later task may build on any earlier one, so it waits for all that are under way. */
+async function startSuccessor(repo: Repo, { id, group, owner, base }: StoredTask): Promise<string[]> {
+  const next = titledTasks(repo.root).find(
+    (task) => group !== null && task.group === group && task.phase === "planned",
+  );
+  const isBusy = tasksUnderWay(repo).some(
+    (other) => other.group === group && other.id !== id && taskWithId(repo, other.id),
+  );
+  if (!next || !owner || isBusy) return [];
+  try {
+    const { job, remarks } = await runTask(repo, next, { owner, base: base ?? undefined });
+    return [`${next.name}: started as ${job.id}`, ...remarks];
+  } catch (error) {
+    const reason = `could not start: ${messageOf(error)}`;
+    changeTask(next.id, "judged", reason, { verdict: { kind: "trouble", reason, head: "", job: 0 } });
+    return [`${next.name}: ${reason}`];
+  }
+}

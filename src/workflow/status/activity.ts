@@ -1,0 +1,96 @@
+// What a task's sessions, jobs and leases say about its status. It starts no child unless a job is held up.
+
+import { lastWord, pausedJobIn } from "../../jobs/delegation/rounds.ts";
+import { eventsOf } from "../../jobs/queue/events.ts";
+import type { Job } from "../../jobs/queue/job.ts";
+import { isActive } from "../../jobs/queue/job.ts";
+import { jobsOfTask } from "../../jobs/queue/records.ts";
+import { whyJobWaits } from "../../jobs/run/claim.ts";
+import { LANDING } from "../../landing/route.ts";
+import { lastEventOf } from "../../model/events.ts";
+import type { Holder } from "../../model/leases.ts";
+import { holdersOf, isAgentExpected, runKey } from "../../model/leases.ts";
+import type { AgentState } from "../../model/sessions.ts";
+import { sessionsOf } from "../../model/sessions.ts";
+import type { Fact, StatusFacts } from "../../model/status.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { implementRequests } from "../work.ts";
+
+export type ActivityFacts = Pick<StatusFacts, "questions" | "work" | "reviews" | "failures" | "rest">;
+
+/** `committedAt` is the time of its last commit of its own: one that is newer than a failure has dealt with it. */
+export function readActivity(task: StoredTask, committedAt: string | null): ActivityFacts {
+  const [holders, jobs, paused] = [holdersOf(task), jobsOfTask(task), pausedJobIn(task)];
+  const agents = (state: AgentState, doing: string): Fact[] =>
+    holders.flatMap(({ session, since }) =>
+      session?.state === state ? { text: `${session.runtime} ${doing}`, since } : [],
+    );
+  const commands = holders.filter(({ key }) => key.startsWith("command:"));
+  const active = jobs
+    .filter((job) => isActive(job) && !job.held)
+    .sort((a, b) => Number(b.state === "running") - Number(a.state === "running"));
+  const jobsThat = (review: boolean): Fact[] =>
+    active.filter(({ action }) => (action === "review") === review).map((job) => describeJob(job, task));
+  return {
+    questions: [...agents("waiting", "is waiting for your answer"), ...(paused ? [describePause(paused)] : [])],
+    work: [
+      ...agents("working", "is working"),
+      ...jobsThat(false),
+      ...commands.flatMap(({ label, since }) => (label === LANDING ? [] : { text: `${label} is at work`, since })),
+    ],
+    reviews: [
+      ...jobsThat(true),
+      ...commands.flatMap(({ label, since }) => (label === LANDING ? { text: "landing is checking it", since } : [])),
+    ],
+    failures: lastFailure(task, jobs, committedAt),
+    rest: describeRest(task, holders),
+  };
+}
+
+function describeJob(job: Job, task: StoredTask): Fact {
+  const { id, action, agent, state, started_at, created_at, error } = job;
+  const purpose = task.verdict?.job === job.number && task.verdict.kind === "note" ? `: ${task.verdict.reason}` : "";
+  const what = `${id} (${action} by ${agent})`;
+  if (state === "running") return { text: `${what} is running${purpose}`, since: started_at ?? created_at };
+  const why = error?.message ?? whyJobWaits(job);
+  return { text: `${what} is queued${why ? `: ${why}` : purpose}`, since: created_at };
+}
+
+function describePause(job: Job): Fact {
+  const event = eventsOf(job).findLast(({ type }) => type === "awaiting_human");
+  return { text: event?.message ?? `the delegations of ${job.id} are paused`, since: event?.at };
+}
+
+/** A failed review is the gate's to report, and a job that was turned away has harmed nothing. */
+function lastFailure(task: StoredTask, jobs: Job[], committedAt: string | null): Fact[] {
+  const sessions = sessionsOf(task).filter(({ job }) => !job);
+  const turnAt = lastEventOf(task.id, "agent_working") ?? "";
+  // Commit times are whole seconds.
+  const stands = (at: string): boolean =>
+    at >= turnAt && (committedAt === null || Date.parse(at) >= Date.parse(committedAt));
+  const question = jobs.findLast(({ kind }) => kind === "request");
+  const requests = [
+    implementRequests(task).at(-1),
+    question?.action === "ask" && question.state !== "cancelled" && question.started_at !== null ? question : undefined,
+  ];
+  const failedJobs = requests.flatMap((request) => {
+    const { job, pending } = request ? lastWord(request) : {};
+    if (!job?.finished_at || pending || job.state === "succeeded" || !stands(job.finished_at)) return [];
+    return { text: `${job.id} ${job.state}: ${job.error?.message ?? job.result?.summary}`, since: job.finished_at };
+  });
+  const jobAt = jobs.findLast(({ action }) => action === "implement")?.started_at ?? "";
+  const failedTurns = sessions.flatMap(({ runtime, failure, stateAt, updatedAt }) => {
+    const since = stateAt ?? updatedAt;
+    return failure && since > jobAt && stands(since) ? { text: `${runtime}'s turn failed: ${failure}`, since } : [];
+  });
+  return [...failedTurns, ...failedJobs];
+}
+
+function describeRest(task: StoredTask, holders: Holder[]): string | null {
+  const idler = holders.find(({ session }) => session)?.session;
+  if (idler) return `${idler.runtime} is idle, and nothing is committed`;
+  const runner = holders.find(({ key }) => key === runKey(task));
+  if (runner) return `${runner.label} is open, and has reported no turn`;
+  if (isAgentExpected(task)) return "its agent is starting";
+  return lastEventOf(task.id, "agent_working") || task.owner ? "its agent has ended, and nothing is committed" : null;
+}

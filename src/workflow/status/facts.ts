@@ -1,0 +1,176 @@
+// Gathers what `deriveStatus` is told. It runs no check and uses no network.
+
+import type { Repo } from "../../git/repo.ts";
+import { jobsOfTask, selectJobs } from "../../jobs/queue/records.ts";
+import type { Gate, GateItem } from "../../landing/gate/gate.ts";
+import { adviceOn, causesIn } from "../../landing/gate/gate.ts";
+import { seenChecks } from "../../landing/gate/seen-checks.ts";
+import type { Landed } from "../../landing/landed.ts";
+import { finalLanding, lastLanding } from "../../landing/landed.ts";
+import { pullOf } from "../../landing/pull-request/record.ts";
+import { lastEventAt } from "../../model/events.ts";
+import type { Fact, StatusFacts, TaskStatus } from "../../model/status.ts";
+import { deriveStatus } from "../../model/status.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { storedTask } from "../../model/tasks.ts";
+import { asWtError, type WtError } from "../../platform/errors.ts";
+import { mapParallel } from "../../platform/parallel.ts";
+import { inSnapshot } from "../../platform/store/store.ts";
+import { counted, firstLine } from "../../platform/text.ts";
+import { hasBegun } from "../../tasks/status/history.ts";
+import { isMerged } from "../../tasks/status/standing.ts";
+import type { TaskState } from "../../tasks/status/status.ts";
+import type { Task } from "../../tasks/task.ts";
+import { pathsOf } from "../../tasks/uncommitted.ts";
+import type { GateRules } from "../task-gate.ts";
+import { gateOf, isUnattended, readGateRules } from "../task-gate.ts";
+import { lastImplementNumber } from "../work.ts";
+import { readActivity } from "./activity.ts";
+
+/** What git and the gate say about a task with a worktree. This is the costly part, which the page keeps. */
+export type Judged = {
+  state: TaskState;
+  begun: boolean;
+  gate: Gate | null;
+  rules: GateRules | null;
+  problem: WtError | null;
+};
+
+/** Settings that cannot be read block the task, and do not hide it. `readRules` is called only if there is work to judge. */
+export async function judgeState(
+  state: TaskState,
+  readRules: () => Promise<GateRules> = () => readGateRules(state.task.repo),
+): Promise<Judged> {
+  const { task, standing, changes } = state;
+  const begun = await hasBegun(state);
+  const isQuiet = isMerged(standing) && changes?.length === 0 && task.checkoutBranch === task.branch && !task.rulesLost;
+  if (isQuiet) return { state, begun, gate: null, rules: null, problem: null };
+  try {
+    const rules = await readRules();
+    return { state, begun, gate: await gateOf(state, rules), rules, problem: null };
+  } catch (error) {
+    return { state, begun, gate: null, rules: null, problem: asWtError(error) };
+  }
+}
+
+export function judgeStates(repo: Repo, states: TaskState[]): Promise<Judged[]> {
+  let rules: Promise<GateRules> | undefined;
+  return mapParallel(states, (state) => judgeState(state, () => (rules ??= readGateRules(repo))));
+}
+
+/** The store is read afresh, so the status keeps up with agents and jobs while git is not asked again. */
+export function statusOf(judged: Judged): TaskStatus {
+  const { task } = judged.state;
+  return inSnapshot(() => liveStatus(judged, { ...task, ...storedTask(task.id), path: task.path }));
+}
+
+function liveStatus(judged: Judged, task: Task): TaskStatus {
+  const { standing, changes } = judged.state;
+  const commits = standing.merged === "no" ? (standing.ahead ?? 0) : 0;
+  const committedAt = commits > 0 && standing.tip ? new Date(standing.tip.committedAt).toISOString() : null;
+  const activity = readActivity(task, committedAt);
+  const gate = readGate(judged, commits);
+  const verdict =
+    task.verdict?.head === standing.tip?.commit && task.verdict?.job === lastImplementNumber(task)
+      ? task.verdict
+      : null;
+  // Until the loop has seen the last job, a fault is no news for a person: a fix may be about to follow.
+  const isOwedJudgement =
+    gate.blocks.length > 0 &&
+    judged.rules !== null &&
+    isUnattended(task, judged.rules) &&
+    selectJobs("WHERE task_id = ? AND followed_up = 0", task.id).length > 0;
+  return deriveStatus({
+    ...activity,
+    ...gate,
+    hasWorktree: true,
+    isPlanned: false,
+    landed: judged.gate?.verdict === "blocked" ? null : landedFact(judged),
+    reviews: [...activity.reviews, ...gate.reviews, ...(isOwedJudgement ? [{ text: "the daemon is judging it" }] : [])],
+    failures: [...activity.failures, ...(verdict?.kind === "blocked" ? [{ text: verdict.reason }] : [])],
+    commits,
+    uncommitted: pathsOf(changes ?? []),
+    readiness: describeReadiness(judged, commits),
+    caveats: [task.missing && "its folder is gone", task.setup, verdict?.kind === "trouble" && verdict.reason].flatMap(
+      (text) => text || [],
+    ),
+    changedAt:
+      [lastEventAt(task.id), committedAt, task.createdAt]
+        .filter((time) => time !== null)
+        .sort()
+        .at(-1) ?? null,
+  });
+}
+
+/** For a task that is planned or removed. */
+export function absentStatus(repo: Repo, task: StoredTask): TaskStatus {
+  const isPlanned = task.phase === "planned";
+  const landed = isPlanned ? null : finalLanding(repo, task);
+  const removed = `its worktree was removed; see wt restore ${task.name}${task.group ? ", or start over with wt task run" : ""}`;
+  return deriveStatus({
+    ...readActivity(task, null),
+    hasWorktree: false,
+    isPlanned,
+    landed: landed && describeLanding(landed),
+    blocks: [],
+    awaits: [],
+    commits: 0,
+    uncommitted: [],
+    readiness: "",
+    rest: isPlanned ? (task.verdict?.reason ?? null) : removed,
+    caveats: [],
+    changedAt: task.removed_at ?? lastEventAt(task.id),
+  });
+}
+
+function landedFact({ state: { task, standing }, begun }: Judged): Fact | null {
+  const last = lastLanding(task);
+  if (last && last.head === standing.tip?.commit)
+    return { text: `${describeLanding(last).text}; its worktree was kept` };
+  if (!isMerged(standing) || standing.base?.name === task.branch) return null;
+  return begun ? { text: `its changes are in ${standing.base?.name}` } : last && describeLanding(last);
+}
+
+function describeLanding({ base, commit }: Landed): Fact {
+  return { text: `into ${base} as ${commit.slice(0, 7)}` };
+}
+
+/** Uncommitted files and whoever is at work are facts of their own. With no commit, only the worktree can be at fault. */
+function readGate(
+  { state: { task }, gate, rules, problem }: Judged,
+  commits: number,
+): Pick<StatusFacts, "blocks" | "awaits" | "reviews"> {
+  const concerns = ({ condition, state }: GateItem): boolean =>
+    condition !== "clean" && condition !== "idle" && (commits > 0 || (state === "blocked" && condition !== "checks"));
+  const items = (gate?.verdict === "ready" || !gate ? [] : causesIn(gate)).filter(concerns);
+  const blocked = items.filter(({ state }) => state === "blocked");
+  const pending = items.filter(({ state }) => state === "pending");
+  const isRunning =
+    rules?.route === "pull-request" &&
+    seenChecks(task)?.checks.some(({ state, commit }) => state === "pending" && commit === gate?.head);
+  const lacksChecks = rules?.route === "local" && rules.verify.commands.length + task.verify.length === 0;
+  const isAwaited = ({ condition }: GateItem): boolean =>
+    condition === "reviews" || (condition === "checks" && lacksChecks);
+  const withAdvice = (item: GateItem): string =>
+    item.condition === "route" ? `${item.detail}. ${adviceOn(item, task.name)}` : item.detail;
+  return {
+    blocks: problem ? [problem.message] : blocked.map(withAdvice),
+    awaits: pending.filter(isAwaited).map((item) => `${item.detail}. ${adviceOn(item, task.name)}`),
+    reviews:
+      isRunning && blocked.length === 0
+        ? pending.filter(({ condition }) => condition === "checks").map(({ detail }) => ({ text: detail }))
+        : [],
+  };
+}
+
+function describeReadiness({ state: { task, standing }, rules }: Judged, commits: number): string {
+  const head = standing.tip?.commit;
+  const failed = seenChecks(task)?.checks.find(({ commit, state }) => commit === head && state === "failed");
+  if (failed) return `check "${firstLine(failed.name)}" failed last time; landing checks it afresh`;
+  const pull = rules?.route === "pull-request" ? pullOf(task) : null;
+  if (pull) return `pull request #${pull.number} is ${pull.seen?.draft ? "a draft" : "open"}`;
+  const job = jobsOfTask(task).findLast(({ action }) => action === "implement");
+  if (job?.commit === head && rules && !isUnattended(task, rules))
+    return `${job?.id} is done. Land it with: wt land ${task.name}`;
+  return `${counted(commits, "commit")} to land on ${standing.base?.name}`;
+}
