@@ -1,12 +1,7 @@
-// The terminal that this process runs in. Hooks ask at every event, so a label is loaded without the rest of its adapter.
-import type { Row, RowLabel, ShowLabel } from "./rows.ts";
+// The terminal that this process runs in. Hooks ask at every event, so only the environment is read.
+import type { Row } from "./rows.ts";
 
 export type Terminal = { kind: Row["kind"]; id: string };
-
-const LABELS: Record<Row["kind"], () => Promise<ShowLabel>> = {
-  tmux: async () => (await import("./tmux/label.ts")).showTmuxLabel,
-  cmux: async () => (await import("./cmux/label.ts")).showCmuxLabel,
-};
 
 /** The innermost, since tmux may run inside cmux. */
 export function terminalHere(): Terminal | null {
@@ -18,9 +13,4 @@ export function terminalHere(): Terminal | null {
 /** Whether this process is in a row that can show pills, directly or through tmux. */
 export function hasPillsHere(): boolean {
   return Boolean(process.env.CMUX_WORKSPACE_ID);
-}
-
-export async function showLabelHere(label: RowLabel, changed: Record<keyof RowLabel, boolean>): Promise<void> {
-  const terminal = terminalHere();
-  if (terminal) await (await LABELS[terminal.kind]())(terminal.id, label, changed);
 }

@@ -1,7 +1,6 @@
 // How an event moves an agent's state.
 
 import type { AgentState, Session } from "../../model/sessions.ts";
-import { firstLine, printable } from "../../platform/text.ts";
 import type { EventName, Payload } from "../../runtimes/dialect.ts";
 
 export type Activity = Pick<Session, "state" | "waitingSubagent">;
@@ -64,9 +63,6 @@ export function failureChange({ hook_event_name: name, agent_id, failure }: Payl
   if (agent_id) return {};
   if (name === "UserPromptSubmit" || name === "SessionStart") return { failure: null };
   if (name !== "StopFailure") return {};
-  return {
-    failure: printable(firstLine(failure ?? "an unknown error"))
-      .slice(0, LONGEST_CAUSE)
-      .toWellFormed(),
-  };
+  const line = (failure ?? "an unknown error").replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return { failure: line.slice(0, LONGEST_CAUSE).toWellFormed() };
 }

@@ -7,6 +7,7 @@ import { messageOf } from "../../platform/errors.ts";
 import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook, transaction } from "../../platform/store/store.ts";
+import { terminalHere } from "../../rows/here.ts";
 import type { Answer, Payload, Reply } from "../../runtimes/dialect.ts";
 import { DIALECTS } from "../../runtimes/dialects.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
@@ -65,8 +66,11 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
   const changes = differences(before, session);
   // A locked database must not cost the answer: the binding has been read, and still applies.
   if (!stored || Object.keys(changes).length > 0) await logged(runtime, () => record(session, changes, payload));
-  if (changes.label)
-    await logged(runtime, async () => (await import("./show-label.ts")).showLabel(before.label, session.label));
+  const terminal = changes.label && terminalHere();
+  if (terminal)
+    await logged(runtime, async () =>
+      (await import("./show-label.ts")).showLabel(terminal, before.label, session.label),
+    );
   return dialect.reply(name, answer);
 }
 

@@ -85,13 +85,8 @@ async function offerTrust(
   // An update that changes only a skill must not switch the hooks off.
   const isRenewal = skipped.every((hook) => wasTrusted(rules, hook, entries));
   if (!isRenewal && !(await trust([...new Set(skipped.flatMap(({ command }) => command ?? []))]))) return "declined";
-  writeEntries(
-    host,
-    replacing(
-      entries,
-      skipped.map((hook) => trustEntry(rules, hook)),
-    ),
-  );
+  const grants = skipped.map((hook) => trustEntry(rules, hook));
+  writeEntries(host, replacing(entries, grants));
   return "granted";
 }
 

@@ -23,8 +23,8 @@ test.each([
   }
   expect(await after("StopFailure", { ...failed, agent_id: "helper" })).toBeNull();
   expect(await after("StopFailure")).toBe("an unknown error");
-  const long = `\n\x1b${"x".repeat(500)}\nmore`;
+  const long = `\n\x1bOver\r\n${"x".repeat(500)}`;
   expect(await after("StopFailure", { last_assistant_message: long, error_message: long })).toBe(
-    `\uFFFD${"x".repeat(199)}`,
+    `Over ${"x".repeat(195)}`,
   );
 });

@@ -1,0 +1,17 @@
+// A hook changes labels, so each is loaded without the rest of its adapter.
+
+import type { Terminal } from "./here.ts";
+import type { Row, RowLabel, ShowLabel } from "./rows.ts";
+
+const LABELS: Record<Row["kind"], () => Promise<ShowLabel>> = {
+  tmux: async () => (await import("./tmux/label.ts")).showTmuxLabel,
+  cmux: async () => (await import("./cmux/label.ts")).showCmuxLabel,
+};
+
+export async function labelRow(
+  { kind, id }: Terminal,
+  label: RowLabel,
+  changed: Record<keyof RowLabel, boolean>,
+): Promise<void> {
+  await (await LABELS[kind]())(id, label, changed);
+}
