@@ -106,12 +106,17 @@ function withoutUnknown(shape: Shape | undefined, value: unknown, source: string
   return Object.fromEntries(kept);
 }
 
-/** A command with nothing to run would pass, and count as a check. */
-function rejectBlankChecks({ source, values }: SettingsLayer): void {
+/** For whoever is about to rely on `verify`: a command with nothing to run would pass, and count as a check. */
+export function rejectBlankChecks(repo: Repo): void {
   const isBlank = (check: unknown): boolean =>
     typeof check === "string" && check.split("\n").every((line) => /^\s*(#|$)/.test(line));
-  if (![values.verify].flat().some(isBlank)) return;
-  throw failed("invalid", `${source}: verify holds an empty check.`, "Write a command there, or remove the entry.");
+  const layer = [repoLayer(repo), userLayer()].find(({ values }) => values.verify !== undefined);
+  if (!layer || ![layer.values.verify].flat().some(isBlank)) return;
+  throw failed(
+    "invalid",
+    `${layer.source}: verify holds an empty check.`,
+    "Write a command there, or remove the entry.",
+  );
 }
 
 /** A repo's list replaces the user's; plain defu would join them. */
@@ -131,10 +136,8 @@ export function mergeSettings<Schema extends v.GenericSchema>(
   schema: Schema,
   layers: SettingsLayer[],
 ): v.InferOutput<Schema> {
-  const shape: Shape = schema;
   const known = layers.map((layer) => {
-    if (shape.entries?.verify) rejectBlankChecks(layer);
-    const values = withoutUnknown(shape, layer.values, layer.source, []) as SettingsLayer["values"];
+    const values = withoutUnknown(schema, layer.values, layer.source, []) as SettingsLayer["values"];
     validate(schema, values, layer.source);
     return values;
   });

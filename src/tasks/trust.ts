@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { mainCheckout, type Repo } from "../git/repo.ts";
 import { fingerprint } from "../platform/fingerprint.ts";
 import { store } from "../platform/store/store.ts";
-import { mergeSettings, REPO_SETTINGS_FILE, repoLayer } from "../settings/settings.ts";
+import { mergeSettings, REPO_SETTINGS_FILE, rejectBlankChecks, repoLayer } from "../settings/settings.ts";
 import { taskSettings, VerifyCommands } from "./settings.ts";
 
 export const SETUP_SCRIPT = ".wt-setup";
@@ -53,6 +53,7 @@ export async function verifyCommands(
   ask?: AskTrust,
 ): Promise<{ commands: string[]; trusted: boolean }> {
   if (own.length > 0) return { commands: own, trusted: true };
+  rejectBlankChecks(repo);
   const commands = taskSettings(repo).verify;
   const supplied = settingsCommands(repo);
   return { commands, trusted: !supplied || (await ensureTrusted(repo, supplied, ask)) };

@@ -31,17 +31,9 @@ async function pinOnce(repo: Repo, kept: Kept): Promise<void> {
     ["branch", branchCommit],
     ["head", headCommit === branchCommit ? null : headCommit],
   ]);
-  const tips = [branchCommit, headCommit].filter((tip) => tip !== null);
-  const ids = new Set([...namedObjects(repo, kept), ...(await indexedObjects(repo, kept))]);
-  const objects = await existingObjects(
-    repo,
-    [...ids].filter((id) => !tips.includes(id) && !/^0+$/.test(id)),
-  );
+  const objects = await existingObjects(repo, await unreachedObjects(repo, kept));
   const idsOf = (wanted: string): string[] => objects.flatMap(({ id, type }) => (type === wanted ? [id] : []));
-
-  const commits = idsOf("commit");
-  const heads = commits.length > 0 ? await git(repo.root, ["merge-base", "--independent", ...tips, ...commits]) : "";
-  for (const id of [...heads.split("\n"), ...idsOf("tag")]) if (!tips.includes(id)) pins.set(`also-${id}`, id);
+  for (const id of [...idsOf("commit"), ...idsOf("tag")]) pins.set(`also-${id}`, id);
   // A flat tree: unlike `git write-tree`, this works while the index has conflicts.
   const input = [
     ...idsOf("blob").map((id) => `100644 blob ${id}\t${id}\n`),
@@ -72,16 +64,23 @@ function namedObjects(repo: Repo, { id, gitDir }: Kept): string[] {
   return [...files, keptPath(repo, id, "reflog")].flatMap((file) => readRaw(file)?.match(OBJECT_ID) ?? []);
 }
 
-/** What the index holds and HEAD does not: staged content, cached trees and the sides of resolved conflicts. */
-async function indexedObjects(repo: Repo, { gitDir, headCommit }: Kept): Promise<string[]> {
-  const list = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--single-worktree"];
-  const args = ["--git-dir", gitDir, ...list, "--indexed-objects", ...(headCommit ? [`^${headCommit}^{tree}`] : [])];
-  return (await git(repo.root, args, { env: OFFLINE })).split("\n").filter(Boolean);
+/**
+ * What the branch and HEAD do not lead to, of the objects named and of those in the index: staged content, cached
+ * trees and the sides of resolved conflicts. A commit that another of them leads to is left out.
+ */
+async function unreachedObjects(repo: Repo, kept: Kept): Promise<string[]> {
+  const { gitDir, branchCommit, headCommit } = kept;
+  const pinned = [branchCommit, headCommit].flatMap((tip) => (tip ? [`^${tip}`, `^${tip}^{tree}`] : []));
+  const input = [...new Set([...namedObjects(repo, kept), ...pinned]), ""].join("\n");
+  const what = ["--objects", "--filter=tree:0", "--no-object-names", "--parents", "--missing=allow-any"];
+  const from = ["--ignore-missing", "--single-worktree", "--indexed-objects", "--stdin"];
+  const output = await git(repo.root, ["--git-dir", gitDir, "rev-list", ...what, ...from], { input, env: OFFLINE });
+  const parents = new Set(output.match(/(?<= )\w+/g));
+  return (output.match(/^\w+/gm) ?? []).filter((id) => !parents.has(id));
 }
 
-async function existingObjects(repo: Repo, names: string[]): Promise<{ id: string; type: string }[]> {
+export async function existingObjects(repo: Repo, names: string[]): Promise<{ id: string; type: string }[]> {
   if (names.length === 0) return [];
   const output = await git(repo.root, ["cat-file", "--batch-check"], { input: names.join("\n"), env: OFFLINE });
-  const found = [...output.matchAll(/^(\w+) (commit|tag|tree|blob) /gm)];
-  return [...new Map(found.map(([, id = "", type = ""]) => [id, { id, type }])).values()];
+  return [...output.matchAll(/^(\w+) (commit|tag|tree|blob) /gm)].map(([, id = "", type = ""]) => ({ id, type }));
 }

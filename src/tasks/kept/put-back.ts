@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { resolveCommit } from "../../git/git.ts";
 import { lockingGit, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
-import type { Repo } from "../../git/repo.ts";
+import { locate, type Repo } from "../../git/repo.ts";
 import { asWtError, failed, refused, type WtError } from "../../platform/errors.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
@@ -22,6 +22,7 @@ import {
   keptRef,
   keptTree,
   PATIENT,
+  pointAt,
   readKept,
   transitPath,
 } from "./shelf.ts";
@@ -34,7 +35,7 @@ export async function finishRestore(repo: Repo, target: PendingRestore): Promise
   let kept = readKept(repo, id);
   if (kept) {
     const tree = keptTree(repo, kept);
-    const isInPlace = readRaw(join(target.path, ".git")) === pointerTo(target.gitDir) && !existsSync(target.gitDir);
+    const isInPlace = readRaw(join(target.path, ".git")) === `gitdir: ${target.gitDir}\n` && !existsSync(target.gitDir);
     const hasLeft = !existsSync(keptPath(repo, id, "git")) || (!tree && existsSync(join(target.path, ".git")));
     if (!isInPlace && !hasLeft) {
       const made: string[] = [];
@@ -50,7 +51,7 @@ export async function finishRestore(repo: Repo, target: PendingRestore): Promise
     }
     await placeGitFolder(repo, kept, target);
     await restoreBranchState(repo, kept, target);
-    noteRestored(repo, kept, target);
+    noteRestored(repo, kept, { ...target, gitDir: locate(target.path)?.gitDir ?? target.gitDir });
   }
   // Only pins are left, and the next removal or listing drops them.
   await dropKept(repo, id).catch(() => {});
@@ -90,7 +91,7 @@ async function restoreBranchState(repo: Repo, kept: Kept, { branch }: PendingRes
 }
 
 function placeTree(repo: Repo, { id, record }: Kept, tree: string, { path, gitDir }: PendingRestore): void {
-  writeAtomic(join(tree, ".git"), pointerTo(gitDir));
+  pointAt(tree, gitDir);
   mkdirSync(dirname(path), { recursive: true });
   if (tryRename(tree, path)) return;
   const transit = transitPath(record.path, id);
@@ -106,16 +107,12 @@ async function placeGitFolder(repo: Repo, kept: Kept, target: PendingRestore): P
   using _lock = await lockWorktrees(repo);
   // Another worktree may have taken the name since it was chosen.
   const gitDir = freeGitDir(repo, basename(target.gitDir));
-  if (gitDir !== target.gitDir) writeAtomic(join(target.path, ".git"), pointerTo(gitDir));
+  if (gitDir !== target.gitDir) pointAt(target.path, gitDir);
   await repoint(repo, kept, { ...target, gitDir });
   writeAtomic(join(keptGit, "commondir"), "../..\n");
   writeAtomic(join(keptGit, "gitdir"), `${join(target.path, ".git")}\n`);
   mkdirSync(dirname(gitDir), { recursive: true });
   renameSync(keptGit, gitDir);
-}
-
-function pointerTo(gitDir: string): string {
-  return `gitdir: ${gitDir}\n`;
 }
 
 function lostTreeError(repo: Repo, { id, record }: Kept): WtError {

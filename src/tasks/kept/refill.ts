@@ -2,11 +2,12 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { git } from "../../git/git.ts";
-import { type LockingOptions, lockingGit, tryLockingGit } from "../../git/locking.ts";
+import { type LockingOptions, lockingGit } from "../../git/locking.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { moveMissing, removeTree } from "../../platform/folders.ts";
 import { restoreLfsContent } from "./lfs.ts";
+import { existingObjects } from "./pin.ts";
 import { type Kept, keptPath, stagingPath, writeKept } from "./shelf.ts";
 import { usualMode } from "./slim.ts";
 
@@ -50,8 +51,12 @@ export function onShelf(repo: Repo, id: string, tree = keptPath(repo, id)): Lock
 /** The first release pinned neither the empty blob of `git add -N` nor the commits in a worktree's log. */
 async function mendUnpinned(repo: Repo, id: string): Promise<void> {
   await git(repo.root, ["hash-object", "-w", "--stdin"], { input: "" });
-  const expire = ["reflog", "expire", "--stale-fix", "--expire=never", "--expire-unreachable=never", "HEAD"];
-  await tryLockingGit(repo, expire, onShelf(repo, id));
+  const log = keptPath(repo, id, "git/logs/HEAD");
+  const entries = (readRaw(log) ?? "").match(/.*\n/g) ?? [];
+  const commitsOf = (entry: string): string[] => entry.split(" ", 2).filter((commit) => !/^0+$/.test(commit));
+  const present = new Set((await existingObjects(repo, entries.flatMap(commitsOf))).map((object) => object.id));
+  const sound = entries.filter((entry) => commitsOf(entry).every((commit) => present.has(commit)));
+  if (sound.length < entries.length) writeAtomic(log, sound.join(""));
 }
 
 function applyUmask(folder: string, umask: number): void {

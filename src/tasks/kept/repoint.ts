@@ -1,5 +1,6 @@
 // Git's own state names a worktree's branch and its two folders in many places. When a task comes back under another
 // name these must follow, or git would act on whichever task has the old one. Every step may be repeated.
+
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { git, resolveCommit, tryGit } from "../../git/git.ts";
@@ -9,7 +10,7 @@ import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { PendingRestore } from "../journal.ts";
 import { onShelf } from "./refill.ts";
-import { type Kept, keptPath } from "./shelf.ts";
+import { type Kept, keptPath, pointAt } from "./shelf.ts";
 
 /** The files that may hold the branch's name, each with what stands before and after it there. */
 const BRANCH_MENTIONS: [file: string, before: string, after: string][] = [
@@ -67,8 +68,7 @@ async function repointSubmodules(gitDir: string, kept: Kept, target: PendingRest
       const old = resolve(kept.gitDir, module, value);
       if (!value || !isWithin(old, kept.record.path)) continue;
       const [checkout, repository] = [join(target.path, relative(kept.record.path, old)), join(target.gitDir, module)];
-      if (readRaw(join(checkout, ".git")) !== null)
-        writeAtomic(join(checkout, ".git"), `gitdir: ${relative(checkout, repository)}\n`);
+      if (readRaw(join(checkout, ".git")) !== null) pointAt(checkout, relative(checkout, repository));
       await git("/", [...config, relative(repository, checkout)]);
     }
   }

@@ -6,8 +6,8 @@
 //   reflog          the log of the branch that was deleted
 //   lfs/            links to the Git LFS content that only this task may have
 // and the refs under `refs/coppice/kept/<id>/`, which keep from `git gc` every object that git/ names.
-import { existsSync, renameSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { chmodSync, existsSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
 import { git } from "../../git/git.ts";
 import { lockingGit } from "../../git/locking.ts";
@@ -91,6 +91,14 @@ export function keptTree(repo: Repo, { id, record }: Kept): string | null {
   return [keptPath(repo, id, "tree"), transitPath(record.path, id)].find((path) => existsSync(path)) ?? null;
 }
 
+/** Makes a checkout's `.git` lead to `gitDir`. What a kill leaves of this, the next call takes away. */
+export function pointAt(checkout: string, gitDir: string): void {
+  const partial = join(checkout, ".git.coppice-partial");
+  writeFileSync(partial, `gitdir: ${gitDir}\n`);
+  chmodSync(partial, statSync(join(checkout, ".git"), { throwIfNoEntry: false })?.mode ?? 0o644);
+  renameSync(partial, join(checkout, ".git"));
+}
+
 export function keptId(name: string, time = Date.now()): string {
   return `${time}-${name.replace(/[^\w-]/g, "-")}`;
 }
@@ -112,11 +120,12 @@ export function readKept(repo: Repo, id: string, file = "manifest.json"): Kept |
     return null;
   }
   if (!v.is(Manifest, kept as unknown)) return null;
-  const commonDir = dirname(dirname(kept.gitDir));
-  const root = resolve(commonDir, relative(repo.commonDir, repo.root));
-  const moved = (path: string): string =>
-    isWithin(path, root) || isWithin(path, commonDir) ? resolve(repo.commonDir, relative(commonDir, path)) : path;
-  return { ...kept, id, gitDir: moved(kept.gitDir), record: { ...kept.record, path: moved(kept.record.path) } };
+  const { gitDir, record } = kept;
+  const rootThen = resolve(gitDir, "../..", relative(repo.commonDir, repo.root));
+  // A worktree beside the repository has moved with it if its old place is gone.
+  const top = existsSync(dirname(record.path)) ? rootThen : dirname(rootThen);
+  const path = isWithin(record.path, top) ? resolve(repo.root, relative(rootThen, record.path)) : record.path;
+  return { ...kept, id, gitDir: join(repo.commonDir, "worktrees", basename(gitDir)), record: { ...record, path } };
 }
 
 /** Kept work whose manifest cannot be read. Its files stay until it is purged or expires. */

@@ -1,4 +1,5 @@
 // Makes a removed worktree small. This only saves space: whatever fails here leaves more kept, never less.
+
 import { existsSync, lstatSync, rmSync, type Stats, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { splitNul } from "../../git/git.ts";
@@ -8,7 +9,7 @@ import { copyTree, removeEmptyFolder, removeTree } from "../../platform/folders.
 import { tryLock } from "../../platform/lock.ts";
 import { isFolderInUse } from "../../platform/open-files.ts";
 import { pendingNames, taskLockPath } from "../journal.ts";
-import { type Kept, keptIds, keptPath, keptTree, readKept, transitPath } from "./shelf.ts";
+import { type Kept, keptIds, keptPath, keptTree, pointAt, readKept, transitPath } from "./shelf.ts";
 
 /** Lists the clean files of a worktree that was in use when it was removed. */
 const POSTPONED = "postponed";
@@ -24,7 +25,7 @@ export function stow(repo: Repo, kept: Kept, cleanFiles: string[]): void {
   try {
     for (const folder of kept.dropped) removeTree(join(tree, folder));
     // As it was, this would lead a git that is run here to the next task of the same name.
-    writeAtomic(join(tree, ".git"), `gitdir: ${keptPath(repo, id, "git")}\n`, { durable: false });
+    pointAt(tree, keptPath(repo, id, "git"));
     if (isFolderInUse(tree)) {
       writeAtomic(keptPath(repo, id, POSTPONED), joinNul(cleanFiles), { durable: false });
       return;

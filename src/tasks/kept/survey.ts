@@ -9,10 +9,9 @@ import type { Contents } from "./keep.ts";
 import { recordToKeep } from "./record.ts";
 import { type Kept, keptId } from "./shelf.ts";
 
-/** `entries` is its `git status`, ignored files included, as of `readAt`. `head` is the commit that is checked out. */
+/** `entries` is its `git status`, ignored files included. `head` is the commit that is checked out. */
 export type Seen = {
   entries: Change[];
-  readAt: number;
   tip: string | null;
   head: string | null;
   deletesBranch: boolean;

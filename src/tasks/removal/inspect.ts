@@ -30,7 +30,6 @@ export type Inspection = { facts: RemovalFacts; kept: Kept; contents: Contents; 
 
 export async function inspectTask(task: Task, options: InspectOptions): Promise<Inspection> {
   const { repo, path, branch, missing } = task;
-  const readAt = Date.now() - 20;
   const onBranch = task.checkoutBranch === branch;
   const reading = Promise.all([
     missing ? [] : readChanges(path, { ignored: true }),
@@ -73,7 +72,6 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
   const heldElsewhere = branch !== null && checkoutsOf(repo, branch).some((checkout) => checkout !== path);
   const keeping = await surveyKept(task, {
     entries,
-    readAt,
     tip: standing.tip?.commit ?? null,
     head: (onBranch ? standing.tip : head)?.commit ?? null,
     deletesBranch: task.ownsBranch && !options.keepBranch && !heldElsewhere && branch !== defaultBranch(repo, refs),

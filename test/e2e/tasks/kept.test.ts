@@ -157,6 +157,24 @@ test("all that git's own state names survives gc, and fsck stays clean", async (
   await repo.git("gc", "-q");
 });
 
+test("work that the first release kept comes back sound, though gc took what it had not pinned", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const task = await repo.task("work");
+  await task.commit({ "draft.txt": "first try" });
+  await task.git("reset", "-q", "--hard", "HEAD~");
+  task.write("intended.txt", "i");
+  await task.git("add", "-N", "intended.txt");
+  const shelf = repo.at(".git/coppice/kept", (await repo.json("rm", "work", "--force")).kept.id);
+  shelf.write("manifest.json", JSON.stringify({ ...JSON.parse(shelf.read("manifest.json")), umask: undefined }));
+  rmSync(shelf.file("reflog"));
+  const pins = (await repo.git("for-each-ref", "--format=%(refname)", "refs/coppice/kept")).split("\n");
+  for (const pin of pins) if (!pin.endsWith("/branch")) await repo.git("update-ref", "-d", pin);
+  await repo.git("gc", "-q", "--prune=now");
+  await repo.json("restore", "work");
+  expect(await task.run(["git", "fsck", "--no-dangling"])).toEqual({ code: 0, stdout: "", stderr: "" });
+});
+
 test("LFS content survives git lfs prune", async () => {
   await using lab = new Lab();
   lab.link("git-lfs", requireProgram("git-lfs"));
@@ -234,6 +252,15 @@ test.each(["moved", "copied"])("in a repository that was %s, kept work comes bac
   else cpSync(repo.path, lab.file("store"), { recursive: true });
   await lab.at("store").json("restore", "work");
   expect([lab.read("store/.worktrees/work/draft.txt"), repo.exists(".worktrees/work")]).toEqual(["d", false]);
+});
+
+test("kept work from beside a repository follows when the folder of both is moved", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("old/shop");
+  await repo.git("worktree", "add", "-q", "../work");
+  await repo.json("rm", "work");
+  renameSync(lab.file("old"), lab.file("new"));
+  expect((await lab.at("new/shop").json("restore", "work")).path).toBe(lab.file("new/work"));
 });
 
 test("a damaged entry is named, spoils no other, and can be purged", async () => {
