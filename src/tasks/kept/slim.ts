@@ -47,7 +47,8 @@ export function stowPostponed(repo: Repo, held: string): void {
     if (!kept) continue;
     const cleanFiles = splitNul(readRaw(list) ?? "");
     rmSync(list, { force: true });
-    stow(repo, kept, cleanFiles);
+    // Whatever is in a dependency folder now was written after the removal.
+    stow(repo, { ...kept, dropped: [] }, cleanFiles);
   }
 }
 

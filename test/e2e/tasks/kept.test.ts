@@ -54,12 +54,13 @@ test("a task that was in use is slimmed later, and a file written on the shelf i
   await using lab = new Lab();
   const repo = await lab.repo("shop", FILES);
   const [task] = [await repo.task("work"), await repo.task("next")];
-  const leave = await lingering(task, ":", ":");
+  const leave = await lingering(task, ":", "mkdir node_modules; echo late >node_modules/x");
+  task.write("node_modules/x", "installed");
   const tree = repo.at(".git/coppice/kept", (await repo.json("rm", "work")).kept.id, "tree");
   expect(tree.exists("src")).toBe(true);
   await leave();
   await repo.json("rm", "next");
-  expect(tree.exists("src")).toBe(false);
+  expect([tree.exists("src"), tree.read("node_modules/x")]).toEqual([false, "late\n"]);
   tree.write("a.txt", "late\n");
   await repo.json("restore", "work");
   expect([task.read("a.txt"), await task.git("status", "--porcelain")]).toEqual(["late\n", " M a.txt"]);
