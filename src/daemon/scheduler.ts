@@ -5,7 +5,7 @@ import type { Job } from "../jobs/queue/job.ts";
 import { type Claimed, claimJob } from "../jobs/run/claim.ts";
 import { executeJob } from "../jobs/run/execute.ts";
 import { recoverJobs } from "../jobs/run/recovery.ts";
-import { followEvents, latestCursor } from "../model/events.ts";
+import { followEvents } from "../model/events.ts";
 import { messageOf } from "../platform/errors.ts";
 import { store } from "../platform/store/store.ts";
 
@@ -81,9 +81,9 @@ export async function schedule(options: SchedulerOptions, first: Claimed | null 
       log(`could not schedule: ${messageOf(error)}`);
     }
   };
-  const cursor = latestCursor();
+
   if (first) start(first);
-  for await (const _ of followEvents(cursor, { repo: selection.repo }, { tickMs, signal: stopped })) look();
+  for await (const _ of followEvents("now", { repo: selection.repo }, { tickMs, signal: stopped })) look();
   await Promise.all([...running, recovery]);
 }
 

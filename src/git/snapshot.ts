@@ -30,7 +30,7 @@ export function openScratch(repo: Repo): Scratch {
  * The tree of a worktree as it is now, untracked files included. Neither its index nor the repo is written.
  * With `only`, just those paths are read, which spares a scan of the folder.
  */
-export async function snapshotTree(task: Task, scratch: Scratch, only?: string[]): Promise<string> {
+export async function snapshotTree(task: { path: string; gitDir: string }, scratch: Scratch, only?: string[]): Promise<string> {
   const [original, index] = [join(task.gitDir, "index"), join(scratch.folder, `index-${crypto.randomUUID()}`)];
   if (existsSync(original)) {
     const { atime, mtime } = statSync(original);

@@ -66,7 +66,7 @@ export type Following = {
  * be read for the moment has nothing new: the follower's own reads say why.
  */
 export async function* followEvents(
-  cursor: number,
+  cursor: number | "now",
   filter: EventFilter,
   { tickMs = 1000, signal }: Following = {},
 ): AsyncGenerator<LoggedEvent[]> {
@@ -74,6 +74,7 @@ export async function* followEvents(
     let batch: LoggedEvent[] = [];
     try {
       const latest = latestCursor();
+      if (seen === "now") seen = latest;
       if (latest > seen) batch = eventsAfter(seen, filter);
       seen = Math.max(seen, latest, batch.at(-1)?.id ?? 0);
     } catch {}

@@ -10,8 +10,7 @@ export type Status = (typeof STATUSES)[number];
 export type Fact = { text: string; since?: string };
 
 export type StatusFacts = {
-  hasWorktree: boolean;
-  /** It has never had one. */
+  /** It has never had a worktree. */
   isPlanned: boolean;
   /** Where its last head went, if that has landed. */
   landed: Fact | null;
@@ -63,6 +62,6 @@ function firstMatch(facts: StatusFacts): [Status, Fact] {
   if (uncommitted.length > 0)
     return [commits > 0 ? "blocked" : "idle", { text: `uncommitted changes in ${listSome(uncommitted)}` }];
   if (awaits.length > 0) return ["idle", { text: awaits.join("; ") }];
-  if (commits > 0 && facts.hasWorktree) return ["ready", { text: facts.readiness }];
-  return ["idle", { text: facts.rest ?? "not begun" }];
+  if (commits > 0) return ["ready", { text: facts.readiness }];
+  return ["idle", { text: facts.rest ?? "not begun, so nothing to land" }];
 }

@@ -34,6 +34,10 @@ export type GitSummary = {
 };
 
 export type TaskRow = {
+  id: string;
+  /** As in `wt list`. */
+  status: "waiting" | "blocked" | "ready" | "working" | "reviewing" | "idle" | "planned" | "landed";
+  reason: string;
   name: string;
   path: string;
   branch: string | null;

@@ -28,7 +28,7 @@ async function local(lab: Lab) {
   await run(repo, "conflicts", "diff open", "path open", "repos", "repos shop", "sync rival", "version", "status");
   await run(repo.at(".worktrees/open"), "current");
   await run(repo, "land stale open", "restore removed", "restore landed --purge", "prune --dry-run");
-  await run(repo, "new row -a none", "attach row", "team propose");
+  await run(repo, "new row -a none", "attach row", "set row --allow src --forbid lib --verify true", "team propose");
   await run(repo, "team up --no-watch --agent-command sh --coordinator-command sh", "team close --dry-run");
   await sendHook(repo, "codex", "UserPromptSubmit");
   await run(repo, "session exit --session s1");

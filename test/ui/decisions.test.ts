@@ -52,17 +52,25 @@ test.each([
   [[session("exited"), session("idle")], [job("succeeded")], "idle"],
   [[session("idle")], [job("running")], "working"],
   [[session("working"), session("waiting")], [job("running")], "waiting"],
-  [[session("exited")], [job("failed")], "waiting"],
-  [[], [job("blocked")], "waiting"],
+
   [[], [job("cancelled")], null],
   [[], [job("queued"), job("failed")], "queued"],
   [[], [job("failed"), job("succeeded")], null],
   [[session("working", "11:00")], [job("failed")], "working"],
 ])("sessions and jobs add up to one activity (%#)", (sessions, jobs, activity) => {
-  expect([activityOf({ sessions, jobs }), needOf({ sessions, jobs }) !== null]).toEqual([
-    activity,
-    activity === "waiting",
-  ]);
+  expect(activityOf({ sessions, jobs })).toBe(activity);
+});
+
+test.each([
+  ["waiting", "claude is waiting for your answer", [], { job: null }],
+  ["blocked", "job-1 failed: exit 1", [job("failed")], { job: "job-1" }],
+  ["blocked", "job-1 cancelled: It was cancelled.", [job("cancelled")], null],
+  ["blocked", "conflicts with main in a", [job("failed")], null],
+  ["working", "claude is working", [job("failed")], null],
+])("a task that is %s (%s) needs a person only if it waits or its job went wrong", (status, reason, jobs, need) => {
+  expect(needOf({ status, reason, since: "09:00" }, { sessions: [], jobs })).toEqual(
+    need && { text: reason, since: "09:00", ...need },
+  );
 });
 
 const FACTS = {

@@ -3,7 +3,7 @@
 import { isBelow, type Job } from "../../jobs/queue/job.ts";
 import { jobsOfTree } from "../../jobs/queue/records.ts";
 import { readProgress } from "../../jobs/run/output.ts";
-import { eventsAfter, followEvents, latestCursor } from "../../model/events.ts";
+import { eventsAfter, followEvents } from "../../model/events.ts";
 import { renderEvent } from "./render.ts";
 
 /** Output is a file, and writes no event. */
@@ -12,7 +12,7 @@ const OUTPUT_MS = 100;
 /** Writes the events and output of the job and of all below it, until `isOver` says so. */
 export async function followJob(job: Job, write: (text: string) => void, isOver: () => boolean): Promise<void> {
   const seen = new Map<string, { event: number; offset: number }>();
-  for await (const _ of followEvents(latestCursor(), { repo: job.repo }, { tickMs: OUTPUT_MS })) {
+  for await (const _ of followEvents("now", { repo: job.repo }, { tickMs: OUTPUT_MS })) {
     const last = isOver();
     for (const member of jobsOfTree(job.root_job_id)) {
       if (!isBelow(member, job)) continue;

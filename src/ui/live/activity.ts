@@ -1,5 +1,7 @@
 // What a task's sessions and jobs add up to, and whether they wait for a person.
-import { isActive, type Job } from "../../jobs/queue/job.ts";
+
+import type { Job } from "../../jobs/queue/job.ts";
+import type { TaskStatus } from "../../model/status.ts";
 import type { Activity, Need, SessionView } from "../protocol.ts";
 
 export type Crew = {
@@ -10,27 +12,33 @@ export type Crew = {
   paused?: Job;
 };
 
-export function needOf({ sessions, jobs, paused }: Crew): Need | null {
-  const asking = sessions.find(({ state }) => state === "waiting");
-  if (asking) return { text: `${asking.runtime} is waiting for your answer`, since: asking.since, job: null };
-  if (paused) {
-    const since = paused.finished_at ?? paused.created_at;
-    return { text: `${paused.agent}'s delegations are paused until you decide`, since, job: paused.id };
-  }
-  const last = jobs.at(-1);
-  // While another job is queued or running, the agents may yet put a failure right by themselves.
-  if (!last || jobs.some(isActive)) return null;
-  const about = { since: last.finished_at ?? last.created_at, job: last.id };
-
-  if (last.state !== "blocked" && last.state !== "failed") return null;
-  // Someone has taken the task over since.
-  if (sessions.some(({ since }) => since > about.since)) return null;
-  return { text: `${last.agent}'s job ${last.state === "failed" ? "failed" : "is blocked"}`, ...about };
+/** A task needs a person when it waits, or when it is blocked by a job that went wrong. */
+export function needOf({ status, reason, since }: TaskStatus, { jobs, paused }: Crew): Need | null {
+  const failed =
+    status === "blocked"
+      ? jobs.findLast(({ id, state }) => state !== "cancelled" && reason.startsWith(`${id} ${state}`))
+      : undefined;
+  const job = failed ?? (reason.includes(`wt job resume ${paused?.id} `) ? paused : undefined);
+  return status === "waiting" || failed ? { text: reason, since: since ?? "", job: job?.id ?? null } : null;
 }
 
-export function activityOf(crew: Crew): Activity | null {
-  if (needOf(crew)) return "waiting";
-  const states = new Set([...crew.sessions, ...crew.jobs].map(({ state }) => state));
+/** Sessions and jobs in no task have no status, but they can wait for a person too. */
+export function needsOutside(sessions: SessionView[], paused: Job[]): Need[] {
+  return [
+    ...sessions.flatMap(({ runtime, state, since }) =>
+      state === "waiting" ? { text: `${runtime} is waiting for your answer`, since, job: null } : [],
+    ),
+    ...paused.map(({ id, agent, finished_at, created_at }) => ({
+      text: `${agent}'s delegations are paused until you decide`,
+      since: finished_at ?? created_at,
+      job: id,
+    })),
+  ];
+}
+
+export function activityOf({ sessions, jobs }: Crew, need: Need | null = null): Activity | null {
+  const states = new Set([...sessions, ...jobs].map(({ state }) => state));
+  if (need || states.has("waiting")) return "waiting";
   if (states.has("working") || states.has("running")) return "working";
   return (["queued", "idle", "exited"] as const).find((state) => states.has(state)) ?? null;
 }

@@ -1,9 +1,11 @@
 // A repo as the page lists it: the survey joined to what git last said, in the order that a person should look.
+
 import { isActive } from "../../jobs/queue/job.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { repoName } from "../../tasks/repos.ts";
+import { statusOf, statusWithoutGit } from "../../workflow/status/facts.ts";
 import type { RepoGroup, TaskRow } from "../protocol.ts";
-import { activityOf, needOf } from "./activity.ts";
+import { activityOf, needOf, needsOutside } from "./activity.ts";
 import type { RepoWatch } from "./repo-watch.ts";
 import type { RepoSurvey, TaskSurvey } from "./survey.ts";
 
@@ -19,20 +21,26 @@ export function groupOf(surveyed: RepoSurvey, watch: RepoWatch, landings: Map<st
   );
   const problem = surveyed.problem ?? watch.problems.reading ?? watch.problems.forecast ?? null;
   const rowOf = (one: TaskSurvey): TaskRow => {
-    const { name, path, branch, missing } = one.task;
+    const { id, name, path, branch, missing } = one.task;
     const entry = watch.entries.get(name);
+    const known = entry?.reading?.state.task.id === id ? entry.reading : null;
+    const status = known ? statusOf(known) : statusWithoutGit(one.task, "reading…");
+    const need = needOf(status, one);
     return {
+      id,
+      status: status.status,
+      reason: status.reason,
       name,
       path: withTilde(path),
       branch,
       missing,
-      activity: activityOf(one),
-      need: needOf(one),
+      activity: activityOf(one, need),
+      need,
       sessions: one.sessions.filter(({ state }) => state !== "exited"),
       workers: [...new Set(one.jobs.filter(isActive).map(({ agent }) => agent))],
       unread: one.unread,
       conflicts: { base: stuck.has(name), tasks: rivals.get(name)?.length ?? 0 },
-      git: entry?.reading?.summary ?? null,
+      git: known?.summary ?? null,
       problem: entry?.problem ?? null,
       landing: landings.get(path) ?? null,
     };
@@ -42,10 +50,7 @@ export function groupOf(surveyed: RepoSurvey, watch: RepoWatch, landings: Map<st
     name: repoName(repo),
     label: withTilde(repo.root),
     tasks: tasks.map(rowOf).sort((a, b) => rank(a) - rank(b)),
-    needs: [
-      ...sessions.map((session) => needOf({ sessions: [session], jobs: [] })),
-      ...paused.map((job) => needOf({ sessions: [], jobs: [], paused: job })),
-    ].filter((need) => need !== null),
+    needs: needsOutside(sessions, paused),
     collisions: pairs.length + stuck.size,
     active_jobs: jobs.filter(isActive).length,
     removed,
@@ -60,8 +65,8 @@ export function byNeed(groups: RepoGroup[]): RepoGroup[] {
 }
 
 /** Working and idle rank alike, or rows would change places at every turn of an agent. */
-function rank({ activity, git }: TaskRow): number {
+function rank({ activity, status }: TaskRow): number {
   if (activity === "waiting") return 0;
-  if (git?.gate?.landable && activity !== "working") return 1;
+  if (status === "ready") return 1;
   return activity === null || activity === "exited" ? 3 : 2;
 }

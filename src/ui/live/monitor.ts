@@ -2,6 +2,7 @@
 // side, so that an agent's question never waits for `git status`, nor an edit for the trial merges.
 
 import type { Repo } from "../../git/repo.ts";
+import { followEvents } from "../../model/events.ts";
 import { failed } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { problemFrom } from "../problem.ts";
@@ -61,9 +62,15 @@ export class Monitor {
       while (!signal.aborted) await Bun.sleep(await step());
     };
     this.board = "";
-    void repeat(() => restAfter(() => this.refresh(), REST_MS.survey, 5));
+    void this.#surveyOnEvents(signal);
     void repeat(() => this.#readRound(signal));
     void repeat(() => restAfter(() => this.#forecastRound(signal), REST_MS.forecast, 3));
+  }
+
+  /** Mail and a worktree made by hand write no event, and show at the next tick. */
+  async #surveyOnEvents(signal: AbortSignal): Promise<void> {
+    for await (const _ of followEvents("now", {}, { tickMs: REST_MS.survey, signal }))
+      await Bun.sleep(await restAfter(() => this.refresh(), 0, 5));
   }
 
   /** Returns how long to rest. */

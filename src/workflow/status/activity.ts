@@ -58,7 +58,7 @@ function describeJob(job: Job, task: StoredTask): Fact {
 
 function describePause(job: Job): Fact {
   const event = eventsOf(job).findLast(({ type }) => type === "awaiting_human");
-  return { text: event?.message ?? `the delegations of ${job.id} are paused`, since: event?.at };
+  return { text: `${job.agent}'s delegations are paused until you decide: ${event?.message}`, since: event?.at };
 }
 
 /** A failed review is the gate's to report, and a job that was turned away has harmed nothing. */

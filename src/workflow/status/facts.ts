@@ -83,7 +83,7 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
   return deriveStatus({
     ...activity,
     ...gate,
-    hasWorktree: true,
+
     isPlanned: false,
     landed: judged.gate?.verdict === "blocked" ? null : landedFact(judged),
     reviews: [...activity.reviews, ...gate.reviews, ...(isOwedJudgement ? [{ text: "the daemon is judging it" }] : [])],
@@ -104,21 +104,20 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
 
 /** For a task that is planned or removed. */
 export function absentStatus(repo: Repo, task: StoredTask): TaskStatus {
-  const isPlanned = task.phase === "planned";
-  const landed = isPlanned ? null : finalLanding(repo, task);
+  if (task.phase === "planned") return statusWithoutGit(task, task.verdict?.reason ?? null, null);
+  const landed = finalLanding(repo, task);
   const removed = `its worktree was removed; see wt restore ${task.name}${task.group ? ", or start over with wt task run" : ""}`;
+  return statusWithoutGit(task, removed, landed && describeLanding(landed));
+}
+
+/** From the store alone. `rest` is the reason if nothing is happening in it. */
+export function statusWithoutGit(task: StoredTask, rest: string | null, landed: Fact | null = null): TaskStatus {
   return deriveStatus({
     ...readActivity(task, null),
-    hasWorktree: false,
-    isPlanned,
-    landed: landed && describeLanding(landed),
-    blocks: [],
-    awaits: [],
-    commits: 0,
-    uncommitted: [],
-    readiness: "",
-    rest: isPlanned ? (task.verdict?.reason ?? null) : removed,
-    caveats: [],
+    ...{ blocks: [], awaits: [], commits: 0, uncommitted: [], readiness: "", caveats: [] },
+    isPlanned: task.phase === "planned",
+    landed,
+    rest,
     changedAt: task.removed_at ?? lastEventAt(task.id),
   });
 }

@@ -5,7 +5,7 @@ type Filter = { label: string; none: string; passes(task: TaskRow): boolean };
 export const FILTERS = {
   all: { label: "All", none: "No task is open", passes: () => true },
   waiting: { label: "Needs you", none: "No task needs you", passes: ({ need }) => need !== null },
-  ready: { label: "Can land", none: "No task can land yet", passes: ({ git }) => git?.gate?.landable === true },
+  ready: { label: "Can land", none: "No task can land yet", passes: ({ status }) => status === "ready" },
   working: { label: "Working", none: "No agent is at work", passes: ({ activity }) => activity === "working" },
   colliding: {
     label: "Conflicts",

@@ -18,7 +18,7 @@ function draw({ task, link, open }: Props): VNode {
   const reason = reasonFor(task);
   return (
     <li>
-      <a class="row" href={link} aria-current={open || undefined} data-task={name}>
+      <a class="row" href={link} aria-current={open || undefined} data-task={name} data-status={task.status}>
         <span class="agent">
           <State state={activity} />
           <small>{[...sessions.map(({ runtime }) => runtime), ...workers].join(", ")}</small>
@@ -40,11 +40,8 @@ function draw({ task, link, open }: Props): VNode {
   );
 }
 
-export function reasonFor({ git, landing, problem, missing }: TaskRow): string {
-  if (landing || problem) return landing ?? problem?.message ?? "";
-  if (missing) return "its folder is gone";
-  if (!git) return "reading…";
-  return git.gate?.reason ?? (git.landed ? "its changes are in its base" : "nothing to land");
+export function reasonFor({ landing, problem, reason }: TaskRow): string {
+  return landing ?? problem?.message ?? reason;
 }
 
 function Signals({ task: { git, unread, conflicts } }: { task: TaskRow }): VNode {

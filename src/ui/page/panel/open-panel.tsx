@@ -34,7 +34,7 @@ function TaskPanel({ repo, task, route }: { repo: RepoGroup; task: TaskRow; rout
     <>
       <button
         type="button"
-        class={git?.gate?.landable ? "button primary" : "button"}
+        class={task.status === "ready" ? "button primary" : "button"}
         disabled={!git?.gate || landing !== null}
         onClick={() => confirm("land", target)}
       >

@@ -7,15 +7,22 @@ export function State({ state }: { state: string | null }): VNode {
   return <span class={`state ${state ?? "none"}`}>{state ?? "no agent"}</span>;
 }
 
+const PILLS: Partial<Record<TaskRow["status"], string>> = {
+  waiting: "pending",
+  blocked: "blocked",
+  working: "busy",
+  reviewing: "busy",
+};
+
 export function Verdict({ task }: { task: TaskRow }): VNode | null {
-  const { git, landing, problem, missing } = task;
+  const { git, landing, problem, missing, status } = task;
   if (landing) return <span class="pill busy">landing</span>;
   if (problem) return <span class="pill blocked">error</span>;
   if (missing) return <span class="pill blocked">missing</span>;
-  if (!git?.gate) return git?.landed ? <span class="pill">landed</span> : null;
-  const { verdict, landable, unfinished } = git.gate;
-  if (landable) return <span class="pill ready">can land</span>;
-  return unfinished ? <span class="pill">unfinished</span> : <span class={`pill ${verdict}`}>{verdict}</span>;
+  if (!git) return null;
+  if (status === "ready") return <span class="pill ready">can land</span>;
+  if ((status === "idle" || status === "blocked") && git.gate?.unfinished) return <span class="pill">unfinished</span>;
+  return <span class={`pill ${PILLS[status] ?? ""}`}>{status}</span>;
 }
 
 type Item = Omit<GateItemView, "state"> & { state: GateItemView["state"] | "warning" };
