@@ -2,7 +2,6 @@ import { copyFileSync, existsSync, mkdirSync, statSync, utimesSync } from "node:
 import { join } from "node:path";
 import type { Environment } from "../platform/process.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
-import type { Task } from "../tasks/task.ts";
 import { git } from "./git.ts";
 import type { Repo } from "./repo.ts";
 
@@ -30,7 +29,11 @@ export function openScratch(repo: Repo): Scratch {
  * The tree of a worktree as it is now, untracked files included. Neither its index nor the repo is written.
  * With `only`, just those paths are read, which spares a scan of the folder.
  */
-export async function snapshotTree(task: { path: string; gitDir: string }, scratch: Scratch, only?: string[]): Promise<string> {
+export async function snapshotTree(
+  task: { path: string; gitDir: string },
+  scratch: Scratch,
+  only?: string[],
+): Promise<string> {
   const [original, index] = [join(task.gitDir, "index"), join(scratch.folder, `index-${crypto.randomUUID()}`)];
   if (existsSync(original)) {
     const { atime, mtime } = statSync(original);
