@@ -1,5 +1,5 @@
 import { failed } from "../../platform/errors.ts";
-import { lastLine, type RunOptions, type RunResult, run } from "../../platform/process.ts";
+import { childEnvironment, lastLine, type RunOptions, type RunResult, run } from "../../platform/process.ts";
 
 const TIMEOUT_MS = 15_000;
 
@@ -11,7 +11,14 @@ export function tryTmux(args: string[], options: RunOptions = {}): Promise<RunRe
 /** Runs commands in a client that can attach with no terminal, and leaves at once. The caller checks their effect. */
 export async function asControlClient(commands: string[][]): Promise<void> {
   const words = commands.flatMap((command) => [...command.map(asText), ";"]);
-  await run(["tmux", "-u", "-C", ...words], { timeoutMs: TIMEOUT_MS });
+  // Its input stays open: at the end of that, tmux drops the commands that it has not run yet.
+  const client = Bun.spawn(["tmux", "-u", "-C", ...words, "detach-client"], {
+    env: childEnvironment(),
+    stdio: ["pipe", "ignore", "ignore"],
+    timeout: TIMEOUT_MS,
+  });
+  await client.exited;
+  await client.stdin.end();
 }
 
 /** tmux would end the command at an argument that ends in a semicolon. */
