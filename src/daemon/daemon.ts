@@ -1,4 +1,3 @@
-import { Database } from "bun:sqlite";
 import { statSync } from "node:fs";
 import { enabledRepos } from "../jobs/repos.ts";
 import { formatDuration } from "../platform/duration.ts";
@@ -13,8 +12,6 @@ import { announceDaemon, type DaemonOptions } from "./state.ts";
 const STORE_WATCH_MS = 500;
 /** Jobs that end this soon after a follow-up share the next one. */
 const REST_MS = 100;
-/** Bun keeps 20 prepared statements, and one job needs more. */
-const KEPT_STATEMENTS = 200;
 
 /** Runs jobs and polls until `stop` aborts. Jobs that are running then go back to the queue. */
 export async function runDaemon(
@@ -23,7 +20,7 @@ export async function runDaemon(
   log: (message: string) => void,
 ): Promise<void> {
   using _lock = await daemonLock();
-  Database.MAX_QUERY_CACHE_SIZE = KEPT_STATEMENTS;
+
   announceDaemon(options);
   using watch = watchStore();
   const signal = AbortSignal.any([stop, watch.signal]);

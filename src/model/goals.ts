@@ -1,9 +1,10 @@
 // A goal is a group of tasks in order. They are ordinary tasks, planned until they get a worktree.
 
-import { store, transaction } from "../platform/store/store.ts";
+import { store } from "../platform/store/store.ts";
+import { appendEvent } from "./events.ts";
 import { newId } from "./ids.ts";
 import type { StoredTask, TaskEdit } from "./tasks.ts";
-import { blankTask, changeTask, insertTask, selectTasks } from "./tasks.ts";
+import { blankTask, insertTask, selectTasks } from "./tasks.ts";
 
 export type StoredGoal = { id: string; name: string; title: string };
 
@@ -26,9 +27,9 @@ export function titledTasks(root: string): StoredTask[] {
   return selectTasks(`WHERE repo = ? AND title IS NOT NULL ORDER BY ${order}`, root);
 }
 
+/** Call it in a transaction. */
 export function planTask(root: string, name: string, plan: TaskEdit): StoredTask {
-  return transaction(() => {
-    const { id } = insertTask({ ...blankTask(root, name), ...plan });
-    return changeTask(id, "planned", plan.title ?? "");
-  });
+  const task = insertTask({ ...blankTask(root, name), ...plan });
+  appendEvent({ repo: root, task: task.id, type: "planned", message: plan.title ?? "" });
+  return task;
 }

@@ -40,6 +40,23 @@ export type StatusFacts = {
 /** As `--json` prints it. */
 export type TaskStatus = { status: Status; reason: string; since: string | null };
 
+export const NO_FACTS: StatusFacts = {
+  isPlanned: false,
+  landed: null,
+  questions: [],
+  work: [],
+  reviews: [],
+  failures: [],
+  blocks: [],
+  awaits: [],
+  commits: 0,
+  uncommitted: [],
+  readiness: "",
+  rest: null,
+  caveats: [],
+  changedAt: null,
+};
+
 const LONGEST_REASON = 300;
 
 export function deriveStatus(facts: StatusFacts): TaskStatus {

@@ -175,21 +175,31 @@ export function briefOf({ id }: { id: string }): string {
 }
 
 /** Its repo must be recorded, and its name free. */
-export function insertTask({ id, root, ...edit }: StoredTask & TaskEdit): StoredTask {
-  return transaction(() => {
-    store().run("INSERT INTO tasks (id, repo, name, phase) VALUES (?, ?, ?, 'removed')", [id, root, edit.name]);
-    return editTask(id, edit);
-  });
+export function insertTask(task: StoredTask & TaskEdit): StoredTask {
+  const { id, root, path, brief = "" } = task;
+  const row = { ...task, brief };
+  releasePath(path, id);
+  store()
+    .query(
+      `INSERT INTO tasks (id, repo, details, "${EDITABLE.join('", "')}") VALUES (?, ?, ?${", ?".repeat(EDITABLE.length)})`,
+    )
+    .run(id, root, JSON.stringify(detailsOf(task)), ...EDITABLE.map((column) => row[column]));
+  return task;
 }
 
-/** Writes only what is given. A path belongs to whichever task was seen there last. */
+/** A path belongs to whichever task was seen there last. */
+function releasePath(path: string | null | undefined, to: string): void {
+  if (path) store().query("UPDATE tasks SET path = NULL WHERE path = ? AND id != ?").run(path, to);
+}
+
+/** Writes only what is given. */
 export function editTask(id: string, edit: TaskEdit): StoredTask {
   return transaction(() => {
     const before = storedTask(id);
     if (!before) throw failed("no-task", "The task's record is gone.", "Run the command again.");
     const given = EDITABLE.filter((column) => edit[column] !== undefined);
     const after = { ...before, ...Object.fromEntries(Object.entries(edit).filter(([, value]) => value !== undefined)) };
-    if (edit.path) store().query("UPDATE tasks SET path = NULL WHERE path = ? AND id != ?").run(edit.path, id);
+    releasePath(edit.path, id);
     store()
       .query(`UPDATE tasks SET ${given.map((column) => `"${column}" = ?, `).join("")}details = ? WHERE id = ?`)
       .run(...given.map((column) => edit[column] ?? null), JSON.stringify(detailsOf(after)), id);
@@ -228,5 +238,7 @@ export function reservedPorts(): Set<number> {
 
 /** Leaves out whatever else the value carries. */
 export function detailsOf(source: TaskDetails): TaskDetails {
-  return Object.fromEntries(Object.entries(source).filter(([key]) => key in NO_DETAILS)) as TaskDetails;
+  const details: Record<string, unknown> = {};
+  for (const key of Object.keys(NO_DETAILS) as (keyof TaskDetails)[]) if (key in source) details[key] = source[key];
+  return details as TaskDetails;
 }

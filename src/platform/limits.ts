@@ -11,7 +11,7 @@ export const LIMITS = {
   /** Levels of JSON, or of a goal's lists. */
   nesting: 100,
   /** Lines of a goal that start with a hash. */
-  headings: 50_000,
+  headings: 20_000,
 } as const;
 
 /** `what` starts the sentence: "The brief", or a path. */

@@ -60,6 +60,13 @@ export function standingReviews({ reviews, authors, head }: Pick<GateFacts, "rev
   return [...latest.values()].filter(({ reviewer, decision }) => decision !== "approved" || !isAuthor(reviewer));
 }
 
+/** Those whose last opinion, of whichever commit, was a request for changes, and who have not read this head. */
+export function unansweredObjections({ reviews, head }: Pick<GateFacts, "reviews" | "head">): Review[] {
+  const opinions = reviews.filter(({ decision }) => decision !== "failed");
+  const latest = new Map(opinions.map((review) => [review.reviewer.toLowerCase(), review]));
+  return [...latest.values()].filter(({ decision, commit }) => decision === "changes_requested" && commit !== head);
+}
+
 const passed = (detail: string): Finding => ({ state: "passed", detail, next: null });
 const pending = (detail: string, next: string): Finding => ({ state: "pending", detail, next });
 const blocked = (detail: string, next: string): Finding => ({ state: "blocked", detail, next });
@@ -88,12 +95,22 @@ function reviews(facts: GateFacts): Finding {
     standing.filter(({ decision }) => decision === wanted).map(({ reviewer }) => reviewer);
   const [approvers, objectors, silent] = [by("approved"), by("changes_requested"), by("failed")];
   if (objectors.length > 0)
-    return blocked(`changes requested by ${listSome(objectors)}`, "Commit the changes, then have it reviewed again.");
+    return blocked(
+      `changes requested by ${listSome(objectors)}`,
+      "Commit the changes and land it again, or land it with --dismiss-review.",
+    );
   if (silent.length > 0) return blocked(`the review by ${listSome(silent)} failed`, "See why with: wt job list");
+  const unanswered = unansweredObjections(facts).map(({ reviewer }) => reviewer);
+  if (unanswered.length > 0) {
+    return pending(
+      `changes requested by ${listSome(unanswered)} before its latest commit`,
+      "Landing has it reviewed again.",
+    );
+  }
   if (approvers.length < facts.requiredReviews) {
     return pending(
       `${approvers.length} of ${counted(facts.requiredReviews, "required approval")} for ${facts.head.slice(0, 7)}`,
-      "Have someone other than its author review it: wt agent review <agent> <message> --task <name>",
+      "Have someone other than its author review it: wt review <name>",
     );
   }
   return passed(approvers.length > 0 ? `approved by ${listSome(approvers)}` : "no review required");

@@ -7,6 +7,8 @@ import { MIGRATIONS } from "./migrations.ts";
 import type { Upgrade } from "./upgrade.ts";
 
 const UPGRADE_WAIT_MS = 8000;
+// Bun keeps 20 prepared statements, and one job or one status needs more.
+Database.MAX_QUERY_CACHE_SIZE = 200;
 
 let opened: { path: string; database: Database } | undefined;
 

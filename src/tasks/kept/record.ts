@@ -1,7 +1,5 @@
 // What removing and restoring a task change in the store.
 
-import { existsSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
 import type { Repo } from "../../git/repo.ts";
 import { newId, readId } from "../../model/ids.ts";
 import { recordRepo } from "../../model/repos.ts";
@@ -18,7 +16,6 @@ import {
   selectTasks,
   storedTask,
 } from "../../model/tasks.ts";
-import { isWithin } from "../../platform/paths.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { PendingRestore } from "../journal.ts";
 import { freePortBlock } from "../ports.ts";
@@ -68,15 +65,6 @@ export function noteRestored(repo: Repo, kept: Kept, { name, path, branch, gitDi
     moveSessions(id, path);
     stampWorktree(gitDir, { id, base: details.base });
   });
-}
-
-/** Where it goes back to. One that was inside the repo goes inside it again, though the repo has moved since. */
-export function homeOf(repo: Repo, { record, gitDir }: Kept): string {
-  const rootThen = resolve(gitDir, "../..", relative(repo.commonDir, repo.root));
-  const tops: [then: string, now: string][] = [[rootThen, repo.root]];
-  if (!existsSync(dirname(record.path))) tops.push([dirname(rootThen), dirname(repo.root)]);
-  const [then, now] = tops.find(([top]) => isWithin(record.path, top)) ?? ["/", "/"];
-  return join(now, relative(then, record.path));
 }
 
 /** Work that was kept before tasks had ids. The migration gave all the removed tasks of one name a single record. */

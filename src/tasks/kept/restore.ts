@@ -10,7 +10,6 @@ import { BRANCH_PREFIX, checkedName, normalizeName } from "../name.ts";
 import { lockTask } from "../recovery.ts";
 import { findTask, requireTask, type Task } from "../task.ts";
 import { finishRestore, freeGitDir } from "./put-back.ts";
-import { homeOf } from "./record.ts";
 import { damageError, dropKept, isDamaged, isRemovalOf, type Kept, keptIds, listKept, readKept } from "./shelf.ts";
 
 /** The ids of the kept work with this id, or of every removal of this name, newest first. Some may be damaged. */
@@ -83,8 +82,8 @@ export async function* restoreTasks(
 async function planRestore(repo: Repo, kept: Kept, name: string, nameOrId: string): Promise<PendingRestore> {
   const { id, record } = kept;
   const renamed = name !== record.name;
-  const home = homeOf(repo, kept);
-  const path = renamed ? join(dirname(home), name) : home;
+
+  const path = renamed ? join(dirname(record.path), name) : record.path;
   const branch = renamed && record.branch ? BRANCH_PREFIX + name : record.branch;
   const target: PendingRestore = {
     change: "restore",

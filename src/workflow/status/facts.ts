@@ -10,7 +10,7 @@ import { finalLanding, lastLanding } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { lastEventAt } from "../../model/events.ts";
 import type { Fact, StatusFacts, TaskStatus } from "../../model/status.ts";
-import { deriveStatus } from "../../model/status.ts";
+import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { storedTask } from "../../model/tasks.ts";
 import { asWtError, type WtError } from "../../platform/errors.ts";
@@ -113,8 +113,8 @@ export function absentStatus(repo: Repo, task: StoredTask): TaskStatus {
 /** From the store alone. `rest` is the reason if nothing is happening in it. */
 export function statusWithoutGit(task: StoredTask, rest: string | null, landed: Fact | null = null): TaskStatus {
   return deriveStatus({
+    ...NO_FACTS,
     ...readActivity(task, null),
-    ...{ blocks: [], awaits: [], commits: 0, uncommitted: [], readiness: "", caveats: [] },
     isPlanned: task.phase === "planned",
     landed,
     rest,

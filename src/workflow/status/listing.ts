@@ -10,7 +10,9 @@ import { agentState } from "../../model/agent-state.ts";
 import { goalsOf, titledTasks } from "../../model/goals.ts";
 import type { AgentState } from "../../model/sessions.ts";
 import type { Status, TaskStatus } from "../../model/status.ts";
+import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { StoredTask } from "../../model/tasks.ts";
+import { store } from "../../platform/store/store.ts";
 import type { TaskState, TaskSummary } from "../../tasks/status/status.ts";
 import { readState, readStates, summarizeTask } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -66,6 +68,8 @@ const STATE_OF: Record<Status, TitledLine["state"]> = {
   idle: "implementing",
 };
 
+const NOT_STARTED = deriveStatus({ ...NO_FACTS, isPlanned: true });
+
 export function lineOf(judged: Judged): TaskLine {
   const { id, name, ...summary } = summarizeTask(judged.state);
   return { id, name, ...statusOf(judged), ...summary, agent_state: agentState(judged.state.task) };
@@ -96,12 +100,17 @@ export async function describeTitled(repo: Repo, tasks: StoredTask[]): Promise<T
   );
   const judged = new Map((await judgeStates(repo, states)).map((one) => [one.state.task.id, one]));
   const goals = goalsOf(repo.root);
+  // A goal may plan thousands, and there is nothing to ask about one that no job names.
+  const named = new Set(
+    store().query<unknown, [string]>("SELECT DISTINCT task_id FROM jobs WHERE repo = ?").values(repo.root).flat(),
+  );
   return tasks.map((task) => {
+    const isUntouched = task.phase === "planned" && task.verdict === null && !named.has(task.id);
     const { id, name, position, title, owner, base } = task;
     const live = judged.get(id);
-    const status = live ? statusOf(live) : absentStatus(repo, task);
+    const status = live ? statusOf(live) : isUntouched ? NOT_STARTED : absentStatus(repo, task);
     const goal = goals.find((one) => one.id === task.group);
-    const isUntouched = status.status === "planned" && task.verdict === null;
+
     return {
       ...{
         id,
@@ -122,7 +131,7 @@ export async function describeTitled(repo: Repo, tasks: StoredTask[]): Promise<T
       ...{
         owner,
         base,
-        pull_request: pullNumberOf(task),
+        pull_request: isUntouched ? null : pullNumberOf(task),
         path: live?.state.task.path ?? null,
         branch: live?.state.task.branch ?? null,
       },
