@@ -1,7 +1,7 @@
 // What the daemon does besides running jobs. For any one repo these steps run one at a time, across all processes.
 
 import type { Job } from "../jobs/queue/job.ts";
-import type { StepContext } from "../workflow/engine.ts";
+import type { StepContext } from "../workflow/advance.ts";
 
 /**
  * Run in order once a job has settled. A job counts as followed up only when all have returned: after a throw or a
@@ -10,12 +10,12 @@ import type { StepContext } from "../workflow/engine.ts";
 export const AFTER_JOB: ((job: Job, context: StepContext) => Promise<void>)[] = [
   async (job, context) => (await import("./github/steps.ts")).reportJob(job, context),
   async ({ task_id }, context) => {
-    if (task_id !== null) await (await import("../workflow/engine.ts")).advanceTasks(context, task_id);
+    if (task_id !== null) await (await import("../workflow/advance.ts")).advanceTasks(context, task_id);
   },
 ];
 
 /** Run in order for each enabled repo, when the daemon starts and then at every `--poll`. */
 export const ON_POLL: ((context: StepContext) => Promise<void>)[] = [
   async (context) => (await import("./github/steps.ts")).pollGitHub(context),
-  async (context) => (await import("../workflow/engine.ts")).advanceTasks(context),
+  async (context) => (await import("../workflow/advance.ts")).advanceTasks(context),
 ];

@@ -8,7 +8,7 @@ import { repoAt } from "../jobs/repos.ts";
 import { messageOf } from "../platform/errors.ts";
 import { tryLock } from "../platform/lock.ts";
 import { store } from "../platform/store/store.ts";
-import type { StepContext } from "../workflow/engine.ts";
+import type { StepContext } from "../workflow/advance.ts";
 import { AFTER_JOB, ON_POLL } from "./extensions.ts";
 
 const OWED = "INDEXED BY jobs_to_follow_up WHERE followed_up = 0";

@@ -1,3 +1,4 @@
+import { landByHand } from "../../daemon/by-hand.ts";
 import { causesIn } from "../../landing/gate/gate.ts";
 import { type LandingReport, landableNames } from "../../landing/queue.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
@@ -8,7 +9,6 @@ import { printable } from "../../platform/text.ts";
 import { normalizeName } from "../../tasks/name.ts";
 import { checkedCommands, requireNoLoosening } from "../../tasks/rules.ts";
 import { listTasks, taskAround } from "../../tasks/task.ts";
-import { landByHand } from "../../workflow/by-hand.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";

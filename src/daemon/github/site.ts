@@ -1,6 +1,6 @@
 import { type GitHubRemote, githubRemote } from "../../github/remote.ts";
 import { landingSettings } from "../../landing/settings.ts";
-import type { StepContext } from "../../workflow/engine.ts";
+import type { StepContext } from "../../workflow/advance.ts";
 
 /** A daemon's step in a repo that is on GitHub. */
 export type Site = StepContext & { github: GitHubRemote };

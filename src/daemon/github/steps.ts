@@ -16,7 +16,7 @@ import { lookAtChecks, noticePull } from "../../landing/pull-request/watch.ts";
 import { landingSettings } from "../../landing/settings.ts";
 import { asWtError } from "../../platform/errors.ts";
 import { listTasks, type Task, taskWithId } from "../../tasks/task.ts";
-import type { StepContext } from "../../workflow/engine.ts";
+import type { StepContext } from "../../workflow/advance.ts";
 import { tasksUnderWay } from "../../workflow/goals/conclude.ts";
 import { workOn } from "../../workflow/work.ts";
 import { handleCommands, receiveComment } from "./inbox.ts";

@@ -1,12 +1,12 @@
 // `wt land`, from the page.
 
+import { landByHand } from "../../daemon/by-hand.ts";
 import { causesIn } from "../../landing/gate/gate.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
 import { landingSettings } from "../../landing/settings.ts";
 import { failed } from "../../platform/errors.ts";
 import type { Task } from "../../tasks/task.ts";
 import { verifyCommands } from "../../tasks/trust.ts";
-import { landByHand } from "../../workflow/by-hand.ts";
 import type { LandOutcome, Output } from "../protocol.ts";
 import type { Context } from "./context.ts";
 import { failuresAmong, itemsFor } from "./inspect.ts";

@@ -2,8 +2,8 @@ import type { Repo } from "../git/repo.ts";
 import { type LandingReport, landQueue } from "../landing/queue.ts";
 import type { LandRequest, Route } from "../landing/route.ts";
 import { isAutomatic } from "../landing/settings.ts";
-import { concludeLanded } from "./goals/conclude.ts";
-import { workOn } from "./work.ts";
+import { concludeLanded } from "../workflow/goals/conclude.ts";
+import { workOn } from "../workflow/work.ts";
 
 /** Lands tasks because a person asked. Their goals then move on, just as if the daemon had landed them. */
 export async function* landByHand(
