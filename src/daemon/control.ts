@@ -2,13 +2,14 @@
 
 import { recoverJobs } from "../jobs/run/recovery.ts";
 import { jobSettings } from "../jobs/settings.ts";
+import { liveDaemon } from "../model/daemon.ts";
 import { asWtError, failed } from "../platform/errors.ts";
 import { stateDir, toolPath } from "../platform/paths.ts";
 import { startDetached } from "../platform/process.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
 import { TREE_VARIABLE } from "../platform/process-tree.ts";
 import { endLockHolder } from "./lock.ts";
-import { type DaemonOptions, type DaemonStatus, daemonStatus, liveDaemon } from "./state.ts";
+import { type DaemonOptions, type DaemonStatus, daemonStatus } from "./state.ts";
 
 export const DAEMON_DEFAULTS: DaemonOptions = { workers: 1, poll_ms: 30_000, repo: null, session: null };
 

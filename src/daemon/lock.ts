@@ -1,12 +1,13 @@
 // The daemon is whichever process holds this lock. That stays true when the store is damaged, replaced or gone.
+
 import { join } from "node:path";
+import { liveDaemon } from "../model/daemon.ts";
 import { failed } from "../platform/errors.ts";
 import { tryLock } from "../platform/lock.ts";
 import { processesWithOpen } from "../platform/open-files.ts";
 import { realPath, stateDir } from "../platform/paths.ts";
 import { signalProcess } from "../platform/process.ts";
 import { commandLineOf, inspectProcess, isAlive, type ProcessIdentity } from "../platform/process-identity.ts";
-import { liveDaemon } from "./state.ts";
 
 /** Two processes that try the lock at the same instant can both miss it. */
 const LOCK_TRIES = 10;

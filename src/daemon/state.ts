@@ -1,6 +1,7 @@
 // What the store knows of the daemon.
+import { liveDaemon } from "../model/daemon.ts";
 import { logPath } from "../platform/log-file.ts";
-import { isAlive, type ProcessIdentity, thisProcess } from "../platform/process-identity.ts";
+import { thisProcess } from "../platform/process-identity.ts";
 import { store } from "../platform/store/store.ts";
 import { VERSION } from "../platform/version.ts";
 
@@ -13,8 +14,6 @@ export type DaemonStatus = { log: string } & (
   | { running: false; pid: null }
   | ({ running: true; pid: number; started_at: string; version: string } & DaemonOptions)
 );
-
-type Row = ProcessIdentity & { started_at: string; options: string };
 
 export function daemonStatus(): DaemonStatus {
   const row = liveDaemon();
@@ -30,11 +29,6 @@ export function daemonStatus(): DaemonStatus {
 
 export function stoppedStatus(): DaemonStatus {
   return { running: false, pid: null, log: logPath(DAEMON_LOG) };
-}
-
-export function liveDaemon(): Row | null {
-  const row = store().query<Row, []>("SELECT pid, started, started_at, options FROM daemon").get();
-  return row && isAlive(row) ? row : null;
 }
 
 export function announceDaemon(options: DaemonOptions): void {

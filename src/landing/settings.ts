@@ -19,6 +19,8 @@ const Landing = v.strictObject({
   reviewers: v.optional(v.array(v.string()), []),
   required_reviews: v.optional(Count),
   allow_no_checks: v.optional(v.boolean(), false),
+  /** Whether `wt land` and `wt rm` end an idle agent, as with --close. */
+  close: v.optional(v.boolean(), false),
   max_fix_rounds: v.optional(Count, 3),
   verify_timeout_minutes: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(1440)), 30),
 });

@@ -10,6 +10,10 @@ import { newId, readId } from "./ids.ts";
 /** Repo-relative prefixes or globs. Forbidden wins; an empty `allow` allows the rest. */
 export type Scope = { allow: string[]; forbid: string[] };
 
+/** How far the daemon takes a task by itself: nowhere, until it could land, or until it has. */
+export const AUTOPILOTS = ["off", "fix", "land"] as const;
+export type Autopilot = (typeof AUTOPILOTS)[number];
+
 export type TaskDetails = {
   /** The branch it works on; null only for a detached worktree that `wt` did not make. */
   branch: string | null;
@@ -42,13 +46,27 @@ export type TaskDetails = {
   createdAt: string | null;
   /** Where its branch was when it was removed. */
   lastHead: string | null;
+  /** Null leaves a task that a job implements to the settings, and any other alone. */
+  autopilot: Autopilot | null;
+  /** When `wt set` last chose that. Turns and fixes from before do not count against it. */
+  autopilotAt: string | null;
+  /** Who must approve it, besides those that the settings ask for. */
+  reviewers: string[];
+  /** The GitHub issue that its pull request closes. */
+  issue: number | null;
   verdict: LoopVerdict | null;
   /** It has landed, and its goal has been moved on. */
   concluded: boolean;
 };
 
-/** What the loop made of a head, after the implement job with this number. `trouble` may pass by itself. */
-export type LoopVerdict = { kind: "blocked" | "trouble" | "note"; reason: string; head: string; job: number };
+/** What the loop made of a head, after the implement job and the turn with these numbers. `trouble` may pass by itself. */
+export type LoopVerdict = {
+  kind: "blocked" | "trouble" | "note";
+  reason: string;
+  head: string;
+  job: number;
+  turn?: number;
+};
 
 /** What a task needs to be worked in, removed and restored. */
 export type TaskRecord = TaskDetails & { id: string; name: string; path: string; port: number | null };
@@ -99,6 +117,10 @@ export const NO_DETAILS: TaskDetails = {
   rowFor: null,
   createdAt: null,
   lastHead: null,
+  autopilot: null,
+  autopilotAt: null,
+  reviewers: [],
+  issue: null,
   verdict: null,
   concluded: false,
 };
@@ -117,6 +139,10 @@ const EDITABLE = [
   "removed_at",
   "brief",
 ] as const;
+
+export function isPiloted({ autopilot }: Pick<TaskDetails, "autopilot">): boolean {
+  return autopilot === "fix" || autopilot === "land";
+}
 
 /** A record that is in no store yet. */
 export function blankTask(root: string, name: string, id: string = newId()): StoredTask {

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { parse } from "unbash";
 import { runKey, runnerOf, takeLease } from "../model/leases.ts";
 import type { TaskEdit } from "../model/tasks.ts";
-import { briefOf } from "../model/tasks.ts";
+import { briefOf, isPiloted } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
 import { signalProcess } from "../platform/process.ts";
@@ -16,6 +16,9 @@ import { RUNTIMES } from "../runtimes/runtimes.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import { requireFolder, type Task, taskEnvironment, updateTask } from "../tasks/task.ts";
 import { findInstalled, planLaunch, runLaunch } from "./launcher.ts";
+
+/** What the agent of a task on autopilot is told. */
+export const UNATTENDED = `This task runs unattended. Commit your work on this branch before you end your turn, and do not merge or push it: wt checks it, and tells you if anything needs fixing. If you cannot go on without a person, end your turn with a line that starts with "NEEDS A PERSON:" and says why.`;
 
 /** Linux refuses an argument over 128 KiB. */
 const LARGEST_ARGUMENT = 120_000;
@@ -89,7 +92,7 @@ function claim(task: Task, agent: AgentName): Disposable {
 
 /** A brief that cannot be passed or pasted as it is goes by file. */
 function firstMessage(task: Task, pasted: boolean): Pick<Launch, "prompt" | "readable"> {
-  const brief = briefOf(task);
+  const brief = briefOf(task) && [briefOf(task), ...(isPiloted(task) ? [UNATTENDED] : [])].join("\n\n");
   const fits = pasted
     ? brief.length <= LARGEST_PASTE && !/[^\P{Cc}\n]/u.test(brief)
     : Buffer.byteLength(brief) <= LARGEST_ARGUMENT && !brief.includes("\0");

@@ -130,7 +130,7 @@ test("a goal is read up to its limits, and refused by name past them", () => {
   for (const body of [list(100), "#\n".repeat(49_998), ...slowForParsers]) expect(goal(body).tasks).toHaveLength(2);
   expect(() => goal(list(101))).toThrow("GOAL.md, line 102: lists and quotes are nested past the limit of 100");
   expect(() => goal(">".repeat(1e6))).toThrow("limit of 100");
-  expect(() => goal("#\n".repeat(49_999))).toThrow("GOAL.md is over the limit of 50000 headings");
+  expect(() => goal("#\n".repeat(19_999))).toThrow("GOAL.md is over the limit of 20000 headings");
 });
 
 test("the built-in templates are valid, and one that lacks any field is not", async () => {

@@ -28,7 +28,7 @@ import { findStartPoint, type StartPoint, type StartRequest } from "./start-poin
 import { undoCreate } from "./undo.ts";
 
 export type CreateRequest = StartRequest &
-  Partial<Pick<TaskDetails, "agent" | "model" | "scope" | "verify">> & {
+  Partial<Pick<TaskDetails, "agent" | "model" | "scope" | "verify" | "autopilot" | "reviewers" | "issue">> & {
     /** By default it comes from the branch, the pull request or the brief. */
     name?: string;
     brief?: string;
@@ -65,7 +65,7 @@ export async function createTask(repo: Repo, request: CreateRequest): Promise<Cr
   }
 
   const blank = plan ?? blankTask(repo.root, name);
-  const record = { ...blank, ...newDetails(repo, start, request), phase: "open" as const, path };
+  const record = { ...blank, ...newDetails(repo, start, request, blank), phase: "open" as const, path };
   const pending: PendingCreate = {
     change: "create",
     path,
@@ -142,9 +142,9 @@ async function claimName(repo: Repo, request: CreateRequest): Promise<{ name: st
   }
 }
 
-function newDetails(repo: Repo, start: StartPoint, request: CreateRequest): TaskDetails {
+function newDetails(repo: Repo, start: StartPoint, request: CreateRequest, plan: TaskDetails): TaskDetails {
   const settings = taskSettings(repo);
-  const agent = request.agent ?? settings.agent;
+  const agent = request.agent ?? plan.agent ?? settings.agent;
   return {
     ...NO_DETAILS,
     branch: start.branch,
@@ -153,9 +153,12 @@ function newDetails(repo: Repo, start: StartPoint, request: CreateRequest): Task
     fork: start.fork,
     agent,
     // The model in the settings is one of the agent in the settings.
-    model: request.model ?? (agent === settings.agent ? settings.model : null) ?? null,
+    model: request.model ?? plan.model ?? (agent === settings.agent ? settings.model : null) ?? null,
     scope: request.scope ?? null,
-    verify: request.verify ?? [],
+    verify: request.verify ?? plan.verify,
+    autopilot: request.autopilot ?? plan.autopilot,
+    reviewers: request.reviewers ?? plan.reviewers,
+    issue: request.issue ?? null,
     createdAt: new Date().toISOString(),
   };
 }

@@ -51,6 +51,8 @@ export function noteRestored(repo: Repo, kept: Kept, { name, path, branch, gitDi
     if (!own) insertTask({ ...blankTask(repo.root, name, id), phase: "removed" });
     const { verdict = null, concluded = false } = own ?? {};
     const details = { ...NO_DETAILS, ...detailsOf(kept.record), branch, ownsBranch, rowFor: null, verdict, concluded };
+    // Whoever removed it has taken it out of the daemon's hands.
+    details.autopilot &&= "off";
     const port = own?.port ?? freePortBlock(kept.record.port);
     changeTask(id, "restored", `to ${path}`, {
       ...details,

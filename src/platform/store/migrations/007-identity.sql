@@ -16,6 +16,8 @@ CREATE TABLE groups (
   kind TEXT NOT NULL,
   name TEXT NOT NULL,
   title TEXT NOT NULL,
+  -- How many of its tasks the daemon keeps going at once.
+  parallel INTEGER NOT NULL DEFAULT 1,
   UNIQUE (repo, kind, name)
 ) WITHOUT ROWID;
 INSERT INTO groups (id, repo, kind, name, title)
