@@ -50,7 +50,7 @@ export function runWt(argv: string[]): Promise<void> {
       return await dispatch(wt, "wt", first === "--version" ? ["version"] : argv);
     } finally {
       const upgrade = upgradeMade();
-      if (upgrade) (await import("./kit/upgrade.ts")).reportUpgrade(upgrade);
+      if (upgrade) (await import("./kit/upgrade.ts")).finishUpgrade(upgrade);
     }
   });
 }

@@ -3,8 +3,9 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
 import { realPath } from "../platform/paths.ts";
+import { runSync } from "../platform/process.ts";
 import type { Repo, Worktree } from "./repo.ts";
-import { linkOf, locate } from "./repo.ts";
+import { coppiceDir, linkOf, locate } from "./repo.ts";
 
 /** True when it joined any. */
 export function relinkWorktrees(repo: Repo, worktrees: Worktree[]): boolean {
@@ -34,4 +35,14 @@ function isStrayOf(gitDir: string, folder: string): boolean {
   if (basename(link) !== basename(gitDir) || basename(dirname(link)) !== "worktrees") return false;
   const claimed = readRaw(join(link, "gitdir"))?.replace(/\n$/, "");
   return !claimed || realPath(dirname(resolve(link, claimed))) !== realPath(folder);
+}
+
+/** A team member's own git config names the file of excludes beside it, which git takes only by its absolute path. */
+export function repointExcludes(repo: Repo): void {
+  for (const member of listFolder(coppiceDir(repo, "members"))) {
+    const folder = coppiceDir(repo, "members", member);
+    runSync(["git", "config", "--file", join(folder, "config"), "core.excludesFile", join(folder, "exclude")], {
+      cwd: "/",
+    });
+  }
 }

@@ -1,10 +1,14 @@
 // The store knows a repo by its root, and checks its id before believing that.
 
-import type { Repo } from "../git/repo.ts";
+import { basename } from "node:path";
+import { repointExcludes } from "../git/relink.ts";
+import type { Repo, Worktree } from "../git/repo.ts";
 import { linkedWorktrees, locate } from "../git/repo.ts";
 import { mayReconcile, store, transaction } from "../platform/store/store.ts";
 import { appendEvent } from "./events.ts";
 import { newId, readId, writeId } from "./ids.ts";
+import type { StoredTask } from "./tasks.ts";
+import { selectTasks } from "./tasks.ts";
 
 type Row = { root: string; id: string | null };
 
@@ -34,7 +38,7 @@ export function recordRepo(repo: Repo): void {
 
 /** Follows a repo that has moved, and parts one from its copy or from another in its old place. */
 export function reconcileRepo(repo: Repo): Repo {
-  const isKnown = readId(repo.commonDir) !== null || rowWith("root", repo.root) !== null;
+  const isKnown = readId(repo.commonDir) !== null || rowWith("root", repo.root) !== null || formerRoot(repo) !== null;
   if (isKnown && !isRecorded(repo) && mayReconcile()) transaction(() => identify(repo));
   return repo;
 }
@@ -49,11 +53,12 @@ function identify(repo: Repo): void {
   const { root, commonDir } = repo;
   const here = rowWith("root", root);
   const stamp = readId(commonDir) ?? (here && holdsTasksOf(repo) ? here.id : null);
-  const known = stamp === null ? null : rowWith("id", stamp);
-  const isCopy = known !== null && known.root !== root && idAt(known.root) === stamp;
+  const known = stamp !== null ? rowWith("id", stamp) : here ? null : formerRoot(repo);
+  const isCopy = stamp !== null && known !== null && known.root !== root && idAt(known.root) === stamp;
   const hasMoved = known !== null && known.root !== root && !isCopy;
   if (here && (here.id === null ? hasMoved : here.id !== stamp)) reroot(root, `replaced:${newId()}:${root}`, HISTORY);
   if (hasMoved) follow(known.root, root);
+  if (!here || hasMoved) repointExcludes(repo);
   const id = isCopy ? newId() : (stamp ?? newId());
   writeId(commonDir, id);
   store().run("INSERT INTO repos (root, id) VALUES (?1, ?2) ON CONFLICT (root) DO UPDATE SET id = ?2", [root, id]);
@@ -63,6 +68,25 @@ function identify(repo: Repo): void {
 function holdsTasksOf(repo: Repo): boolean {
   const ours = store().query("SELECT 1 FROM tasks WHERE id = ? AND repo = ?");
   return linkedWorktrees(repo).some(({ gitDir }) => ours.get(readId(gitDir), repo.root) !== null);
+}
+
+/** A repo that moved before it had an id is known by its worktrees. */
+function formerRoot(repo: Repo): Row | null {
+  if (store().query("SELECT 1 FROM repos WHERE id IS NULL").get() === null) return null;
+  const roots = linkedWorktrees(repo).flatMap((worktree) =>
+    lookalikesOf(repo, worktree).map(({ root }) => rowWith("root", root)),
+  );
+  return roots.find((row) => row?.id === null && locate(row.root)?.repo.root !== row.root) ?? null;
+}
+
+/** Another repo's tasks with this worktree's branch and folder name: it may be one of them, moved or copied before it had an id. */
+export function lookalikesOf(repo: Repo, { path, branch }: Worktree): StoredTask[] {
+  const others = selectTasks(
+    "WHERE repo != ? AND phase = 'open' AND details ->> 'branch' = ? AND details ->> 'createdAt' IS NOT NULL",
+    repo.root,
+    branch,
+  );
+  return others.filter((task) => basename(task.path ?? "") === basename(path));
 }
 
 function idAt(root: string): string | null {

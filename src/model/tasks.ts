@@ -40,6 +40,10 @@ export type TaskDetails = {
   setup: string | null;
   /** When the files were checked out, in epoch milliseconds. One untouched since then need not be kept. */
   checkout: { from: number; to: number } | null;
+  /** Whether a team made it. Where that is not known, as for the first release's, its name decides. */
+  member: boolean | null;
+  /** When it was removed, the task whose branch was its base. */
+  parent: string | null;
   hasRow: boolean;
   /** What its row was made for, which is how a terminal program knows it. */
   rowFor: { root: string; name: string; path: string } | null;
@@ -113,6 +117,8 @@ export const NO_DETAILS: TaskDetails = {
   baseline: {},
   setup: null,
   checkout: null,
+  member: null,
+  parent: null,
   hasRow: false,
   rowFor: null,
   createdAt: null,

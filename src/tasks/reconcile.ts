@@ -6,7 +6,7 @@ import { relinkWorktrees } from "../git/relink.ts";
 import type { Repo, Worktree } from "../git/repo.ts";
 import { linkedWorktrees } from "../git/repo.ts";
 import { newId, readId, writeId } from "../model/ids.ts";
-import { reconcileRepo, recordRepo } from "../model/repos.ts";
+import { lookalikesOf, reconcileRepo, recordRepo } from "../model/repos.ts";
 import { moveSessions } from "../model/sessions.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import {
@@ -73,7 +73,15 @@ function matchAll(repo: Repo, worktrees: Worktree[]): Match[] {
     const other = open || stamp === null ? undefined : storedTask(stamp);
     const stored = open ?? (other?.root === repo.root && other.phase === "removed" ? other : undefined);
     const name = open?.name ?? freeName(repo, stored?.name ?? basename(worktree.path), taken);
-    const known = stored ?? unknownTask(repo, worktree, name, other ? null : stamp, stamp !== null);
+    const known =
+      stored ??
+      unknownTask(
+        repo,
+        worktree,
+        name,
+        other ? null : stamp,
+        stamp !== null || lookalikesOf(repo, worktree).length > 0,
+      );
     const { branch } = worktree;
     const head = known.followsHead && { branch, ownsBranch: branch === BRANCH_PREFIX + name };
     // A folder that is another repository's is no business of this task's hooks.
@@ -82,15 +90,10 @@ function matchAll(repo: Repo, worktrees: Worktree[]): Match[] {
   });
 }
 
-/** With no id it was made by hand. With one, it had rules that this store does not know. */
-function unknownTask(
-  repo: Repo,
-  { gitDir }: Worktree,
-  name: string,
-  id: string | null,
-  rulesLost: boolean,
-): StoredTask {
-  const base = (rulesLost && readRaw(join(gitDir, "coppice/base"))) || null;
+/** Made by hand, or else a task whose rules this store does not know. */
+function unknownTask(repo: Repo, worktree: Worktree, name: string, id: string | null, rulesLost: boolean): StoredTask {
+  const base =
+    (rulesLost && (readRaw(join(worktree.gitDir, "coppice/base")) ?? lookalikesOf(repo, worktree)[0]?.base)) || null;
   return { ...blankTask(repo.root, name, id ?? newId()), followsHead: true, rulesLost, base };
 }
 

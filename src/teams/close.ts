@@ -8,12 +8,12 @@ import { checkRemoval, removeTask } from "../tasks/removal/remove.ts";
 import type { Obstacle } from "../tasks/removal/verdict.ts";
 import { readTaskChanges } from "../tasks/scope-audit.ts";
 import { readState } from "../tasks/status/status.ts";
-import { findTask, type Task } from "../tasks/task.ts";
+import type { Task } from "../tasks/task.ts";
 import { archiveFiles, archiveMailbox, newArchive } from "./archive.ts";
 import { stopHiding } from "./init/hide.ts";
 import { existingLocalFiles } from "./init/local-files.ts";
 import { removeRootBlock, rootDocs } from "./init/root-docs.ts";
-import { openSessionsOf } from "./members.ts";
+import { memberTasks, openSessionsOf } from "./members.ts";
 import { mailRoot, rememberTopology } from "./team.ts";
 import { whyNotIdle } from "./tmux/panes.ts";
 import { WATCH_WINDOW } from "./tmux/up.ts";
@@ -32,12 +32,12 @@ export async function closeTeam(repo: Repo, topology: Topology, options: CloseOp
   const results: ClosedMember[] = [];
   let { agents } = topology;
   for (const { name } of topology.agents) {
-    const task = findTask(repo, name);
+    const task = memberTasks(repo, topology).find((member) => member.name === name);
     const reason = task ? await whyKept(task, options.cwd) : null;
     const result =
       reason || options.dryRun
         ? { name, removed: false, reason, archive: null }
-        : await dismiss(repo, root, name, options.cwd);
+        : await dismiss(repo, root, name, task, options.cwd);
     results.push(result);
     if (!result.removed) continue;
     agents = agents.filter((member) => member.name !== name);
@@ -68,8 +68,13 @@ async function idlesInOwnWindow({ repo, name }: Task): Promise<boolean> {
   return !!pane && sessions.every((session) => session.pane === pane.id) && (await whyNotIdle(pane, sessions)) === null;
 }
 
-async function dismiss(repo: Repo, root: string, name: string, cwd: string): Promise<ClosedMember> {
-  const task = findTask(repo, name);
+async function dismiss(
+  repo: Repo,
+  root: string,
+  name: string,
+  task: Task | undefined,
+  cwd: string,
+): Promise<ClosedMember> {
   const archive = newArchive(root, name);
   await closeWindow(repo, name);
   if (task) {

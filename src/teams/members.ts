@@ -1,4 +1,4 @@
-// Members are ordinary tasks, known by name. The coordinator is whoever works outside every task.
+// Members are ordinary tasks. The coordinator is whoever works outside every task.
 
 import { locate, mainCheckout, type Repo } from "../git/repo.ts";
 import { stateOf } from "../model/agent-state.ts";
@@ -11,7 +11,14 @@ import type { Topology } from "./topology/schema.ts";
 /** The members whose tasks still exist, in the topology's order. */
 export function memberTasks(repo: Repo, topology: Topology): Task[] {
   const tasks = listTasks(repo);
-  return topology.agents.flatMap(({ name }) => tasks.find((task) => task.name === name) ?? []);
+  return topology.agents.flatMap(
+    ({ name }) => tasks.find((task) => task.name === name && isMember(task, topology)) ?? [],
+  );
+}
+
+/** A later task that has only taken a member's name is none. */
+export function isMember({ name, member }: Task, topology: Topology | null): boolean {
+  return member !== false && !!topology?.agents.some((agent) => agent.name === name);
 }
 
 /** Who acts from this folder: the task around it, else the task whose agent started this process, else the coordinator. */

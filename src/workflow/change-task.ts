@@ -21,6 +21,7 @@ import { checkedCommands, isOwnAgent, requireNoLoosening } from "../tasks/rules.
 import { checkedScope } from "../tasks/scope.ts";
 import type { Task } from "../tasks/task.ts";
 import { refreshTask, updateTask } from "../tasks/task.ts";
+import { isMember } from "../teams/members.ts";
 import { findTopology } from "../teams/team.ts";
 
 /** A list that is given replaces the task's. */
@@ -62,7 +63,7 @@ export async function applyChange(named: Task, change: TaskChange): Promise<{ ta
 
 async function rulesAfter(task: Task, { base, allow, forbid, verify }: TaskChange): Promise<TaskEdit> {
   if ((base ?? allow ?? forbid ?? verify) === undefined) return {};
-  if ((allow ?? forbid ?? verify) && isMember(task) && !task.rulesLost) {
+  if ((allow ?? forbid ?? verify) && isMember(task, findTopology(task.repo)) && !task.rulesLost) {
     throw refused(
       "team-member",
       `The scope and checks of "${task.name}" come from its team's topology.`,
@@ -98,7 +99,8 @@ async function rename(
 ): Promise<{ task: Task; remarks: string[] }> {
   const kept = (reason: string, next: string): WtError =>
     refused("in-use", `Cannot rename "${task.name}": ${reason}.`, next);
-  if (isMember(task)) throw kept("its team knows it by that name", "Close the team first: wt team close");
+  if (isMember(task, findTopology(task.repo)))
+    throw kept("its team knows it by that name", "Close the team first: wt team close");
   if (isOwnAgent(task)) throw kept("its agent would lose its folder", "Ask the person to run this command.");
   const plan = await planRename(task, name);
   const [runner, row] = [runnerOf(task), task.hasRow ? await findRow(task) : null];
@@ -121,7 +123,7 @@ async function rename(
   if (row && !runner) await findRow(renamed);
   if (!plan.branch && task.branch !== null && task.branch !== BRANCH_PREFIX + name) {
     remarks.push(
-      `Its branch is still ${task.branch}, since ${task.ownsBranch ? "it has been pushed" : "wt did not make it"}.`,
+      `Its branch is still ${task.branch}: only one that wt made, and that is here and unpushed, is renamed.`,
     );
   }
   const environments = listFolder(renamed.path).filter((folder) =>
@@ -130,8 +132,4 @@ async function rename(
   if (environments.length > 0)
     remarks.push(`A virtual environment holds its old path. Make it again: ${listSome(environments)}`);
   return { task: refreshTask(renamed), remarks };
-}
-
-function isMember({ repo, name }: Task): boolean {
-  return findTopology(repo)?.agents.some((member) => member.name === name) ?? false;
 }

@@ -127,7 +127,7 @@ test("a goal is read up to its limits, and refused by name past them", () => {
   const list = (levels) => Array.from({ length: levels }, (_, level) => `${"  ".repeat(level)}- x`).join("\n");
   const goal = (body) => parseGoal(`### Task 1: A\n${body}\n\n### Task 2: B`, "GOAL.md");
   const slowForParsers = [`[a]: ${"b".repeat(3e5)}\n\n${"[a] ".repeat(1e5)}`, "> a\nb\n".repeat(1e5)];
-  for (const body of [list(100), "#\n".repeat(49_998), ...slowForParsers]) expect(goal(body).tasks).toHaveLength(2);
+  for (const body of [list(100), "#\n".repeat(19_998), ...slowForParsers]) expect(goal(body).tasks).toHaveLength(2);
   expect(() => goal(list(101))).toThrow("GOAL.md, line 102: lists and quotes are nested past the limit of 100");
   expect(() => goal(">".repeat(1e6))).toThrow("limit of 100");
   expect(() => goal("#\n".repeat(19_999))).toThrow("GOAL.md is over the limit of 20000 headings");

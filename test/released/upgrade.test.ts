@@ -1,5 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import { inspectProcess } from "../../src/platform/process-identity.ts";
 import { sendHook } from "../support/hooks.ts";
 import { FIXTURES, Lab, until } from "../support/lab.ts";
@@ -100,4 +101,37 @@ test("what the earlier release left running can write nothing, keeps its hold, a
   ])
     expect(() => database.run(write)).toThrow();
   expect(() => database.run("DELETE FROM occupants WHERE key = ?", [`run:${path}`])).not.toThrow();
+});
+
+test.each(["mv", "cp -a"])(
+  "after %s of a repository that has no id yet, its tasks keep their rules or are held",
+  async (how) => {
+    await using lab = new Lab();
+    await thawed(lab);
+    await lab.ok([...how.split(" "), "shop", "other"]);
+    const repo = lab.at("other");
+    const expected =
+      how === "mv"
+        ? { scope: { allow: ["api/"] } }
+        : { status: "blocked", reason: expect.stringContaining("not on record") };
+    expect(await repo.json("show", "api")).toMatchObject({ ...expected, path: repo.file(".worktrees/api") });
+    rmSync(lab.file("shop"), { recursive: true, force: true });
+    expect(await repo.at(".worktrees/api").git("status", "--porcelain")).toBe("");
+  },
+);
+
+test("the upgrade waits for a job that the earlier release is running in the foreground, and scopes hold meanwhile", async () => {
+  await using lab = new Lab();
+  const { repo, database } = await thawed(lab);
+  const worker = repo.spawn(["sleep", "100"]);
+  database.run("INSERT INTO job_claims VALUES (5, ?, ?, NULL, '')", [worker.pid, inspectProcess(worker.pid)!.started]);
+  expect(await repo.wt("list")).toMatchObject({ code: 3, stderr: expect.stringContaining("job-5") });
+  const write = { tool_name: "Write", tool_input: { file_path: repo.file(".worktrees/api/web/app.ts") } };
+  expect(await sendHook(repo.at(".worktrees/api"), "claude", "PreToolUse", write)).toMatchObject({
+    hookSpecificOutput: { permissionDecision: "deny" },
+  });
+  expect(database.query("PRAGMA user_version").values()).toEqual([[6]]);
+  worker.kill();
+  await worker.exited;
+  expect((await repo.wt("list")).code).toBe(0);
 });

@@ -53,9 +53,9 @@ export default command({
         ["path", withTilde(line.path)],
         ["branch", line.branch],
         ["base", line.base],
-        ["may write", scope?.allow.join(", ") || (scope ? "all else" : "anything")],
+        ["may write", task.rulesLost ? "not on record" : scope?.allow.join(", ") || (scope ? "all else" : "anything")],
         ["may not write", scope?.forbid.join(", ")],
-        ["checks", verify.join("; ") || "the repo's"],
+        ["checks", task.rulesLost ? "not on record" : verify.join("; ") || "the repo's"],
         ["brief", firstLine(line.brief)],
       ]),
     );

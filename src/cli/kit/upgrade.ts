@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
+import { locate } from "../../git/repo.ts";
+import { recordedRoots } from "../../model/repos.ts";
 import { realPath, withTilde } from "../../platform/paths.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import type { Upgrade } from "../../platform/store/upgrade.ts";
 import { binDir } from "../../setup/layout.ts";
+import { listTasks } from "../../tasks/task.ts";
 import { log } from "./output.ts";
 
 const DAEMON_NEWS = {
@@ -11,8 +14,16 @@ const DAEMON_NEWS = {
   failed: "The daemon of the earlier release could not be restarted. Run: wt daemon restart",
 };
 
-/** Says that this command migrated the database. */
-export function reportUpgrade({ backup, daemon }: Upgrade): void {
+/** Gives every task its id at once, and says that this command migrated the database. */
+export function finishUpgrade({ backup, daemon }: Upgrade): void {
+  for (const root of recordedRoots()) {
+    try {
+      const repo = locate(root)?.repo;
+      if (repo?.root === root) listTasks(repo);
+    } catch {
+      // The first command in that repo tries again, and says what is wrong.
+    }
+  }
   log.info(`Upgraded the database. The earlier one is kept as ${withTilde(backup)}.`);
   if (daemon) log.info(DAEMON_NEWS[daemon]);
   if (existsSync(binDir("wt")) && realPath(binDir("wt")) !== realPath(process.execPath)) {

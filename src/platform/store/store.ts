@@ -95,7 +95,14 @@ function openWritable(path: string, busyMs: number): Database {
     enableWal(database, busyMs);
     // Another process may be migrating, and a hook that gave up on it would enforce no scope.
     database.run(`PRAGMA busy_timeout = ${Math.max(busyMs, UPGRADE_WAIT_MS)}`);
-    const { backUp, restartDaemon }: typeof import("./upgrade.ts") = require("./upgrade.ts");
+    const { backUp, restartDaemon, whyNotNow }: typeof import("./upgrade.ts") = require("./upgrade.ts");
+    const obstacle = whyNotNow(database);
+    if (obstacle) {
+      database.close();
+      // A hook can still read the scopes, from a migrated copy in memory.
+      if (isHook) return openReadOnly(path, busyMs);
+      throw obstacle;
+    }
     migrate(database, path, (version) => {
       upgrade = { backup: backUp(path, version) };
     });

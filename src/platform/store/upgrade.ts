@@ -2,6 +2,7 @@
 
 import { Database } from "bun:sqlite";
 import { renameSync, rmSync } from "node:fs";
+import { refused, type WtError } from "../errors.ts";
 import { stateDir, toolPath } from "../paths.ts";
 import { runSync, startDetached } from "../process.ts";
 import type { ProcessIdentity } from "../process-identity.ts";
@@ -10,6 +11,17 @@ import { readProc, TREE_VARIABLE } from "../process-tree.ts";
 
 /** `daemon` is there when one was running, and says what became of it. */
 export type Upgrade = { backup: string; daemon?: "restarted" | "restarting" | "failed" };
+
+/** A job that an earlier release is running in the foreground could never record its end. The daemon's are queued again. */
+export function whyNotNow(database: Database): WtError | null {
+  if (database.query("SELECT 1 FROM sqlite_master WHERE name = 'job_claims'").get() === null) return null;
+  const sql =
+    "SELECT id, pid, started FROM job_claims JOIN jobs ON number = job WHERE pid NOT IN (SELECT pid FROM daemon)";
+  const running = database.query<ProcessIdentity & { id: string }, []>(sql).all().find(isAlive);
+  if (!running) return null;
+  const message = `The database must be upgraded, and an earlier release is running ${running.id} in process ${running.pid}.`;
+  return refused("in-use", message, "Let that command finish, or end it with Ctrl-C, then run this again.");
+}
 
 /** On a connection of its own, since the caller's is in a transaction. Returns the copy's path. */
 export function backUp(path: string, version: number): string {

@@ -28,7 +28,9 @@ import { findStartPoint, type StartPoint, type StartRequest } from "./start-poin
 import { undoCreate } from "./undo.ts";
 
 export type CreateRequest = StartRequest &
-  Partial<Pick<TaskDetails, "agent" | "model" | "scope" | "verify" | "autopilot" | "reviewers" | "issue">> & {
+  Partial<
+    Pick<TaskDetails, "agent" | "model" | "scope" | "verify" | "autopilot" | "reviewers" | "issue" | "member">
+  > & {
     /** By default it comes from the branch, the pull request or the brief. */
     name?: string;
     brief?: string;
@@ -159,6 +161,7 @@ function newDetails(repo: Repo, start: StartPoint, request: CreateRequest, plan:
     autopilot: request.autopilot ?? plan.autopilot,
     reviewers: request.reviewers ?? plan.reviewers,
     issue: request.issue ?? null,
+    member: request.member ?? false,
     createdAt: new Date().toISOString(),
   };
 }

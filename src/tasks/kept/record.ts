@@ -4,13 +4,14 @@ import type { Repo } from "../../git/repo.ts";
 import { newId, readId } from "../../model/ids.ts";
 import { recordRepo } from "../../model/repos.ts";
 import { moveSessions } from "../../model/sessions.ts";
-import type { StoredTask } from "../../model/tasks.ts";
+import type { StoredTask, TaskDetails } from "../../model/tasks.ts";
 import {
   blankTask,
   changeTask,
   detailsOf,
   insertTask,
   NO_DETAILS,
+  openRecords,
   recordAt,
   retireTask,
   selectTasks,
@@ -25,7 +26,8 @@ import type { Kept } from "./shelf.ts";
 
 /** The task's record, as its kept work holds it. */
 export function recordToKeep(task: Task): Kept["record"] {
-  return { ...detailsOf(task), id: task.id, name: task.name, path: task.path, port: task.port };
+  const parent = openRecords(task.repo.root).find(({ branch }) => branch !== null && branch === task.base)?.id ?? null;
+  return { ...detailsOf(task), parent, id: task.id, name: task.name, path: task.path, port: task.port };
 }
 
 /** Safe to repeat. */
@@ -51,6 +53,7 @@ export function noteRestored(repo: Repo, kept: Kept, { name, path, branch, gitDi
     if (!own) insertTask({ ...blankTask(repo.root, name, id), phase: "removed" });
     const { verdict = null, concluded = false } = own ?? {};
     const details = { ...NO_DETAILS, ...detailsOf(kept.record), branch, ownsBranch, rowFor: null, verdict, concluded };
+    details.base = baseNow(repo, details);
     // Whoever removed it has taken it out of the daemon's hands.
     details.autopilot &&= "off";
     const port = own?.port ?? freePortBlock(kept.record.port);
@@ -67,6 +70,14 @@ export function noteRestored(repo: Repo, kept: Kept, { name, path, branch, gitDi
     moveSessions(id, path);
     stampWorktree(gitDir, { id, base: details.base });
   });
+}
+
+/** The task under it may have been renamed since, or have gone and left its branch's name to another. */
+function baseNow(repo: Repo, { base, parent }: TaskDetails): string | null {
+  const below = storedTask(parent);
+  if (below?.root !== repo.root) return base;
+  const isTaken = openRecords(repo.root).some(({ id, branch }) => id !== below.id && branch === below.branch);
+  return below.phase === "removed" && (isTaken || below.concluded) ? below.base : below.branch;
 }
 
 /** Work that was kept before tasks had ids. The migration gave all the removed tasks of one name a single record. */

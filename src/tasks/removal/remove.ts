@@ -51,6 +51,10 @@ export async function removeTask(named: Task, options: RemoveOptions = {}): Prom
   await shelve(repo, kept, contents);
   if (options.purge) await dropKept(repo, kept.id);
   const remarks = await closeRow(task);
+  if (task.missing)
+    remarks.push(
+      `Its folder was not found at ${task.path}, so only its commits and index are kept. If you moved it, restore the task and run wt list in there.`,
+    );
   stowPostponed(repo, name);
   return {
     name,

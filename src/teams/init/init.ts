@@ -7,6 +7,7 @@ import { recreateFolder } from "../../tasks/create/recreate.ts";
 import { requireTask, type Task, updateTask } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
 import { makeMailbox } from "../mail/mailboxes.ts";
+import { isMember } from "../members.ts";
 import { makeMemory } from "../memory.ts";
 import { COORDINATOR, findTopology, mailRoot, rememberTopology } from "../team.ts";
 import { scopeOf } from "../topology/member.ts";
@@ -52,7 +53,7 @@ export async function initTeam(
 export async function readyMember(task: Task): Promise<string[]> {
   const topology = findTopology(task.repo);
   const member = topology?.agents.find(({ name }) => name === task.name);
-  if (!topology || !member || task.missing) return [];
+  if (!topology || !member || !isMember(task, topology) || task.missing) return [];
   const root = mailRoot(task.repo, topology);
   makeMailbox(root, task.name);
   await writeLocalFiles(task, member, topology, false);
@@ -62,7 +63,7 @@ export async function readyMember(task: Task): Promise<string[]> {
 async function taskFor(plan: Plan, step: MemberPlan, askTrust?: AskTrust): Promise<{ task: Task; remarks: string[] }> {
   const { repo, topology } = plan;
   const { member, path, existing } = step;
-  const rules = { scope: scopeOf(member), verify: member.verification };
+  const rules = { scope: scopeOf(member), verify: member.verification, member: true };
   if (existing !== "task") {
     return createTask(repo, {
       ...rules,

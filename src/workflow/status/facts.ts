@@ -150,10 +150,23 @@ function readGate(
   const lacksChecks = rules?.route === "local" && rules.verify.commands.length + task.verify.length === 0;
   const isAwaited = ({ condition }: GateItem): boolean =>
     condition === "reviews" || (condition === "checks" && lacksChecks);
+  // A landing on the base since then is no reason to think that it would pass.
+  const own = task.verify.length > 0 ? task.verify : (rules?.verify.commands ?? []);
+  const failedEarlier =
+    blocked.length > 0 || commits === 0 || rules?.route !== "local"
+      ? []
+      : (seenChecks(task)?.checks ?? []).filter(
+          ({ name, commit, state }) => state === "failed" && commit === gate?.head && own.includes(name),
+        );
   const withAdvice = (item: GateItem): string =>
     item.condition === "route" ? `${item.detail}. ${adviceOn(item, task.name)}` : item.detail;
   return {
-    blocks: problem ? [problem.message] : blocked.map(withAdvice),
+    blocks: problem
+      ? [problem.message]
+      : [
+          ...blocked.map(withAdvice),
+          ...failedEarlier.map(({ name }) => `check failed: "${firstLine(name)}", before its base moved`),
+        ],
     awaits: pending.filter(isAwaited).map((item) => `${item.detail}. ${adviceOn(item, task.name)}`),
     reviews:
       isRunning && blocked.length === 0
@@ -164,8 +177,7 @@ function readGate(
 
 function describeReadiness({ state: { task, standing }, rules }: Judged, commits: number): string {
   const head = standing.tip?.commit;
-  const failed = seenChecks(task)?.checks.find(({ commit, state }) => commit === head && state === "failed");
-  if (failed) return `check "${firstLine(failed.name)}" failed last time; landing checks it afresh`;
+
   const pull = rules?.route === "pull-request" ? pullOf(task) : null;
   if (pull) return `pull request #${pull.number} is ${pull.seen?.draft ? "a draft" : "open"}`;
   const job = jobsOfTask(task).findLast(({ action }) => action === "implement");

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { renameSync, rmSync } from "node:fs";
 import { say, shellAgent } from "../../support/jobs.ts";
 import { Lab, type Place } from "../../support/lab.ts";
+import { setUpTeam } from "../teams/fixtures.ts";
 
 const REFUSED = { code: 3 };
 
@@ -178,4 +179,26 @@ test("of two commands that make one branch, the loser leaves the winner's", asyn
   );
   expect(results.map(({ code }) => code).sort()).toEqual([0, 1, 1]);
   expect(await repo.json("list")).toMatchObject([{ branch: "x", merged: "yes" }]);
+});
+
+test("a restored task goes back onto its own parent, whatever has its branch's name now", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await (await repo.task("parent")).commit({ a: "a" });
+  await (await repo.task("child", "-b", "parent")).commit({ b: "b" });
+  await repo.json("rm", "child", "--force");
+  await repo.json("set", "parent", "--name", "renamed");
+  await repo.task("parent");
+  expect(await repo.json("restore", "child")).toMatchObject({ base: "wt/renamed", ahead: 1 });
+});
+
+test("a task that takes a removed member's name is not of the team", async () => {
+  await using lab = new Lab();
+  const { repo, api } = await setUpTeam(lab);
+  const { name } = await api.json("current");
+  await repo.json("rm", name, "--force");
+  await repo.task(name);
+  await repo.json("set", name, "--allow", "src");
+  await repo.json("team", "close");
+  expect(await repo.json("list")).toMatchObject([{ name }]);
 });

@@ -110,6 +110,7 @@ test("each cause reads as what it is, and the table puts whoever needs a person 
   await repo.commit({ "README.md": "theirs" });
   await repo.at(".worktrees/caught-up").git("rebase", "-q", "main");
   await repo.wt("land", "check");
+  await repo.commit({ later: "" });
   await shellAgent(repo, "audit", say({ decision: "changes_requested" }));
   await repo.json("agent", "review", "audit", "Read", "--task", "review");
   repo.write(".wt-setup", "#!/bin/sh\n", 0o755);

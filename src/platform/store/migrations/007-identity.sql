@@ -48,7 +48,9 @@ CREATE UNIQUE INDEX tasks_live ON tasks (repo, name) WHERE phase != 'removed';
 CREATE INDEX tasks_by_name ON tasks (repo, name);
 
 INSERT INTO tasks (id, repo, name, phase, path, port, details, brief)
-  SELECT lower(hex(randomblob(8))), repo, name, 'open', path, port, details, brief FROM old_tasks;
+  SELECT lower(hex(randomblob(8))), repo, name, 'open', path, port,
+    json_set(details, '$.rowFor', json(iif(details ->> 'hasRow', json_object('root', repo, 'name', name, 'path', path), 'null'))),
+    brief FROM old_tasks;
 INSERT INTO tasks (id, repo, name, phase, details, brief)
   SELECT lower(hex(randomblob(8))), repo, name, 'planned', json_object('base', base), brief FROM tracked_tasks
   WHERE state = 'planned' AND (repo, name) NOT IN (SELECT repo, name FROM old_tasks);
