@@ -28,6 +28,11 @@ export async function read<Body>(github: GitHubRemote, url: string, schema: Sche
   return bodyOf(await conditionalGet(github, url, what), schema, what);
 }
 
+/** For an answer that is not JSON, such as a log. */
+export async function readPlain(github: GitHubRemote, url: string, what: string): Promise<string> {
+  return (await request(github, { method: "GET", url }, what)).text;
+}
+
 /** Follows the `Link` header for as long as the caller goes on. Yields nothing if the first page is still `unless`. */
 export async function* readPages<Body>(
   github: GitHubRemote,

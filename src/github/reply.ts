@@ -7,6 +7,7 @@ export type Reply = {
   headers: Map<string, string>;
   /** The parsed JSON; undefined when the body is empty, cut short or not JSON. */
   body: unknown;
+  text: string;
 };
 
 export function parseReply(output: string): Reply | null {
@@ -17,7 +18,12 @@ export function parseReply(output: string): Reply | null {
     headers.set(name.toLowerCase(), value.trim());
   }
   const json = v.safeParse(v.pipe(v.string(), v.parseJson()), output.slice(head.length));
-  return { status: Number(status), headers, body: json.success ? json.output : undefined };
+  return {
+    status: Number(status),
+    headers,
+    body: json.success ? json.output : undefined,
+    text: output.slice(head.length),
+  };
 }
 
 export function nextPage({ headers }: Reply): string | null {

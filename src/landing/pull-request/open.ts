@@ -81,8 +81,12 @@ async function describe(state: TaskState): Promise<{ title: string; body: string
     first && commits.length === 1
       ? await git(state.task.repo.root, ["log", "-1", "--no-show-signature", "--format=%b", first.commit])
       : commits.map(({ subject }) => `- ${plain(subject)}`).join("\n");
+  const closes = state.task.issue === null ? "" : `Closes #${state.task.issue}`;
   const title = first?.subject || state.task.name;
-  return { title: cut(redact(title), TITLE_LIMIT), body: cut(redact(body.trim()), BODY_LIMIT) };
+  return {
+    title: cut(redact(title), TITLE_LIMIT),
+    body: [cut(redact(body.trim()), BODY_LIMIT), closes].filter(Boolean).join("\n\n"),
+  };
 }
 
 /** Where the pull request differs from what the task's folder shows. */

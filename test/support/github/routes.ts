@@ -4,7 +4,7 @@ import * as v from "valibot";
 import * as shapes from "./shapes.ts";
 import type { Comment, Pull, State } from "./state.ts";
 
-export type Answer = { status: number; body: unknown; next?: string };
+export type Answer = { status: number; body: unknown; next?: string; plain?: boolean };
 export type Call = { state: State; url: URL; body: unknown; params: string[] };
 type Route = [method: string, path: RegExp, queryKeys: string[], handle: (call: Call) => Answer];
 type Sent<Name extends keyof operations> = operations[Name] extends { requestBody?: { content: infer Content } }
@@ -54,6 +54,9 @@ export const ROUTES: Route[] = [
   ["GET", /^pulls\/(\d+)$/, [], onPull(showPull)],
   ["PUT", /^pulls\/(\d+)\/update-branch$/, [], onPull(updateBranch)],
   ["PUT", /^pulls\/(\d+)\/merge$/, [], onPull(mergePull)],
+  ["GET", /^pulls\/(\d+)\/reviews$/, PAGING, onPull(listReviews)],
+  ["GET", /^pulls\/(\d+)\/comments$/, PAGING, onPull(listReviewComments)],
+  ["GET", /^actions\/jobs\/(\d+)\/logs$/, [], showLog],
   ["GET", /^issues\/(\d+)$/, [], showIssue],
   ["GET", /^issues\/comments$/, ["since", "sort", "direction", ...PAGING], listComments],
   ["GET", /^issues\/(\d+)\/comments$/, ["since", ...PAGING], listComments],
@@ -137,6 +140,31 @@ function mergePull({ state, body }: Call, pull: Pull) {
   if (!commit) return refusal(405, "Pull Request is not mergeable");
   const merged: shapes.Schemas["pull-request-merge-result"] = { sha: commit, merged: true, message: "Merged" };
   return { status: 200, body: merged };
+}
+
+function listReviews({ state, url }: Call, pull: Pull) {
+  return paged(
+    url,
+    state.reviews.filter(({ number }) => number === pull.number),
+    (page) => page.map(shapes.review),
+  );
+}
+
+function listReviewComments({ state, url }: Call, pull: Pull) {
+  return paged(
+    url,
+    state.reviews.filter(({ number }) => number === pull.number).flatMap(shapes.reviewComments),
+    (page) => page,
+  );
+}
+
+/** GitHub redirects to the text, and gh follows. */
+function showLog({ state, params }: Call): Answer {
+  const log = state.checkRuns.find(({ id }) => id === Number(params[0]))?.log;
+  if (log === null) return refusal(410, "Gone");
+  return log === undefined
+    ? NOT_FOUND
+    : { status: 200, body: log.replace(/^/gm, "2026-01-01T00:00:00.0000000Z "), plain: true };
 }
 
 function showIssue({ state, params }: Call) {

@@ -61,12 +61,14 @@ export class GitHub extends State {
     if (fault?.answer === "hang") return;
     if (fault?.answer === "drop") return void request.socket.destroy();
 
-    const { status, body, next } = fault?.answer ? refusal(fault.answer, fault.message ?? "Injected fault") : real!;
-    const content = status >= 500 ? "<html><h1>Server Error</h1></html>" : JSON.stringify(body);
+    const { status, body, next, plain } = fault?.answer
+      ? refusal(fault.answer, fault.message ?? "Injected fault")
+      : real!;
+    const content = status >= 500 ? "<html><h1>Server Error</h1></html>" : plain ? String(body) : JSON.stringify(body);
     const etag = request.method === "GET" && status === 200 ? `W/"${Bun.hash(content).toString(16)}"` : null;
     entry.status = etag && request.headers["if-none-match"] === etag ? 304 : status;
     response.writeHead(entry.status, {
-      "content-type": status >= 500 ? "text/html" : "application/json; charset=utf-8",
+      "content-type": status >= 500 ? "text/html" : plain ? "text/plain" : "application/json; charset=utf-8",
       "x-ratelimit-remaining": "4999",
       "x-ratelimit-reset": String(Math.floor(Date.now() / 1000) + 3600),
       ...(etag && { etag }),

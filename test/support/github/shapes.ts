@@ -1,6 +1,6 @@
 // The stand-in's answers, typed against GitHub's published OpenAPI description. `tsc` checks this folder.
 import type { components } from "@octokit/openapi-types";
-import type { CheckRun, Comment, Issue, Pull, Status } from "./state.ts";
+import type { CheckRun, Comment, Issue, Pull, Review, Status } from "./state.ts";
 
 export type Schemas = components["schemas"];
 
@@ -117,14 +117,77 @@ export function combinedStatus(sha: string, all: Status[], page: Status[]): Sche
   };
 }
 
-export function checkRun({ id, commit, name, conclusion, summary }: CheckRun): Schemas["check-run"] {
+const ACTIONS: Schemas["integration"] = {
+  ...{
+    id: 15_368,
+    slug: "github-actions",
+    node_id: "A_1",
+    name: "GitHub Actions",
+    owner: user("github"),
+    description: null,
+  },
+  ...{
+    external_url: WEB,
+    html_url: WEB,
+    created_at: "2018-07-30T09:30:17Z",
+    updated_at: "2018-07-30T09:30:17Z",
+    permissions: {},
+    events: [],
+  },
+};
+
+export function review({ id, number, author, body, state, commit }: Review): Schemas["pull-request-review"] {
+  const [html, pull] = [`${WEB}/pull/${number}#pullrequestreview-${id}`, `${REPO}/pulls/${number}`];
+  return {
+    ...{ id, node_id: `PRR_${id}`, user: user(author), body, state, commit_id: commit, author_association: "MEMBER" },
+    ...{ html_url: html, pull_request_url: pull, _links: { html: { href: html }, pull_request: { href: pull } } },
+  };
+}
+
+export function reviewComments({
+  id: reviewId,
+  number,
+  author,
+  commit,
+  comments,
+}: Review): Schemas["pull-request-review-comment"][] {
+  const [link, at] = [{ href: `${REPO}/pulls/${number}` }, "2026-01-01T00:00:00Z"];
+  return comments.map(({ id, path, line, body }) => ({
+    ...{
+      id,
+      node_id: `PRRC_${id}`,
+      pull_request_review_id: reviewId,
+      path,
+      line,
+      original_line: line,
+      body,
+      diff_hunk: "",
+    },
+    ...{
+      commit_id: commit,
+      original_commit_id: commit,
+      user: user(author),
+      author_association: "MEMBER" as const,
+      created_at: at,
+      updated_at: at,
+    },
+    ...{
+      url: link.href,
+      html_url: link.href,
+      pull_request_url: link.href,
+      _links: { self: link, html: link, pull_request: link },
+    },
+  }));
+}
+
+export function checkRun({ id, commit, name, conclusion, summary, log }: CheckRun): Schemas["check-run"] {
   const url = `${REPO}/check-runs/${id}`;
   return {
     ...{ id, node_id: `CR_${id}`, url, name, head_sha: commit, conclusion },
     status: conclusion === null ? "in_progress" : "completed",
     output: { title: null, summary, text: null, annotations_count: 0, annotations_url: `${url}/annotations` },
     ...{ external_id: null, html_url: null, details_url: null, started_at: null, completed_at: null },
-    ...{ check_suite: null, app: null, pull_requests: [] },
+    ...{ check_suite: null, app: log === undefined ? null : ACTIONS, pull_requests: [] },
   };
 }
 

@@ -34,6 +34,17 @@ export type CheckRun = {
   name: string;
   conclusion: components["schemas"]["check-run"]["conclusion"];
   summary: string | null;
+  /** Set for a job of GitHub Actions; null once its log has expired. */
+  log?: string | null;
+};
+export type Review = {
+  id: number;
+  number: number;
+  author: string;
+  body: string;
+  commit: string;
+  state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED" | "DISMISSED" | "PENDING";
+  comments: { id: number; path: string; line: number; body: string }[];
 };
 /** `behind`: the head lacked some of the base, so no check can have seen the result. */
 export type MergeRecord = { number: number; head: string; commit: string; method: string; behind: boolean };
@@ -51,6 +62,7 @@ export class State {
   readonly issues: Issue[] = [];
   readonly pulls: Pull[] = [];
   readonly comments: Comment[] = [];
+  readonly reviews: Review[] = [];
   readonly statuses: Status[] = [];
   readonly checkRuns: CheckRun[] = [];
   readonly merges: MergeRecord[] = [];
@@ -144,14 +156,40 @@ export class State {
     return this.comments.at(-1)!;
   }
 
+  review(
+    pull: Pull,
+    author: string,
+    state: Review["state"],
+    body = "",
+    comments: Omit<Review["comments"][number], "id">[] = [],
+  ) {
+    this.change(pull, {});
+    const numbered = comments.map((comment) => ({ ...comment, id: ++lastId }));
+    this.reviews.push({
+      id: ++lastId,
+      number: pull.number,
+      commit: pull.head,
+      author,
+      state,
+      body,
+      comments: numbered,
+    });
+  }
+
   setStatus(commit: string, context: string, state: string, description = "") {
     this.statuses.push({ id: ++lastId, commit, context, state, description, at: now() });
     return this.statuses.at(-1)!;
   }
 
   /** A null conclusion means that it is still running. */
-  setCheck(commit: string, name: string, conclusion: CheckRun["conclusion"], summary: string | null = null) {
-    this.checkRuns.push({ id: ++lastId, commit, name, conclusion, summary });
+  setCheck(
+    commit: string,
+    name: string,
+    conclusion: CheckRun["conclusion"],
+    summary: string | null = null,
+    log?: string | null,
+  ) {
+    this.checkRuns.push({ id: ++lastId, commit, name, conclusion, summary, log });
   }
 
   latestStatuses(commit: string) {
