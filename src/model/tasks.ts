@@ -25,6 +25,8 @@ export type TaskDetails = {
   base: string | null;
   /** The commit at which it left its base, where that is known. */
   fork: string | null;
+  /** The id of the task that it was based on, which was removed unmerged. It goes back there if that one does. */
+  formerParent: string | null;
   agent: AgentName | "none" | null;
   model: string | null;
   /** When `wt run` started the agent with its brief, and the session that this began, once known. */
@@ -108,6 +110,7 @@ export const NO_DETAILS: TaskDetails = {
   followsHead: false,
   base: null,
   fork: null,
+  formerParent: null,
   agent: null,
   model: null,
   launch: null,
