@@ -77,3 +77,20 @@ export function gitVersion(): Promise<string> {
 export async function hasMergeTree(): Promise<boolean> {
   return (await gitVersion()).localeCompare("2.38", "en", { numeric: true }) >= 0;
 }
+
+/** The newest commit that both contain; null when they share no history. */
+export async function mergeBase(cwd: string, a: string, b: string): Promise<string | null> {
+  const { code, stdout } = await tryGit(cwd, ["merge-base", a, b]);
+  return code === 0 ? stdout.trim() : null;
+}
+
+/** A commit on the user's behalf. `git commit-tree` follows their identity, but signs only when told to. */
+export async function commitTree(
+  cwd: string,
+  { tree, parents, message }: { tree: string; parents: string[]; message: string },
+  { env }: RunOptions = {},
+): Promise<string> {
+  const signs = await git(cwd, ["config", "--type=bool", "--default=false", "commit.gpgSign"], { env });
+  const flags = [...(signs === "true" ? ["--gpg-sign"] : []), ...parents.flatMap((parent) => ["-p", parent])];
+  return git(cwd, ["commit-tree", ...flags, tree], { env, input: `${message.trim()}\n` });
+}

@@ -4,6 +4,8 @@ import { checkedOutBranch, type Repo } from "./repo.ts";
 export type Ref = {
   /** As people write it: `main`, `origin/main`. */
   name: string;
+  /** Its full name. */
+  ref: string;
   commit: string;
   committedAt: string;
   /** The full name of what a symbolic ref points at, and of a branch's upstream; "" for none. */
@@ -20,7 +22,7 @@ export async function readRefs(repo: Repo): Promise<Refs> {
   const refs: Refs = new Map();
   for (const line of output.split("\n")) {
     const [full, commit = "", committedAt = "", target = "", upstream = ""] = line.split(" ");
-    if (full) refs.set(full, { name: shortName(full), commit, committedAt, target, upstream });
+    if (full) refs.set(full, { name: shortName(full), ref: full, commit, committedAt, target, upstream });
   }
   return refs;
 }

@@ -1,23 +1,34 @@
 // The record of a merge on either route, and what follows it. No failure afterwards takes the record back.
 
-import { git, isAncestor, resolveCommit } from "../git/git.ts";
+import { isAncestor, resolveCommit } from "../git/git.ts";
+import { readRefs } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { appendEvent } from "../model/events.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { messageOf } from "../platform/errors.ts";
 import { store, transaction } from "../platform/store/store.ts";
 import { listSome } from "../platform/text.ts";
+import { baseTips } from "../tasks/base.ts";
 import { listKept } from "../tasks/kept/shelf.ts";
 import { removeTask } from "../tasks/removal/remove.ts";
+import { childrenOf } from "../tasks/stack.ts";
 import { forgetComparisons } from "../tasks/status/compare.ts";
-import { listTasks, type Task, updateTask } from "../tasks/task.ts";
+import { isHeld, isUndone } from "../tasks/status/proof.ts";
+import type { Task } from "../tasks/task.ts";
 import type { Landing, LandRequest } from "./route.ts";
 import type { RouteName } from "./settings.ts";
 
-/** `head` of the task with this id went into the branch `base` as `commit`. */
-export type Landed = { task: string | null; head: string; base: string; commit: string; route: RouteName };
+/** `head` of the task with this id went into the branch `base` as `commit`, which was built on `onto`. */
+export type Landed = {
+  task: string | null;
+  head: string;
+  base: string;
+  commit: string;
+  onto: string | null;
+  route: RouteName;
+};
 
-const COLUMNS = 'task_id AS task, head, base, merged AS "commit", route';
+const COLUMNS = 'task_id AS task, head, base, merged AS "commit", onto, route';
 
 export function recordLanding(repo: Repo, landed: Landed): void {
   transaction(() => {
@@ -70,41 +81,39 @@ export async function clearAway(
   { keep, dryRun, cwd }: Pick<LandRequest, "keep" | "dryRun" | "cwd">,
 ): Promise<Pick<Landing, "removed" | "remarks">> {
   if (keep || dryRun) return { removed: false, remarks: [] };
-  const remarks: string[] = [];
-  const kept = (why: string) => ({
-    removed: false,
-    remarks: [...remarks, `${why} Remove it later with: wt rm ${task.name}`],
-  });
+  const kept = (why: string) => ({ removed: false, remarks: [`${why} Remove it later with: wt rm ${task.name}`] });
   try {
-    const stacked = listTasks(task.repo).filter(({ base }) => base !== null && base === task.branch);
-    const names = listSome(stacked.map(({ name }) => name));
-    const landed = lastLanding(task);
-    const isAllIn = (await resolveCommit(task.repo.root, `refs/heads/${task.branch}`)) === landed?.head;
-    if (stacked.length > 0) {
-      // Their pull requests would still name this branch as their base.
-      if (!isAllIn || landed.route !== "local") return kept(`Kept "${task.name}": it is the base of ${names}.`);
-      for (const other of stacked) await moveOnto(other, landed);
-      remarks.push(`${landed.base} is now the base of ${names}.`);
-    }
-    // Git cannot always recognise a squash, but the record proves that this very commit is in.
-    await removeTask(task, { cwd, discardCommits: isAllIn });
-    return { removed: true, remarks };
+    const names = listSome(childrenOf(task).map(({ name }) => name));
+    // Their pull requests would still name this branch as their base.
+    if (names && lastLanding(task)?.route !== "local") return kept(`Kept "${task.name}": it is the base of ${names}.`);
+    return { removed: true, remarks: (await removeTask(task, { cwd })).remarks };
   } catch (error) {
     return kept(messageOf(error));
   }
 }
 
-/** It may have left the landed task before that one's last commit, so that point is recorded too, under no task. */
-async function moveOnto(stacked: Task, landed: Landed): Promise<void> {
-  const head = await git(stacked.repo.root, ["merge-base", landed.head, `refs/heads/${stacked.branch}`]);
-  recordLanding(stacked.repo, { ...landed, task: null, head });
-  updateTask(stacked, { base: landed.base });
+/** Whether the base still holds what a landing put there. It needs nothing of the task, which may be long gone. */
+export async function isStillLanded(repo: Repo, { base, commit, onto }: Landed): Promise<boolean> {
+  const refs = await readRefs(repo);
+  const named = await baseTips(repo, refs, base);
+  // A task that landed in another has gone on with that one.
+  const tips = named.length > 0 ? named : await baseTips(repo, refs, null);
+  const from = await resolveCommit(repo.root, onto ?? `${commit}^`);
+  if (from === null || !(await resolveCommit(repo.root, commit))) return false;
+  const span = { from, to: commit };
+  let isThere = false;
+  for (const tip of tips) {
+    if (!(await isAncestor(repo.root, commit, tip.commit))) isThere ||= await isHeld(repo, span, tip.commit);
+    else if (await isUndone(repo, span, commit, tip.commit)) return false;
+    else isThere = true;
+  }
+  return isThere;
 }
 
-function save(repo: Repo, { task, head, base, commit, route }: Landed, at: string | null): void {
-  const values = [repo.root, task, head, base, commit, route, at];
+function save(repo: Repo, { task, head, base, commit, onto, route }: Landed, at: string | null): void {
+  const values = [repo.root, task, head, base, commit, onto, route, at];
   store().run(
-    "INSERT OR REPLACE INTO landings (repo, task_id, head, base, merged, route, landed_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
+    "INSERT OR REPLACE INTO landings (repo, task_id, head, base, merged, onto, route, landed_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     values,
   );
 }

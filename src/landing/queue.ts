@@ -4,16 +4,17 @@ import { readGitConfig } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { storedTask, storedTaskNamed } from "../model/tasks.ts";
-import { asWtError } from "../platform/errors.ts";
+import { asWtError, failed } from "../platform/errors.ts";
 import { isWithin } from "../platform/paths.ts";
 import { explainAbsence } from "../tasks/absence.ts";
 import { forecastConflicts } from "../tasks/conflicts/forecast.ts";
 import { worktreesFolder } from "../tasks/create/create.ts";
+import { followParents } from "../tasks/stack.ts";
 import { readStates } from "../tasks/status/status.ts";
 import { findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
 import type { Check } from "./gate/facts.ts";
 import type { Gate } from "./gate/gate.ts";
-import { confirmLandings, finalLanding, lastLanding } from "./landed.ts";
+import { confirmLandings, finalLanding, isStillLanded, lastLanding } from "./landed.ts";
 import { pullOf } from "./pull-request/record.ts";
 import type { Landing, LandRequest, Route } from "./route.ts";
 
@@ -55,6 +56,7 @@ export async function* landQueue(
   request: LandRequest,
 ): AsyncGenerator<LandingReport> {
   // A misspelt name stops everything before anything has landed; a rerun after a crash names tasks that are gone.
+  followParents(repo);
   const known = new Map(names.map((name) => namedTask(repo, name)).map((task) => [task.id, task]));
   for (const { id, name } of known.values()) {
     request.signal?.throwIfAborted();
@@ -92,6 +94,10 @@ async function landOne(
   try {
     const stored = taskWithId(repo, id) ? undefined : storedTask(id);
     const gone = stored && finalLanding(repo, stored);
+    if (gone && !(await isStillLanded(repo, gone))) {
+      const cause = `"${name}" landed as ${gone.commit.slice(0, 7)}, but ${gone.base} no longer holds its changes.`;
+      throw failed("not-landed", cause, `To land them again, first run: wt restore ${name}`);
+    }
     if (gone) {
       const remarks = [`"${name}" had landed already.`];
       return { ...blank, outcome: "landed", base: gone.base, commit: gone.commit, removed: true, remarks };

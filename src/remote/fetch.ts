@@ -17,6 +17,7 @@ import { TASK_AGENTS } from "../tasks/settings.ts";
 import { readState } from "../tasks/status/status.ts";
 import { findTask, requireFolder, type Task } from "../tasks/task.ts";
 import type { AskTrust } from "../tasks/trust.ts";
+import { updateCheckout } from "../tasks/update-checkout.ts";
 
 /** A task as its host describes it. */
 export const HostTask = v.object({
@@ -131,8 +132,8 @@ async function fastForward(task: Task, source: HostTask, commit: string): Promis
   const [occupant] = occupantsOf(task);
   if (occupant) throw kept("in-use", `it is in use by ${occupant.label}.`);
   using _lease = takeLease(task, "write", "wt fetch");
-  const flags = ["--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
-  const { code, stderr } = await tryGit(task.path, ["merge", ...flags, commit]);
+  const args = ["merge", "--ff-only", "--quiet", "--no-overwrite-ignore", commit];
+  const { code, stderr } = await updateCheckout(task.repo, task, { args, incoming: commit });
   if (code !== 0) throw kept("dirty", gitReason(stderr).replace(/:$/, "."));
   return "updated";
 }

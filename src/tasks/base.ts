@@ -4,8 +4,8 @@ import { coppiceDir, type Repo } from "../git/repo.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
 import { lockWorktrees } from "./journal.ts";
 
-/** A commit with the name that people know it by. */
-export type Tip = { name: string; commit: string };
+/** A commit with the name that people know it by, and its full name if it is a branch. */
+export type Tip = { name: string; commit: string; ref?: string };
 
 /** The plain name of the branch that a task lands on; null when its base is a tag or a commit. */
 export function baseBranch(repo: Repo, refs: Refs, base: string | null): string | null {

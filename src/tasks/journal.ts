@@ -1,4 +1,4 @@
-// Creating, renaming, removing and restoring take several steps. Each holds its task's lock and leaves a note while it runs.
+// Creating, renaming, updating, removing and restoring take several steps. Each holds its task's lock and leaves a note while it runs.
 // A note whose lock is free belongs to a command that died, and `recovery.ts` finishes or undoes that change.
 import { rmSync } from "node:fs";
 import { coppiceDir, type Repo } from "../git/repo.ts";
@@ -35,7 +35,22 @@ export type PendingRename = {
   path: string;
   branch: { from: string; to: string } | null;
 };
-export type Pending = PendingRename | PendingCreate | PendingRemove | PendingRestore;
+/** A merge, rebase or fast-forward of the checkout whose git folder is `worktree`, below the common one. */
+export type PendingUpdate = {
+  change: "update";
+  worktree: string;
+  task: string | null;
+  branch: string | null;
+  head: string;
+  incoming: string;
+  replayed: string[];
+  mergeHead?: string;
+  staysOpen: boolean;
+  /** Files that had uncommitted changes before, and whether a merge or rebase was open: an undo leaves these alone. */
+  spared: string[];
+  wasOpen: boolean;
+};
+export type Pending = PendingUpdate | PendingRename | PendingCreate | PendingRemove | PendingRestore;
 
 export function notePending(repo: Repo, name: string, pending: Pending): void {
   writeAtomic(notePath(repo, name), JSON.stringify(pending), { durable: false });

@@ -6,6 +6,7 @@ import { undoCreate } from "./create/undo.ts";
 import { clearPending, pendingNames, readPending, taskLockPath } from "./journal.ts";
 import { settleRemoval } from "./kept/keep.ts";
 import { finishRestore } from "./kept/put-back.ts";
+import { followParents } from "./stack.ts";
 
 /** Takes a task's lock, first settling whatever a dead command left of it. */
 export async function lockTask(repo: Repo, name: string): Promise<Disposable> {
@@ -54,7 +55,15 @@ async function settle(repo: Repo, name: string): Promise<string | null> {
     outcome = failure
       ? `Undid the interrupted restore of "${name}". ${failure.message}`
       : `Finished the interrupted restore of "${name}".`;
+  } else if (pending?.change === "update") {
+    const { settleUpdate } = await import("./update-checkout.ts");
+    const { undone, conflicts, remarks } = await settleUpdate(repo, pending);
+    const update = `interrupted update of ${pending.branch ?? "a checkout"}`;
+    const ending =
+      conflicts.length > 0 ? `The ${update} met a conflict.` : `${undone ? "Undid" : "Finished"} the ${update}.`;
+    outcome = [ending, ...remarks].join(" ");
   }
+  if (pending?.change === "remove" || pending?.change === "restore") followParents(repo);
   clearPending(repo, name);
   return outcome;
 }

@@ -23,9 +23,9 @@ import type { PendingRename } from "./journal.ts";
 import { clearPending, lockWorktrees, notePending } from "./journal.ts";
 import { BRANCH_PREFIX } from "./name.ts";
 import { releaseName } from "./reconcile.ts";
-import { openOperation } from "./sync.ts";
 import type { Task } from "./task.ts";
 import { findTask, listTasks, refreshTask, requireFolder, updateTask } from "./task.ts";
+import { openOperation } from "./update-checkout.ts";
 
 /** Throws unless the task can take the name. Hold the locks of both names. */
 export async function planRename(task: Task, name: string): Promise<PendingRename> {

@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { git, gitError, splitNul, tryGit } from "../git/git.ts";
+import { git, gitError } from "../git/git.ts";
 import { readRefs } from "../git/refs.ts";
 import { takeLease } from "../model/leases.ts";
 import { changeTask } from "../model/tasks.ts";
@@ -8,25 +6,25 @@ import { failed, refused } from "../platform/errors.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { listSome } from "../platform/text.ts";
 import { baseUpstream, fetchBranch } from "./base.ts";
-import { baseToMerge } from "./status/landed-head.ts";
+import { recoverRepo } from "./recovery.ts";
+import { followParents } from "./stack.ts";
+import { startRemarks } from "./status/start.ts";
 import { readState } from "./status/status.ts";
-import { requireFolder, restatingAdvice, type Task } from "./task.ts";
+import { hasWorkInMerges, mergeOfBase, rebaseOntoBase } from "./take-in.ts";
+import { refreshTask, requireFolder, restatingAdvice, type Task } from "./task.ts";
+import { commitOpenMerge, openOperation, updateCheckout } from "./update-checkout.ts";
 
 export type Synced = { name: string; base: string; method: "rebase" | "merge"; updated: boolean; commit: string };
 
-const IN_PROGRESS = {
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-  MERGE_HEAD: "merge",
-  CHERRY_PICK_HEAD: "cherry-pick",
-};
-
 /** Brings a task up to date with its base. On a conflict git's operation stays open for the person to finish. */
 export async function syncTask(
-  task: Task,
-  method: Synced["method"],
+  named: Task,
+  wanted: Synced["method"],
   fetch: boolean,
 ): Promise<{ synced: Synced; remarks: string[] }> {
+  const remarks = await recoverRepo(named.repo);
+  followParents(named.repo);
+  const task = refreshTask(named);
   requireFolder(task);
   const { name, repo, path } = task;
   using _lease = takeLease(task, "write", "wt sync");
@@ -42,7 +40,7 @@ export async function syncTask(
     );
   }
   const upstream = fetch ? baseUpstream(repo, await readRefs(repo), task.base) : undefined;
-  const remarks = upstream ? await fetchBranch(repo, upstream) : [];
+  if (upstream) remarks.push(...(await fetchBranch(repo, upstream)));
   const { standing, changes } = await readState(task);
   if (changes?.length) {
     throw refused(
@@ -51,44 +49,32 @@ export async function syncTask(
       "Commit them, then sync again.",
     );
   }
-  if (!standing.base || standing.merged === "?")
+  const { tip, base, start } = standing;
+  if (!tip || !base || standing.merged === "?")
     throw failed("no-base", `Cannot sync "${name}": ${standing.why}.`, "Rebase it with git.");
+  if (standing.behind === 0 && start === null)
+    return { synced: { name, base: base.name, method: wanted, updated: false, commit: tip.commit }, remarks };
 
-  const updated = standing.behind !== 0;
-  if (updated) {
-    const { base, landed } = standing;
-    const message = `Merge ${base.name} into ${task.branch ?? name}`;
-    const upstream = await baseToMerge(repo, base.commit, landed);
-    const how =
-      method === "rebase"
-        ? ["-c", "rebase.updateRefs=false", "rebase", "--onto", base.commit, upstream]
-        : ["merge", "--ff", "-m", message, upstream];
-    const result = await tryGit(path, how);
-    const conflicts = result.code === 0 ? [] : await unmergedFiles(path);
-    if (conflicts.length > 0) {
-      throw failed(
-        "conflict",
-        `"${name}" conflicts with ${standing.base.name} in ${listSome(conflicts, 20)}.`,
-        howToGoOn(path, method),
-      );
-    }
-    if (result.code !== 0) throw gitError(how, result);
-    changeTask(task.id, "synced", `with ${base.name}`, { fork: base.commit });
+  const meeting = { head: tip.commit, base: base.commit, start };
+  const method = wanted === "rebase" && !(await hasWorkInMerges(repo, meeting)) ? "rebase" : "merge";
+  if (method !== wanted) remarks.push(`A merge commit of "${name}" holds changes that a rebase would drop.`);
+  const message = `Merge ${base.name} into ${task.branch ?? name}`;
+  const update =
+    method === "rebase"
+      ? await rebaseOntoBase(repo, meeting)
+      : await mergeOfBase(task, meeting, { message, staysOpen: false });
+  const result = await updateCheckout(repo, task, update);
+  if (result.conflicts.length > 0) {
+    const cause = `"${name}" conflicts with ${base.name} in ${listSome(result.conflicts, 20)}.`;
+    throw failed("conflict", [cause, ...result.remarks].join(" "), howToGoOn(path, method));
   }
+  if (result.code !== 0) throw gitError(update.args, result);
+  if (update.staysOpen) await commitOpenMerge(repo, task, update.incoming);
+  changeTask(task.id, "synced", `with ${base.name}`, { fork: base.commit, formerParent: null });
   return {
-    synced: { name, base: standing.base.name, method, updated, commit: await git(path, ["rev-parse", "HEAD"]) },
-    remarks,
+    synced: { name, base: base.name, method, updated: true, commit: await git(path, ["rev-parse", "HEAD"]) },
+    remarks: [...remarks, ...result.remarks, ...(await startRemarks(task, base, start))],
   };
-}
-
-/** The rebase, merge or cherry-pick that has stopped in a task's worktree. */
-export function openOperation({ gitDir }: Task): string | undefined {
-  return Object.entries(IN_PROGRESS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
-}
-
-/** The files that a stopped merge or rebase has left in conflict. */
-export async function unmergedFiles(checkout: string): Promise<string[]> {
-  return splitNul(await git(checkout, ["diff", "--name-only", "--diff-filter=U", "-z"]));
 }
 
 function howToGoOn(path: string, operation: string): string {

@@ -1,4 +1,5 @@
 import type { Environment } from "../platform/process.ts";
+import type { ProcessTree } from "../platform/process-tree.ts";
 import { runSupervised } from "../platform/supervised.ts";
 
 export type CheckResult = {
@@ -21,9 +22,13 @@ export type CheckOptions = {
   /** Runs the rest after one fails. */
   keepGoing?: boolean;
   onStart?: (command: string) => void;
+  /** Is told of each command's processes before it runs. */
+  onSpawn?: (tree: ProcessTree) => void;
 };
 
 const OUTPUT_BYTES = 8192;
+/** Runs $2, and kills its process group once the process $1 has gone: nobody else would then hold it to a time limit. */
+const WATCHED = `( (while kill -0 "$1"; do sleep 1; done; kill -s KILL 0) >/dev/null 2>&1 & ); exec /bin/sh -c "$2"`;
 
 /** Runs each command line with `sh`, in order. The caller must have made sure that they are trusted. */
 export async function runChecks(commands: string[], options: CheckOptions): Promise<CheckResult[]> {
@@ -32,14 +37,18 @@ export async function runChecks(commands: string[], options: CheckOptions): Prom
   for (const command of commands) {
     options.onStart?.(command);
     const started = performance.now();
-    const { code, ended, output } = await runSupervised(["/bin/sh", "-c", command], {
-      cwd,
-      env,
-      timeoutMs,
-      signal,
-      keepBytes: OUTPUT_BYTES,
-      onePipe: true,
-    });
+    const { code, ended, output } = await runSupervised(
+      ["/bin/sh", "-c", WATCHED, "wt", String(process.pid), command],
+      {
+        cwd,
+        env,
+        timeoutMs,
+        signal,
+        keepBytes: OUTPUT_BYTES,
+        onePipe: true,
+        onStart: options.onSpawn,
+      },
+    );
     signal?.throwIfAborted();
     const passed = ended === "exit" && code === 0;
     const ending = ended === "timeout" ? "timed out" : `exit ${code}`;

@@ -3,15 +3,16 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { gitError, isAncestor, tryGit } from "../git/git.ts";
+import { git, gitError } from "../git/git.ts";
 import { readRefs } from "../git/refs.ts";
 import type { RouteName } from "../landing/settings.ts";
 import { takeLease } from "../model/leases.ts";
 import { readRaw } from "../platform/files.ts";
 import { baseUpstream, type Tip } from "../tasks/base.ts";
-import { baseToMerge, findLandedHead } from "../tasks/status/landed-head.ts";
-import { readStanding } from "../tasks/status/standing.ts";
+import { compareWith, readStanding } from "../tasks/status/standing.ts";
+import { mergeOfBase } from "../tasks/take-in.ts";
 import type { Task } from "../tasks/task.ts";
+import { updateCheckout } from "../tasks/update-checkout.ts";
 
 const MESSAGE = "Take in the base for a fix";
 
@@ -23,13 +24,14 @@ export async function baseOn(route: RouteName, task: Task): Promise<Tip | null> 
 }
 
 export async function openBaseMerge(task: Task, base: Tip): Promise<void> {
-  if (hasOpenBaseMerge(task) || (await isAncestor(task.path, base.commit, "HEAD"))) return;
+  if (hasOpenBaseMerge(task)) return;
+  const head = await git(task.path, ["rev-parse", "HEAD"]);
+  const { behind, start } = await compareWith(task, head, base, await readRefs(task.repo));
+  if (behind === 0 && start === null) return;
   using _lease = takeLease(task, "write", "the daemon");
-  const flags = ["--no-ff", "--no-commit", "--no-autostash", "--no-overwrite-ignore"];
-  const landed = await findLandedHead(task.repo, `refs/heads/${task.branch}`, base.commit);
-  const args = ["merge", ...flags, "-m", MESSAGE, await baseToMerge(task.repo, base.commit, landed)];
-  const result = await tryGit(task.path, args);
-  if (!hasOpenBaseMerge(task)) throw gitError(args, result);
+  const update = await mergeOfBase(task, { head, base: base.commit, start }, { message: MESSAGE, staysOpen: true });
+  const result = await updateCheckout(task.repo, task, update);
+  if (!hasOpenBaseMerge(task)) throw gitError(update.args, result);
 }
 
 /** One that a person started does not count. */

@@ -4,6 +4,7 @@
 # program, Debian package, Homebrew formula (- where macOS has it or does without)
 programs='git git git
 git-lfs git-lfs git-lfs
+git-crypt git-crypt git-crypt
 tmux tmux tmux
 gh gh gh
 ssh openssh-client -

@@ -17,6 +17,7 @@ const facts = fc.record({
   offBranch: maybe,
   unsavedCommits: maybe,
   uncomparable: maybe,
+  unsharedSubmodules: some,
 });
 const codes = (...args: Parameters<typeof removalObstacles>) => removalObstacles(...args).map(({ code }) => code);
 

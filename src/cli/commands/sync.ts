@@ -21,9 +21,9 @@ export default command({
       !args["no-fetch"],
     );
     remark(remarks);
-    answer(args.json, synced, ({ name, base, updated }) => {
+    answer(args.json, synced, ({ name, base, method, updated }) => {
       if (!updated) return `${name} is up to date with ${base}`;
-      return args.merge ? `Merged ${base} into ${name}` : `Rebased ${name} onto ${base}`;
+      return method === "merge" ? `Merged ${base} into ${name}` : `Rebased ${name} onto ${base}`;
     });
   },
 });

@@ -18,6 +18,8 @@ export type Check = {
   state: "passed" | "failed" | "pending";
   /** Its last output, or where to find it. */
   output: string;
+  /** It failed, and fails on the base alone too, so the task may not be at fault. */
+  fails_on_base?: true;
 };
 
 /** What agents have done on a branch. Jobs lie above landing, so callers pass this down. */

@@ -129,11 +129,16 @@ function conflicts({ conflicts: files, base }: GateFacts): Finding {
   return blocked(`conflicts with ${base}${where}`, "Resolve that with: wt sync <name>");
 }
 
-function checks({ checks: all, head, route, checksRequired }: GateFacts): Finding {
+function checks({ checks: all, head, base, route, checksRequired }: GateFacts): Finding {
   const own = all.filter(({ commit }) => commit === head);
   const named = (wanted: string): string[] =>
     own.filter(({ state }) => state === wanted).map(({ name }) => `"${firstLine(name)}"`);
   const [failed, unfinished] = [named("failed"), named("pending")];
+  if (own.some(({ fails_on_base }) => fails_on_base))
+    return blocked(
+      `check failed: ${listSome(failed)}, which fails on ${base} alone too`,
+      `Fix ${base} or the check first.`,
+    );
   if (failed.length > 0) return blocked(`check failed: ${listSome(failed)}`, "Commit a fix.");
   if (unfinished.length > 0) {
     const next = route === "local" ? "Landing runs the checks." : "Wait for GitHub's checks.";

@@ -4,8 +4,8 @@ import { hasMergeTree } from "../../git/git.ts";
 import { openScratch } from "../../git/snapshot.ts";
 import { trialMerge } from "../../git/trial-merge.ts";
 import { knownConflicts, rememberConflicts } from "../../tasks/status/compare.ts";
-import { baseToMerge } from "../../tasks/status/landed-head.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
+import { baseToMerge } from "../../tasks/status/start.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { SETUP_SCRIPT } from "../../tasks/trust.ts";
 import { type LandingSettings, type RouteName, requiredReviews } from "../settings.ts";
@@ -49,15 +49,15 @@ export function notRun(command: string, head: string): Check {
 }
 
 async function baseConflicts({ task, standing }: TaskState): Promise<GateFacts["conflicts"]> {
-  const { tip, base, behind, merged, landed } = standing;
-  if (behind === 0 || isMerged(standing)) return [];
+  const { tip, base, behind, merged, start } = standing;
+  if ((behind === 0 && !start) || isMerged(standing)) return [];
   if (!tip || !base || merged === "?") return "unknown";
-  const known = knownConflicts(tip.commit, base.commit);
+  const known = knownConflicts(tip.commit, base.commit, start);
   if (known || !(await hasMergeTree())) return known ?? "unknown";
   using scratch = openScratch(task.repo);
-  const ours = await baseToMerge(task.repo, base.commit, landed, scratch.env);
+  const ours = await baseToMerge(task.repo, base.commit, start, scratch.env);
   const { conflicts } = await trialMerge(task.repo, scratch, [ours, tip.commit]);
-  rememberConflicts(tip.commit, base.commit, conflicts);
+  rememberConflicts(tip.commit, base.commit, start, conflicts);
   return conflicts;
 }
 

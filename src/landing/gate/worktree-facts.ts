@@ -1,8 +1,13 @@
+import type { Span } from "../../git/effect.ts";
+import { mainCheckout } from "../../git/repo.ts";
+import { unsharedSubmodules } from "../../git/submodules.ts";
+import { listSome } from "../../platform/text.ts";
 import { readViolations } from "../../tasks/scope-audit.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
-import { openOperation } from "../../tasks/sync.ts";
-import { restatingAdvice } from "../../tasks/task.ts";
+import { restatingAdvice, type Task } from "../../tasks/task.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
+import { openOperation } from "../../tasks/update-checkout.ts";
+import type { RouteName } from "../settings.ts";
 import type { GateFacts, Hold } from "./facts.ts";
 
 /** What a task's own worktree tells the gate, whatever the route. */
@@ -14,6 +19,14 @@ export async function worktreeFacts(
     scopeViolations: (await readViolations(state)).map(({ path }) => path),
     holds: holdsOn(state),
   };
+}
+
+/** Landing such a change would leave the base naming a commit that goes with the task. */
+export async function submoduleHold(task: Task, span: Span, route: RouteName): Promise<Hold | null> {
+  const paths = await unsharedSubmodules(task, span, route === "local" ? mainCheckout(task.repo) : null);
+  if (paths.length === 0) return null;
+  const detail = `nobody else has the commit that it names in ${listSome(paths)}`;
+  return { state: "blocked", detail, next: "Push that commit from there to its remote." };
 }
 
 function holdsOn({ task, standing, changes }: TaskState): Hold[] {

@@ -3,19 +3,20 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readChanges } from "../../git/changes.ts";
-import { git, gitReason, resolveCommit, splitNul, tryGit } from "../../git/git.ts";
+import { untrackedInTheWay } from "../../git/checkout-safety.ts";
+import { git, gitReason, resolveCommit, splitNul } from "../../git/git.ts";
+import { tryLockingGit } from "../../git/locking.ts";
 import { checkoutsOf, coppiceDir, linkedWorktrees, locate, type Repo } from "../../git/repo.ts";
 import { readRaw } from "../../platform/files.ts";
 import { acquireLock, tryLock } from "../../platform/lock.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
 import { footprintOf, overlap } from "../../tasks/conflicts/footprint.ts";
+import { updateCheckout } from "../../tasks/update-checkout.ts";
 import type { Hold } from "../gate/facts.ts";
 
 /** `to` must contain `from`. */
 export type Move = { branch: string; from: string; to: string };
-
-const MOVE_TIMEOUT_MS = 30 * 60_000;
 
 /** Merges into one base take turns. Null when it is taken and `wait` is false. */
 export async function lockBase(
@@ -40,28 +41,24 @@ export async function advanceBase(repo: Repo, move: Move): Promise<"moved" | "ov
   if (obstacle) return obstacle;
 
   const checkout = checkoutWith(repo, branch);
-  const args = checkout
-    ? [
-        "-c",
-        `branch.${branch}.mergeOptions=`,
-        "merge",
-        "--quiet",
-        "--ff-only",
-        "--no-autostash",
-        "--no-overwrite-ignore",
-        to,
-      ]
-    : ["update-ref", "-m", "wt land", ref, to, from];
-  // The time limit gives git a process group of its own, so a signal meant for `wt` cannot stop it half way.
-  const result = await tryGit(checkout ?? repo.root, args, {
-    timeoutMs: MOVE_TIMEOUT_MS,
-    env: { GIT_REFLOG_ACTION: "wt land" },
-  });
+  const env = { GIT_REFLOG_ACTION: "wt land" };
+  const args = ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", to];
+  const result = checkout
+    ? await updateCheckout(
+        repo,
+        { path: checkout, gitDir: locate(checkout)?.gitDir ?? "" },
+        { args, incoming: to, env },
+      )
+    : await tryLockingGit(repo, ["update-ref", "-m", "wt land", ref, to, from], { refs: [ref] });
   const now = await resolveCommit(repo.root, ref);
   if (now === to) return "moved";
   if (now !== from) return "overtaken";
   const detail = `git would not move ${branch}: ${gitReason(result.stderr)}`;
-  return { state: "blocked", detail, next: `Put that right in ${withTilde(checkout ?? repo.root)}.` };
+  return {
+    state: "blocked",
+    detail,
+    next: `Nothing has changed. Put that right in ${withTilde(checkout ?? repo.root)}.`,
+  };
 }
 
 /** What can be seen beforehand to stop the move. Git has the last word. */
@@ -82,19 +79,17 @@ export async function obstacleTo(repo: Repo, move: Move): Promise<Hold | null> {
 async function filesInTheWay(checkout: string, { from, to }: Move): Promise<string[]> {
   const changed = async (...sides: string[]): Promise<string[]> =>
     splitNul(await git(checkout, ["diff", "--name-only", "--no-renames", "-z", ...sides, "--"]));
-  const [incoming, added, unlike, changes] = await Promise.all([
+  const [incoming, unlike, changes] = await Promise.all([
     changed(from, to),
-    changed("--diff-filter=A", from, to),
     changed("--cached", to),
     readChanges(checkout, { ignored: true }),
   ]);
-  // A file that is staged just as it will arrive loses nothing. An interrupted move leaves such files.
-  const own = changes.filter(({ path, state }) => !state.endsWith(".") || unlike.includes(path));
-  // An ignored folder is one entry, however many files it holds.
-  const paths = own.flatMap(({ path }) =>
-    path.endsWith("/") ? added.filter((file) => file.startsWith(path) && existsSync(join(checkout, file))) : path,
+  // A file that is staged just as it will arrive loses nothing.
+  const edited = changes.filter(
+    ({ path, state }) => !/[?!]/.test(state) && (!state.endsWith(".") || unlike.includes(path)),
   );
-  return overlap(footprintOf(incoming), footprintOf(paths));
+  const clashes = overlap(footprintOf(incoming), footprintOf(edited.map(({ path }) => path)));
+  return [...clashes, ...untrackedInTheWay(checkout, changes, incoming)];
 }
 
 function checkoutWith(repo: Repo, branch: string): string | null {

@@ -4,17 +4,20 @@
 import { isAncestor, resolveCommit } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import { takeLease } from "../../model/leases.ts";
+import { compareWith } from "../../tasks/status/standing.ts";
+import { startRemarks } from "../../tasks/status/start.ts";
 import { readState } from "../../tasks/status/status.ts";
 import { refreshTask, type Task } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";
 import { judge, passesExcept, SETTLED_BY_LANDING } from "../gate/gate.ts";
 import { notRun, offlineFacts, type Terms } from "../gate/offline-facts.ts";
 import { rememberChecks } from "../gate/seen-checks.ts";
+import { submoduleHold } from "../gate/worktree-facts.ts";
 import { clearAway, confirmLandings, intendLanding, type Landed, lastLanding, recordLanding } from "../landed.ts";
 import type { Landing, LandRequest } from "../route.ts";
 import { asLastStep, LANDING } from "../route.ts";
 import { advanceBase, obstacleTo } from "./advance.ts";
-import { checkSite } from "./checks.ts";
+import { blameBase, checkSite } from "./checks.ts";
 import { combine } from "./combine.ts";
 import { openSite } from "./site.ts";
 import { findTarget, type Target } from "./target.ts";
@@ -33,9 +36,13 @@ export async function attemptLanding(task: Task, attempt: Attempt): Promise<Land
   if (!("branch" in target)) return heldBack(facts, target);
 
   const isAtRest = !task.rulesLost && facts.dirtyFiles.length + facts.atWork.length === 0;
-  const earlier = isAtRest && (await landedEarlier(task, facts.head, target));
+  const earlier = isAtRest && !hasChanges && (await landedEarlier(task, facts.head, target));
   if (earlier) return { ...unjudged("landed", target), commit: earlier.commit, ...(await clearAway(task, attempt)) };
   if (isAtRest && !hasChanges) return unjudged("empty", target);
+  if (attempt.unattended && hasChanges && lastLanding(task)?.head === facts.head) {
+    const detail = `it has landed once, and ${target.branch} has taken its changes back`;
+    return heldBack(facts, { state: "blocked", detail, next: "If they should go in again: wt land <name>" });
+  }
   if (!isWorthBuilding(facts, attempt)) return heldBack(facts);
   const onto = attempt.rehearsed.get(target.branch) ?? target.onto;
   return buildAndLand(task, facts, { ...target, onto }, attempt);
@@ -72,16 +79,19 @@ async function buildAndLand(
   const { branch, current, onto } = target;
   const { commands } = attempt.verify;
   using _checking = takeLease(task, "present", LANDING);
-  using site = await openSite(repo, branch, onto);
-  const result = await combine(site.path, task, head, onto, attempt.settings.method);
+  await using site = await openSite(repo, branch, onto);
+  const base = { name: branch, ref: `refs/heads/${branch}`, commit: onto };
+  const { start } = await compareWith(task, head, base, await readRefs(repo));
+  const result = await combine(site, task, { head, base: onto, start }, attempt.settings.method);
+  if (result === "empty") return unjudged("empty", target);
   const built = { base: branch, behind: 0, conflicts: [], checks: commands.map((command) => notRun(command, head)) };
   if ("conflicts" in result) return heldBack({ ...known, ...built, behind: known.behind, conflicts: result.conflicts });
-  if (result.isEmpty) return unjudged("empty", target);
   const move = { branch, from: current, to: result.commit };
-  const obstacle = await obstacleTo(repo, move);
+  const obstacle =
+    (await submoduleHold(task, { from: onto, to: result.commit }, "local")) ?? (await obstacleTo(repo, move));
   if (obstacle) return heldBack({ ...known, ...built }, obstacle);
 
-  const checks = await checkSite(site.path, task, head, commands, attempt);
+  const checks = await blameBase(task, target, await checkSite(site, task, head, commands, attempt), commands, attempt);
   rememberChecks(task, { base: onto, checks });
   const facts = { ...(await readFacts(task, attempt)).facts, ...built, checks };
   if (facts.head !== head) return "again";
@@ -93,7 +103,7 @@ async function buildAndLand(
   }
 
   attempt.signal?.throwIfAborted();
-  const landed: Landed = { task: task.id, head, base: branch, commit: result.commit, route: "local" };
+  const landed: Landed = { task: task.id, head, base: branch, commit: result.commit, onto, route: "local" };
   const moved = await asLastStep(task, async () => {
     if (task.branch !== null && (await resolveCommit(repo.root, `refs/heads/${task.branch}`)) !== head)
       return "overtaken";
@@ -103,7 +113,9 @@ async function buildAndLand(
   if (moved === "overtaken") return "again";
   if (moved !== "moved") return heldBack(facts, moved);
   recordLanding(repo, landed);
-  return { ...judged, outcome: "landed", commit: result.commit, ...(await clearAway(task, attempt)) };
+  const notes = await startRemarks(task, base, start);
+  const { removed, remarks } = await clearAway(task, attempt);
+  return { ...judged, outcome: "landed", commit: result.commit, removed, remarks: [...notes, ...remarks] };
 }
 
 /** A landing of this very head that was killed before it removed the task, or was told to keep it. */

@@ -1,19 +1,24 @@
+import { git, splitNul } from "../../git/git.ts";
 import { mainCheckout } from "../../git/repo.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
-import { copyIncluded, includedFiles } from "../../tasks/included.ts";
+import { store } from "../../platform/store/store.ts";
+import { listSome } from "../../platform/text.ts";
+import { copyIncluded, fingerprintOf, includedFiles } from "../../tasks/included.ts";
 import { type Task, taskEnvironment } from "../../tasks/task.ts";
 import { SETUP_SCRIPT, setupScript } from "../../tasks/trust.ts";
-import { type CheckResult, runChecks } from "../../tasks/verify.ts";
+import { runChecks } from "../../tasks/verify.ts";
 import type { Check } from "../gate/facts.ts";
 import { notRun } from "../gate/offline-facts.ts";
 import type { LandRequest } from "../route.ts";
+import { openSite, type Site } from "./site.ts";
+import type { Target } from "./target.ts";
 
 /**
  * Prepares `site` as a new task's folder is, then runs the commands there until one fails.
  * Each result is for `head`, whose merge the site holds.
  */
 export async function checkSite(
-  site: string,
+  site: Site,
   task: Task,
   head: string,
   commands: string[],
@@ -22,29 +27,87 @@ export async function checkSite(
   if (commands.length === 0) return [];
   const { repo } = task;
   const main = mainCheckout(repo);
-  copyIncluded(await includedFiles(repo, main), main, site);
+  copyIncluded(await includedFiles(repo, main), main, site.path);
+  const commit = await git(site.path, ["rev-parse", "HEAD"]);
   const options = {
-    cwd: site,
+    cwd: site.path,
     env: taskEnvironment(task),
     timeoutMs: settings.verify_timeout_minutes * 60_000,
     signal,
+    onSpawn: site.adopt,
   };
-  const asCheck = (name: string, { passed, output, ending }: CheckResult): Check => ({
+  const failure = (name: string, output: string, ending: string): Check => ({
     name,
     commit: head,
-    state: passed ? "passed" : "failed",
-    output: passed ? "" : `${output.trimEnd()}\n(${ending})`.trimStart(),
+    state: "failed",
+    output: `${output.trimEnd()}\n(${ending})`.trimStart(),
   });
 
   const script = setupScript(repo);
   if (script)
     onProgress?.(script.trusted ? `running ${SETUP_SCRIPT}` : `skipping ${SETUP_SCRIPT}, which is not trusted`);
   const [setup] = script?.trusted ? await runChecks([shellQuote(`${main}/${SETUP_SCRIPT}`)], options) : [];
-  if (setup?.passed === false) return [asCheck(SETUP_SCRIPT, setup)];
+  if (setup?.passed === false) return [failure(SETUP_SCRIPT, setup.output, setup.ending)];
 
-  const results = await runChecks(commands, { ...options, onStart: (command) => onProgress?.(`running ${command}`) });
-  return commands.map((command, index) => {
-    const result = results[index];
-    return result ? asCheck(command, result) : notRun(command, head);
-  });
+  const asSetUp = setup ? await editsIn(site, commit) : new Map<string, string | null>();
+  const checks = commands.map((command) => notRun(command, head));
+  for (const [index, command] of commands.entries()) {
+    onProgress?.(`running ${command}`);
+    const [result] = await runChecks([command], options);
+    if (!result?.passed) return checks.with(index, failure(command, result?.output ?? "", result?.ending ?? ""));
+    const now = await editsIn(site, commit);
+    const changed = [...new Set([...asSetUp.keys(), ...now.keys()])].filter(
+      (path) => now.get(path) !== asSetUp.get(path),
+    );
+    if (changed.length > 0) {
+      const ending = `it changed ${listSome(changed)}, so it did not pass what would land; run it in the task and commit that`;
+      return checks.with(index, failure(command, result.output, ending));
+    }
+    checks[index] = { name: command, commit: head, state: "passed", output: "" };
+  }
+  return checks;
+}
+
+/** Marks a failed check that fails on the base alone too. It is tried there once for each of the base's commits. */
+export async function blameBase(
+  task: Task,
+  target: Target,
+  checks: Check[],
+  commands: string[],
+  request: LandRequest,
+): Promise<Check[]> {
+  const failed = checks.find(({ state }) => state === "failed");
+  if (!failed) return checks;
+  const { repo } = task;
+  // A set-up that has been edited is another command.
+  const keyOf = (name: string): [string, string, string] => [
+    repo.root,
+    target.onto,
+    name === SETUP_SCRIPT ? (setupScript(repo)?.content ?? name) : name,
+  ];
+  const known = store().query<{ failed: number }, [string, string, string]>(
+    "SELECT failed FROM base_checks WHERE root = ? AND base = ? AND command = ?",
+  );
+  if (!known.get(...keyOf(failed.name))) {
+    await using site = await openSite(repo, target.branch, target.onto);
+    const onProgress = (step: string): void => request.onProgress?.(`${step} on ${target.branch} alone`);
+    // The commands before it may build what it needs.
+    const needed = failed.name === SETUP_SCRIPT ? ["true"] : commands.slice(0, checks.indexOf(failed) + 1);
+    const results = await checkSite(site, task, target.onto, needed, { ...request, onProgress });
+    const failsThere = results.some(({ name, state }) => name === failed.name && state === "failed");
+    store().run("INSERT OR REPLACE INTO base_checks (root, base, command, failed) VALUES (?, ?, ?, ?)", [
+      ...keyOf(failed.name),
+      Number(failsThere),
+    ]);
+  }
+  return known.get(...keyOf(failed.name))?.failed
+    ? checks.with(checks.indexOf(failed), { ...failed, fails_on_base: true })
+    : checks;
+}
+
+/** The files of `commit` that the site no longer has as committed, whatever a command did to its HEAD. */
+async function editsIn({ path, env }: Site, commit: string): Promise<Map<string, string | null>> {
+  const flags = ["--name-only", "--no-renames", "--diff-filter=a", "--ignore-submodules", "-z"];
+  const files = splitNul(await git(path, ["diff", ...flags, commit, "--"], { env }));
+  return new Map(files.map((file) => [file, fingerprintOf(`${path}/${file}`)]));
 }

@@ -2,6 +2,7 @@
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { baseBranch } from "../../tasks/base.ts";
+import { recoverRepo } from "../../tasks/recovery.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
 import type { Task } from "../../tasks/task.ts";
 import { type AskTrust, verifyCommands } from "../../tasks/trust.ts";
@@ -48,7 +49,8 @@ async function landInTurn(task: Task, attempt: Attempt): Promise<Landing> {
   const busy = `another landing on ${base} is under way`;
   using lock = await lockBase(task.repo, base, !attempt.unattended, () => attempt.onProgress?.(`waiting: ${busy}`));
   if (!lock) return await postponed(busy);
-  clearSites(task.repo, base);
+  await clearSites(task.repo);
+  await recoverRepo(task.repo);
   for (let count = 0; count < ATTEMPTS; count++) {
     const landing = await attemptLanding(task, attempt);
     if (landing !== "again") return landing;

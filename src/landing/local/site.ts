@@ -1,48 +1,99 @@
-// Where a merged result is built and checked. It shares the repo's objects and settings as a linked worktree does,
-// but its git folder lies outside `worktrees/`: no command lists it, and a crash leaves nothing in the repo.
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { git, readGitConfig } from "../../git/git.ts";
-import type { Repo } from "../../git/repo.ts";
-import { fingerprint } from "../../platform/fingerprint.ts";
+// Where a merged result is built and checked. It is like a linked worktree, but its git folder lies outside
+// `worktrees/`, so no command lists it. That folder is inside the repository's, where conditional includes and filters
+// expect it. The files are outside, and below no dot folder: many tools skip or refuse what is under one.
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { git, readGitConfigEntries } from "../../git/git.ts";
+import { checkoutOf, coppiceDir, type Repo } from "../../git/repo.ts";
+import { listFolder, readRaw } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
-import { realPath, stateDir } from "../../platform/paths.ts";
-import { checkOut } from "../../tasks/create/checkout.ts";
+import { realPath } from "../../platform/paths.ts";
+import type { Environment } from "../../platform/process.ts";
+import { isAlive, thisProcess } from "../../platform/process-identity.ts";
+import { endProcessTree, type ProcessTree } from "../../platform/process-tree.ts";
+import { checkOut, shareFilterKeys } from "../../tasks/create/checkout.ts";
 
-export type Site = Disposable & { path: string };
-
-/** A fresh checkout of `commit`. Hold the base's lock. */
-export async function openSite(repo: Repo, base: string, commit: string): Promise<Site> {
-  const parent = sitesFolder(repo, base);
-  mkdirSync(parent, { recursive: true });
-  // A name of its own, in case a check that outlived its landing is still writing to the last one.
-  const folder = mkdtempSync(`${parent}/`);
-  const [path, gitDir] = [join(folder, repo.slug), join(folder, "git.dir")];
-  mkdirSync(path);
-  // A repo in the reftable format keeps each worktree's HEAD in there.
-  mkdirSync(join(gitDir, "reftable"), { recursive: true });
-  writeFileSync(join(gitDir, "commondir"), `${repo.commonDir}\n`);
-  writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
-  writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
-  await git(path, [...QUIETLY, "update-ref", "--no-deref", "HEAD", commit]);
-  await checkOut(path, await readGitConfig(path));
-  return { path, [Symbol.dispose]: () => removeTree(parent) };
-}
-
-/** Removes what a killed landing left. Hold the base's lock. */
-export function clearSites(repo: Repo, base: string): void {
-  removeTree(sitesFolder(repo, base));
-}
-
-function sitesFolder(repo: Repo, base: string): string {
-  return realPath(join(stateDir(), "landing", fingerprint(`${repo.root}\0${base}`).slice(0, 12)));
-}
+export type Site = AsyncDisposable & {
+  path: string;
+  /** For wt's own git there. It has the settings of the base's checkout, and runs no hook. */
+  env: Environment;
+  /** The tree is ended with the site, even after a kill. */
+  adopt: (tree: ProcessTree) => void;
+};
 
 /** Git in a site runs no hook, replays no recorded resolution and moves no branch. */
-export const QUIETLY = [
-  "core.hooksPath=/dev/null",
-  "rerere.enabled=false",
-  "rebase.updateRefs=false",
-  "submodule.recurse=false",
-  "maintenance.auto=false",
-].flatMap((setting) => ["-c", setting]);
+const QUIET: [string, string][] = [
+  ["core.hooksPath", "/dev/null"],
+  ["core.fsmonitor", "false"],
+  ["rerere.enabled", "false"],
+  ["rebase.updateRefs", "false"],
+  ["submodule.recurse", "false"],
+  ["maintenance.auto", "false"],
+];
+/** Settings that describe one checkout, and not how its user works. */
+const OF_ONE_CHECKOUT = /^(core\.(bare|worktree|sparsecheckout)|index\.sparse|include)/;
+const PREFIX = "coppice-site-";
+
+/** A fresh checkout of `commit`, which is to go on the branch `base`. */
+export async function openSite(repo: Repo, base: string, commit: string): Promise<Site> {
+  const { pid, started } = thisProcess();
+  const id = crypto.randomUUID().slice(0, 8);
+  const gitDir = coppiceDir(repo, "sites", [pid, encodeURIComponent(started), id].join("_"));
+  const path = join(temporaryFolder(), PREFIX + id, repo.slug);
+  try {
+    // A repo in the reftable format keeps each worktree's HEAD in there.
+    mkdirSync(join(gitDir, "reftable"), { recursive: true });
+    writeFileSync(join(gitDir, "place"), path);
+    mkdirSync(dirname(path), { mode: 0o700 });
+    mkdirSync(path);
+    writeFileSync(join(gitDir, "commondir"), `${repo.commonDir}\n`);
+    writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
+    writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
+    shareFilterKeys(repo, gitDir);
+    const [wanted, own] = await Promise.all([
+      readGitConfigEntries(checkoutOf(repo, base) ?? repo.root).then((entries) => new Map(entries)),
+      readGitConfigEntries(path).then((entries) => new Map(entries)),
+    ]);
+    const lacking = [...wanted].filter(([key, value]) => own.get(key) !== value && !OF_ONE_CHECKOUT.test(key));
+    const env = asEnvironment([...lacking, ...QUIET]);
+    await git(path, ["update-ref", "--no-deref", "HEAD", commit], { env });
+    await checkOut(path, wanted, env);
+    const adopt = (tree: ProcessTree): void => appendFileSync(join(gitDir, "trees"), `${JSON.stringify(tree)}\n`);
+    return { path, env, adopt, [Symbol.asyncDispose]: () => clearSite(gitDir) };
+  } catch (error) {
+    await clearSite(gitDir);
+    throw error;
+  }
+}
+
+/** Removes what killed landings left, and ends their checks. */
+export async function clearSites(repo: Repo): Promise<void> {
+  for (const name of listFolder(coppiceDir(repo, "sites"))) {
+    const [pid, started = ""] = name.split("_");
+    if (!isAlive({ pid: Number(pid), started: decodeURIComponent(started) }))
+      await clearSite(coppiceDir(repo, "sites", name));
+  }
+}
+
+async function clearSite(gitDir: string): Promise<void> {
+  for (const line of readRaw(join(gitDir, "trees"))?.match(/^\{.*\}$/gm) ?? []) await endProcessTree(JSON.parse(line));
+  const folder = dirname(readRaw(join(gitDir, "place")) ?? "");
+  if (basename(folder) === PREFIX + gitDir.split("_").at(-1)) removeTree(folder);
+  removeTree(gitDir);
+}
+
+function temporaryFolder(): string {
+  const folder = realPath(tmpdir());
+  return folder.includes("/.") ? realPath("/tmp") : folder;
+}
+
+/** After any settings that this process was given in the same way. */
+function asEnvironment(settings: [string, string][]): Environment {
+  const given = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  const variables = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${given + index}`, key],
+    [`GIT_CONFIG_VALUE_${given + index}`, value],
+  ]);
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(given + settings.length) };
+}

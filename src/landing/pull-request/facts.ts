@@ -1,9 +1,11 @@
 // Turns a sighting of a pull request into what the gate is told.
 
+import { forkPoint } from "../../tasks/status/history.ts";
+import { describeStart } from "../../tasks/status/start.ts";
 import { readState } from "../../tasks/status/status.ts";
 import { taskWithId } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";
-import { worktreeFacts } from "../gate/worktree-facts.ts";
+import { submoduleHold, worktreeFacts } from "../gate/worktree-facts.ts";
 import type { LandRequest } from "../route.ts";
 import { requiredReviews } from "../settings.ts";
 import { pullOf, type Sighting } from "./record.ts";
@@ -13,6 +15,12 @@ export async function pullFacts({ task, number }: Linked, seen: Sighting, reques
   const state = await readState(taskWithId(task.repo, task.id) ?? task);
   const worktree = await worktreeFacts(state);
   const holds = [...holdsOn(number, seen, state.standing.tip?.commit), ...worktree.holds];
+  const { start, tip } = state.standing;
+  if (start)
+    holds.push({ state: "blocked", detail: describeStart(start, seen.base), next: "Run: wt sync <name> --merge" });
+  const from = await forkPoint(state);
+  const submodules = from && tip && (await submoduleHold(state.task, { from, to: tip.commit }, "pull-request"));
+  if (submodules) holds.push(submodules);
   if (request.unattended && pullOf(task)?.borrowed) {
     holds.push({
       state: "pending",

@@ -1,10 +1,12 @@
 // The two writes that move a pull request forward, and what follows a merge.
 
 import { isAncestor, resolveCommit, tryGit } from "../../git/git.ts";
+import { readRefs } from "../../git/refs.ts";
 import { nextTryAt } from "../../github/backoff.ts";
 import { isRejection, isUnanswered } from "../../github/failure.ts";
 import { mergePull, updateBranch } from "../../github/pulls.ts";
 import { messageOf } from "../../platform/errors.ts";
+import { compareWith } from "../../tasks/status/standing.ts";
 import type { Hold } from "../gate/facts.ts";
 import { clearAway, recordLanding } from "../landed.ts";
 import { advanceBase } from "../local/advance.ts";
@@ -13,7 +15,7 @@ import type { Method } from "../settings.ts";
 import { reportGate } from "./gate-status.ts";
 import { pullOf, type Sighting, updatePull } from "./record.ts";
 import { freshSighting, type Linked } from "./sighting.ts";
-import { fetchBranches } from "./transfer.ts";
+import { fetchBranches, fetchHead } from "./transfer.ts";
 
 /** How long GitHub gets to bring out the new head before it is asked again. */
 const UPDATE_MS = 120_000;
@@ -58,24 +60,44 @@ function setBack({ task }: Linked, head: string, error: unknown): Hold {
   return hold;
 }
 
-/** Records a merge, whoever made it, and then tidies up. Nothing after the record can fail it. */
+/** Records a merge, whoever made it. The task is removed only if the base holds its changes: else a hold says so. */
 export async function concludeMerge(
   linked: Linked,
   merged: Sighting,
   request: LandRequest,
-): Promise<Pick<Landing, "removed" | "remarks">> {
-  if (request.dryRun) return { removed: false, remarks: [] };
+): Promise<Pick<Landing, "removed" | "remarks"> | Hold> {
+  if (request.dryRun) return (await disproof(linked, merged)) ?? { removed: false, remarks: [] };
   const { task } = linked;
   const { head, base, baseCommit: commit } = merged;
   // Before the record, since a merge that is on record is never concluded again.
   const isOurs = pullOf(task)?.passed === head;
   const remarks = isOurs ? await reportGate(linked, head, null) : [];
-  recordLanding(task.repo, { task: task.id, head, base, commit, route: "pull-request" });
+  recordLanding(task.repo, { task: task.id, head, base, commit, onto: null, route: "pull-request" });
   const problem = await updateLocalBase(linked, merged).catch(messageOf);
   if (problem) remarks.push(`Your ${base} was not brought forward: ${problem}`);
   if (isOurs) remarks.push(...(await raceRemarks(linked, merged)));
+  const hold = await disproof(linked, merged);
+  if (hold) return hold;
   const cleared = await clearAway(task, request);
   return { removed: cleared.removed, remarks: [...remarks, ...cleared.remarks] };
+}
+
+/** Null when the base holds the merged head's changes. */
+async function disproof({ task, github, number }: Linked, { head, base, baseCommit }: Sighting): Promise<Hold | null> {
+  const { repo } = task;
+  const refresh = async (): Promise<string | undefined> => (await fetchBranches(repo, github.remote, [base]))[0];
+  const known = await resolveCommit(repo.root, `refs/remotes/${github.remote}/${base}`);
+  const commit = known && (await isAncestor(repo.root, baseCommit, known)) ? known : ((await refresh()) ?? "");
+  await fetchHead(repo, github.remote, number, head);
+  const tip = { name: `${github.remote}/${base}`, ref: `refs/remotes/${github.remote}/${base}`, commit };
+  const { verdict } = await compareWith(task, head, tip, await readRefs(repo));
+  if (verdict !== "unmerged" && verdict !== "unrelated") return null;
+  const detail = `#${number} was merged, but ${base} does not hold its changes`;
+  return {
+    state: "blocked",
+    detail,
+    next: "To open a new pull request for them, run wt sync <name> --merge and land it again.",
+  };
 }
 
 /** GitHub cannot pin the base. If someone pushed to it in the last moment, the result is not what was checked. */

@@ -10,6 +10,7 @@ import { counted, listSome } from "../../platform/text.ts";
 import { baseBranch, baseUpstream } from "../../tasks/base.ts";
 import { readCommits } from "../../tasks/status/history.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
+import { describeStart } from "../../tasks/status/start.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { linkPull, updatePull } from "./record.ts";
@@ -46,8 +47,8 @@ export async function openPull(task: Task, draft: boolean): Promise<{ opened: Op
     const next = state.changes?.length ? "Commit its changes first." : "Commit something there first.";
     throw failed("no-commits", `"${name}" has no commit that ${base} lacks.`, next);
   }
-  if (state.standing.landed) {
-    const cause = `Part of "${name}" was merged already under other commit ids, and GitHub would merge it again.`;
+  if (state.standing.start) {
+    const cause = `On GitHub "${name}" would not merge as it should: ${describeStart(state.standing.start, base)}.`;
     throw refused("landed-in-part", cause, `Run: wt sync ${name} --merge`);
   }
   const target = remote === origin.remote ? origin : await requireGitHubRemote(repo, remote);

@@ -11,6 +11,7 @@ import { baseUpstream } from "../../tasks/base.ts";
 import { isMerged, readStanding } from "../../tasks/status/standing.ts";
 import { requireFolder, type Task } from "../../tasks/task.ts";
 import { readUncommitted } from "../../tasks/uncommitted.ts";
+import { updateCheckout } from "../../tasks/update-checkout.ts";
 import { lastLanding } from "../landed.ts";
 import { LANDING } from "../route.ts";
 import { openPull, pushableBranch } from "./open.ts";
@@ -104,15 +105,15 @@ async function takeIn(
     throw diverged(task, upstream, "the pull request has moved, and the worktree has uncommitted or unfinished work");
   }
   if (step === "follow") await git(task.path, ["update-ref", `refs/coppice/superseded/${local}`, local]);
-  const merge = ["merge", "--no-autostash", "--no-overwrite-ignore"];
+  const merge = ["merge", "--no-overwrite-ignore"];
   const args = {
     "fast-forward": [...merge, "--ff-only", remote],
     merge: [...merge, "--no-ff", "-m", `Merge ${upstream}`, remote],
     follow: ["checkout", "--no-overwrite-ignore", "-B", task.branch ?? "", remote],
   }[step];
-  const { code, stdout, stderr } = await tryGit(task.path, args);
+  const { code, stdout, stderr, conflicts } = await updateCheckout(task.repo, task, { args, incoming: remote });
   if (code === 0) return;
-  if (step === "merge") await tryGit(task.path, ["merge", "--abort"]);
+  if (conflicts.length > 0) await tryGit(task.path, ["merge", "--abort"]);
   throw diverged(task, upstream, `git could not join them (${gitReason(stderr || stdout)})`);
 }
 

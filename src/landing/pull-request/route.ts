@@ -77,17 +77,15 @@ async function advance(linked: Linked, request: LandRequest): Promise<Landing> {
   const result = await asLastStep(linked.task, () => requestMerge(linked, seen, request.settings.method));
   if ("detail" in result) return heldBack(linked, facts, request, result);
 
-  return {
-    ...(await landed(linked, result, request)),
-    gate: judge(facts),
-    checks: facts.checks,
-    reviews: facts.reviews,
-  };
+  const landing = await landed(linked, result, request);
+  return { ...landing, gate: landing.gate ?? judge(facts), checks: facts.checks, reviews: facts.reviews };
 }
 
 async function landed(linked: Linked, merged: Sighting, request: LandRequest): Promise<Landing> {
   const { base, baseCommit: commit } = merged;
-  return { ...NOTHING, outcome: "landed", base, commit, ...(await concludeMerge(linked, merged, request)) };
+  const concluded = await concludeMerge(linked, merged, request);
+  if ("detail" in concluded) return verdictOn(await pullFacts(linked, merged, request), concluded);
+  return { ...NOTHING, outcome: "landed", base, commit, ...concluded };
 }
 
 async function heldBack(linked: Linked, facts: GateFacts, request: LandRequest, hold?: Hold): Promise<Landing> {

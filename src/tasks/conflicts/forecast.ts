@@ -6,7 +6,7 @@ import { openScratch, type Scratch } from "../../git/snapshot.ts";
 import { type CommitPair, trialMerge, trialMerges } from "../../git/trial-merge.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { baseBranch } from "../base.ts";
-import { baseToMerge } from "../status/landed-head.ts";
+import { baseToMerge } from "../status/start.ts";
 import { readStates, type TaskState } from "../status/status.ts";
 import { canCollide, type Footprint, overlap } from "./footprint.ts";
 import { landingOrder } from "./order.ts";
@@ -77,10 +77,10 @@ async function againstBases(
   const results = await mapParallel(sides, async (side) => {
     const { gained } = side;
     if (!gained) return { side, paths: [] };
-    // One that has landed in part must catch up, or its old work would be blamed on it again in the pairs.
-    const needsMerge = side.landed !== null || canCollide(side.footprint, gained);
+    // One that starts off the merge base must catch up, or the pairs would blame it for work that is not its own.
+    const needsMerge = side.start !== null || canCollide(side.footprint, gained);
     if (!canMerge || !needsMerge) return { side, paths: overlap(side.footprint, gained) };
-    const base = await baseToMerge(repo, side.base.commit, side.landed, scratch.env);
+    const base = await baseToMerge(repo, side.base.commit, side.start, scratch.env);
     const merge = await trialMerge(repo, scratch, [base, await side.commit()]);
     return { side: await caughtUp(repo, scratch, side, merge), paths: merge.conflicts };
   });

@@ -7,13 +7,14 @@ import { type Scratch, snapshotTree } from "../../git/snapshot.ts";
 import { type TrialMerge, trialCommit } from "../../git/trial-merge.ts";
 import type { Tip } from "../base.ts";
 import { readTaskChanges, type TaskChanges } from "../scope-audit.ts";
+import type { Start } from "../status/start.ts";
 import type { TaskState } from "../status/status.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";
 
 export type Side = {
   name: string;
   base: Tip;
-  landed: string | null;
+  start: Start | null;
   /** What the base has changed since the task left it; null when the task is not behind. */
   gained: Footprint | null;
   footprint: Footprint;
@@ -39,8 +40,8 @@ export async function readSide(
   const uncommitted = task.checkoutBranch === task.branch ? changes.uncommitted : [];
   if (uncommitted.length === 0 && (merged !== "no" || changes.committed.length === 0)) return null;
 
-  const range = standing.landed ? `${standing.landed}..${base.commit}` : `${tip.commit}...${base.commit}`;
-  const gained = known?.gained ?? (standing.behind === 0 ? null : await readGain(range));
+  const range = standing.start ? `${standing.start.commit}..${base.commit}` : `${tip.commit}...${base.commit}`;
+  const gained = known?.gained ?? (standing.behind === 0 && !standing.start ? null : await readGain(range));
   KNOWN.set(state, { changes, gained });
   const footprint = footprintOf(
     [...changes.committed, ...uncommitted],
@@ -55,7 +56,7 @@ export async function readSide(
   return {
     name: task.name,
     base,
-    landed: standing.landed,
+    start: standing.start,
     gained,
     footprint,
     commit: () => (commit ??= snapshot()),

@@ -1,14 +1,14 @@
 // `git worktree add` in three steps, so that only the first, short one holds the lock and the checkout is parallel.
 
-import { cpSync, existsSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { cpSync, existsSync, statSync, symlinkSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { git, gitError, resolveCommit, tryGit } from "../../git/git.ts";
 import { locate, type Repo } from "../../git/repo.ts";
 import type { TaskDetails } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
 import { expandTilde } from "../../platform/paths.ts";
-import { findProgram, lastLine, run } from "../../platform/process.ts";
+import { type Environment, findProgram, lastLine, run } from "../../platform/process.ts";
 import { lockWorktrees } from "../journal.ts";
 import type { StartPoint } from "./start-point.ts";
 
@@ -42,8 +42,15 @@ export async function addWorktree(
   if (isNew) onNewBranch();
   await git(from, ["worktree", "add", "--quiet", "--no-checkout", ...what]);
   const gitDir = locate(path)?.gitDir ?? "";
+  shareFilterKeys(repo, gitDir);
   if (config.get("core.sparsecheckout") === "true") await inheritSparseness(from, path, gitDir, config);
   return gitDir;
+}
+
+/** git-crypt looks for its keys in the git folder of each checkout. With a link, locking the repository locks them all. */
+export function shareFilterKeys({ commonDir }: Repo, gitDir: string): void {
+  const keys = join(commonDir, "git-crypt");
+  if (existsSync(keys)) symlinkSync(relative(gitDir, keys), join(gitDir, "git-crypt"));
 }
 
 /** A branch that was made a moment ago is a file of its own, so git is asked only where branches are not files. */
@@ -52,11 +59,11 @@ async function hasBranch({ root, commonDir }: Repo, branch: string): Promise<boo
   return readRaw(join(commonDir, "refs/heads", branch)) !== null;
 }
 
-export async function checkOut(path: string, config: GitConfig): Promise<TaskDetails["checkout"]> {
+export async function checkOut(path: string, config: GitConfig, env?: Environment): Promise<TaskDetails["checkout"]> {
   // File times come from a coarser clock than this one.
   const from = Date.now() - 20;
   const args = [...parallelCheckout(config), "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"];
-  const result = await tryGit(path, args);
+  const result = await tryGit(path, args, { env });
   const needsLfs =
     result.code === 0
       ? /^[^#\n]*\sfilter=lfs\b/m.test(readRaw(join(path, ".gitattributes")) ?? "")

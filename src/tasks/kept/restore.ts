@@ -8,6 +8,7 @@ import { didYouMean } from "../../platform/suggest.ts";
 import { clearPending, notePending, type PendingRestore } from "../journal.ts";
 import { BRANCH_PREFIX, checkedName, normalizeName } from "../name.ts";
 import { lockTask } from "../recovery.ts";
+import { followParents } from "../stack.ts";
 import { findTask, requireTask, type Task } from "../task.ts";
 import { finishRestore, freeGitDir } from "./put-back.ts";
 import { damageError, dropKept, isDamaged, isRemovalOf, type Kept, keptIds, listKept, readKept } from "./shelf.ts";
@@ -51,6 +52,7 @@ export async function restoreTask(
   const target = await planRestore(repo, kept, name, nameOrId);
   notePending(repo, record.name, target);
   const failure = await finishRestore(repo, target);
+  followParents(repo);
   clearPending(repo, record.name);
   if (failure) throw failure;
   return { task: requireTask(repo, name), dropped: kept.dropped };

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readChanges } from "../../git/changes.ts";
-import { tryGit, tryGitRemote } from "../../git/git.ts";
+import { resolveCommit, tryGit, tryGitRemote } from "../../git/git.ts";
 import { defaultBranch, type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
-import { checkoutsOf, linkedWorktrees } from "../../git/repo.ts";
+import { checkoutsOf, linkedWorktrees, mainCheckout } from "../../git/repo.ts";
+import { emptyTree, unsharedSubmodules } from "../../git/submodules.ts";
 import type { Holder } from "../../model/leases.ts";
 import { occupantsOf } from "../../model/leases.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
@@ -67,6 +68,7 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
         : `detached at ${head?.commit.slice(0, 7)}`,
     unsavedCommits: standing.merged === "no" && (waived || !(await isPushed(task, standing))) ? standing.why : null,
     uncomparable: standing.merged === "?" ? standing.why : null,
+    unsharedSubmodules: await submodulesAtRisk(task, standing),
   };
 
   const heldElsewhere = branch !== null && checkoutsOf(repo, branch).some((checkout) => checkout !== path);
@@ -77,6 +79,13 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
     deletesBranch: task.ownsBranch && !options.keepBranch && !heldElsewhere && branch !== defaultBranch(repo, refs),
   });
   return { facts, ...keeping, standing, refs };
+}
+
+async function submodulesAtRisk(task: Task, { tip }: Standing): Promise<string[]> {
+  if (!tip || tip.commit === task.fork) return [];
+  const { root } = task.repo;
+  const from = (task.fork && (await resolveCommit(root, task.fork))) || (await emptyTree(root));
+  return unsharedSubmodules(task, { from, to: tip.commit }, mainCheckout(task.repo));
 }
 
 /** A remote-tracking ref can outlive its branch, so the remote is asked too. Offline, the ref is believed. */

@@ -1,8 +1,11 @@
 import { readGitConfig } from "../../git/git.ts";
+import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { WtError } from "../../platform/errors.ts";
 import { isWithin } from "../../platform/paths.ts";
+import { listSome } from "../../platform/text.ts";
 import { worktreesFolder } from "../create/create.ts";
+import { pushedChildren } from "../stack.ts";
 import { hasBegun } from "../status/history.ts";
 import { isMerged } from "../status/standing.ts";
 import { readStates } from "../status/status.ts";
@@ -17,7 +20,7 @@ export async function pruneTasks(
   repo: Repo,
   options: Pick<RemoveOptions, "cwd" | "purge"> & { dryRun: boolean },
 ): Promise<Pruned[]> {
-  const [states, config] = await Promise.all([readStates(repo), readGitConfig(repo.root)]);
+  const [states, config, refs] = await Promise.all([readStates(repo), readGitConfig(repo.root), readRefs(repo)]);
   const folder = worktreesFolder(repo, config);
   const results: Pruned[] = [];
   for (const state of states) {
@@ -27,7 +30,9 @@ export async function pruneTasks(
 
     try {
       const [obstacle] = await checkRemoval(task, options);
-      const reason = obstacle?.reason ?? ((await hasBegun(state)) ? null : "it has not begun");
+      const stacked = listSome(pushedChildren(task, refs).map(({ name }) => name));
+      const needed = stacked ? `it is the base of ${stacked}` : null;
+      const reason = obstacle?.reason ?? needed ?? ((await hasBegun(state)) ? null : "it has not begun");
       const removed = reason || options.dryRun ? null : await removeTask(task, options);
       results.push(outcome(task, reason, removed));
     } catch (error) {

@@ -9,6 +9,7 @@ import { dropExpired, dropKept, type KeptSummary, summarizeKept } from "../kept/
 import { stowPostponed } from "../kept/slim.ts";
 import { lockTask } from "../recovery.ts";
 import { closeRow, findRow } from "../row.ts";
+import { followParents, releaseChildren } from "../stack.ts";
 import { refreshTask, type Task } from "../task.ts";
 import type { Inspection } from "./inspect.ts";
 import { type InspectOptions, inspectTask } from "./inspect.ts";
@@ -28,7 +29,7 @@ export type Removed = {
   dropped: string[];
   /** Null after `--purge`. */
   kept: KeptSummary | null;
-  /** Why its row is still open, if it is. */
+  /** Which tasks have a new base, and why its row is still open, if it is. */
   remarks: string[];
 };
 
@@ -46,11 +47,13 @@ export async function removeTask(named: Task, options: RemoveOptions = {}): Prom
   if (task.hasRow) await findRow(task).catch(() => {});
   // Where there is a holder, the verdict names it along with every other obstacle.
   using _lease = transaction(() => (obstacleToLease(task, "write") ? null : takeLease(task, "write", "wt rm")));
-  const { kept, contents } = await requireRemovable(task, options);
+  const { kept, contents, standing } = await requireRemovable(task, options);
   await dropExpired(repo);
+  const moved = await releaseChildren(task, standing, kept.deletesBranch);
   await shelve(repo, kept, contents);
+  followParents(repo);
   if (options.purge) await dropKept(repo, kept.id);
-  const remarks = await closeRow(task);
+  const remarks = [...moved, ...(await closeRow(task))];
   if (task.missing)
     remarks.push(
       `Its folder was not found at ${task.path}, so only its commits and index are kept. If you moved it, restore the task and run wt list in there.`,

@@ -18,6 +18,8 @@ export type RemovalFacts = {
   /** Why its commits could be lost, or cannot be judged. */
   unsavedCommits: string | null;
   uncomparable: string | null;
+  /** Submodules and nested repositories at a commit that only this task has. */
+  unsharedSubmodules: string[];
 };
 
 export type Waivers = { force?: boolean; discardCommits?: boolean; keepBranch?: boolean; purge?: boolean };
@@ -55,6 +57,8 @@ export function removalObstacles(
       "Copy them to the main checkout",
     );
   }
+  if (facts.unsharedSubmodules.length > 0)
+    waivable("submodule", `nobody else has its commit in ${listSome(facts.unsharedSubmodules)}`, "Push that commit");
   if (facts.uncomparable)
     waivable("no-base", `it cannot be compared with its base: ${facts.uncomparable}`, "Check its commits");
   if (facts.unsavedCommits && !discardCommits && !keepBranch) {

@@ -1,96 +1,72 @@
-import { git, hasMergeTree, splitNul, tryGit } from "../../git/git.ts";
-import type { Repo } from "../../git/repo.ts";
-import { openScratch } from "../../git/snapshot.ts";
+import { readEdits } from "../../git/effect.ts";
+import { mergeBase } from "../../git/git.ts";
 import { stateIsWritable, store } from "../../platform/store/store.ts";
-import { baseToMerge, findLandedHead } from "./landed-head.ts";
+import { isHeld } from "./proof.ts";
+import { type Divergence, readDivergence, type Sides, type Start } from "./start.ts";
 
 /**
- * How a commit stands against a base. `ancestor`: the base contains it. `squashed`: merging it would change
- * nothing. `empty`: its commits add up to no change, which proves nothing. `unrelated`: no shared history.
+ * How a task stands against a base. `ancestor`: the base contains its commits. `squashed`: the base holds its changes
+ * under other commits. `empty`: its commits add up to no change, which proves nothing. `unrelated`: no shared history.
  */
-export type Comparison = {
-  ahead: number;
-  behind: number;
-  verdict: "ancestor" | "squashed" | "unmerged" | "empty" | "unrelated";
-  /** The commit up to which it has landed under other ids. Only what came after that counts. */
-  landed: string | null;
-};
+export type Comparison = Divergence & { verdict: "ancestor" | "squashed" | "unmerged" | "empty" | "unrelated" };
+
+type Row = Omit<Comparison, "start"> & { start: string };
+type Key = [tip: string, base: string, context: string];
 
 const CACHE_ROWS = 5000;
 
-export async function compareCommits(repo: Repo, tip: string, base: string): Promise<Comparison> {
-  if (tip === base) return { ahead: 0, behind: 0, verdict: "ancestor", landed: null };
-  const lookUp = store().query<Comparison, [string, string]>(
-    "SELECT ahead, behind, verdict, landed FROM comparisons WHERE tip = ? AND base = ?",
-  );
-  const cached = lookUp.get(tip, base);
-  if (cached) return cached;
-  const comparison = await compare(repo, tip, base);
+export async function compareCommits(sides: Sides): Promise<Comparison> {
+  const { task, tip, base, others } = sides;
+  if (tip === base.commit) return { ahead: 0, behind: 0, verdict: "ancestor", start: null };
+  const key: Key = [tip, base.commit, [task.id, task.fork, base.name, ...others.map(({ commit }) => commit)].join(" ")];
+  const cached = store()
+    .query<Row, Key>("SELECT ahead, behind, verdict, start FROM comparisons WHERE tip = ? AND base = ? AND context = ?")
+    .get(...key);
+  if (cached) return { ...cached, start: JSON.parse(cached.start) };
+  const divergence = await readDivergence(sides);
+  const comparison = { ...divergence, verdict: await verdictOn(sides, divergence) };
   // A shallow clone finds its shared history when it is deepened.
-  if (comparison.verdict !== "unrelated") remember(tip, base, comparison);
+  if (comparison.verdict !== "unrelated") remember(key, comparison);
   return comparison;
 }
 
 /** The files in which two commits conflict, if a trial merge has been made since they were compared. */
-export function knownConflicts(tip: string, base: string): string[] | null {
-  const query = store().query<{ conflicts: string | null }, [string, string]>(
-    "SELECT conflicts FROM comparisons WHERE tip = ? AND base = ?",
+export function knownConflicts(tip: string, base: string, start: Start | null): string[] | null {
+  const query = store().query<{ conflicts: string }, Key>(
+    "SELECT conflicts FROM comparisons WHERE tip = ? AND base = ? AND start = ? AND conflicts IS NOT NULL",
   );
-  return JSON.parse(query.get(tip, base)?.conflicts ?? "null");
+  return JSON.parse(query.get(tip, base, JSON.stringify(start))?.conflicts ?? "null");
 }
 
-export function rememberConflicts(tip: string, base: string, paths: string[]): void {
-  cache(() =>
-    store().run("UPDATE comparisons SET conflicts = ? WHERE tip = ? AND base = ?", [JSON.stringify(paths), tip, base]),
-  );
+export function rememberConflicts(tip: string, base: string, start: Start | null, paths: string[]): void {
+  const values = [JSON.stringify(paths), tip, base, JSON.stringify(start)];
+  cache(() => store().run("UPDATE comparisons SET conflicts = ? WHERE tip = ? AND base = ? AND start = ?", values));
 }
 
 export function forgetComparisons(): void {
   store().run("DELETE FROM comparisons");
 }
 
-async function compare(repo: Repo, tip: string, base: string): Promise<Comparison> {
-  const counts = await git(repo.root, ["rev-list", "--left-right", "--count", `${tip}...${base}`]);
-  const [ahead = 0, behind = 0] = counts.split("\t").map(Number);
-  if (ahead === 0 || behind === 0)
-    return { ahead, behind, verdict: ahead === 0 ? "ancestor" : "unmerged", landed: null };
-  const landed = await findLandedHead(repo, tip, base);
-  if (landed === tip) return { ahead, behind, verdict: "squashed", landed };
-  const verdict = await contentVerdict(repo, tip, base, landed);
-  const since = landed && (await git(repo.root, ["rev-list", "--count", tip, `^${base}`, `^${landed}`, "--"]));
-  return { ahead: since ? Number(since) : ahead, behind, verdict, landed };
-}
-
-async function contentVerdict(
-  repo: Repo,
-  tip: string,
-  base: string,
-  landed: string | null,
+async function verdictOn(
+  { task: { repo }, tip, base }: Sides,
+  { ahead, behind, start }: Divergence,
 ): Promise<Comparison["verdict"]> {
-  const names = ["diff", "--name-only", "--no-renames", "--ignore-submodules=none", "-z"];
-  const [own, differing] = await Promise.all([
-    tryGit(repo.root, [...names, `${landed ?? base}...${tip}`, "--"]),
-    git(repo.root, [...names, base, tip, "--"]),
-  ]);
-  if (own.code !== 0) return "unrelated";
-  if (own.stdout === "") return "empty";
-  const differs = new Set(splitNul(differing));
-  if (!splitNul(own.stdout).some((path) => differs.has(path))) return "squashed";
-  if (!(await hasMergeTree())) return "unmerged";
-  using scratch = openScratch(repo);
-  const ours = await baseToMerge(repo, base, landed, scratch.env);
-  const [merge, baseTree] = await Promise.all([
-    tryGit(repo.root, ["merge-tree", "--write-tree", ours, tip], { env: scratch.env }),
-    git(repo.root, ["rev-parse", `${base}^{tree}`]),
-  ]);
-  return merge.code === 0 && merge.stdout.trim() === baseTree ? "squashed" : "unmerged";
+  if (start === null && (ahead === 0 || behind === 0)) return ahead === 0 ? "ancestor" : "unmerged";
+  if (start?.commit === tip && start.why === "landed") return "squashed";
+  if (start?.why === "reverted") return "unmerged";
+  // With no commit of its own, its branch may still be all that keeps what the base dropped.
+  const from = start && ahead > 0 ? start.commit : await mergeBase(repo.root, base.commit, tip);
+  if (from === null) return "unrelated";
+  const span = { from, to: tip };
+  const [edits, held] = await Promise.all([readEdits(repo.root, span), isHeld(repo, span, base.commit)]);
+  return edits.length === 0 ? "empty" : held ? "squashed" : "unmerged";
 }
 
-function remember(tip: string, base: string, { ahead, behind, verdict, landed }: Comparison): void {
+function remember(key: Key, { ahead, behind, verdict, start }: Comparison): void {
   cache(() => {
     const { lastInsertRowid } = store().run(
-      "INSERT OR IGNORE INTO comparisons (tip, base, ahead, behind, verdict, landed) VALUES (?, ?, ?, ?, ?, ?)",
-      [tip, base, ahead, behind, verdict, landed],
+      "INSERT OR IGNORE INTO comparisons (tip, base, context, ahead, behind, verdict, start) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      [...key, ahead, behind, verdict, JSON.stringify(start)],
     );
     store().run("DELETE FROM comparisons WHERE rowid <= ?", [Number(lastInsertRowid) - CACHE_ROWS]);
   });

@@ -1,23 +1,20 @@
-import { git, tryGit } from "../../git/git.ts";
+import { git, hasMergeTree, isAncestor, mergeBase, tryGit } from "../../git/git.ts";
 import { openScratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed } from "../../platform/errors.ts";
+import { ownRange } from "./start.ts";
 import type { TaskState } from "./status.ts";
 
 export type Commit = { commit: string; subject: string; committed_at: string };
 
 /** The task's own commits, newest first. */
-export async function readCommits(
-  { task, standing: { tip, base, landed } }: TaskState,
-  limit = 200,
-): Promise<Commit[]> {
+export async function readCommits({ task, standing: { tip, base, start } }: TaskState, limit = 200): Promise<Commit[]> {
   if (!tip || !base) return [];
   const args = [
     "log",
     `--max-count=${limit}`,
     "--no-show-signature",
     "--format=%H %cI %s",
-    `${base.commit}..${tip.commit}`,
-    ...(landed ? [`^${landed}`] : []),
+    ...ownRange(tip.commit, base.commit, start),
     "--",
   ];
   return (await git(task.repo.root, args)).split("\n").flatMap((line) => {
@@ -26,11 +23,15 @@ export async function readCommits(
   });
 }
 
-/** Where the task left its base, or last landed, so that other people's commits never show as its changes. */
-export async function forkPoint({ task, standing: { tip, base, landed } }: TaskState): Promise<string | null> {
-  if (landed) return landed;
-  const result = tip && base && (await tryGit(task.repo.root, ["merge-base", base.commit, tip.commit]));
-  return result?.code === 0 ? result.stdout.trim() : null;
+/** What to compare the task's files with, so that other people's commits never show as its changes. */
+export async function forkPoint({ task, standing: { tip, base, start } }: TaskState): Promise<string | null> {
+  const { root } = task.repo;
+  const shared = tip && base && (await mergeBase(root, base.commit, tip.commit));
+  if (!start || !shared) return start?.commit ?? shared;
+  if (start.why === "reverted" || (await isAncestor(root, shared, start.commit))) return start.commit;
+  // It has merged its base since, so neither commit has all that is other people's. Their merged tree does.
+  const both = (await hasMergeTree()) && (await tryGit(root, ["merge-tree", "--write-tree", shared, start.commit]));
+  return both && both.code === 0 ? both.stdout.trim() : shared;
 }
 
 /** `git diff` with these flags, of all the task has changed: committed, uncommitted and untracked. */

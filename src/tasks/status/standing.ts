@@ -4,6 +4,7 @@ import { counted } from "../../platform/text.ts";
 import { baseTips, type Tip } from "../base.ts";
 import type { Task } from "../task.ts";
 import { type Comparison, compareCommits } from "./compare.ts";
+import type { Start } from "./start.ts";
 
 export type Merged = "yes" | "squash" | "no" | "?";
 
@@ -15,8 +16,8 @@ export type Standing = {
   base: Tip | null;
   ahead: number | null;
   behind: number | null;
-  /** The commit up to which it has landed by a squash or a rebase. */
-  landed: string | null;
+  /** Where its own changes start, when that is not the merge base. */
+  start: Start | null;
   merged: Merged;
   /** Why it is not merged. */
   why: string | null;
@@ -26,15 +27,23 @@ export async function readStanding(task: Task, refs: Refs): Promise<Standing> {
   const tip = (task.branch === null ? await readHead(task) : localBranch(refs, task.branch)) ?? null;
   const bases = await baseTips(task.repo, refs, task.base);
   const sides: (Comparison & { base: Tip })[] = [];
-  for (const base of tip ? bases : [])
-    sides.push({ ...(await compareCommits(task.repo, tip?.commit ?? "", base.commit)), base });
-  const side = nearestSide(sides, task.base);
+  for (const base of tip ? bases : []) {
+    const others = bases.filter(({ commit }) => commit !== base.commit);
+    sides.push({ ...(await compareCommits({ task, tip: tip?.commit ?? "", base, others })), base });
+  }
+  const side = nearestSide(await withoutOutdated(task, sides), task.base);
   if (!side) {
     const why = tip ? `its base ${task.base ?? "branch"} is gone` : `its branch ${task.branch} is gone`;
-    return { tip, base: bases[0] ?? null, ahead: null, behind: null, landed: null, merged: "?", why };
+    return { tip, base: bases[0] ?? null, ahead: null, behind: null, start: null, merged: "?", why };
   }
-  const { base, ahead, behind, landed } = side;
-  return { tip, base, ahead, behind, landed, ...mergedState(side, base.name) };
+  const { base, ahead, behind, start } = side;
+  return { tip, base, ahead, behind, start, ...mergedState(side, base.name) };
+}
+
+/** Against one side of its base, or what that side is about to become. */
+export async function compareWith(task: Task, tip: string, base: Tip, refs: Refs): Promise<Comparison> {
+  const others = (await baseTips(task.repo, refs, task.base)).filter(({ commit }) => commit !== base.commit);
+  return compareCommits({ task, tip, base, others });
 }
 
 /** Its base has all of its commits, or all that they change. */
@@ -55,6 +64,15 @@ export async function readHead(task: Task): Promise<Standing["tip"]> {
   return code === 0 ? { commit, committedAt } : null;
 }
 
+/** A side that holds the task's work only because it has not yet had the revert proves nothing. */
+async function withoutOutdated<Side extends Comparison & { base: Tip }>(task: Task, sides: Side[]): Promise<Side[]> {
+  const holding = sides.find(({ verdict }) => verdict === "ancestor" || verdict === "squashed");
+  const lacking = sides.find(({ verdict }) => verdict === "unmerged");
+  if (!holding || !lacking || lacking.behind <= holding.behind) return sides;
+  const { ahead, start } = await compareCommits({ task, tip: holding.base.commit, base: lacking.base, others: [] });
+  return (start ? start.why === "reverted" : ahead === 0) ? [lacking] : sides;
+}
+
 /** The side that has the task's work; else the one it forked from; else the newer, unless the remote was named. */
 function nearestSide<Side extends Comparison & { base: Tip }>(sides: Side[], named: string | null): Side | undefined {
   const landed = ({ verdict }: Side): number => Number(verdict === "ancestor" || verdict === "squashed");
@@ -62,13 +80,15 @@ function nearestSide<Side extends Comparison & { base: Tip }>(sides: Side[], nam
   return sides.toSorted((a, b) => landed(b) - landed(a) || a.ahead - b.ahead || (pinned ? 0 : b.behind - a.behind))[0];
 }
 
-function mergedState({ verdict, ahead }: Comparison, base: string): Pick<Standing, "merged" | "why"> {
+function mergedState({ verdict, ahead, start }: Comparison, base: string): Pick<Standing, "merged" | "why"> {
   switch (verdict) {
     case "ancestor":
       return { merged: "yes", why: null };
     case "squashed":
       return { merged: "squash", why: null };
     case "unmerged":
+      if (start?.why === "reverted") return { merged: "no", why: `${base} has taken back its changes` };
+      if (ahead === 0) return { merged: "no", why: `it began at a commit that ${base} has dropped` };
       return { merged: "no", why: `${counted(ahead, "commit")} not in ${base}` };
     case "empty":
       return { merged: "no", why: `${counted(ahead, "commit")} not in ${base}, adding up to no change` };

@@ -124,9 +124,9 @@ export function statusWithoutGit(task: StoredTask, rest: string | null, landed: 
 
 function landedFact({ state: { task, standing }, begun }: Judged): Fact | null {
   const last = lastLanding(task);
+  if (!isMerged(standing) || standing.base?.name === task.branch) return null;
   if (last && last.head === standing.tip?.commit)
     return { text: `${describeLanding(last).text}; its worktree was kept` };
-  if (!isMerged(standing) || standing.base?.name === task.branch) return null;
   return begun ? { text: `its changes are in ${standing.base?.name}` } : last && describeLanding(last);
 }
 

@@ -164,3 +164,36 @@ test("a task whose base is on another remote is not pushed by landing", async ()
   );
   expect([github.tip("wt/cart"), github.requests]).toEqual([null, []]);
 });
+
+test("a merged pull request whose changes the base has taken back is not landed, and its task stays", async () => {
+  await using lab = new Lab();
+  const { repo, github } = await hostedRepo(lab);
+  const task = await repo.task("cart");
+  await task.commit({ "cart.txt": "1" });
+  await land(repo, "cart");
+  github.merge(github.pulls[0]!);
+  github.advance("main", github.git("rev-parse", "main~1^{tree}")!, "Take it back");
+  expect(await land(repo, "cart")).toMatchObject({ ...held("blocked", /does not hold its changes/), removed: false });
+
+  await repo.json("sync", "cart", "--merge");
+  github.onHead = ({ head }) => github.setCheck(head, "test", "success");
+  expect(await land(repo, "cart")).toMatchObject({ outcome: "landed", removed: true, pull_request: { number: 2 } });
+  expect(repo.read("cart.txt")).toBe("1");
+});
+
+test("a pull request does not bring back a commit that its base has dropped", async () => {
+  await using lab = new Lab();
+  const { repo, github } = await hostedRepo(lab);
+  await repo.commit({ secret: "key" });
+  await repo.git("push", "-q", "origin", "main");
+  await (await repo.task("cart")).commit({ "cart.txt": "1" });
+  await land(repo, "cart");
+  await repo.git("reset", "-q", "--hard", "HEAD~");
+  await repo.git("push", "-qf", "origin", "main");
+  expect(await land(repo, "cart")).toMatchObject(held("blocked", /not its own/));
+
+  await repo.json("sync", "cart");
+  github.onHead = ({ head }) => github.setCheck(head, "test", "success");
+  expect(await land(repo, "cart")).toMatchObject({ outcome: "landed" });
+  expect([repo.exists("cart.txt"), repo.exists("secret")]).toEqual([true, false]);
+});

@@ -1,9 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { Lab, type Place } from "../../support/lab.ts";
-import { land } from "./fixtures.ts";
-
-const filesOn = async (repo: Place) => (await repo.git("ls-tree", "-r", "--name-only", "main")).split("\n");
+import { Lab } from "../../support/lab.ts";
+import { filesOn, land } from "./fixtures.ts";
 
 /** The base moves first, so that no method can land the task under its own commit ids by chance. */
 async function landedOnce(lab: Lab, method = "squash") {

@@ -23,3 +23,7 @@ export async function land(repo: Place, ...args: string[]) {
   if (stdout === "") throw new Error(`wt land exited ${code}\n${stderr}`);
   return { code, reports: JSON.parse(stdout) };
 }
+
+export async function filesOn(repo: Place, branch = "main") {
+  return (await repo.git("ls-tree", "-r", "--name-only", branch)).split("\n");
+}

@@ -39,7 +39,7 @@ test("after a kill before or after any step the base is at the old or the new co
   }
   expect(new Set(moved).size).toBe(2);
   expect(await repo.json("list")).toEqual([]);
-  expect(await lab.ok(["ls", lab.home.file(".local/state/coppice/landing")])).toBe("");
+  expect(await lab.ok(["find", lab.file("tmp"), repo.file(".git/coppice/sites"), "-mindepth", "1"])).toBe("");
 });
 
 test("a kill of the whole process group does not stop git half way through the checkout", async () => {

@@ -221,9 +221,6 @@ CREATE TABLE task_pulls (
 INSERT INTO task_pulls (task_id, details)
   SELECT id, details FROM old_pulls JOIN mentions ON kind = 'pull' AND mentions.repo = old_pulls.repo AND name = task;
 
--- The files in which `tip` conflicts with `base`, as JSON, once a trial merge has been made.
-ALTER TABLE comparisons ADD COLUMN conflicts TEXT;
-
 DROP TABLE mentions;
 DROP TABLE old_tasks;
 DROP TABLE old_landings;
@@ -243,3 +240,30 @@ CREATE VIEW occupants (key, path, label, pid, started) AS
 CREATE TRIGGER occupants_leave INSTEAD OF DELETE ON occupants BEGIN SELECT NULL; END;
 CREATE TRIGGER occupants_enter INSTEAD OF INSERT ON occupants
 BEGIN SELECT RAISE(ABORT, 'Coppice has been upgraded. Start this program again'); END;
+
+-- A cache. `context` is all else that the answer depends on. `start` and `conflicts` are JSON: where the task's own
+-- changes start, and the files in which `tip` conflicts with `base` once a trial merge has been made.
+DROP TABLE comparisons;
+CREATE TABLE comparisons (
+  tip TEXT NOT NULL,
+  base TEXT NOT NULL,
+  context TEXT NOT NULL,
+  ahead INTEGER NOT NULL,
+  behind INTEGER NOT NULL,
+  verdict TEXT NOT NULL,
+  start TEXT NOT NULL,
+  conflicts TEXT,
+  UNIQUE (tip, base, context)
+);
+
+-- The commit that `merged` was built on, where that is known.
+ALTER TABLE landings ADD COLUMN onto TEXT;
+
+-- How a check ended on a base's commit alone.
+CREATE TABLE base_checks (
+  root TEXT NOT NULL,
+  base TEXT NOT NULL,
+  command TEXT NOT NULL,
+  failed INTEGER NOT NULL,
+  PRIMARY KEY (root, base, command)
+) WITHOUT ROWID;

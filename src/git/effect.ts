@@ -1,0 +1,83 @@
+// What one commit's difference from another would do to a third. It writes nothing to the repository.
+
+import { mapParallel } from "../platform/parallel.ts";
+import { run } from "../platform/process.ts";
+import { git, hasMergeTree, splitNul } from "./git.ts";
+import type { Repo } from "./repo.ts";
+import { openScratch } from "./snapshot.ts";
+import { trialCommit, trialMerge } from "./trial-merge.ts";
+
+export type Span = { from: string; to: string };
+
+/** A path's entry in a tree. An absent one is all zeros. */
+export type Entry = { mode: string; id: string };
+export type Edit = { path: string; before: Entry; after: Entry };
+
+/** The paths that a merge would change cleanly, and those where it would conflict. */
+export type Effect = { changed: string[]; conflicts: string[] };
+
+export const ABSENT = "000000";
+export const GITLINK = "160000";
+export const RAW = ["--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "-z"];
+
+/** Exits 0 when the merged file is the first blob, 1 when it is not, and 2 on a conflict. */
+const MERGE_BLOBS = `git cat-file blob "$2" >"$1.ours" && git cat-file blob "$3" >"$1.from" && git cat-file blob "$4" >"$1.to" &&
+  git merge-file --stdout "$1.ours" "$1.from" "$1.to" >"$1" || exit 2
+  cmp -s "$1" "$1.ours"`;
+
+export async function readEdits(cwd: string, { from, to }: Span): Promise<Edit[]> {
+  return parseEdits(await git(cwd, ["diff-tree", "-r", ...RAW, from, to, "--"]));
+}
+
+/** Reads what `diff` and `log` print with `RAW`. */
+export function parseEdits(output: string): Edit[] {
+  return [...output.matchAll(/:(\d{6}) (\d{6}) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, oldMode = "", newMode = "", oldId = "", newId = "", path = ""]) => ({
+      path,
+      before: { mode: oldMode, id: oldId },
+      after: { mode: newMode, id: newId },
+    }),
+  );
+}
+
+export function isSameEntry(a: Entry, b: Entry | undefined): boolean {
+  return a.id === b?.id && a.mode === b.mode;
+}
+
+/** No path at all means that `onto` holds the change already. Git older than 2.38 follows no rename here. */
+export async function effectOf(repo: Repo, span: Span, onto: string): Promise<Effect> {
+  const [edits, rivalEdits] = await Promise.all([
+    readEdits(repo.root, span),
+    readEdits(repo.root, { from: span.from, to: onto }),
+  ]);
+  const rivals = new Map(rivalEdits.map(({ path, after }) => [path, after]));
+  const effect: Effect = { changed: [], conflicts: [] };
+  const contested: (Edit & { rival: Entry })[] = [];
+  for (const edit of edits) {
+    const rival = rivals.get(edit.path);
+    if (!rival) effect.changed.push(edit.path);
+    else if (!isSameEntry(rival, edit.after)) contested.push({ ...edit, rival });
+  }
+  if (contested.length === 0) return effect;
+
+  using scratch = openScratch(repo);
+  if (await hasMergeTree()) {
+    const side = (commit: string): Promise<string> => trialCommit(repo, scratch, `${commit}^{tree}`, [span.from]);
+    const { tree, conflicts } = await trialMerge(repo, scratch, await Promise.all([side(onto), side(span.to)]));
+    const names = await git(repo.root, ["diff-tree", "-r", "--name-only", "-z", onto, tree], { env: scratch.env });
+    return { changed: splitNul(names).filter((path) => !conflicts.includes(path)), conflicts };
+  }
+  await mapParallel(contested, async ({ path, before, after, rival }) => {
+    const blobs = [`${scratch.folder}/${crypto.randomUUID()}`, rival.id, before.id, after.id];
+    const { code } = await run(["/bin/sh", "-c", MERGE_BLOBS, "wt", ...blobs], { cwd: repo.root });
+    if (code > 1) effect.conflicts.push(path);
+    else if (code === 1 || (before.mode !== after.mode && rival.mode !== after.mode)) effect.changed.push(path);
+  });
+  return effect;
+}
+
+/** The paths in which `commit` lacks the change, or has something else in its place. */
+export async function lackingIn(repo: Repo, span: Span, commit: string): Promise<string[]> {
+  const { changed, conflicts } = await effectOf(repo, span, commit);
+  return [...changed, ...conflicts];
+}

@@ -1,0 +1,207 @@
+// Where a task's own changes start. Git takes that to be the merge base, which is wrong in three cases:
+//
+//   landed     A squash or a rebase put the work up to here in the base under other ids. Counted again, it would
+//              conflict with itself, and its deletions would be lost.
+//   dropped    The task took the commits up to here from its base, which has since amended or dropped them.
+//   reverted   The base has the task's commits from here on, and has taken their changes back.
+//
+// It is worked out from the task's history each time, so a person's own rebase, merge or reset cannot put it out of
+// date, and it is always a commit that the task's branch keeps from `git gc`.
+
+import { effectOf } from "../../git/effect.ts";
+import { commitTree, git, isAncestor, mergeBase } from "../../git/git.ts";
+import { type ReflogEntry, readReflog } from "../../git/reflog.ts";
+import type { Repo } from "../../git/repo.ts";
+import { SCRATCH_IDENTITY } from "../../git/snapshot.ts";
+import type { Environment } from "../../platform/process.ts";
+import { store } from "../../platform/store/store.ts";
+import { counted } from "../../platform/text.ts";
+import type { Tip } from "../base.ts";
+import type { Task } from "../task.ts";
+import { isUndone } from "./proof.ts";
+
+export type Start = { commit: string; why: "landed" | "dropped" | "reverted" };
+
+/** `others` are the base's other sides, local or remote. */
+export type Sides = { task: Task; tip: string; base: Tip; others: Tip[] };
+
+/** `start` is null when the merge base is right. */
+export type Divergence = { ahead: number; behind: number; start: Start | null };
+
+type Commit = { id: string; parents: string[]; subject: string };
+type Landing = { task: string | null; head: string; base: string; merged: string; onto: string | null; route: string };
+
+/** The subject of a commit by which a merge tells git that its second parent is dealt with. */
+const RECORD = "Record that";
+
+export async function readDivergence(sides: Sides): Promise<Divergence> {
+  const { task, tip, base } = sides;
+  const { repo } = task;
+  const args = ["rev-list", "--left-right", "--topo-order", "--no-commit-header", "--format=%m%H %P%x09%s"];
+  const lines = (await git(repo.root, [...args, `${tip}...${base.commit}`, "--"])).split("\n");
+  const commits = lines.filter((line) => line.startsWith("<")).map(parseCommit);
+  const behind = lines.filter((line) => line.startsWith(">")).length;
+  const landings = store()
+    .query<Landing, [string]>("SELECT task_id AS task, head, base, merged, onto, route FROM landings WHERE repo = ?")
+    .all(repo.root);
+  const shared = commits.length === 0 ? [tip] : parentsOutside(commits);
+  const heads = await readReflog(repo, task.gitDir, "HEAD");
+  const reverted = behind > 0 ? await revertedStart(sides, shared, landings, heads) : null;
+  const start = await laterStart(sides, commits.toReversed(), landings, reverted, heads[0]?.commit);
+  if (!start) return { ahead: commits.length, behind, start };
+  const ahead = await git(repo.root, ["rev-list", "--count", ...ownRange(tip, base.commit, start), "--"]);
+  return { ahead: Number(ahead), behind, start };
+}
+
+/** The task's own commits, as revisions for `git log`. */
+export function ownRange(tip: string, base: string, start: Start | null): string[] {
+  return [tip, ...parentsFor(base, start).map((commit) => `^${commit}`)];
+}
+
+/**
+ * What to merge with, or rebase from, in place of `base`: the same files, with parents that make git begin at `start`.
+ * It is for no branch to keep. `env` may be a scratch.
+ */
+export async function baseToMerge(repo: Repo, base: string, start: Start | null, env?: Environment): Promise<string> {
+  if (start === null) return base;
+  const parents = parentsFor(base, start).flatMap((parent) => ["-p", parent]);
+  const args = ["commit-tree", "--no-gpg-sign", "-m", "Trial", ...parents, `${base}^{tree}`];
+  return await git(repo.root, [...SCRATCH_IDENTITY, ...args], { env });
+}
+
+/** As `baseToMerge`, for a merge that stays on the task's branch. */
+export function recordStart(task: Task, base: string, { commit, why }: Start): Promise<string> {
+  const message = `${RECORD} ${commit.slice(0, 7)} ${why === "landed" ? "has landed" : "is no longer in the base"}`;
+  return commitTree(task.path, { tree: `${base}^{tree}`, parents: [base, commit], message });
+}
+
+/** Why a merge that goes by the merge base alone, as GitHub's does, would be wrong. */
+export function describeStart({ why }: Start, base: string): string {
+  if (why === "landed") return "part of it was merged already under other commit ids";
+  return why === "dropped"
+    ? `it holds commits that ${base} does not, and that are not its own`
+    : `${base} has reverted it`;
+}
+
+/** Tells a person of commits on the task's branch that are not brought along. */
+export async function startRemarks({ repo, name }: Task, base: Tip, start: Start | null): Promise<string[]> {
+  if (start?.why === "reverted") return [`${base.name} had taken back work of "${name}", which is applied again.`];
+  if (start?.why !== "dropped") return [];
+  const range = `${base.commit}...${start.commit}`;
+  const ids = await git(repo.root, ["rev-list", "--right-only", "--cherry-pick", "--no-merges", range, "--"]);
+  if (ids === "") return [];
+  const commits = `${counted(ids.split("\n").length, "commit")} up to ${start.commit.slice(0, 7)}`;
+  return [`Left out ${commits}: "${name}" began there, and ${base.name} does not have that history.`];
+}
+
+function parentsFor(base: string, start: Start | null): string[] {
+  return start === null ? [base] : start.why === "reverted" ? [start.commit] : [base, start.commit];
+}
+
+function parseCommit(line: string): Commit {
+  const [ids = "", subject = ""] = line.slice(1).split("\t");
+  const [id = "", ...parents] = ids.trim().split(" ");
+  return { id, parents, subject };
+}
+
+function parentsOutside(commits: Commit[]): string[] {
+  return [...new Set(commits.flatMap(({ parents }) => parents)).difference(new Set(commits.map(({ id }) => id)))];
+}
+
+/** `commits` are those that only the task has, oldest first. */
+async function laterStart(
+  sides: Sides,
+  commits: Commit[],
+  landings: Landing[],
+  earlier: Start | null,
+  firstHead: string | undefined,
+): Promise<Start | null> {
+  const { task, tip, base } = sides;
+  const { repo } = task;
+  if (commits.length === 0) return earlier;
+  const byHead = Map.groupBy(landings, ({ head }) => head);
+  const landed = new Map<string, Landing>();
+  const mergedBack = commits.flatMap(({ subject, parents }) => (subject.startsWith(RECORD) ? parents.slice(1) : []));
+  for (const landing of commits.flatMap(({ id }) => byHead.get(id) ?? [])) {
+    if (!(await isAncestor(repo.root, landing.merged, base.commit))) continue;
+    if (await isAncestor(repo.root, landing.merged, tip)) mergedBack.push(landing.head);
+    else landed.set(landing.head, landing);
+  }
+  const settled = withAncestors(commits, mergedBack);
+  const visited = base.ref ? await readReflog(repo, repo.commonDir, base.ref) : [];
+  // A commit that the base merely moved to may be the task's own, from a merge that was then reset.
+  const ofBase = new Set([
+    ...visited.flatMap(({ commit, isMade }) => (isMade ? commit : [])),
+    ...landings.flatMap((each) =>
+      each.base === base.name && each.task !== task.id && each.merged !== each.head ? each.merged : [],
+    ),
+  ]);
+  // A branch that a person made may hold commits that they moved off the base on purpose.
+  const brought = withAncestors(commits, task.fork === null && task.ownsBranch ? [] : [firstHead ?? tip]);
+
+  let start = earlier;
+  for (const { id } of commits.filter((commit) => !settled.has(commit.id))) {
+    const landing = landed.get(id);
+    if (landing && (await stands(sides, landing, start))) start = { commit: id, why: "landed" };
+    else if (id === task.fork || (ofBase.has(id) && !brought.has(id))) {
+      const wasHere = visited.some(({ commit }) => commit === id);
+      if (!(await isOnOtherSide(sides, id, wasHere))) start = { commit: id, why: "dropped" };
+    }
+  }
+  return start;
+}
+
+function withAncestors(oldestFirst: Commit[], tips: string[]): Set<string> {
+  const found = new Set(tips);
+  for (const { id, parents } of oldestFirst.toReversed())
+    if (found.has(id)) for (const parent of parents) found.add(parent);
+  return found;
+}
+
+/** The base took what the record says, and has not taken it back. A local landing was proved as it was built. */
+async function stands({ task, base }: Sides, { head, merged, route }: Landing, start: Start | null): Promise<boolean> {
+  const { repo } = task;
+  const from = start?.commit ?? (await mergeBase(repo.root, head, merged));
+  if (from === null) return false;
+  const span = { from, to: head };
+  if (route !== "local" && (await effectOf(repo, span, merged)).changed.length > 0) return false;
+  return !(await isUndone(repo, span, merged, base.commit));
+}
+
+/** This side has not dropped the commit if it never had it, or is only behind. */
+async function isOnOtherSide({ task, base, others }: Sides, commit: string, wasHere: boolean): Promise<boolean> {
+  const { root } = task.repo;
+  for (const other of others) {
+    if (!(await isAncestor(root, commit, other.commit))) continue;
+    if (!wasHere || (await isAncestor(root, base.commit, other.commit))) return true;
+  }
+  return false;
+}
+
+/** `shared` are the commits at which the task's history meets the base's. */
+async function revertedStart(
+  { task, tip, base }: Sides,
+  shared: string[],
+  all: Landing[],
+  heads: ReflogEntry[],
+): Promise<Start | null> {
+  const { repo } = task;
+  const landings = new Map(all.filter((each) => each.task === task.id).map((each) => [each.head, each]));
+  const made = new Set(heads.flatMap(({ commit, isMade }) => (isMade && commit !== task.fork ? commit : [])));
+  if (!shared.some((commit) => made.has(commit) || landings.has(commit))) return null;
+
+  const to = await mergeBase(repo.root, tip, base.commit);
+  if (to === null) return null;
+  let from = to;
+  while (from !== task.fork) {
+    const onto = landings.get(from)?.onto;
+    // The last parent of a merge is what the task took in, and its own changes are those beyond that.
+    const before = onto
+      ? await mergeBase(repo.root, from, onto)
+      : made.has(from) && (await git(repo.root, ["rev-parse", `${from}^@`])).split("\n").at(-1);
+    if (!before || before === from) break;
+    from = before;
+  }
+  const isReverted = from !== to && (await isUndone(repo, { from, to }, to, base.commit));
+  return isReverted ? { commit: from, why: "reverted" } : null;
+}

@@ -1,0 +1,218 @@
+// The one way to run a git that merges into, rebases or fast-forwards a checkout. It ends in one of three states: done,
+// stopped at a conflict for somebody to resolve, or as it was before. After a kill, the next command sees to that.
+
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { readChanges } from "../git/changes.ts";
+import { type Checkout, undoWrites, untrackedInTheWay } from "../git/checkout-safety.ts";
+import { type Edit, parseEdits, RAW, readEdits } from "../git/effect.ts";
+import { git, hasMergeTree, resolveCommit, splitNul, tryGit } from "../git/git.ts";
+import { lockingGit, settleOrphanedGits, tryLockingGit } from "../git/locking.ts";
+import { checkedOutBranch, linkedWorktrees, type Repo } from "../git/repo.ts";
+import { refused } from "../platform/errors.ts";
+import { readRaw, writeAtomic } from "../platform/files.ts";
+import { acquireLock } from "../platform/lock.ts";
+import { withTilde } from "../platform/paths.ts";
+import type { Environment, RunResult } from "../platform/process.ts";
+import { listSome } from "../platform/text.ts";
+import { clearPending, notePending, type PendingUpdate, readPending, taskLockPath } from "./journal.ts";
+import { bringBackSetUp, setAsideSetUp } from "./set-aside.ts";
+import { type Task, taskWithId } from "./task.ts";
+import { classifyChanges, pathsOf } from "./uncommitted.ts";
+
+export type Update = {
+  args: string[];
+  /** The commit whose files come in. */
+  incoming: string;
+  /** The commits that a rebase replays, as revisions for `git log`. */
+  replayed?: string[];
+  /** For an open merge that is to name another commit than the one merged. */
+  mergeHead?: string;
+  /** The merge is meant to stay uncommitted. */
+  staysOpen?: boolean;
+  env?: Environment;
+};
+
+/** With a failure and no conflict, nothing has changed. */
+export type Updated = RunResult & { conflicts: string[]; remarks: string[] };
+
+const IN_PROGRESS = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+};
+/** What a stopped merge or rebase keeps in the git folder. */
+const STATE = [...Object.keys(IN_PROGRESS), "MERGE_MSG", "MERGE_MODE", "REBASE_HEAD", "AUTO_MERGE"];
+/** How long the next command waits for the git of a killed one. */
+const PATIENCE_MS = 30_000;
+
+/** Refuses where a file that git does not hold is in the way. For a task, hold its write lease. */
+export async function updateCheckout(repo: Repo, checkout: Checkout | Task, update: Update): Promise<Updated> {
+  const { path, gitDir } = checkout;
+  const worktree = gitDir.slice(repo.commonDir.length);
+  // No task's name has a colon.
+  const name = `checkout:${worktree}`;
+  using _lock = await acquireLock(taskLockPath(repo, name), Number.POSITIVE_INFINITY);
+  const earlier = readPending(repo, name);
+  if (earlier?.change === "update") await settleUpdate(repo, earlier);
+  clearPending(repo, name);
+
+  const [head, changes] = await Promise.all([git(path, ["rev-parse", "HEAD"]), readChanges(path, { ignored: true })]);
+  const { incoming, replayed = [], mergeHead, staysOpen = false } = update;
+  const written = new Set((await editsOf(path, { head, incoming, replayed })).map((edit) => edit.path));
+  const task = "id" in checkout ? checkout : null;
+  const listed = changes.filter(({ state }) => state !== "!!");
+  const setUp = task ? classifyChanges(task, listed).setUp : [];
+  const others = changes.filter((change) => !setUp.includes(change));
+  const inTheWay = untrackedInTheWay(path, others, await arrivals(path, head, update, written));
+  if (inTheWay.length > 0) {
+    const message = `It would overwrite files in ${withTilde(path)} that git does not hold: ${listSome(inTheWay)}.`;
+    throw refused("in-the-way", message, "Move them away, then run this again.");
+  }
+
+  const pending: PendingUpdate = {
+    ...{ change: "update", worktree, task: task?.id ?? null, branch: checkedOutBranch(gitDir) },
+    ...{ head, incoming, replayed, mergeHead, staysOpen },
+    spared: pathsOf(others.filter((change) => change.state !== "!!" || written.has(change.path))),
+    wasOpen: openOperation(checkout) !== undefined,
+  };
+  notePending(repo, name, pending);
+  let result: RunResult;
+  let settled: Settled;
+  try {
+    if (task) await setAsideSetUp(task, setUp, written);
+    // Only a rebase minds changes to files that it does not write, and git keeps them for it across a conflict.
+    const stashes = replayed.length > 0 && setUp.some(({ state, path: file }) => state !== "??" && !written.has(file));
+    const config = [
+      `rebase.autoStash=${stashes}`,
+      "merge.autoStash=false",
+      "rerere.autoUpdate=false",
+      "rebase.updateRefs=false",
+    ];
+    const args = [
+      ...[...config, `branch.${pending.branch}.mergeOptions=`].flatMap((each) => ["-c", each]),
+      ...update.args,
+    ];
+    const mayPrompt = !staysOpen && !update.args.includes("--ff-only") && (await mayAskForPassphrase(path));
+    const options = { cwd: path, gitDir, refs: [`refs/heads/${pending.branch}`], patienceMs: PATIENCE_MS, mayPrompt };
+    result = await tryLockingGit(repo, args, { ...options, env: update.env });
+  } finally {
+    settled = await settleUpdate(repo, pending);
+    clearPending(repo, name);
+  }
+  return { ...result, conflicts: settled.conflicts, remarks: settled.remarks };
+}
+
+/** Commits a merge of `incoming` that `updateCheckout` left open, or else undoes it and throws. */
+export async function commitOpenMerge(repo: Repo, task: Task, incoming: string): Promise<void> {
+  const { path: cwd, gitDir, branch } = task;
+  const head = await git(cwd, ["rev-parse", "HEAD"]);
+  const options = { cwd, gitDir, refs: [`refs/heads/${branch}`], mayPrompt: await mayAskForPassphrase(cwd) };
+  try {
+    await lockingGit(repo, ["commit", "--quiet", "--no-edit"], options);
+  } catch (error) {
+    const worktree = gitDir.slice(repo.commonDir.length);
+    const blank = { task: null, replayed: [], spared: [], staysOpen: false, wasOpen: false };
+    await settleUpdate(repo, { ...blank, change: "update", worktree, branch, head, incoming });
+    throw error;
+  }
+}
+
+type Settled = { undone: boolean; conflicts: string[]; remarks: string[] };
+
+/** Leaves alone an update that ended or met a conflict, and undoes any other. It may be repeated. */
+export async function settleUpdate(repo: Repo, pending: PendingUpdate): Promise<Settled> {
+  await settleOrphanedGits(repo);
+  const gitDir = repo.commonDir + pending.worktree;
+  const linked = linkedWorktrees(repo).find((worktree) => worktree.gitDir === gitDir && !worktree.missing);
+  const path = pending.worktree === "" ? repo.root : linked?.path;
+  if (path === undefined) return { undone: false, conflicts: [], remarks: [] };
+  const checkout = { path, gitDir };
+  const { head, branch, mergeHead } = pending;
+  const open = openOperation(checkout);
+  const ref = branch !== null ? `refs/heads/${branch}` : open === "rebase" ? head : "HEAD";
+  const tip = await resolveCommit(path, ref);
+  const conflicts = open && !pending.wasOpen ? await unmergedFiles(path) : [];
+  const isStopped = conflicts.length > 0 || (pending.staysOpen && open === "merge");
+  const isOnBranch = open === "rebase" || checkedOutBranch(gitDir) === branch;
+  const undone = !isStopped && !pending.wasOpen && isOnBranch && tip === head;
+  if (isStopped && mergeHead) writeAtomic(join(gitDir, "MERGE_HEAD"), `${mergeHead}\n`);
+  if (undone) {
+    const edits = await editsOf(path, pending);
+    edits.push(...(await readEdits(path, { from: head, to: "HEAD" })), ...(await mergedEdits(checkout, pending)));
+    const spared = new Set(pending.spared);
+    await undoWrites(
+      repo,
+      checkout,
+      head,
+      edits.filter((edit) => !spared.has(edit.path)),
+    );
+  }
+  // A rebase may have been cut short after it moved the branch, when only tidying up was left.
+  const isFinished = open === "rebase" && !isStopped && !pending.wasOpen && tip === (await resolveCommit(path, "HEAD"));
+  if (undone || isFinished) await leaveOperation(repo, checkout, pending);
+  const task = taskWithId(repo, pending.task);
+  return { undone, conflicts, remarks: task ? await bringBackSetUp(task, head, isStopped) : [] };
+}
+
+/** The rebase, merge or cherry-pick that has stopped in a checkout. */
+export function openOperation({ gitDir }: { gitDir: string }): string | undefined {
+  return Object.entries(IN_PROGRESS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
+}
+
+/** The files that a stopped merge or rebase has left in conflict. */
+export async function unmergedFiles(checkout: string): Promise<string[]> {
+  return splitNul(await git(checkout, ["diff", "--name-only", "--diff-filter=U", "-z"]));
+}
+
+/** Every version of a file that the update may write, but for those that a merge makes. */
+async function editsOf(
+  cwd: string,
+  { head, incoming, replayed }: Pick<PendingUpdate, "head" | "incoming" | "replayed">,
+): Promise<Edit[]> {
+  const edits = await readEdits(cwd, { from: head, to: incoming });
+  if (replayed.length === 0) return edits;
+  return [
+    ...edits,
+    ...parseEdits(await git(cwd, ["log", "--format=", "--no-show-signature", ...RAW, ...replayed, "--"])),
+  ];
+}
+
+/** A merge does not bring back a file that only this side has deleted. */
+async function arrivals(
+  cwd: string,
+  head: string,
+  { args, incoming }: Update,
+  written: Set<string>,
+): Promise<string[]> {
+  if (args[0] !== "merge") return [...written];
+  const bases = (await git(cwd, ["merge-base", "--all", head, incoming])).split("\n");
+  const edits = await Promise.all(bases.map((from) => readEdits(cwd, { from, to: incoming })));
+  return edits.flat().flatMap(({ path }) => (written.has(path) ? path : []));
+}
+
+/** The versions that merging makes: as git noted them for an open merge, and as a trial merge gives them. */
+async function mergedEdits({ path, gitDir }: Checkout, { head, incoming }: PendingUpdate): Promise<Edit[]> {
+  const noted = openOperation({ gitDir }) && readRaw(join(gitDir, "AUTO_MERGE"));
+  const tried = (await hasMergeTree()) && (await tryGit(path, ["merge-tree", "--write-tree", head, incoming])).stdout;
+  const trees = [noted, tried].flatMap((text) => /^\w+/.exec(text || "")?.[0] ?? []);
+  return (await Promise.all(trees.map((to) => readEdits(path, { from: head, to })))).flat();
+}
+
+/** Git's own `--abort` would reset files that are not the update's, and gives up at one that is half written. */
+async function leaveOperation(repo: Repo, { path, gitDir }: Checkout, { branch, head }: PendingUpdate): Promise<void> {
+  if (checkedOutBranch(gitDir) !== branch || branch === null) {
+    const args =
+      branch === null ? ["update-ref", "--no-deref", "HEAD", head] : ["symbolic-ref", "HEAD", `refs/heads/${branch}`];
+    if (branch !== null || (await resolveCommit(path, "HEAD")) !== head)
+      await lockingGit(repo, ["-c", "core.hooksPath=/dev/null", ...args], { cwd: path, gitDir });
+  }
+  for (const name of STATE) rmSync(join(gitDir, name), { recursive: true, force: true });
+}
+
+async function mayAskForPassphrase(cwd: string): Promise<boolean> {
+  return (
+    !!process.stdin.isTTY && (await git(cwd, ["config", "--type=bool", "--default=false", "commit.gpgSign"])) === "true"
+  );
+}
