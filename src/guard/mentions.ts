@@ -22,7 +22,7 @@ export function mayReachGitHub(line: string): boolean {
 export function looksGoverned(line: string): boolean {
   const text = unquoted(line);
   if (/\bgit\b/.test(text) && /\bpush\b/.test(text)) return true;
-  return /\bgh\s+(-|(api|pr|issue|repo|release|secret|variable)\b)|\bwt\s+pr\b/.test(text);
+  return /\bgh\s+(?!(alias|auth|browse|config|help|search|status)\b)[a-z-]|\bwt\s+pr\b/.test(text);
 }
 
 function unquoted(line: string): string {

@@ -12,19 +12,7 @@ import { checkTarget, GITHUB, hostOf, targetRepository } from "./target.ts";
 
 const REPO_OPTIONS = ["-R", "--repo"];
 /** Commands of gh that no rule covers. No alias can take the name of one. */
-const UNGOVERNED = [
-  "alias",
-  "auth",
-  "browse",
-  "config",
-  "gist",
-  "help",
-  "label",
-  "run",
-  "search",
-  "status",
-  "workflow",
-];
+const UNGOVERNED = ["alias", "auth", "browse", "config", "help", "search", "status"];
 
 export async function ghOutcome(command: ShellCommand, surroundings: Surroundings): Promise<Outcome> {
   const { group, verb, args } = splitCall(command.words.slice(1));
@@ -49,7 +37,8 @@ function splitCall(words: string[]): { group: string; verb: string; args: string
     (isName ? names : args).push(word);
     isValue = !isValue && /^(-[^-h]|--(?!help$)[^=]+)$/.test(word);
   }
-  return { group: names[0] ?? "", verb: names[1] ?? "", args };
+  const [group = "", verb = ""] = names;
+  return /^ext(ensions?)?$/.test(group) && verb === "exec" ? splitCall(args) : { group, verb, args };
 }
 
 function noteChanges(subcommand: string, args: string[], command: ShellCommand, surroundings: Surroundings): void {

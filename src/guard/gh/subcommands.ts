@@ -8,6 +8,14 @@ type Effect = Finding | null | ((split: SplitArguments) => Finding | null);
 
 const each = (verbs: string, effect: Effect): [string, Effect][] => verbs.split(" ").map((verb) => [verb, effect]);
 
+/** A group whose writes no rule of their own covers, under each of its names. */
+function unapproved(names: string, harmless: string, writes: string): [string, Map<string, Effect>][] {
+  return names.split(" ").map((name) => {
+    const denied = writes.split(" ").map((verb): [string, Effect] => [verb, otherWrite(`gh ${name} ${verb}`)]);
+    return [name, new Map([...each(harmless, null), ...denied])];
+  });
+}
+
 const SUBCOMMANDS = new Map([
   [
     "pr",
@@ -54,6 +62,30 @@ const SUBCOMMANDS = new Map([
   ],
   ["secret", new Map([...each("list ls", null), ...each("set delete remove", EFFECTS.secret)])],
   ["variable", new Map([...each("list ls get", null), ...each("set delete remove", EFFECTS.repository)])],
+  [
+    "stack",
+    new Map([
+      ...each("init add view checkout modify rebase switch up down top bottom trunk alias feedback", null),
+      ...each("merge", EFFECTS.merge),
+      ...each("push submit sync", { rule: "push_other", does: "pushes every branch of a stack, by force if need be" }),
+      ...each("link", EFFECTS.changePullRequest),
+      ...each("unstack delete", (split) => (hasOption(split, "--local") ? null : EFFECTS.changePullRequest)),
+    ]),
+  ],
+  ...unapproved("workflow", "list ls view", "run enable disable"),
+  ...unapproved("run", "list ls view watch download", "cancel rerun delete"),
+  ...unapproved("cache", "list ls", "delete"),
+  ...unapproved("ssh-key gpg-key", "list ls", "add delete"),
+  ...unapproved("label", "list ls", "create edit delete clone"),
+  ...unapproved("gist", "list ls view clone", "create new edit rename delete"),
+  ...unapproved("discussion", "list ls view", "create edit comment"),
+  ...unapproved("agent-task agent-tasks agent agents", "list view", "create"),
+  ...unapproved("codespace cs", "list ls view logs ssh code jupyter cp ports", "create edit rebuild stop delete"),
+  ...unapproved(
+    "project",
+    "list ls view field-list item-list",
+    "create copy edit close delete link unlink mark-template field-create field-delete item-add item-create item-edit item-archive item-delete",
+  ),
 ]);
 
 const VALUED = [
