@@ -8,15 +8,16 @@ import { locate } from "./repo.ts";
 
 /**
  * The paths at which a change names a commit that only `checkout` has: it is on no remote, nor in the same place
- * under `other`.
+ * under `other`. The change is read in `cwd`.
  */
 export async function unsharedSubmodules(
+  cwd: string,
   checkout: { path: string; gitDir: string },
   span: Span,
   other: string | null,
 ): Promise<string[]> {
   const run = (gitDir: string, args: string[]) => tryGit("/", ["--git-dir", gitDir, "--work-tree", "/", ...args]);
-  const edits = await readEdits(checkout.gitDir, span);
+  const edits = await readEdits(cwd, span);
   const found: string[] = [];
   for (const { path, before, after } of edits.filter((edit) => edit.after.mode === GITLINK)) {
     const folder = join(checkout.path, path);
@@ -30,7 +31,7 @@ export async function unsharedSubmodules(
     else if (repositoryAt(folder)) {
       const isKnown = before.mode === GITLINK && (await run(gitDir, ["cat-file", "-e", before.id])).code === 0;
       const inner = { from: isKnown ? before.id : await emptyTree(folder), to: after.id };
-      const nested = await unsharedSubmodules({ path: folder, gitDir }, inner, other && join(other, path));
+      const nested = await unsharedSubmodules(folder, { path: folder, gitDir }, inner, other && join(other, path));
       found.push(...nested.map((each) => `${path}/${each}`));
     }
   }

@@ -6,6 +6,7 @@ import type { Repo } from "../git/repo.ts";
 import { storedTask } from "../model/tasks.ts";
 import { listSome } from "../platform/text.ts";
 import { isMerged, readStanding, type Standing } from "./status/standing.ts";
+import { hasEverLanded } from "./status/start.ts";
 import { listTasks, type Task, updateTask } from "./task.ts";
 
 export function childrenOf({ repo, branch }: Task): Task[] {
@@ -33,7 +34,9 @@ export async function releaseChildren(parent: Task, standing: Standing, deletesB
     const { tip, base, start } = await readStanding(child, refs);
     const fork = start?.commit ?? (tip && base && (await mergeBase(parent.repo.root, tip.commit, base.commit)));
     const move = isMerged(standing) ? { base: parent.base, formerParent: null } : { formerParent: parent.id };
-    updateTask(child, { fork: fork ?? child.fork, ...move });
+    // What it landed in a parent that never landed is its own again.
+    const isOwed = !isMerged(standing) && hasEverLanded(child);
+    updateTask(child, { fork: isOwed ? child.fork : (fork ?? child.fork), ...move });
   }
   const names = listSome(children.map(({ name }) => name));
   return names ? [`${parent.base ?? standing.base?.name} is now the base of ${names}.`] : [];

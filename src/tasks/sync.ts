@@ -12,7 +12,7 @@ import { startRemarks } from "./status/start.ts";
 import { readState } from "./status/status.ts";
 import { hasWorkInMerges, mergeOfBase, rebaseOntoBase } from "./take-in.ts";
 import { refreshTask, requireFolder, restatingAdvice, type Task } from "./task.ts";
-import { commitOpenMerge, openOperation, updateCheckout } from "./update-checkout.ts";
+import { openOperation, updateCheckout } from "./update-checkout.ts";
 
 export type Synced = { name: string; base: string; method: "rebase" | "merge"; updated: boolean; commit: string };
 
@@ -69,7 +69,6 @@ export async function syncTask(
     throw failed("conflict", [cause, ...result.remarks].join(" "), howToGoOn(path, method));
   }
   if (result.code !== 0) throw gitError(update.args, result);
-  if (update.staysOpen) await commitOpenMerge(repo, task, update.incoming);
   changeTask(task.id, "synced", `with ${base.name}`, { fork: base.commit, formerParent: null });
   return {
     synced: { name, base: base.name, method, updated: true, commit: await git(path, ["rev-parse", "HEAD"]) },

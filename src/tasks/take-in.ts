@@ -10,7 +10,7 @@ import type { Update } from "./update-checkout.ts";
 
 export type Meeting = { head: string; base: string; start: Start | null };
 
-/** With `staysOpen`, or where the base took the task's work back, the merge is left for `git commit` to conclude. */
+/** With `staysOpen`, the merge is left for `git commit` to conclude. */
 export async function mergeOfBase(
   task: Task,
   { base, start }: Meeting,
@@ -19,7 +19,7 @@ export async function mergeOfBase(
   const open = ["merge", "--no-ff", "--no-commit", "-m", message];
   if (start?.why === "reverted") {
     const incoming = await baseToMerge(task.repo, base, start);
-    return { args: [...open, "--no-verify-signatures", incoming], incoming, mergeHead: base, staysOpen: true };
+    return { args: [...open, "--no-verify-signatures", incoming], incoming, mergeHead: base, staysOpen };
   }
   const incoming = start ? await recordStart(task, base, start) : base;
   return { args: [...(staysOpen ? open : ["merge", "--ff", "-m", message]), incoming], incoming, staysOpen };

@@ -26,7 +26,7 @@ export type Update = {
   incoming: string;
   /** The commits that a rebase replays, as revisions for `git log`. */
   replayed?: string[];
-  /** For an open merge that is to name another commit than the one merged. */
+  /** For a merge with `--no-commit`: the commit that it is to name in place of `incoming`. */
   mergeHead?: string;
   /** The merge is meant to stay uncommitted. */
   staysOpen?: boolean;
@@ -97,26 +97,15 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
     const mayPrompt = !staysOpen && !update.args.includes("--ff-only") && (await mayAskForPassphrase(path));
     const options = { cwd: path, gitDir, refs: [`refs/heads/${pending.branch}`], patienceMs: PATIENCE_MS, mayPrompt };
     result = await tryLockingGit(repo, args, { ...options, env: update.env });
+    if (result.code === 0 && mergeHead && !staysOpen) {
+      writeAtomic(join(gitDir, "MERGE_HEAD"), `${mergeHead}\n`);
+      result = await tryLockingGit(repo, ["commit", "--quiet", "--no-edit"], options);
+    }
   } finally {
     settled = await settleUpdate(repo, pending);
     clearPending(repo, name);
   }
   return { ...result, conflicts: settled.conflicts, remarks: settled.remarks };
-}
-
-/** Commits a merge of `incoming` that `updateCheckout` left open, or else undoes it and throws. */
-export async function commitOpenMerge(repo: Repo, task: Task, incoming: string): Promise<void> {
-  const { path: cwd, gitDir, branch } = task;
-  const head = await git(cwd, ["rev-parse", "HEAD"]);
-  const options = { cwd, gitDir, refs: [`refs/heads/${branch}`], mayPrompt: await mayAskForPassphrase(cwd) };
-  try {
-    await lockingGit(repo, ["commit", "--quiet", "--no-edit"], options);
-  } catch (error) {
-    const worktree = gitDir.slice(repo.commonDir.length);
-    const blank = { task: null, replayed: [], spared: [], staysOpen: false, wasOpen: false };
-    await settleUpdate(repo, { ...blank, change: "update", worktree, branch, head, incoming });
-    throw error;
-  }
 }
 
 type Settled = { undone: boolean; conflicts: string[]; remarks: string[] };
@@ -139,8 +128,13 @@ export async function settleUpdate(repo: Repo, pending: PendingUpdate): Promise<
   const undone = !isStopped && !pending.wasOpen && isOnBranch && tip === head;
   if (isStopped && mergeHead) writeAtomic(join(gitDir, "MERGE_HEAD"), `${mergeHead}\n`);
   if (undone) {
-    const edits = await editsOf(path, pending);
-    edits.push(...(await readEdits(path, { from: head, to: "HEAD" })), ...(await mergedEdits(checkout, pending)));
+    const edits = (
+      await Promise.all([
+        editsOf(path, pending),
+        readEdits(path, { from: head, to: "HEAD" }),
+        mergedEdits(checkout, pending),
+      ])
+    ).flat();
     const spared = new Set(pending.spared);
     await undoWrites(
       repo,
@@ -170,7 +164,7 @@ export async function unmergedFiles(checkout: string): Promise<string[]> {
 async function editsOf(
   cwd: string,
   { head, incoming, replayed }: Pick<PendingUpdate, "head" | "incoming" | "replayed">,
-): Promise<Edit[]> {
+): Promise<readonly Edit[]> {
   const edits = await readEdits(cwd, { from: head, to: incoming });
   if (replayed.length === 0) return edits;
   return [

@@ -23,7 +23,12 @@ export async function worktreeFacts(
 
 /** Landing such a change would leave the base naming a commit that goes with the task. */
 export async function submoduleHold(task: Task, span: Span, route: RouteName): Promise<Hold | null> {
-  const paths = await unsharedSubmodules(task, span, route === "local" ? mainCheckout(task.repo) : null);
+  const paths = await unsharedSubmodules(
+    task.repo.root,
+    task,
+    span,
+    route === "local" ? mainCheckout(task.repo) : null,
+  );
   if (paths.length === 0) return null;
   const detail = `nobody else has the commit that it names in ${listSome(paths)}`;
   return { state: "blocked", detail, next: "Push that commit from there to its remote." };

@@ -2,12 +2,13 @@
 
 import { forkPoint } from "../../tasks/status/history.ts";
 import { describeStart } from "../../tasks/status/start.ts";
-import { readState } from "../../tasks/status/status.ts";
+import { readState, type TaskState } from "../../tasks/status/status.ts";
+import { hasWorkInMerges } from "../../tasks/take-in.ts";
 import { taskWithId } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";
 import { submoduleHold, worktreeFacts } from "../gate/worktree-facts.ts";
 import type { LandRequest } from "../route.ts";
-import { requiredReviews } from "../settings.ts";
+import { type Method, requiredReviews } from "../settings.ts";
 import { pullOf, type Sighting } from "./record.ts";
 import type { Linked } from "./sighting.ts";
 
@@ -15,12 +16,7 @@ export async function pullFacts({ task, number }: Linked, seen: Sighting, reques
   const state = await readState(taskWithId(task.repo, task.id) ?? task);
   const worktree = await worktreeFacts(state);
   const holds = [...holdsOn(number, seen, state.standing.tip?.commit), ...worktree.holds];
-  const { start, tip } = state.standing;
-  if (start)
-    holds.push({ state: "blocked", detail: describeStart(start, seen.base), next: "Run: wt sync <name> --merge" });
-  const from = await forkPoint(state);
-  const submodules = from && tip && (await submoduleHold(state.task, { from, to: tip.commit }, "pull-request"));
-  if (submodules) holds.push(submodules);
+  holds.push(...(await contentHolds(state, seen.base, request.settings.method)));
   if (request.unattended && pullOf(task)?.borrowed) {
     holds.push({
       state: "pending",
@@ -38,6 +34,21 @@ export async function pullFacts({ task, number }: Linked, seen: Sighting, reques
     route: "pull-request",
     checksRequired: !request.settings.allow_no_checks,
   };
+}
+
+/** Where GitHub's merge would not give the base the task's own changes, whole and alone. */
+async function contentHolds(state: TaskState, baseName: string, method: Method): Promise<Hold[]> {
+  const { task, standing } = state;
+  const { start, tip, base } = standing;
+  const from = await forkPoint(state);
+  if (!from || !tip || !base) return [];
+  const holds: Hold[] = [];
+  const block = (detail: string, next: string): void => void holds.push({ state: "blocked", detail, next });
+  if (start) block(describeStart(start, baseName), "Run: wt sync <name> --merge");
+  if (method === "rebase" && (await hasWorkInMerges(task.repo, { head: tip.commit, base: base.commit, start })))
+    block("a rebase would drop what was changed in one of its merge commits", "Land it with --method squash or merge.");
+  const submodules = await submoduleHold(task, { from, to: tip.commit }, "pull-request");
+  return submodules ? [...holds, submodules] : holds;
 }
 
 /** The worktree speaks for the pull request only while both are at the same commit. */

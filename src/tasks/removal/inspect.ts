@@ -85,7 +85,7 @@ async function submodulesAtRisk(task: Task, { tip }: Standing): Promise<string[]
   if (!tip || tip.commit === task.fork) return [];
   const { root } = task.repo;
   const from = (task.fork && (await resolveCommit(root, task.fork))) || (await emptyTree(root));
-  return unsharedSubmodules(task, { from, to: tip.commit }, mainCheckout(task.repo));
+  return unsharedSubmodules(root, task, { from, to: tip.commit }, mainCheckout(task.repo));
 }
 
 /** A remote-tracking ref can outlive its branch, so the remote is asked too. Offline, the ref is believed. */

@@ -23,8 +23,8 @@ export async function compareCommits(sides: Sides): Promise<Comparison> {
     .query<Row, Key>("SELECT ahead, behind, verdict, start FROM comparisons WHERE tip = ? AND base = ? AND context = ?")
     .get(...key);
   if (cached) return { ...cached, start: JSON.parse(cached.start) };
-  const divergence = await readDivergence(sides);
-  const comparison = { ...divergence, verdict: await verdictOn(sides, divergence) };
+  const { shared, ...divergence } = await readDivergence(sides);
+  const comparison = { ...divergence, verdict: await verdictOn(sides, divergence, shared) };
   // A shallow clone finds its shared history when it is deepened.
   if (comparison.verdict !== "unrelated") remember(key, comparison);
   return comparison;
@@ -50,16 +50,18 @@ export function forgetComparisons(): void {
 async function verdictOn(
   { task: { repo }, tip, base }: Sides,
   { ahead, behind, start }: Divergence,
+  shared: string[],
 ): Promise<Comparison["verdict"]> {
   if (start === null && (ahead === 0 || behind === 0)) return ahead === 0 ? "ancestor" : "unmerged";
   if (start?.commit === tip && start.why === "landed") return "squashed";
   if (start?.why === "reverted") return "unmerged";
   // With no commit of its own, its branch may still be all that keeps what the base dropped.
-  const from = start && ahead > 0 ? start.commit : await mergeBase(repo.root, base.commit, tip);
-  if (from === null) return "unrelated";
+  const from =
+    start && ahead > 0 ? start.commit : shared.length === 1 ? shared[0] : await mergeBase(repo.root, base.commit, tip);
+  if (!from) return "unrelated";
   const span = { from, to: tip };
-  const [edits, held] = await Promise.all([readEdits(repo.root, span), isHeld(repo, span, base.commit)]);
-  return edits.length === 0 ? "empty" : held ? "squashed" : "unmerged";
+  if ((await readEdits(repo.root, span)).length === 0) return "empty";
+  return (await isHeld(repo, span, base.commit)) ? "squashed" : "unmerged";
 }
 
 function remember(key: Key, { ahead, behind, verdict, start }: Comparison): void {

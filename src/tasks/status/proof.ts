@@ -1,7 +1,18 @@
 // Whether a base holds a change, judged by content. A base that took the change and later edited those lines still
 // counts as holding it. One that took it back does not.
 
-import { effectOf, isSameEntry, lackingIn, parseEdits, RAW, readEdits, type Span } from "../../git/effect.ts";
+import {
+  ABSENT,
+  type Edit,
+  type Entry,
+  effectOf,
+  isSameEntry,
+  lackingIn,
+  parseEdits,
+  RAW,
+  readEdits,
+  type Span,
+} from "../../git/effect.ts";
 import { git, splitNul } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 
@@ -12,7 +23,7 @@ const TRIED_COMMITS = 20;
 /** For a change that may have reached `base` in any way, such as a squash made by hand. */
 export async function isHeld(repo: Repo, span: Span, base: string): Promise<boolean> {
   if ((await lackingIn(repo, span, base)).length === 0) return true;
-  const suspects = await possibleArrivals(repo, span, base);
+  const suspects = (await hasTouched(repo, span, base)) ? await possibleArrivals(repo, span, base) : [];
   if (suspects.length === 0 || (await isWhollyAbsent(repo, span, base))) return false;
   for (const commit of suspects) {
     if ((await lackingIn(repo, span, commit)).length === 0) return !(await isUndone(repo, span, commit, base));
@@ -52,6 +63,17 @@ async function isWhollyAbsent(repo: Repo, { from, to }: Span, base: string): Pro
   return !fields.some((path, index) => index % 3 === 1 && own.has(path) && !own.has(fields[index + 1] ?? ""));
 }
 
+/** False spares a search of history: the base has no trace of the change, under its own paths or moved. */
+async function hasTouched(repo: Repo, span: Span, base: string): Promise<boolean> {
+  const [own, theirs] = await Promise.all([
+    readEdits(repo.root, span),
+    readEdits(repo.root, { from: span.from, to: base }),
+  ]);
+  const paths = new Set(theirs.map(({ path }) => path));
+  const isAdded = ({ before }: Edit): boolean => before.mode === ABSENT;
+  return own.some(({ path }) => paths.has(path)) || (own.some(isAdded) && theirs.some(isAdded));
+}
+
 /** The base's commits by which it had touched every path of the change, likeliest first. */
 async function possibleArrivals(repo: Repo, span: Span, base: string): Promise<string[]> {
   const edits = (await readEdits(repo.root, span)).slice(0, SEARCHED_PATHS);
@@ -60,7 +82,7 @@ async function possibleArrivals(repo: Repo, span: Span, base: string): Promise<s
     ...["--no-merges", "--no-show-signature", "--format=%x01%H", ...RAW, base, `^${span.to}`, "--"],
     ...edits.map(({ path }) => path),
   ]);
-  const latest = new Map<string, (typeof edits)[number]["after"]>();
+  const latest = new Map<string, Entry>();
   const found = log.split("\x01").flatMap((record) => {
     const touched = parseEdits(record);
     for (const { path, after } of touched) latest.set(path, after);

@@ -18,7 +18,7 @@ import { store } from "../../platform/store/store.ts";
 import { counted } from "../../platform/text.ts";
 import type { Tip } from "../base.ts";
 import type { Task } from "../task.ts";
-import { isUndone } from "./proof.ts";
+import { isHeld, isUndone } from "./proof.ts";
 
 export type Start = { commit: string; why: "landed" | "dropped" | "reverted" };
 
@@ -34,7 +34,8 @@ type Landing = { task: string | null; head: string; base: string; merged: string
 /** The subject of a commit by which a merge tells git that its second parent is dealt with. */
 const RECORD = "Record that";
 
-export async function readDivergence(sides: Sides): Promise<Divergence> {
+/** `shared` are the commits at which the task's history meets the base's. */
+export async function readDivergence(sides: Sides): Promise<Divergence & { shared: string[] }> {
   const { task, tip, base } = sides;
   const { repo } = task;
   const args = ["rev-list", "--left-right", "--topo-order", "--no-commit-header", "--format=%m%H %P%x09%s"];
@@ -48,9 +49,9 @@ export async function readDivergence(sides: Sides): Promise<Divergence> {
   const heads = await readReflog(repo, task.gitDir, "HEAD");
   const reverted = behind > 0 ? await revertedStart(sides, shared, landings, heads) : null;
   const start = await laterStart(sides, commits.toReversed(), landings, reverted, heads[0]?.commit);
-  if (!start) return { ahead: commits.length, behind, start };
+  if (!start) return { ahead: commits.length, behind, start, shared };
   const ahead = await git(repo.root, ["rev-list", "--count", ...ownRange(tip, base.commit, start), "--"]);
-  return { ahead: Number(ahead), behind, start };
+  return { ahead: Number(ahead), behind, start, shared };
 }
 
 /** The task's own commits, as revisions for `git log`. */
@@ -83,13 +84,18 @@ export function describeStart({ why }: Start, base: string): string {
     : `${base} has reverted it`;
 }
 
+export function hasEverLanded({ id }: Task): boolean {
+  return store().query("SELECT 1 FROM landings WHERE task_id = ?").get(id) !== null;
+}
+
 /** Tells a person of commits on the task's branch that are not brought along. */
 export async function startRemarks({ repo, name }: Task, base: Tip, start: Start | null): Promise<string[]> {
   if (start?.why === "reverted") return [`${base.name} had taken back work of "${name}", which is applied again.`];
   if (start?.why !== "dropped") return [];
   const range = `${base.commit}...${start.commit}`;
   const ids = await git(repo.root, ["rev-list", "--right-only", "--cherry-pick", "--no-merges", range, "--"]);
-  if (ids === "") return [];
+  const from = await mergeBase(repo.root, base.commit, start.commit);
+  if (ids === "" || (from && (await isHeld(repo, { from, to: start.commit }, base.commit)))) return [];
   const commits = `${counted(ids.split("\n").length, "commit")} up to ${start.commit.slice(0, 7)}`;
   return [`Left out ${commits}: "${name}" began there, and ${base.name} does not have that history.`];
 }
@@ -178,7 +184,6 @@ async function isOnOtherSide({ task, base, others }: Sides, commit: string, wasH
   return false;
 }
 
-/** `shared` are the commits at which the task's history meets the base's. */
 async function revertedStart(
   { task, tip, base }: Sides,
   shared: string[],
@@ -195,12 +200,15 @@ async function revertedStart(
   let from = to;
   while (from !== task.fork) {
     const onto = landings.get(from)?.onto;
-    // The last parent of a merge is what the task took in, and its own changes are those beyond that.
-    const before = onto
-      ? await mergeBase(repo.root, from, onto)
-      : made.has(from) && (await git(repo.root, ["rev-parse", `${from}^@`])).split("\n").at(-1);
-    if (!before || before === from) break;
-    from = before;
+    const met = onto ? await mergeBase(repo.root, from, onto) : null;
+    if (met !== null && met !== from) from = met;
+    else if (!made.has(from)) break;
+    else {
+      // The last parent of a merge is what the task took in, and its own changes are those beyond that.
+      const parent = (await git(repo.root, ["rev-parse", `${from}^@`])).split("\n").at(-1);
+      if (!parent) break;
+      from = parent;
+    }
   }
   const isReverted = from !== to && (await isUndone(repo, { from, to }, to, base.commit));
   return isReverted ? { commit: from, why: "reverted" } : null;

@@ -197,3 +197,17 @@ test("a pull request does not bring back a commit that its base has dropped", as
   expect(await land(repo, "cart")).toMatchObject({ outcome: "landed" });
   expect([repo.exists("cart.txt"), repo.exists("secret")]).toEqual([true, false]);
 });
+
+test("GitHub is not asked for a rebase that would drop the changes in a merge commit", async () => {
+  await using lab = new Lab();
+  const { repo, github } = await hostedRepo(lab);
+  github.onHead = ({ head }) => github.setCheck(head, "test", "success");
+  const task = await repo.task("cart");
+  await task.commit({ "cart.txt": "1" });
+  await repo.commit({ news: "" });
+  await repo.git("push", "-q", "origin", "main");
+  await task.git("merge", "--no-commit", "main");
+  await task.commit({ adapted: "2" });
+  expect(await land(repo, "cart", "--method", "rebase")).toMatchObject(held("blocked", /a rebase would drop/));
+  expect(github.merges).toEqual([]);
+});

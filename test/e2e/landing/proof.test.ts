@@ -60,6 +60,21 @@ test("a revert of one of its commits, or a reset of the base, undoes a landing t
   expect(await filesOn(repo)).toEqual(["README.md", "a", "b", "news"]);
 });
 
+test("a second revert counts as the first did, and a revert of the revert does not", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await (await repo.task("cart")).commit({ "cart.txt": "cart\n" });
+  for (const method of ["rebase", "merge", "squash"]) {
+    await repo.json("land", "cart", "--keep", "--method", method);
+    expect([repo.exists("cart.txt"), (await merged(repo))[0][1]]).toEqual([true, "landed"]);
+    await repo.git("revert", "--no-edit", ...(method === "merge" ? ["-m", "1"] : []), "HEAD");
+    expect(await merged(repo)).toEqual([["no", "ready"]]);
+  }
+  await repo.git("revert", "--no-edit", "HEAD");
+  await repo.commit({ "cart.txt": "better\n" });
+  expect(await repo.json("prune")).toMatchObject([{ removed: true }]);
+});
+
 test.each([false, true])("a squash made by hand stays merged when the base goes on (old git: %p)", async (isOld) => {
   await using lab = new Lab();
   if (isOld) ageGit(lab, "2.34.1");

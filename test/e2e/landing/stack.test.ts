@@ -88,3 +88,13 @@ test("the children of a discarded parent go on without its commits, or back to i
   await repo.json("land", "ui");
   expect(await filesOn(repo)).toEqual(["README.md", "ui"]);
 });
+
+test("what a child landed in a parent that is then discarded is the child's own again", async () => {
+  await using lab = new Lab();
+  const { repo, ui } = await stack(lab);
+  await repo.json("land", "ui", "--keep", "--method", "rebase");
+  await ui.commit({ more: "more\n" });
+  await repo.json("rm", "api", "--discard-commits");
+  await repo.json("land", "ui");
+  expect(await filesOn(repo)).toEqual(["README.md", "more", "ui"]);
+});
