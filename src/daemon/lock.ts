@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { liveDaemon } from "../model/daemon.ts";
 import { failed } from "../platform/errors.ts";
 import { tryLock } from "../platform/lock.ts";
-import { processesWithOpen } from "../platform/open-files.ts";
 import { realPath, stateDir } from "../platform/paths.ts";
 import { signalProcess } from "../platform/process.ts";
-import { commandLineOf, inspectProcess, isAlive, type ProcessIdentity } from "../platform/process-identity.ts";
+import type { ProcessIdentity } from "../platform/process-identity.ts";
+import { commandLineOf, inspectProcess, isAlive } from "../platform/process-identity.ts";
+import { SYSTEM } from "../platform/system/index.ts";
 
 /** Two processes that try the lock at the same instant can both miss it. */
 const LOCK_TRIES = 10;
@@ -28,7 +29,7 @@ export async function daemonLock(): Promise<Disposable> {
 
 /** Returns the id of the process that was ended, if there was one. `known` is the daemon that the store names. */
 export async function endLockHolder(known: ProcessIdentity | null = null): Promise<number | null> {
-  const holders = processesWithOpen(realPath(lockPath())).flatMap((pid) =>
+  const holders = (SYSTEM.withOpen(realPath(lockPath())) ?? []).flatMap((pid) =>
     pid !== known?.pid && / daemon run\b/.test(commandLineOf(pid)) ? (inspectProcess(pid) ?? []) : [],
   );
   const daemons = [...(known ? [known] : []), ...holders];

@@ -6,18 +6,11 @@
 //             a landing's last step                            working or waiting
 
 import { refused } from "../platform/errors.ts";
-import { listFolder } from "../platform/files.ts";
-import { readlinkSync } from "../platform/lazy-fs.ts";
 import { isWithin, realPath } from "../platform/paths.ts";
-import {
-  inspectProcess,
-  isAlive,
-  mayDescendFrom,
-  type ProcessIdentity,
-  thisProcess,
-} from "../platform/process-identity.ts";
+import type { ProcessIdentity } from "../platform/process-identity.ts";
+import { inspectProcess, isAlive, mayDescendFrom, thisProcess } from "../platform/process-identity.ts";
 import { store, transaction } from "../platform/store/store.ts";
-import { AGENT_NAMES } from "../runtimes/runtime.ts";
+import { agentsIn } from "../runtimes/processes.ts";
 import { stateOf } from "./agent-state.ts";
 import { newId } from "./ids.ts";
 import type { AgentState, Session } from "./sessions.ts";
@@ -65,7 +58,7 @@ export function holdersOf({ id }: Pick<Held, "id">): Holder[] {
   return [...leases, ...sessions.flatMap(sessionHolder)];
 }
 
-/** The holders, or failing those, on Linux, any agent without hooks that was started there by hand. */
+/** The holders, or failing those, any agent without hooks that was started there by hand. */
 export function occupantsOf(task: Held, except: (holder: Holder) => boolean = () => false): Holder[] {
   const holders = holdersOf(task).filter((holder) => !except(holder));
   return holders.length > 0 || task.path === null
@@ -172,32 +165,9 @@ function sessionHolder(session: Session): Holder[] {
   ];
 }
 
-export function isAgentProcess({ name }: { name: string }): boolean {
-  return AGENT_NAMES.some((agent) => name === agent || name === `${agent}-code`);
-}
-
 function agentsRunningIn(path: string): Holder[] {
-  return listFolder(process.platform === "linux" ? "/proc" : "").flatMap((entry) => {
-    const found = /^\d+$/.test(entry) && isWithin(workingDirectory(entry), path) ? inspectProcess(Number(entry)) : null;
-    return found && isAgentProcess(found)
-      ? [
-          {
-            key: `process:${entry}`,
-            mode: "present" as const,
-            since: "",
-            label: found.name,
-            pid: found.pid,
-            started: found.started,
-          },
-        ]
-      : [];
+  return agentsIn(path).flatMap(({ pid, agent }) => {
+    const started = inspectProcess(pid)?.started;
+    return started ? { key: `process:${pid}`, mode: "present", since: "", label: agent, pid, started } : [];
   });
-}
-
-function workingDirectory(pid: string): string {
-  try {
-    return readlinkSync(`/proc/${pid}/cwd`);
-  } catch {
-    return "";
-  }
 }

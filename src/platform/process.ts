@@ -57,7 +57,7 @@ export async function run(argv: string[], { cwd, env, input, timeoutMs }: RunOpt
 /** As `run`, for the few callers that cannot wait on a promise. */
 export function runSync(argv: string[], { cwd, env, timeoutMs }: Omit<RunOptions, "input"> = {}): RunResult {
   const child = explainingSpawn(argv, cwd, () =>
-    Bun.spawnSync(argv, { cwd, env: childEnvironment(env), timeout: timeoutMs }),
+    Bun.spawnSync(argv, { cwd, env: childEnvironment(env), timeout: timeoutMs, killSignal: "SIGKILL" }),
   );
   const timedOut = child.exitedDueToTimeout ?? false;
   return { code: child.exitCode ?? 124, stdout: child.stdout.toString(), stderr: child.stderr.toString(), timedOut };

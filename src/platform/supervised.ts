@@ -65,7 +65,7 @@ export async function runSupervised(argv: string[], options: SupervisedOptions):
   const end = (why: SupervisedResult["ended"]): void => {
     if (ending) return;
     ended = why;
-    ending = endProcessTree(tree);
+    ending = endProcessTree(tree, true);
   };
   const cancel = (): void => end("cancel");
   const guarded = (callback: () => void): void => {

@@ -7,6 +7,7 @@ import { listFolder } from "../platform/files.ts";
 import { childEnvironment, lastLine } from "../platform/process.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
 import { shellLine } from "../platform/shell-quote.ts";
+import { packingTar, TAR_ENVIRONMENT } from "../platform/tar.ts";
 
 const BLOCK_BYTES = 1024 * 1024;
 
@@ -42,9 +43,8 @@ export async function packParcel(release: string): Promise<Parcel> {
 }
 
 async function tarOf(folder: string): Promise<Uint8Array<ArrayBuffer>> {
-  // The variable keeps macOS's tar from adding a `._` file for each one.
-  const tar = Bun.spawn(["tar", "-C", folder, "-chf", "-", JOIN_SCRIPT, "blocks", "home"], {
-    env: childEnvironment({ COPYFILE_DISABLE: "1" }),
+  const tar = Bun.spawn([...(await packingTar()), "-C", folder, "-chf", "-", JOIN_SCRIPT, "blocks", "home"], {
+    env: childEnvironment(TAR_ENVIRONMENT),
     stdio: ["ignore", "pipe", "pipe"],
   });
   const [code, bytes, stderr] = await Promise.all([tar.exited, tar.stdout.bytes(), tar.stderr.text()]);

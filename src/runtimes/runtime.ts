@@ -106,6 +106,8 @@ export type CallerId = { id: string; isSubagent: boolean };
 export type Runtime = {
   /** As its makers write it. */
   title: string;
+  /** What a list of processes may call it. macOS gives the first 16 bytes of the name of the file that runs. */
+  processName: RegExp;
   /** Its own folder of settings and sessions, and the variable that moves it. */
   home: { variable: string; folder(): string };
   interactive: Interactive;

@@ -1,17 +1,17 @@
 // A task's row. Whatever goes wrong with one is a remark: the task is usable without.
 
 import { repoSlug } from "../git/repo.ts";
-import { expectAgent, isAgentExpected, isAgentProcess, occupantsOf } from "../model/leases.ts";
+import { expectAgent, isAgentExpected, occupantsOf } from "../model/leases.ts";
 import { editTask, recordAt } from "../model/tasks.ts";
 import { messageOf } from "../platform/errors.ts";
 import { toolPath } from "../platform/paths.ts";
 import { findUserProgram } from "../platform/process.ts";
-import { ancestors } from "../platform/process-identity.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { stateIsWritable } from "../platform/store/store.ts";
 import { ensureRow, rowsOf, searchRows } from "../rows/choose.ts";
 import { findRelay } from "../rows/cmux/index.ts";
 import type { Row, RowKey } from "../rows/rows.ts";
+import { mayRunUnderAgent } from "../runtimes/processes.ts";
 import { taskSettings } from "./settings.ts";
 import { type Task, updateTask } from "./task.ts";
 
@@ -113,7 +113,7 @@ export async function closeRow(task: Task): Promise<string[]> {
   const rows = rowsOf(row);
   try {
     if (await rows.holdsCaller(row)) {
-      const hasAgent = [...ancestors()].some(isAgentProcess) || (await rows.runsAgent?.(row));
+      const hasAgent = mayRunUnderAgent() || (await rows.runsAgent?.(row));
       if (hasAgent) return ["Its row stays open, since an agent is running in it."];
       // The Mac ends this session, and with it this process, once it has closed its own row.
       const relay = await findRelay();

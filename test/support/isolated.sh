@@ -21,7 +21,10 @@ trap 'chmod -R u+rwX "$scratch"; rm -rf "$scratch"' EXIT
 trap 'exit 130' INT TERM
 mkdir "$scratch/home"
 if [ "$(uname)" = Darwin ]; then
-  set -- sandbox-exec -p '(version 1)(allow default)(deny network-outbound (remote ip))(allow network-outbound (remote ip "localhost:*"))' "$@"
+  # /bin/ps is setuid, which no sandbox may start.
+  set -- sandbox-exec -p '(version 1)(allow default)
+    (allow process-exec (with no-sandbox) (literal "/bin/ps"))
+    (deny network-outbound (remote ip))(allow network-outbound (remote ip "localhost:*"))' "$@"
 elif [ "$(id -u)" = 0 ]; then
   set -- unshare --net --mount sh "$here/isolated.sh" --inside "$storage" "$@"
 else

@@ -18,6 +18,8 @@ strace strace -
 xz xz-utils xz
 curl curl -
 ps procps -
+lsof lsof -
+bsdtar libarchive-tools -
 chromium chromium chromium
 ip iproute2 -
 unshare util-linux -'

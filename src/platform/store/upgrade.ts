@@ -7,7 +7,8 @@ import { stateDir, toolPath } from "../paths.ts";
 import { runSync, startDetached } from "../process.ts";
 import type { ProcessIdentity } from "../process-identity.ts";
 import { isAlive } from "../process-identity.ts";
-import { readProc, TREE_VARIABLE } from "../process-tree.ts";
+import { TREE_VARIABLE } from "../process-tree.ts";
+import { SYSTEM } from "../system/index.ts";
 
 /** `daemon` is there when one was running, and says what became of it. */
 export type Upgrade = { backup: string; daemon?: "restarted" | "restarting" | "failed" };
@@ -41,16 +42,11 @@ export function backUp(path: string, version: number): string {
 export function restartDaemon(database: Database, mayWait: boolean): Upgrade["daemon"] {
   const daemon = database.query<ProcessIdentity, []>("SELECT pid, started FROM daemon").get();
   if (!daemon || !isAlive(daemon)) return undefined;
-  const own = environmentOf(daemon.pid);
+  const own = SYSTEM.environment(daemon.pid);
   const cleared = own && Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
   const options = { cwd: "/", env: { ...cleared, ...own, WT_HOME: stateDir(), [TREE_VARIABLE]: undefined } };
   const argv = [toolPath("wt"), "daemon", "restart"];
   if (mayWait && !process.env.WT_JOB_ID) return runSync(argv, options).code === 0 ? "restarted" : "failed";
   startDetached(argv, options);
   return "restarting";
-}
-
-function environmentOf(pid: number): Record<string, string> | null {
-  const entries = [...readProc(String(pid), "environ", "utf8").matchAll(/([^=\0]+)=([^\0]*)\0/g)];
-  return entries.length > 0 ? Object.fromEntries(entries.map(([, name, value]) => [name, value])) : null;
 }

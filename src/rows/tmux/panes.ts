@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { findProgram, run } from "../../platform/process.ts";
+import { run } from "../../platform/process.ts";
 import type { TerminalIo } from "../rows.ts";
 import { tmux, tryTmux } from "./cli.ts";
 
@@ -40,7 +40,8 @@ export async function findPane(target: string): Promise<Pane | null> {
 
 /** The names of the programs that have the pane's keyboard. */
 export async function foregroundPrograms({ tty }: Pane): Promise<string[]> {
-  if (!findProgram("ps")) return [];
-  const { stdout } = await run(["ps", "-o", "stat=,comm=", "-t", tty.replace("/dev/", "")]);
+  // ps may be missing, or refused by a sandbox.
+  const argv = ["ps", "-o", "stat=,comm=", "-t", tty.replace("/dev/", "")];
+  const { stdout } = await run(argv, { timeoutMs: 3000 }).catch(() => ({ stdout: "" }));
   return [...stdout.matchAll(/^ *[RSID]\S*\+\S* +(.*)/gm)].map(([, program = ""]) => basename(program));
 }

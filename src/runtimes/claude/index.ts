@@ -7,6 +7,8 @@ import { claudePlugin } from "./plugin.ts";
 
 export const claude: Runtime = {
   title: "Claude Code",
+  // Its own installer names the file after its version.
+  processName: /^(claude(-code|\.exe)?|\d+\.\d+\.\d+)$/,
   home: claudeHome,
   interactive: {
     start(launch) {

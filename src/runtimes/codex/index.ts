@@ -12,6 +12,7 @@ const CallIds = v.object({ sessionId: v.optional(v.string()), threadId: v.option
 
 export const codex: Runtime = {
   title: "Codex",
+  processName: /^codex(-code|-(aarch64|x86_64)-.*)?$/,
   home: codexHome,
   interactive: {
     start: (launch) => ({ session: null, args: [...terminalArguments(launch), ...promptArgument(launch.prompt)] }),

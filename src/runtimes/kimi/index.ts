@@ -15,6 +15,7 @@ const kimiHome = cliHome("KIMI_CODE_HOME", ".kimi-code");
 /** It has no `transcript`: Kimi ties a session to its folder, in a database of its own. */
 export const kimi: Runtime = {
   title: "Kimi",
+  processName: /^kimi(-code)?$/,
   home: kimiHome,
   screen: { read: (screen) => readPromptBox(screen, { marker: /^ *│ >(?:\s|$)/ }), showsBusy: false },
   interactive: {

@@ -46,7 +46,7 @@ function processChanges(
   { hook_event_name: name }: Payload,
 ): Partial<Session> {
   if (known && state !== "exited" && name !== "SessionStart" && name !== "UserPromptSubmit") return {};
-  const agent = agentProcess();
+  const agent = agentProcess(known);
   const shared = agent !== null && DIALECTS[runtime].isSharedServer?.(commandLineOf(agent.pid)) === true;
   return { process: agent, shared, pane: (!shared && process.env.TMUX_PANE) || null, askedFor: null };
 }

@@ -5,6 +5,7 @@ import { failed } from "../../platform/errors.ts";
 import { listFolder, writeAtomic } from "../../platform/files.ts";
 import { lastLine, run } from "../../platform/process.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
+import { packingTar, TAR_ENVIRONMENT } from "../../platform/tar.ts";
 import { VERSION } from "../../platform/version.ts";
 import { compile } from "../build.ts";
 import { CHECKOUT, toolNames } from "../checkout.ts";
@@ -43,8 +44,7 @@ export async function buildArchive(platform: Platform, out: string, compress: bo
 /** Archives `folder`/coppice, in place of any archive that `out` had for the platform. */
 export async function pack(folder: string, platform: Platform, out: string, compress: boolean): Promise<Archive> {
   const tar = `coppice-${VERSION}-${platform}.tar`;
-  // Owned by root, since a tar run by root restores the owner.
-  await runStep(["tar", "--owner=0", "--group=0", "--numeric-owner", "-cf", tar, "coppice"], folder);
+  await runStep([...(await packingTar()), "-cf", tar, "coppice"], folder);
   if (compress) await runStep([...XZ, tar], folder);
   const name = compress ? `${tar}.xz` : tar;
   const megabytes = measure(join(folder, name), compress ? MAX_ARCHIVE_MB : Infinity);
@@ -61,9 +61,8 @@ export function finishRelease(out: string): void {
   writeAtomic(join(out, "SHA256SUMS"), [...archives.sort(), "install.sh"].map(line).join(""));
 }
 
-/** COPYFILE_DISABLE keeps the tar of macOS from adding ._ files. */
 async function runStep(argv: string[], cwd: string): Promise<void> {
-  const { code, stderr } = await run(argv, { cwd, env: { COPYFILE_DISABLE: "1" } });
+  const { code, stderr } = await run(argv, { cwd, env: TAR_ENVIRONMENT });
   if (code !== 0) throw failed("pack-failed", `${argv[0]} failed: ${lastLine(stderr)}`, "Fix that, then run it again.");
 }
 

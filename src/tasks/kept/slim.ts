@@ -7,7 +7,7 @@ import type { Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeEmptyFolder, removeTree } from "../../platform/folders.ts";
 import { tryLock } from "../../platform/lock.ts";
-import { isFolderInUse } from "../../platform/open-files.ts";
+import { SYSTEM } from "../../platform/system/index.ts";
 import { pendingNames, taskLockPath } from "../journal.ts";
 import { type Kept, keptIds, keptPath, keptTree, pointAt, readKept, transitPath } from "./shelf.ts";
 
@@ -26,7 +26,7 @@ export function stow(repo: Repo, kept: Kept, cleanFiles: string[]): void {
     for (const folder of kept.dropped) removeTree(join(tree, folder));
     // As it was, this would lead a git that is run here to the next task of the same name.
     pointAt(tree, keptPath(repo, id, "git"));
-    if (isFolderInUse(tree)) {
+    if (SYSTEM.isInUse(tree) !== false) {
       writeAtomic(keptPath(repo, id, POSTPONED), joinNul(cleanFiles), { durable: false });
       return;
     }

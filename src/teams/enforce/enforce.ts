@@ -10,6 +10,7 @@ import type { ToolCall } from "../../runtimes/dialect.ts";
 import { isNotePath, scopeCheck, type Violation } from "../../tasks/scope.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { mailRoot } from "../team.ts";
+import { caseBlindCheck, mayIgnoreCase, respelled } from "./letter-case.ts";
 import { type Layout, type Surroundings, trespassReason, violationReason, zoneOf } from "./verdict.ts";
 import { filesOf, followPath, type Write } from "./writes.ts";
 
@@ -22,7 +23,8 @@ export async function outOfScope(
     call.kind === "edit"
       ? call.paths.flatMap(readings)
       : (await import("./shell-writes.ts")).shellWrites(call.command, call.cwd);
-  const check = scopeCheck(task.scope);
+  const ignoresCase = mayIgnoreCase(task.path);
+  const check = (ignoresCase ? caseBlindCheck : scopeCheck)(task.scope);
   const violationsOf = (write: Write): Violation[] =>
     filesOf(write).flatMap((file) => check(file.slice(task.path.length + 1)) ?? []);
   // Most calls stay in scope, and need not pay for a list of every other worktree.
@@ -31,7 +33,7 @@ export async function outOfScope(
   const around = writes.every(isPlain) ? null : surroundingsOf(task);
   if (!around) return undefined;
   const violations: Violation[] = [];
-  for (const write of writes) {
+  for (const write of ignoresCase ? writes.map((each) => asSpelledIn(around, each)) : writes) {
     const zone = zoneOf(write.path, around);
     if (zone.kind === "own") violations.push(...violationsOf(write));
     else if (zone.kind !== "free") return trespassReason(write.path, zone, await withMailboxes(around));
@@ -47,6 +49,11 @@ export async function outOfScope(
 function isInCheckout(path: string, top: string): boolean {
   if (path === top) return true;
   return isWithin(path, top) && !existsSync(join(path, ".git")) && isInCheckout(dirname(path), top);
+}
+
+function asSpelledIn({ task, others, repoRoot, commonDir, mailRoot }: Layout, { path, tree }: Write): Write {
+  const folders = [task.path, ...others.map((other) => other.path), repoRoot, commonDir, mailRoot];
+  return { path: respelled(path, folders), tree: tree && respelled(tree, folders) };
 }
 
 /** Only a denial needs them. */

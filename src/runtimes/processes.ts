@@ -1,0 +1,30 @@
+// Tells an agent CLI among processes.
+
+import { basename } from "node:path";
+import { ancestors, commandLineOf, isInspected } from "../platform/process-identity.ts";
+import { SYSTEM } from "../platform/system/index.ts";
+import type { ProcessInfo } from "../platform/system/system.ts";
+import { AGENT_NAMES, type AgentName } from "./runtime.ts";
+import { RUNTIMES } from "./runtimes.ts";
+
+/** macOS names a process after the file that runs, whatever link led there and whatever title it takes. */
+const INTERPRETER = /^(node|bun)(\.exe)?$/;
+
+export function agentOf({ pid, name }: Pick<ProcessInfo, "pid" | "name">): AgentName | undefined {
+  const script = INTERPRETER.test(name) ? commandLineOf(pid).split(" ", 2) : [];
+  const names = [name, ...script.map((word) => basename(word))];
+  return AGENT_NAMES.find((agent) => names.some((each) => RUNTIMES[agent].processName.test(each)));
+}
+
+/** Where no process's folder can be read, every agent on the machine may be there. */
+export function agentsIn(folder: string): { pid: number; agent: AgentName }[] {
+  return (SYSTEM.workingIn(folder) ?? SYSTEM.list() ?? []).flatMap((found) => {
+    const agent = agentOf(found);
+    return agent ? { pid: found.pid, agent } : [];
+  });
+}
+
+/** Whether this process is a command of an agent. Where its ancestors cannot be inspected, it may be. */
+export function mayRunUnderAgent(): boolean {
+  return [...ancestors()].some((above) => !isInspected(above) || agentOf(above));
+}
