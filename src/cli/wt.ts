@@ -7,12 +7,14 @@ import { jobs } from "./menu/jobs.ts";
 import { landing } from "./menu/landing.ts";
 import { sessions } from "./menu/sessions.ts";
 import { setup } from "./menu/setup.ts";
+import { steering } from "./menu/steering.ts";
 import { tasks } from "./menu/tasks.ts";
 import { teams } from "./menu/teams.ts";
 import { ui } from "./menu/ui.ts";
 
 const MENUS: [string, Menu][] = [
   ["Tasks", { ...tasks, ...ui }],
+  ["Steering", steering],
   ["Landing", landing],
   ["Sessions", sessions],
   ["Teams", teams],

@@ -2,7 +2,9 @@
 
 import { isAlive } from "../platform/process-identity.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { livePresence, presenceOf } from "./presence.ts";
 import { type AgentState, type Session, sessionsOf } from "./sessions.ts";
+import { lastTurn } from "./turns.ts";
 
 /** The state that most needs a person comes first. */
 export const BY_URGENCY: AgentState[] = ["waiting", "working", "idle", "exited"];
@@ -13,8 +15,12 @@ export function stateOf({ id, runtime, state, process, updatedAt }: Session): Ag
   return (state !== "idle" && RUNTIMES[runtime].ownState?.(id, process.pid, updatedAt)) || state;
 }
 
-/** The most urgent state among a task's sessions; null when it has had none. */
+/** The most urgent state among a task's sessions, its screen and its turn; null when it has had no agent. */
 export function agentState(task: { id: string }): AgentState | null {
   const states = sessionsOf(task).map(stateOf);
-  return BY_URGENCY.find((state) => states.includes(state)) ?? null;
+  const { launched, owesTurn, dialog } = livePresence(task);
+  if (launched) states.push("idle");
+  if (owesTurn || lastTurn(task)?.outcome === null) states.push("working");
+  if (dialog) states.push("waiting");
+  return BY_URGENCY.find((state) => states.includes(state)) ?? (presenceOf(task).launched ? "exited" : null);
 }

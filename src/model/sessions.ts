@@ -4,6 +4,7 @@ import { locate } from "../git/repo.ts";
 import { realPath } from "../platform/paths.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
 import { store, transaction } from "../platform/store/store.ts";
+import type { Terminal } from "../rows/rows.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
 import { appendEvent } from "./events.ts";
 import { recordAt } from "./tasks.ts";
@@ -24,6 +25,9 @@ export type Place = {
 export type Label = { entered: string | null; state: Exclude<AgentState, "exited"> | null };
 export const NO_LABEL: Label = { entered: null, state: null };
 
+/** `text` names the tool and what it would do. `sign` is a part of that which its dialog must show. */
+export type PermissionRequest = { id: string; text: string; sign: string };
+
 export type Session = Place & {
   id: string;
   runtime: AgentName;
@@ -40,6 +44,11 @@ export type Session = Place & {
   shared: boolean;
   /** The tmux pane that it runs in, such as "%3". */
   pane: string | null;
+  terminal?: Terminal | null;
+  /** Where its CLI records it, as of its last prompt. */
+  transcript?: string;
+  /** What it has asked leave for. The first is the one to answer. */
+  requests?: PermissionRequest[];
   /** What its row was last made to show. */
   label: Label;
   /** News for the model, which the next hook delivers. */

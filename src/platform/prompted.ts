@@ -16,7 +16,7 @@ export type Prompting = {
 export async function runPrompted(
   argv: string[],
   { text, ready }: Prompting,
-  { cwd, env }: { cwd: string; env: Environment },
+  { cwd, env, onStart }: { cwd: string; env: Environment; onStart?: (pid: number) => void },
 ): Promise<number> {
   const { stdin, stdout } = process;
   const decoder = new TextDecoder();
@@ -38,6 +38,7 @@ export async function runPrompted(
       },
     },
   });
+  onStart?.(child.pid);
   const type = (bytes: Buffer): void => void child.terminal?.write(bytes);
   const resize = (): void => child.terminal?.resize(stdout.columns, stdout.rows);
   const forward = (signal: NodeJS.Signals): void => child.kill(signal);

@@ -7,5 +7,13 @@ export function isTerminal(descriptor: 0 | 1 | 2): boolean {
   );
 }
 
-/** What a terminal shows. With a cursor, which counts from zero, `text` has its styles as escape sequences. */
-export type Screen = { text: string; cursor: { x: number; y: number } | null };
+/**
+ * What a terminal shows. With a cursor, which counts from zero, `text` has its styles as escape sequences.
+ * `isScrolling`: keys would not reach the program. `isWatched`: a person may be looking at it.
+ */
+export type Screen = {
+  text: string;
+  cursor: { x: number; y: number } | null;
+  isScrolling: boolean;
+  isWatched: boolean;
+};

@@ -1,12 +1,10 @@
 // The terminal that this process runs in. Hooks ask at every event, so only the environment is read.
-import type { Row } from "./rows.ts";
-
-export type Terminal = { kind: Row["kind"]; id: string };
+import type { Terminal } from "./rows.ts";
 
 /** The innermost, since tmux may run inside cmux. */
 export function terminalHere(): Terminal | null {
-  const { TMUX_PANE: pane, CMUX_WORKSPACE_ID: workspace } = process.env;
-  if (pane) return { kind: "tmux", id: pane };
+  const { TMUX: server, TMUX_PANE: pane, CMUX_WORKSPACE_ID: workspace } = process.env;
+  if (pane) return { kind: "tmux", id: pane, server: server?.replace(/(,-?\d+){2}$/, "") };
   return workspace ? { kind: "cmux", id: workspace } : null;
 }
 

@@ -1,7 +1,6 @@
 // A hook changes labels, so each is loaded without the rest of its adapter.
 
-import type { Terminal } from "./here.ts";
-import type { Row, RowLabel, ShowLabel } from "./rows.ts";
+import type { Row, RowLabel, ShowLabel, Terminal } from "./rows.ts";
 
 const LABELS: Record<Row["kind"], () => Promise<ShowLabel>> = {
   tmux: async () => (await import("./tmux/label.ts")).showTmuxLabel,

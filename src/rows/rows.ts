@@ -30,13 +30,22 @@ export type RowLabel = { title: string | null; state: "working" | "waiting" | "i
 
 export type ShowLabel = (terminal: string, label: RowLabel, changed: Record<keyof RowLabel, boolean>) => Promise<void>;
 
-/** Reads and types into one terminal, which is known by its id: a tmux pane's, or a cmux workspace's. */
+export type Terminal = {
+  kind: Row["kind"];
+  /** A tmux pane's id, or a cmux workspace's. */
+  id: string;
+  /** The socket of its tmux server. Without one, it is this process's own. */
+  server?: string;
+};
+
+/** Reads and types into one terminal. */
 export type TerminalIo = {
-  /** Null while keys would not reach the program there, as when the person is scrolling back. */
-  capture(terminal: string): Promise<Screen | null>;
+  /** Null when it is gone. */
+  capture(): Promise<Screen | null>;
   /** The text stays text, and is not submitted. */
-  paste(terminal: string, text: string): Promise<void>;
-  press(terminal: string, key: "enter"): Promise<void>;
+  paste(text: string): Promise<void>;
+  /** "enter", or a digit. The caller has looked at what it will reach. */
+  press(key: string): Promise<void>;
 };
 
 /** Where a task's terminal shows. Nothing but `focus` may take the person's attention. */
@@ -55,7 +64,8 @@ export type Rows = {
   close(row: Row): Promise<void>;
   /** Makes it the row of `to`, a key on the same machine. What runs there goes on. Its id may change. */
   rename(row: Row, from: RowKey, to: RowKey): Promise<Row>;
-  io?: TerminalIo;
+  /** The terminal that is in front there. */
+  terminalOf(row: Row): Terminal;
   /** Shows how each task stands. Those with no row here are passed over. */
   pills?(tasks: PillFacts[]): Promise<void>;
   /** Whether the program knows of an agent in the row, even one that was started by hand. */

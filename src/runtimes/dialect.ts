@@ -34,6 +34,11 @@ export type Payload = {
   tool_response: Record<string, unknown>;
   name?: string;
   worktree_path?: string;
+  transcript_path?: string;
+  /** UserPromptSubmit. */
+  prompt?: string;
+  /** Stop. */
+  last_assistant_message?: string;
   /** StopFailure: what went wrong, in the CLI's words. */
   failure?: string;
 };

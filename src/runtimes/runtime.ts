@@ -55,7 +55,9 @@ export type Turn = {
   promptFile: string;
 };
 
-export type Usage = { input_tokens: number | null; output_tokens: number | null; cost_usd: number | null };
+export type Usage = Record<keyof Tokens | "cost_usd", number | null>;
+/** Those read from a cache are part of `input_tokens` too. */
+export type Tokens = { input_tokens: number; cached_input_tokens: number; output_tokens: number };
 export type FailureKind = "no-login" | "rate-limit" | "unknown-session" | "runtime-error";
 
 /** What a line of a turn's output can say. */
@@ -64,6 +66,17 @@ export type TurnEvent =
   | { type: "text" | "tool" | "denied"; text: string }
   | { type: "usage"; usage: Usage }
   | { type: "failure"; kind: FailureKind; text: string };
+
+export type TurnEnd = "finished" | "failed" | "interrupted";
+
+/** What a line of a transcript can say. `id` is that of the model's response, and `total` the session's cost so far. */
+export type Entry =
+  | { type: "begin"; at: string; key: string }
+  | { type: "prompt"; at: string; text: string }
+  | { type: "reply"; at: string; id: string; text: string; isFinal: boolean }
+  | { type: "tokens"; at: string; id: string; tokens: Tokens }
+  | { type: "end"; at: string; outcome: TurnEnd; text?: string }
+  | { type: "cost"; total: number };
 
 /** The part of a runtime that jobs use. */
 export type Headless = {
@@ -95,10 +108,15 @@ export type Interactive = {
   resume(session: string, launch: Launch): string[];
   /** The stored session to resume: `known` if the CLI has it, else the first begun in `cwd` since that time. */
   findSession(cwd: string, since: Date, known: string | null): string | null;
+  /** The arguments that hand an open session a message, with no key typed. */
+  queue?(session: string, text: string): string[];
 };
 
 /** `draft` is what has been typed, from the start of the box to the cursor's line. */
 export type Prompt = { draft: string; empty: boolean; busy: boolean };
+
+/** `yes` and `no` are the digits that allow this once and that refuse, where its menu has them. */
+export type Dialog = { question: string; text: string; yes?: string; no?: string };
 
 /** The session that something came from. For a subagent, `id` is that of the session above it. */
 export type CallerId = { id: string; isSubagent: boolean };
@@ -135,6 +153,10 @@ export type Runtime = {
     showsBusy: boolean;
   };
   transcript?: {
+    locate(session: string): string | undefined;
+    readLine(line: string): Entry[];
+    /** The transcripts of the subagents of the session that has this one. */
+    subagents?(path: string): string[];
     /** Lets a session that worked in `from` be resumed in `to`. Its agent must have ended. Safe to repeat. */
     move(session: string, from: string, to: string): void;
   };

@@ -8,14 +8,14 @@ import type { TaskEdit } from "../model/tasks.ts";
 import { briefOf, isPiloted } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
-import { signalProcess } from "../platform/process.ts";
-import { isAlive } from "../platform/process-identity.ts";
 import { transaction } from "../platform/store/store.ts";
 import type { AgentName, Launch } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
 import { taskSettings } from "../tasks/settings.ts";
-import { requireFolder, type Task, taskEnvironment, updateTask } from "../tasks/task.ts";
-import { findInstalled, planLaunch, runLaunch } from "./launcher.ts";
+import { requireFolder, type Task, updateTask } from "../tasks/task.ts";
+import type { InstalledAgent } from "./launcher.ts";
+import { findInstalled, planLaunch } from "./launcher.ts";
+import { runAttended } from "./steering/attended-run.ts";
 
 /** What the agent of a task on autopilot is told. */
 export const UNATTENDED = `This task runs unattended. Commit your work on this branch before you end your turn, and do not merge or push it: wt checks it, and tells you if anything needs fixing. If you cannot go on without a person, end your turn with a line that starts with "NEEDS A PERSON:" and says why.`;
@@ -34,12 +34,8 @@ export async function runAgent(
   prepare: (task: Task) => Promise<string[]>,
 ): Promise<number> {
   requireFolder(before);
-  const agent = edit.agent ?? before.agent ?? taskSettings(before.repo).agent;
-  if (agent === "none")
-    throw failed("no-agent", `"${before.name}" has no agent.`, `Give it one: wt run ${before.name} --agent claude`);
-  const installed = await findInstalled(agent);
-  if (!installed) throw failed("no-program", `${agent} is not installed.`, `Install it, then: wt run ${before.name}`);
-
+  const installed = await requireAgent(before, edit.agent ?? before.agent);
+  const { agent } = installed;
   const args = userArguments(before, agent);
   using _claim = claim(before, agent);
   const task = updateTask(before, edit);
@@ -56,17 +52,17 @@ export async function runAgent(
   const plan = planLaunch(installed, launch, earlier);
   const { session } = plan;
   updateTask(task, { agent, launch: { at: (earlier && task.launch?.at) || new Date().toISOString(), session } });
-  return await runLaunch(plan, taskEnvironment(task));
+  return await runAttended(task, agent, plan, !earlier && launch.prompt !== "");
 }
 
-/** Ends the agent that `wt run` started, which passes the signal on, and waits for it. Its session can be resumed. */
-export async function stopAgent(task: Task): Promise<void> {
-  const running = runnerOf(task);
-  if (!running) return;
-  signalProcess(running.pid, "SIGTERM");
-  for (const deadline = Date.now() + 15_000; isAlive(running); await Bun.sleep(50)) {
-    if (Date.now() > deadline) throw refused("running", `${running.label} did not end.`, "End it in its row.");
-  }
+/** Throws unless the task has an agent, and that is installed. */
+export async function requireAgent(task: Task, chosen = task.agent): Promise<InstalledAgent> {
+  const agent = chosen ?? taskSettings(task.repo).agent;
+  if (agent === "none")
+    throw failed("no-agent", `"${task.name}" has no agent.`, `Give it one: wt run ${task.name} --agent claude`);
+  const installed = await findInstalled(agent);
+  if (installed) return installed;
+  throw failed("no-program", `${agent} is not installed.`, `Install it, then: wt run ${task.name}`);
 }
 
 /** What a sandboxed agent must write to commit from a linked worktree. Hooks and config stay read-only. */

@@ -1,12 +1,17 @@
 // The one way to start an agent on a terminal: a task's, the driver, or a team's coordinator.
 
+import { writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { runAttached } from "../platform/attached.ts";
 import type { Environment } from "../platform/process.ts";
 import { findUserProgram } from "../platform/process.ts";
 import { runPrompted } from "../platform/prompted.ts";
+import { isTerminal } from "../platform/terminal.ts";
 import type { AgentName, Launch } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
+
+/** The main screen and a cursor, with no extended keys, bracketed paste, or reports of focus and mouse. */
+const PLAIN_MODES = "\x1b[<u\x1b[>4m\x1b[?1049l\x1b[?25h\x1b[?2004l\x1b[?1004l\x1b[?1000l\x1b[?1003l\x1b[?1006l\r\n";
 
 export type InstalledAgent = { agent: AgentName; program: string };
 
@@ -45,7 +50,24 @@ export function planLaunch(
 }
 
 /** Runs it on this terminal, and returns its exit code. */
-export function runLaunch({ argv, cwd, env, typed }: LaunchPlan, variables: Environment = {}): Promise<number> {
-  const options = { cwd, env: { ...variables, ...env } };
-  return typed ? runPrompted(argv, typed, options) : runAttached(argv, options);
+export async function runLaunch(
+  { argv, cwd, env, typed }: LaunchPlan,
+  variables: Environment = {},
+  onStart?: (pid: number) => void,
+): Promise<number> {
+  const options = { cwd, env: { ...variables, ...env }, onStart };
+  const code = await (typed ? runPrompted(argv, typed, options) : runAttached(argv, options));
+  if (code > 128) await restoreTerminal();
+  return code;
+}
+
+/** An agent that dies of a signal leaves its screen and its keyboard modes to the shell that follows. */
+async function restoreTerminal(): Promise<void> {
+  try {
+    if (!isTerminal(0) || !isTerminal(1)) return;
+    writeSync(1, PLAIN_MODES);
+    await runAttached(["stty", "sane"]);
+  } catch {
+    // The terminal may have gone first.
+  }
 }

@@ -4,6 +4,7 @@ import type { Repo } from "../git/repo.ts";
 import { occupantsOf } from "../model/leases.ts";
 import { WtError } from "../platform/errors.ts";
 import { closeWindow, findPane, ownWindow } from "../rows/tmux/index.ts";
+import { viewOf, whyNotType } from "../sessions/steering/typing.ts";
 import { checkRemoval, removeTask } from "../tasks/removal/remove.ts";
 import type { Obstacle } from "../tasks/removal/verdict.ts";
 import { readTaskChanges } from "../tasks/scope-audit.ts";
@@ -15,8 +16,8 @@ import { existingLocalFiles } from "./init/local-files.ts";
 import { removeRootBlock, rootDocs } from "./init/root-docs.ts";
 import { memberTasks, openSessionsOf } from "./members.ts";
 import { mailRoot, rememberTopology } from "./team.ts";
-import { whyNotIdle } from "./tmux/panes.ts";
 import { WATCH_WINDOW } from "./tmux/up.ts";
+import { whyNoIdleAgent } from "./tmux/watch.ts";
 import type { Topology } from "./topology/schema.ts";
 
 /** `reason` says why a member stays. `archive` holds the mail and notes of one that went. */
@@ -65,7 +66,8 @@ async function idlesInOwnWindow({ repo, name }: Task): Promise<boolean> {
   const window = await ownWindow(repo, name);
   const pane = window && (await findPane(window));
   const sessions = openSessionsOf(repo, name);
-  return !!pane && sessions.every((session) => session.pane === pane.id) && (await whyNotIdle(pane, sessions)) === null;
+  if (!pane || sessions.some((session) => session.pane !== pane.id)) return false;
+  return !(await whyNoIdleAgent(pane, sessions)) && !whyNotType(await viewOf({ kind: "tmux", id: pane.id }));
 }
 
 async function dismiss(

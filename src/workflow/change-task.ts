@@ -11,7 +11,7 @@ import { listFolder } from "../platform/files.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { transaction } from "../platform/store/store.ts";
 import { listSome } from "../platform/text.ts";
-import { stopAgent } from "../sessions/launch.ts";
+import { stopAgent } from "../sessions/steering/stop.ts";
 import { baseTips } from "../tasks/base.ts";
 import { BRANCH_PREFIX, checkedName } from "../tasks/name.ts";
 import { lockTask } from "../tasks/recovery.ts";

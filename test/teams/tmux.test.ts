@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { readPrompt } from "../../src/runtimes/runtimes.ts";
+import { readScreen } from "../../src/runtimes/runtimes.ts";
 import { fillPlaceholders } from "../../src/teams/tmux/command-line.ts";
 
 const RULE = "\x1b[38;5;2m──────\x1b[39m";
@@ -22,7 +22,7 @@ test.each([
   ["a shell with Claude's marker", ["", "❯ ", ""], 2, "none"],
   ["a working agent", [...boxed("❯ "), "esc to interrupt"], 2, "busy"],
 ])("%s", (_name, lines, cursorX, expected) => {
-  const prompt = readPrompt({ text: lines.join("\n"), cursor: { x: cursorX, y: 1 } });
+  const { prompt } = readScreen({ text: lines.join("\n"), cursor: { x: cursorX, y: 1 } });
   expect(!prompt ? "none" : prompt.busy ? "busy" : prompt.empty ? "empty" : "typed").toBe(expected);
 });
 

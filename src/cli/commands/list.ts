@@ -1,5 +1,6 @@
 import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
+import { noteDisplayed } from "../../sessions/steering/requests.ts";
 import { knownRepos } from "../../tasks/repos.ts";
 import { readStates } from "../../tasks/status/status.ts";
 import type { TaskLine } from "../../workflow/status/listing.ts";
@@ -49,6 +50,7 @@ async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine[]> {
     if (pills) await (await import("../../tasks/pills.ts")).refreshPills(repo, states);
     tasks.push(...(await readLines(repo, states)));
   }
+  noteDisplayed(tasks);
   return tasks;
 }
 

@@ -2,6 +2,8 @@ import { pullOf } from "../../landing/pull-request/record.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine, listSome, printable, timeAgo } from "../../platform/text.ts";
+import type { Usage } from "../../runtimes/runtime.ts";
+import { noteDisplayed } from "../../sessions/steering/requests.ts";
 import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflicts/forecast.ts";
 import { findRow } from "../../tasks/row.ts";
 import { describeViolation } from "../../tasks/scope.ts";
@@ -31,7 +33,9 @@ export default command({
     json: jsonFlag,
   },
   async run(args) {
-    answer(args.json, await describe(await targetTask(args), args.diff), render);
+    const shown = await describe(await targetTask(args), args.diff);
+    noteDisplayed([shown]);
+    answer(args.json, shown, render);
   },
 });
 
@@ -82,6 +86,12 @@ function conflictLines({ base, tasks, overlaps_only }: Awaited<ReturnType<typeof
   return (overlaps_only && lines.length > 0 ? [...lines, OVERLAPS_ONLY] : lines).join("\n");
 }
 
+function describeUsage({ input_tokens, cached_input_tokens, output_tokens, cost_usd }: Usage): string | null {
+  if (input_tokens === null) return null;
+  const cached = cached_input_tokens ? ` (${cached_input_tokens} cached)` : "";
+  return `${input_tokens} tokens in${cached}, ${output_tokens} out${cost_usd === null ? "" : `, $${cost_usd.toFixed(2)}`}`;
+}
+
 function render(shown: Awaited<ReturnType<typeof describe>>): string {
   const section = (title: string, text = ""): string =>
     text &&
@@ -102,6 +112,7 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ["last commit", timeAgo(shown.last_commit_at)],
     ["agent", [shown.agent, shown.model].filter(Boolean).join(", ")],
     ["agent state", stateCell(shown.agent_state)],
+    ["usage", describeUsage(shown.usage)],
     ["row", shown.row && `${shown.row.kind} ${shown.row.id}`],
     ["ports", shown.port && `${shown.port}-${shown.port + 9}`],
     ["may write", shown.scope?.allow.join(", ")],
@@ -111,6 +122,10 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
   ]);
   return [
     `${paint("bold", printable(shown.name))}\n${fields}`,
+    section(
+      "Asks to use",
+      shown.permission ? `${shown.permission.text}\n\nAnswer with: wt answer ${shown.name} yes|no` : "",
+    ),
     section("Brief", shown.brief),
     section("Commits", shown.commits.map(({ commit, subject }) => `${commit.slice(0, 7)} ${subject}`).join("\n")),
     section(

@@ -28,6 +28,13 @@ export async function targetTask(args: { name?: string; repo?: string }): Promis
   throw usage("no-task", "You are not inside a task.", "Name one; see them with: wt list");
 }
 
+/** The named tasks, or else the one you are in. */
+export async function targetTasks({ name, repo }: { name: string[]; repo?: string }): Promise<Task[]> {
+  const tasks: Task[] = [];
+  for (const one of name.length > 0 ? name : [undefined]) tasks.push(await targetTask({ name: one, repo }));
+  return tasks;
+}
+
 export function remark(remarks: string[]): void {
   for (const text of remarks) log.warn(text);
 }

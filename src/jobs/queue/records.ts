@@ -12,7 +12,8 @@ type NewRow = JobChanges & Pick<Job, "id" | "number" | "state"> & { key: string 
 const COLUMNS = `id, number, kind, state, repo, agent, action, title, task_id,
   (SELECT name FROM tasks WHERE tasks.id = task_id) AS task, pull_request, issue, comment, expected_head,
   head, "commit", model, timeout_ms, attempt, held, not_before, parent_job_id, root_job_id, delegation_id,
-  delegation_depth, delegation, runtime, session, temporary_worker, input_tokens, output_tokens, cost_usd, created_at,
+  delegation_depth, delegation, runtime, session, temporary_worker, input_tokens, cached_input_tokens, output_tokens,
+  cost_usd, created_at,
   started_at, finished_at, result, error`;
 
 /** By id, or by number alone. */

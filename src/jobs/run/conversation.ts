@@ -81,5 +81,10 @@ function recordTurn(job: Job, { session, usage, denied, failure }: TurnOutcome):
 function sum(before: Usage, added: Usage): Usage {
   const total = (key: keyof Usage): number | null =>
     added[key] === null ? before[key] : (before[key] ?? 0) + added[key];
-  return { input_tokens: total("input_tokens"), output_tokens: total("output_tokens"), cost_usd: total("cost_usd") };
+  return {
+    input_tokens: total("input_tokens"),
+    cached_input_tokens: total("cached_input_tokens"),
+    output_tokens: total("output_tokens"),
+    cost_usd: total("cost_usd"),
+  };
 }

@@ -82,7 +82,12 @@ function since(before: Partial<Usage>, reported: Usage): Usage {
     const [total, earlier] = [reported[key], before[key] ?? 0];
     return total !== null && total >= earlier ? total - earlier : total;
   };
-  return { input_tokens: added("input_tokens"), output_tokens: added("output_tokens"), cost_usd: added("cost_usd") };
+  return {
+    input_tokens: added("input_tokens"),
+    cached_input_tokens: added("cached_input_tokens"),
+    output_tokens: added("output_tokens"),
+    cost_usd: added("cost_usd"),
+  };
 }
 
 function absorb(outcome: TurnOutcome, events: TurnEvent[]): void {

@@ -13,11 +13,21 @@ const Connected = v.object({ workspace_id: v.string() });
 const EMPTY_PROMPT = /[$%#>❯➜»λ]$/;
 
 /** cmux gives neither styles nor the cursor. It refuses to type over an agent's draft or dialog. */
-const io: TerminalIo = {
-  capture: async (id) => ({ text: await cmux(["read-screen", "--workspace", id]), cursor: null }),
-  paste: async (id, text) => void (await cmux(["send", "--workspace", id, "--paste", "--", text])),
-  press: async (id, key) => void (await cmux(["send-key", "--workspace", id, key])),
-};
+export function cmuxIo(id: string): TerminalIo {
+  const row = ["--workspace", id];
+  return {
+    capture: async () => ({
+      text: await cmux(["read-screen", ...row]),
+      cursor: null,
+      isScrolling: false,
+      isWatched: true,
+    }),
+    paste: async (text) => void (await cmux(["send", ...row, "--paste", "--", text])),
+    async press(key) {
+      await cmux(key === "enter" ? ["send-key", ...row, key] : ["send", ...row, "--force", "--", key]);
+    },
+  };
+}
 
 export const cmuxRows: Rows = {
   async find(key) {
@@ -52,11 +62,12 @@ export const cmuxRows: Rows = {
   },
 
   async runIn({ id }, _key, command) {
-    if ((await runsAgent(id)) || !EMPTY_PROMPT.test((await io.capture(id))?.text ?? "")) {
+    const io = cmuxIo(id);
+    if ((await runsAgent(id)) || !EMPTY_PROMPT.test((await io.capture())?.text ?? "")) {
       throw failed("cmux-busy", "Its cmux row is not at an empty prompt, so nothing was typed there.", "Go to it.");
     }
-    await io.paste(id, shellLine(command));
-    await io.press(id, "enter");
+    await io.paste(shellLine(command));
+    await io.press("enter");
   },
 
   holdsCaller: async ({ id }) => sameId(id, process.env.CMUX_WORKSPACE_ID),
@@ -73,7 +84,7 @@ export const cmuxRows: Rows = {
     return row;
   },
 
-  io,
+  terminalOf: (row) => row,
 
   pills: showPills,
 

@@ -8,6 +8,13 @@ export function tryTmux(args: string[], options: RunOptions = {}): Promise<RunRe
   return run(["tmux", "-u", ...args.map(asText)], { timeoutMs: TIMEOUT_MS, ...options });
 }
 
+/** Runs several in one call, up to the first that fails. */
+export function tryTmuxSequence(commands: string[][]): Promise<RunResult> {
+  return run(["tmux", "-u", ...commands.flatMap((command) => [...command.map(asText), ";"])], {
+    timeoutMs: TIMEOUT_MS,
+  });
+}
+
 /** Runs commands in a client that can attach with no terminal, and leaves at once. The caller checks their effect. */
 export async function asControlClient(commands: string[][]): Promise<void> {
   const words = commands.flatMap((command) => [...command.map(asText), ";"]);

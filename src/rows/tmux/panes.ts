@@ -1,32 +1,39 @@
 import { basename } from "node:path";
 import { run } from "../../platform/process.ts";
 import type { TerminalIo } from "../rows.ts";
-import { tmux, tryTmux } from "./cli.ts";
+import { tmux, tryTmux, tryTmuxSequence } from "./cli.ts";
 
 export type Pane = { id: string; session: string; tty: string };
 
-export const paneIo: TerminalIo = {
-  async capture(pane) {
-    const [state, capture] = await Promise.all([
-      tryTmux(["display-message", "-p", "-t", pane, "#{cursor_x} #{cursor_y} #{pane_in_mode}"]),
-      tryTmux(["capture-pane", "-p", "-e", "-t", pane]),
-    ]);
-    const [x = 0, y = 0, inCopyMode] = state.stdout.split(" ").map(Number);
-    return capture.code === 0 && inCopyMode === 0 ? { text: capture.stdout, cursor: { x, y } } : null;
-  },
+export function paneIo(pane: string, server?: string): TerminalIo {
+  const socket = server ? ["-S", server] : [];
+  return {
+    async capture() {
+      const state = "#{cursor_x} #{cursor_y} #{pane_in_mode} #{window_active_clients}";
+      // One call, so that the cursor is that of the text.
+      const { code, stdout } = await tryTmuxSequence([
+        [...socket, "capture-pane", "-p", "-e", "-t", pane],
+        ["display-message", "-p", "-t", pane, state],
+      ]);
+      const lines = stdout.trimEnd().split("\n");
+      const [x = 0, y = 0, inMode, viewers] = (lines.pop() ?? "").split(" ").map(Number);
+      if (code !== 0) return null;
+      return { text: lines.join("\n"), cursor: { x, y }, isScrolling: inMode !== 0, isWatched: viewers !== 0 };
+    },
 
-  async paste(pane, text) {
-    const buffer = `coppice-${crypto.randomUUID()}`;
-    await tmux(["load-buffer", "-b", buffer, "-"], { input: text });
-    try {
-      await tmux(["paste-buffer", "-p", "-r", "-b", buffer, "-t", pane]);
-    } finally {
-      await tryTmux(["delete-buffer", "-b", buffer]);
-    }
-  },
+    async paste(text) {
+      const buffer = `coppice-${crypto.randomUUID()}`;
+      await tmux([...socket, "load-buffer", "-b", buffer, "-"], { input: text });
+      try {
+        await tmux([...socket, "paste-buffer", "-p", "-r", "-b", buffer, "-t", pane]);
+      } finally {
+        await tryTmux([...socket, "delete-buffer", "-b", buffer]);
+      }
+    },
 
-  press: async (pane, key) => void (await tmux(["send-keys", "-t", pane, key])),
-};
+    press: async (key) => void (await tmux([...socket, "send-keys", "-t", pane, key])),
+  };
+}
 
 /** The active pane of a target; null when there is none. Names must match whole, where tmux would take a prefix. */
 export async function findPane(target: string): Promise<Pane | null> {

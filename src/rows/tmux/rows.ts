@@ -5,7 +5,6 @@ import { vmSessionEnvironment } from "../cmux/vm-session.ts";
 import type { Row, RowKey, Rows } from "../rows.ts";
 import { rowSettings } from "../settings.ts";
 import { asControlClient, ownSession, tmux, tmuxLiteral, tryTmux } from "./cli.ts";
-import { paneIo } from "./panes.ts";
 
 /** A running tmux server gives new sessions its own, older environment; these must be the caller's. */
 const INHERITED = new RegExp(
@@ -57,7 +56,7 @@ export const tmuxRows: Rows = {
     throw failed("tmux-failed", `tmux did not rename the session ${row.id}.`, "Close it, then attach again.");
   },
 
-  io: paneIo,
+  terminalOf: ({ id }) => ({ kind: "tmux", id: `=${id}:` }),
 };
 
 /** The session that holds a pane, with that pane's window brought to its front. Null when the pane is gone. */

@@ -4,6 +4,7 @@ import type { Runtime } from "../runtime.ts";
 import { claudeHome, moveTranscript, readOwnState, transcriptOf } from "./files.ts";
 import { claudeHeadless } from "./headless.ts";
 import { claudePlugin } from "./plugin.ts";
+import { readClaudeEntries, subagentTranscripts } from "./transcript.ts";
 
 export const claude: Runtime = {
   title: "Claude Code",
@@ -34,5 +35,10 @@ export const claude: Runtime = {
   },
   ownState: readOwnState,
   screen: { read: (screen) => readPromptBox(screen, { marker: /^❯(?:\s|$)/ }), showsBusy: true },
-  transcript: { move: moveTranscript },
+  transcript: {
+    locate: transcriptOf,
+    readLine: readClaudeEntries,
+    subagents: subagentTranscripts,
+    move: moveTranscript,
+  },
 };

@@ -5,6 +5,22 @@ import type { FailureKind, TurnEvent } from "../runtime.ts";
 
 const Count = v.nullish(v.number(), 0);
 
+export const ClaudeTokens = v.pipe(
+  v.object({
+    input_tokens: Count,
+    cache_creation_input_tokens: Count,
+    cache_read_input_tokens: Count,
+    output_tokens: Count,
+  }),
+  v.transform(
+    ({ input_tokens, cache_creation_input_tokens: written, cache_read_input_tokens: read, output_tokens }) => ({
+      input_tokens: input_tokens + written + read,
+      cached_input_tokens: read,
+      output_tokens,
+    }),
+  ),
+);
+
 const Block = v.object({
   type: v.string(),
   text: v.optional(v.string()),
@@ -19,12 +35,7 @@ const Result = v.object({
   errors: v.nullish(v.array(v.string()), []),
   api_error_status: v.nullish(v.number()),
   total_cost_usd: v.nullish(v.number(), null),
-  usage: v.object({
-    input_tokens: Count,
-    cache_creation_input_tokens: Count,
-    cache_read_input_tokens: Count,
-    output_tokens: Count,
-  }),
+  usage: ClaudeTokens,
   permission_denials: v.nullish(v.array(v.object({ tool_name: v.string(), tool_input: ToolInput })), []),
 });
 
@@ -51,11 +62,7 @@ export function readClaudeLine(text: string): TurnEvent[] {
 }
 
 function readResult(result: v.InferOutput<typeof Result>): TurnEvent[] {
-  const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = result.usage;
-  const input = input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
-  const events: TurnEvent[] = [
-    { type: "usage", usage: { input_tokens: input, output_tokens, cost_usd: result.total_cost_usd } },
-  ];
+  const events: TurnEvent[] = [{ type: "usage", usage: { ...result.usage, cost_usd: result.total_cost_usd } }];
   for (const { tool_name, tool_input } of result.permission_denials) {
     events.push({ type: "denied", text: describeCall(tool_name, tool_input) });
   }

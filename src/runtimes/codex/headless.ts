@@ -5,7 +5,7 @@ import { linesFromLast, readJsonLines, readLastLine } from "../common/lines.ts";
 import type { Headless, Policy } from "../runtime.ts";
 import { POLICIES } from "../runtime.ts";
 import { beganIn, codexHome, headOf, idOf, listRollouts, rolloutOf } from "./files.ts";
-import { complaintsIn, diagnoseCodex, readCodexLine } from "./stream.ts";
+import { CodexTokens, complaintsIn, diagnoseCodex, readCodexLine } from "./stream.ts";
 
 const SANDBOXES: Record<Policy, string> = {
   "read-only": "--sandbox=read-only",
@@ -15,8 +15,7 @@ const SANDBOXES: Record<Policy, string> = {
 };
 
 const NamedThread = v.object({ id: v.string(), thread_name: v.string() });
-const Tokens = v.object({ input_tokens: v.number(), output_tokens: v.number() });
-const TokenCount = v.object({ payload: v.object({ info: v.object({ total_token_usage: Tokens }) }) });
+const TokenCount = v.object({ payload: v.object({ info: v.object({ total_token_usage: CodexTokens }) }) });
 
 export const codexHeadless: Headless = {
   policies: POLICIES,

@@ -3,9 +3,10 @@ import { validate } from "../../platform/validate.ts";
 import { addDirs, promptArgument, withModel } from "../common/arguments.ts";
 import { readPromptBox } from "../common/prompt-box.ts";
 import type { CallerId, Launch, Runtime } from "../runtime.ts";
-import { beganAtTerminal, codexHome, idOf, listRollouts } from "./files.ts";
+import { beganAtTerminal, codexHome, idOf, listRollouts, rolloutOf } from "./files.ts";
 import { codexHeadless } from "./headless.ts";
 import { codexPlugin } from "./plugin.ts";
+import { readCodexEntries } from "./transcript.ts";
 
 /** Codex names the caller's thread and, where that is a subagent's, the session above it. */
 const CallIds = v.object({ sessionId: v.optional(v.string()), threadId: v.optional(v.string()) });
@@ -23,6 +24,7 @@ export const codex: Runtime = {
       const recent = rollouts.filter((path) => Bun.file(path).lastModified >= since.getTime());
       return idOf(recent.find((path) => beganAtTerminal(path, cwd, since)));
     },
+    queue: (session, text) => ["queue", `--thread=${session}`, `--message=${text}`],
   },
   headless: codexHeadless,
   plugin: codexPlugin,
@@ -37,8 +39,12 @@ export const codex: Runtime = {
     },
   },
   screen: { read: (screen) => readPromptBox(screen, { marker: /^›(?:\s|$)/, shaded: true }), showsBusy: true },
-  // No file has to move: a rollout is not filed by folder, and every resume names the folder to work in.
-  transcript: { move() {} },
+  transcript: {
+    locate: rolloutOf,
+    readLine: readCodexEntries,
+    // No file has to move: a rollout is not filed by folder, and every resume names the folder to work in.
+    move() {},
+  },
 };
 
 /** Codex's shared server would give every row the first row's environment, hence `--no-daemon`. */

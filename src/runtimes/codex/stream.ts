@@ -3,6 +3,12 @@ import * as v from "valibot";
 import { describeCall, parseLine } from "../common/lines.ts";
 import type { FailureKind, TurnEvent } from "../runtime.ts";
 
+export const CodexTokens = v.object({
+  input_tokens: v.number(),
+  cached_input_tokens: v.optional(v.number(), 0),
+  output_tokens: v.number(),
+});
+
 const Item = v.variant("type", [
   v.object({ type: v.literal("agent_message"), text: v.string() }),
   v.object({
@@ -20,7 +26,7 @@ const Line = v.variant("type", [
   v.object({ type: v.picklist(["item.started", "item.completed"]), item: Item }),
   v.object({
     type: v.literal("turn.completed"),
-    usage: v.object({ input_tokens: v.number(), output_tokens: v.number() }),
+    usage: CodexTokens,
   }),
   v.object({ type: v.literal("turn.failed"), error: v.object({ message: v.string() }) }),
 ]);

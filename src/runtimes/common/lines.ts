@@ -29,6 +29,15 @@ export function readLastLine<Schema extends v.GenericSchema>(
   return parseLine(schema, linesFromLast(path, marker)[0] ?? "");
 }
 
+/** The text of a message, which is a string or a list of parts. */
+export const Content = v.union([
+  v.string(),
+  v.pipe(
+    v.array(v.object({ text: v.optional(v.string()) })),
+    v.transform((parts) => parts.flatMap(({ text }) => text ?? []).join("\n")),
+  ),
+]);
+
 /** The arguments that say most about a tool call, by the names that the CLIs give them. */
 export const ToolInput = v.fallback(
   v.partial(v.object({ command: v.string(), file_path: v.string(), path: v.string(), pattern: v.string() })),

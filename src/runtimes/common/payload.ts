@@ -25,6 +25,11 @@ export function checkedPayload(fields: Record<string, unknown>, failureFields: s
     tool_response: fieldsOf(fields.tool_response),
     name: text("name"),
     worktree_path: text("worktree_path"),
+    transcript_path: text("transcript_path"),
+    prompt: Array.isArray(fields.prompt)
+      ? fields.prompt.map((part) => textField(fieldsOf(part), "text")).join("\n")
+      : text("prompt"),
+    last_assistant_message: text("last_assistant_message"),
     failure: event === "StopFailure" ? failureFields.map(text).find((cause) => cause?.trim()) : undefined,
   };
 }

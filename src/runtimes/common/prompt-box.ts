@@ -8,11 +8,14 @@ type Line = { all: string; typed: string };
 /** `marker` begins the box's first line. A `shaded` box may have blank lines for edges, in place of rules. */
 type Box = { marker: RegExp; shaded?: boolean };
 
-const RULE = /^\s*[╭╰]?─{3}/;
+export const MENU_FOOTER = /\b(enter|esc) (to )?(confirm|continue|select|submit|cancel)\b/i;
+export const RULE = /^\s*[╭╰]?─{3}/;
 const STATUS_LINES = 6;
+const BUSY = /\besc to interrupt\b/i;
+const EMPTY_HINT = /\? for shortcuts|← for agents/;
 
 export function readPromptBox({ text, cursor }: Screen, box: Box): Prompt | null {
-  if (!cursor) return null;
+  if (!cursor) return readPlainBox(text, box);
 
   const lines = splitByStyle(text);
   const first = lines.findLastIndex(({ all }, index) => index <= cursor.y && (box.marker.test(all) || RULE.test(all)));
@@ -24,6 +27,8 @@ export function readPromptBox({ text, cursor }: Screen, box: Box): Prompt | null
     return RULE.test(line) || (box.shaded === true && line.trim() === "");
   };
   if (!isEdge(first - 1) || !isEdge(cursor.y + 1)) return null;
+  // A menu marks its choice in the same way, and may leave the cursor on its footer.
+  if (!RULE.test(lines[first - 1]?.all ?? "") && MENU_FOOTER.test(lines[cursor.y]?.all ?? "")) return null;
   const draft = lines
     .slice(first, cursor.y + 1)
     .map(({ typed }) => typed.replace(box.marker, "").replaceAll("│", "").trim())
@@ -32,8 +37,23 @@ export function readPromptBox({ text, cursor }: Screen, box: Box): Prompt | null
   return {
     draft,
     empty: draft === "" && cursor.x <= marker.trimEnd().length + 1,
-    busy: around.some(({ all }) => /\besc to interrupt\b/i.test(all)),
+    busy: around.some(({ all }) => BUSY.test(all)),
   };
+}
+
+/** With no styles a placeholder looks like a draft, and only the hints under the box tell that it is empty. */
+function readPlainBox(text: string, { marker }: Box): Prompt | null {
+  const lines = text.trimEnd().split("\n");
+  const below = lines.findLastIndex((line) => RULE.test(line));
+  const first = lines.findLastIndex((line, index) => index < below && RULE.test(line)) + 1;
+  if (first === 0 || !marker.test(lines[first] ?? "") || lines.length - below > STATUS_LINES) return null;
+  const shown = lines
+    .slice(first, below)
+    .map((line) => line.replace(marker, "").replaceAll("│", "").trim())
+    .join(" ");
+  const empty = shown === "" || lines.slice(below).some((line) => EMPTY_HINT.test(line));
+  const busy = lines.slice(Math.max(0, first - STATUS_LINES)).some((line) => BUSY.test(line));
+  return { draft: empty ? "" : shown, empty, busy };
 }
 
 /** A placeholder is dim, but for its first letter, which may be drawn as the cursor. `typed` leaves it out. */

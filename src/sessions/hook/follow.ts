@@ -5,6 +5,7 @@ import { enteredWorktree, type Place, placeOf, type Session } from "../../model/
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
 import { commandLineOf } from "../../platform/process-identity.ts";
+import { terminalHere } from "../../rows/here.ts";
 import type { HookAnswer, Payload } from "../../runtimes/dialect.ts";
 import { DIALECTS } from "../../runtimes/dialects.ts";
 import { agentProcess } from "../agent-process.ts";
@@ -43,12 +44,14 @@ export function follow(session: Session, payload: Payload): Followed {
 /** Looked up only when it may have changed: on macOS that takes a child. */
 function processChanges(
   { process: known, state, runtime }: Session,
-  { hook_event_name: name }: Payload,
+  { hook_event_name: name, transcript_path: transcript }: Payload,
 ): Partial<Session> {
   if (known && state !== "exited" && name !== "SessionStart" && name !== "UserPromptSubmit") return {};
   const agent = agentProcess(known);
   const shared = agent !== null && DIALECTS[runtime].isSharedServer?.(commandLineOf(agent.pid)) === true;
-  return { process: agent, shared, pane: (!shared && process.env.TMUX_PANE) || null, askedFor: null };
+  const terminal = shared ? null : terminalHere();
+  const pane = terminal?.kind === "tmux" ? terminal.id : null;
+  return { process: agent, shared, pane, terminal, transcript, askedFor: null };
 }
 
 function placeChanges(session: Session, payload: Payload): Partial<Place> {

@@ -62,7 +62,11 @@ export function nextSubagents(running: string[], { hook_event_name: name, agent_
 export function failureChange({ hook_event_name: name, agent_id, failure }: Payload): Pick<Session, "failure"> {
   if (agent_id) return {};
   if (name === "UserPromptSubmit" || name === "SessionStart") return { failure: null };
-  if (name !== "StopFailure") return {};
-  const line = (failure ?? "an unknown error").replace(/[\s\p{Cc}]+/gu, " ").trim();
-  return { failure: line.slice(0, LONGEST_CAUSE).toWellFormed() };
+  return name === "StopFailure" ? { failure: causeOf(failure) } : {};
+}
+
+/** A CLI's report of a failure, as one short line. */
+export function causeOf(report: string | null | undefined): string {
+  const line = (report ?? "an unknown error").replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return line.slice(0, LONGEST_CAUSE).toWellFormed();
 }

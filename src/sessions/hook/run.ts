@@ -8,7 +8,7 @@ import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook, transaction } from "../../platform/store/store.ts";
 import { terminalHere } from "../../rows/here.ts";
-import type { Answer, Payload, Reply } from "../../runtimes/dialect.ts";
+import type { Answer, Payload, Reply, ToolCall } from "../../runtimes/dialect.ts";
 import { DIALECTS } from "../../runtimes/dialects.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { activeDirectory } from "../directory.ts";
@@ -65,7 +65,8 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
 
   const changes = differences(before, session);
   // A locked database must not cost the answer: the binding has been read, and still applies.
-  if (!stored || Object.keys(changes).length > 0) await logged(runtime, () => record(session, changes, payload));
+  if (!stored || marksTurn(payload) || touchesRequests(session, payload) || Object.keys(changes).length > 0)
+    await logged(runtime, () => record(session, changes, payload, event.call));
   const terminal = changes.label && terminalHere();
   if (terminal)
     await logged(runtime, async () =>
@@ -93,17 +94,40 @@ async function applyBinding({ name, session, directory }: HookEvent, payload: Pa
   return move ? (await import("./own-moves.ts")).judgeMove(session, move, payload) : {};
 }
 
-async function record(session: Session, changes: Partial<Session>, payload: Payload): Promise<void> {
+async function record(
+  session: Session,
+  changes: Partial<Session>,
+  payload: Payload,
+  call: ToolCall | null,
+): Promise<void> {
   const name = payload.hook_event_name;
-  // Subagents start and stop side by side, so their list is worked out again under the lock.
-  transaction(() => {
-    const subagents = nextSubagents(findSession(session.id)?.subagents ?? [], payload);
-    updateSession(session, { ...changes, subagents });
+  const turns = marksTurn(payload) ? await import("./turns.ts") : null;
+  const requests = touchesRequests(session, payload) ? await import("./requests.ts") : null;
+  // Subagents start, stop and ask side by side, so those lists are worked out again under the lock.
+  const needsCourier = transaction(() => {
+    const stored = findSession(session.id);
+    const updated = updateSession(session, {
+      ...changes,
+      subagents: nextSubagents(stored?.subagents ?? [], payload),
+      ...(requests && { requests: requests.nextRequests(stored?.requests ?? [], payload, call) }),
+    });
+    return turns?.noteTurn(updated, payload) ? updated.task : null;
   });
+  if (needsCourier) (await import("../steering/summon.ts")).summonCourier(needsCourier);
   if (name === "SessionStart") forgetStaleSessions();
   if (name !== "SessionStart" && name !== "UserPromptSubmit") return;
   const launch = recordAt(session.home)?.launch;
   if (launch && launch.session !== session.id) (await import("./launch-session.ts")).keepLaunchCurrent(session);
+}
+
+function marksTurn({ hook_event_name: name, agent_id: subagent }: Payload): boolean {
+  return (
+    !subagent && (name === "UserPromptSubmit" || name === "Stop" || name === "StopFailure" || name === "Interrupt")
+  );
+}
+
+function touchesRequests({ state, requests }: Session, { hook_event_name: name }: Payload): boolean {
+  return name === "PermissionRequest" ? state === "waiting" : Boolean(requests?.length);
 }
 
 function differences(before: Session, after: Session): Partial<Session> {

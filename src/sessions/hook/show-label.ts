@@ -1,6 +1,6 @@
 import type { Label } from "../../model/sessions.ts";
-import type { Terminal } from "../../rows/here.ts";
 import { labelRow } from "../../rows/label.ts";
+import type { Terminal } from "../../rows/rows.ts";
 import { taskAround } from "../../tasks/task.ts";
 
 /** Changes the terminal's row. `shown` is what it has now. */

@@ -24,6 +24,8 @@ export type InspectOptions = Waivers & {
   cwd?: string;
   /** Processes that are themselves asking for the removal, and so do not block it. This one never does, but by its jobs. */
   leaving?: number[];
+  /** Its agent will be ended first, so only a job or a command is in the way. */
+  endsAgent?: boolean;
 };
 
 /** The facts to judge, and what would be kept. */
@@ -39,7 +41,8 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
     onBranch ? null : readHead(task),
   ]);
   const isLeaving = ({ key, pid }: Holder): boolean =>
-    !key.startsWith("job:") && (pid === process.pid || !!options.leaving?.includes(pid));
+    !key.startsWith("job:") &&
+    (pid === process.pid || !!options.leaving?.includes(pid) || (!!options.endsAgent && !key.startsWith("command:")));
   const occupants = occupantsOf(missing ? { ...task, path: null } : task, isLeaving);
   const [entries, refs, included, head] = await reading;
   const standing = await readStanding(task, refs);
@@ -52,7 +55,9 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
   const facts: RemovalFacts = {
     name: task.name,
     occupants:
-      occupants.length > 0 ? occupants.map(({ label, pid }) => `${label} (process ${pid})`) : await agentsInRow(task),
+      occupants.length > 0 || options.endsAgent
+        ? occupants.map(({ label, pid }) => `${label} (process ${pid})`)
+        : await agentsInRow(task),
     callerInside: !missing && options.cwd !== undefined && isWithin(realPath(options.cwd), path),
     nestedWorktrees: linkedWorktrees(repo).flatMap((other) =>
       !missing && other.path !== path && !other.missing && isWithin(other.path, path) ? [other.path] : [],

@@ -42,7 +42,7 @@ export function removalObstacles(
   };
 
   if (facts.occupants.length > 0)
-    firm("in-use", `it is in use by ${listSome(facts.occupants)}`, "End that first; no flag overrides this.");
+    firm("in-use", `it is in use by ${listSome(facts.occupants)}`, "End that first. For an idle agent, --close does.");
   if (facts.callerInside) firm("inside", "you are inside it", "Go to another folder first.");
   if (facts.nestedWorktrees.length > 0)
     firm("nested", `it holds the worktree ${listSome(facts.nestedWorktrees)}`, "Remove that one first.");

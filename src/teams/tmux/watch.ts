@@ -2,17 +2,20 @@
 
 import { basename, join } from "node:path";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
+import type { Session } from "../../model/sessions.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { tryLock } from "../../platform/lock.ts";
 import type { Pane } from "../../rows/tmux/index.ts";
-import { displayOn, findPane } from "../../rows/tmux/index.ts";
+import { displayOn, findPane, foregroundPrograms } from "../../rows/tmux/index.ts";
+import { AGENT_NAMES } from "../../runtimes/runtime.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { typeInto } from "../../sessions/steering/typing.ts";
 import { type MailSummary, summarize, unreadPaths } from "../mail/list.ts";
 import { addReceipt, hasReceipt, listMailboxes } from "../mail/mailboxes.ts";
 import { openSessionsOf } from "../members.ts";
 import { findTopology, mailRoot } from "../team.ts";
 import type { NotifyMode } from "../topology/schema.ts";
 import { readTmuxFile, seenByOtherWatcher, tmuxConfigOf } from "./config.ts";
-import { submitTo, whyNotIdle } from "./panes.ts";
 
 export type WatchOptions = { session?: string; mode?: NotifyMode; once: boolean; report(line: string): void };
 
@@ -77,33 +80,44 @@ async function announce(
   const ownPane = sessions.find(({ pane }) => pane)?.pane;
   const pane = (await findPane(target)) ?? (ownPane ? await findPane(ownPane) : null);
   if (!pane) return `tmux has no ${target}`;
-  const obstacle = mode === "display" ? null : await whyNotIdle(pane, sessions);
-  if (obstacle) return obstacle;
   // Marked first: a watcher that is killed while typing must not type it again.
-  for (const { path } of messages) addReceipt(root, recipient, path, "announced");
-  const outcome = await say(pane, mode, first, messages, join(basename(root), recipient, "inbox"));
-  options.report(`${outcome} ${messages.map(({ id }) => id).join(", ")} for ${recipient}`);
-  return null;
-}
-
-async function say(
-  pane: Pane,
-  mode: NotifyMode,
-  first: MailSummary,
-  messages: MailSummary[],
-  inbox: string,
-): Promise<string> {
+  const mark = (): void => {
+    for (const { path } of messages) addReceipt(root, recipient, path, "announced");
+  };
+  const report = (outcome: string): null => {
+    options.report(`${outcome} ${messages.map(({ id }) => id).join(", ")} for ${recipient}`);
+    return null;
+  };
   if (mode === "display") {
+    mark();
+    const inbox = join(basename(root), recipient, "inbox");
     for (const message of messages)
       await displayOn(pane, `${headline(message)}. It is in ${inbox}: wt mail read ${message.id}`);
-    return "Displayed";
+    return report("Displayed");
   }
+  const absent = await whyNoIdleAgent(pane, sessions);
+  if (absent) return absent;
+  const typed = await typeInto({ kind: "tmux", id: pane.id }, noticeOf(mode, first, messages), { pasting: mark });
+  return typeof typed === "object" ? typed.why : report(typed ? "Typed" : "Typed, but could not submit,");
+}
+
+/** With no session, the pane must run an agent whose screen alone tells when it is at work. */
+export async function whyNoIdleAgent(pane: Pane, openSessions: Session[]): Promise<string | null> {
+  const sessions = openSessions.filter((session) => session.pane === pane.id);
+  const occupied = sessions.find(({ state }) => state !== "idle");
+  if (sessions.length > 0) return occupied ? `its agent is ${occupied.state}` : null;
+  const programs = (await foregroundPrograms(pane)).map((program) => /^\w*/.exec(program)?.[0]);
+  const runsAgent = AGENT_NAMES.some((name) => RUNTIMES[name].screen?.showsBusy && programs.includes(name));
+  return runsAgent ? null : "no agent is known to be in its pane";
+}
+
+function noticeOf(mode: NotifyMode, first: MailSummary, messages: MailSummary[]): string {
   const news = headline(first) + (messages.length > 1 ? ` and ${messages.length - 1} more` : "");
   const steps =
     mode === "codex-prompt"
       ? ", act on it, answer with wt mail reply if needed, then run wt mail done with its id"
       : "";
-  return (await submitTo(pane, `${news}. Run wt mail read${steps}.`)) ? "Typed" : "Typed, but could not submit,";
+  return `${news}. Run wt mail read${steps}.`;
 }
 
 /** Words alone: in a prompt box, signs such as @ and $ open menus, and a control character is a key. */

@@ -10,21 +10,19 @@ import { LANDING } from "../../landing/route.ts";
 import { lastEventOf } from "../../model/events.ts";
 import type { Holder } from "../../model/leases.ts";
 import { holdersOf, isAgentExpected, runKey } from "../../model/leases.ts";
-import type { AgentState } from "../../model/sessions.ts";
 import { sessionsOf } from "../../model/sessions.ts";
 import type { Fact, StatusFacts } from "../../model/status.ts";
 import type { StoredTask } from "../../model/tasks.ts";
+import { lastTurn } from "../../model/turns.ts";
 import { implementRequests } from "../work.ts";
+import { readAgent } from "./agent.ts";
 
 export type ActivityFacts = Pick<StatusFacts, "questions" | "work" | "reviews" | "failures" | "rest">;
 
 /** `committedAt` is the time of its last commit of its own: one that is newer than a failure has dealt with it. */
 export function readActivity(task: StoredTask, committedAt: string | null): ActivityFacts {
   const [holders, jobs, paused] = [holdersOf(task), jobsOfTask(task), pausedJobIn(task)];
-  const agents = (state: AgentState, doing: string): Fact[] =>
-    holders.flatMap(({ session, since }) =>
-      session?.state === state ? { text: `${session.runtime} ${doing}`, since } : [],
-    );
+  const agent = readAgent(task, holders, jobs);
   const commands = holders.filter(({ key }) => key.startsWith("command:"));
   const active = jobs
     .filter((job) => isActive(job) && !job.held)
@@ -32,9 +30,9 @@ export function readActivity(task: StoredTask, committedAt: string | null): Acti
   const jobsThat = (review: boolean): Fact[] =>
     active.filter(({ action }) => (action === "review") === review).map((job) => describeJob(job, task));
   return {
-    questions: [...agents("waiting", "is waiting for your answer"), ...(paused ? [describePause(paused)] : [])],
+    questions: [...agent.questions, ...(paused ? [describePause(paused)] : [])],
     work: [
-      ...agents("working", "is working"),
+      ...agent.work,
       ...jobsThat(false),
       ...commands.flatMap(({ label, since }) => (label === LANDING ? [] : { text: `${label} is at work`, since })),
     ],
@@ -88,9 +86,14 @@ function lastFailure(task: StoredTask, jobs: Job[], committedAt: string | null):
 
 function describeRest(task: StoredTask, holders: Holder[]): string | null {
   const idler = holders.find(({ session }) => session)?.session;
-  if (idler) return `${idler.runtime} is idle, and nothing is committed`;
+  const turn = lastTurn(task);
+  const how =
+    turn?.outcome === "finished" ? "has finished" : turn?.outcome === "interrupted" ? "was interrupted" : "is idle";
+  if (idler) return `${idler.runtime} ${how}, and nothing is committed`;
   const runner = holders.find(({ key }) => key === runKey(task));
   if (runner) return `${runner.label} is open, and has reported no turn`;
   if (isAgentExpected(task)) return "its agent is starting";
-  return lastEventOf(task.id, "agent_working") || task.owner ? "its agent has ended, and nothing is committed" : null;
+  return turn || lastEventOf(task.id, "agent_working") || task.owner
+    ? "its agent has ended, and nothing is committed"
+    : null;
 }

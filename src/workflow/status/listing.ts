@@ -12,7 +12,11 @@ import type { AgentState } from "../../model/sessions.ts";
 import type { Status, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { StoredTask } from "../../model/tasks.ts";
-import { store } from "../../platform/store/store.ts";
+import { usageOf } from "../../model/usage.ts";
+import { inSnapshot, store } from "../../platform/store/store.ts";
+import type { Usage } from "../../runtimes/runtime.ts";
+import type { Permission } from "../../sessions/steering/requests.ts";
+import { permissionOf } from "../../sessions/steering/requests.ts";
 import type { TaskState, TaskSummary } from "../../tasks/status/status.ts";
 import { readState, readStates, summarizeTask } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -23,7 +27,8 @@ import { implementRequests, pullNumberOf } from "../work.ts";
 import type { Judged } from "./facts.ts";
 import { absentStatus, judgeState, judgeStates, statusOf } from "./facts.ts";
 
-export type TaskLine = TaskSummary & TaskStatus & { agent_state: AgentState | null };
+export type TaskLine = TaskSummary &
+  TaskStatus & { agent_state: AgentState | null; permission: Permission | null; usage: Usage };
 
 export const TITLED_STATES = [
   "planned",
@@ -72,7 +77,12 @@ const NOT_STARTED = deriveStatus({ ...NO_FACTS, isPlanned: true });
 
 export function lineOf(judged: Judged): TaskLine {
   const { id, name, ...summary } = summarizeTask(judged.state);
-  return { id, name, ...statusOf(judged), ...summary, agent_state: agentState(judged.state.task) };
+  const { task } = judged.state;
+  // One state of the store, so that the reason and `permission` are about one request.
+  return inSnapshot(() => ({
+    ...{ id, name, ...statusOf(judged), ...summary },
+    ...{ agent_state: agentState(task), permission: permissionOf(task), usage: usageOf(task) },
+  }));
 }
 
 export async function readLine(task: Task): Promise<TaskLine> {

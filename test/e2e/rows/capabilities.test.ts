@@ -67,15 +67,14 @@ test.each(["tmux", "cmux"])("text pasted into a %s row stays text, and waits for
   await using lab = new Lab();
   if (kind === "cmux") new Cmux(lab);
   const { row, from } = await setUp(lab);
-  const terminal = kind === "tmux" ? "%0" : row.id;
+  const terminal = kind === "tmux" ? { kind, id: "%0" } : row;
   const io = (verb: string, value?: string) =>
     inLab(
       lab,
-      "rows/choose.ts",
-      ({ rowsOf }, row, verb, ...rest) => rowsOf(row).io[verb](...rest),
-      row,
-      verb,
+      "rows/terminal.ts",
+      ({ ioOf }, terminal, verb, value) => ioOf(terminal)[verb](value),
       terminal,
+      verb,
       value,
     );
   await until("a prompt", async () => /[$#]\s*$/.test((await io("capture")).text));

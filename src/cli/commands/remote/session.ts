@@ -1,6 +1,6 @@
 import { failed } from "../../../platform/errors.ts";
 import { hasViewer } from "../../../rows/tmux/index.ts";
-import { stopAgent } from "../../../sessions/launch.ts";
+import { stopAgent } from "../../../sessions/steering/stop.ts";
 import { openRowHere } from "../../../tasks/row.ts";
 import { agentFlags } from "../../kit/agent-flags.ts";
 import { command } from "../../kit/command.ts";

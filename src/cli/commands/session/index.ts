@@ -8,5 +8,6 @@ export default command({
     show: () => import("./show.ts"),
     enter: () => import("./enter.ts"),
     exit: () => import("./exit.ts"),
+    attend: () => import("./attend.ts"),
   },
 });

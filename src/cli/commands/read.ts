@@ -1,0 +1,44 @@
+import { type AgentTurn, turnsOf } from "../../model/turns.ts";
+import { usage } from "../../platform/errors.ts";
+import { printable, timeAgo } from "../../platform/text.ts";
+import { readLastAnswer, readTerminal } from "../../sessions/steering/read.ts";
+import { command } from "../kit/command.ts";
+import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { answer, log, paint } from "../kit/output.ts";
+import { targetTask } from "../kit/target.ts";
+
+export default command({
+  description: "Print the last answer of a task's agent",
+  examples: ["wt read tax", "wt read tax --all", "wt read tax --screen"],
+  args: {
+    name: optionalTaskArgument,
+    all: { type: "boolean", description: "Every turn, with its prompt" },
+    screen: { type: "boolean", description: "What its terminal shows" },
+    repo: repoFlag,
+    json: jsonFlag,
+  },
+  async run(args) {
+    if (args.all && args.screen)
+      throw usage("conflict", "--all and --screen print different things.", "Pass one of them.");
+    const task = await targetTask(args);
+    if (args.screen)
+      return answer(args.json, { name: task.name, screen: await readTerminal(task) }, ({ screen }) =>
+        printable(screen),
+      );
+    if (args.all) return answer(args.json, turnsOf(task), (turns) => turns.map(renderTurn).join("\n\n"));
+    const turn = readLastAnswer(task);
+    answer(args.json, turn, () => printable(turn.answer ?? ""));
+    remarkOnOutcome(turn, task.name);
+  },
+});
+
+export function remarkOnOutcome({ n, author, outcome, answer }: AgentTurn, name: string): void {
+  if (outcome === "failed") log.warn(`Turn ${n} failed.`);
+  else if (outcome === "interrupted" || outcome === "cut-off") log.warn(`Turn ${n} was ${outcome.replace("-", " ")}.`);
+  else if (answer === null) log.info(`${author} reported no answer. See: wt read ${name} --screen`);
+}
+
+function renderTurn({ n, author, outcome, prompt, answer, started_at }: AgentTurn): string {
+  const heading = paint("bold", `Turn ${n}: ${author}, ${outcome ?? "under way"}, ${timeAgo(started_at)}`);
+  return [heading, printable(prompt).replace(/^/gm, "> "), printable(answer ?? "")].filter(Boolean).join("\n");
+}

@@ -1,0 +1,114 @@
+// The turns that a task's agent has taken on a terminal, numbered from 1. A turn that has ended never changes.
+
+import { isAlive, type ProcessIdentity } from "../platform/process-identity.ts";
+import { store, transaction } from "../platform/store/store.ts";
+import type { AgentName, Tokens, TurnEnd, Usage } from "../runtimes/runtime.ts";
+import { appendEvent } from "./events.ts";
+import { storedTask } from "./tasks.ts";
+
+/** `cut-off`: its agent died in the middle of it. */
+export type TurnOutcome = TurnEnd | "question" | "cut-off";
+
+/** As `--json` prints it. */
+export type AgentTurn = {
+  n: number;
+  author: AgentName;
+  session: string;
+  prompt: string;
+  /** Null while it is under way. */
+  outcome: TurnOutcome | null;
+  /** Its last words, or why it failed. Null where the CLI does not report them. */
+  answer: string | null;
+  started_at: string;
+  ended_at: string | null;
+} & Usage;
+
+export type TurnStart = Pick<AgentTurn, "author" | "session" | "prompt" | "started_at"> & {
+  key: string;
+  process: ProcessIdentity;
+};
+
+export type TurnResult = { outcome: TurnEnd | "cut-off"; answer?: string | null; at?: string; tokens?: Tokens | null };
+
+type Owner = { id: string };
+
+const COLUMNS = `n, author, session, prompt, outcome, answer, started_at, ended_at,
+  input_tokens, cached_input_tokens, output_tokens, cost_usd, process`;
+
+const NEEDS_A_PERSON = /^[\s*_#>-]*(NEEDS A PERSON:.*)/m;
+const ENDS_IN_A_QUESTION = /[?？؟][\s*_"'”’)]*$/;
+
+export function lastTurn(task: Owner): AgentTurn | null {
+  return selectTurns(task, "ORDER BY n DESC LIMIT 1")[0] ?? null;
+}
+
+export function turnNumbered(task: Owner, n: number): AgentTurn | null {
+  return selectTurns(task, "AND n = ?", n)[0] ?? null;
+}
+
+/** Oldest first. */
+export function turnsOf(task: Owner): AgentTurn[] {
+  return selectTurns(task, "ORDER BY n");
+}
+
+/** The line with which an answer asks for a person, if it does. */
+export function questionIn(answer: string): string | null {
+  const lastLine = answer.trim().split("\n").at(-1) ?? "";
+  return NEEDS_A_PERSON.exec(answer)?.[1]?.trim() ?? (ENDS_IN_A_QUESTION.test(lastLine) ? lastLine.trim() : null);
+}
+
+/** Returns its number, which is the old one if it is known already. An agent takes one turn at a time. */
+export function beginTurn(task: Owner, { key, author, session, process, prompt, started_at }: TurnStart): number {
+  return transaction(() => {
+    const sql = "SELECT n FROM turns WHERE task = ? AND key = ?";
+    const known = store().query<{ n: number }, [string, string]>(sql).get(task.id, key);
+    if (known) return known.n;
+    const last = lastTurn(task);
+    if (last) endTurn(task, last.n, { outcome: last.outcome === "cut-off" ? "cut-off" : "interrupted" });
+    const n = (last?.n ?? 0) + 1;
+    store().run(
+      "INSERT INTO turns (task, n, key, author, session, process, prompt, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      [task.id, n, key, author, session, JSON.stringify(process), prompt, started_at],
+    );
+    appendEvent({ repo: storedTask(task.id)?.root, task: task.id, type: "turn_started", message: `${n} by ${author}` });
+    return n;
+  });
+}
+
+/** False if it had ended already. */
+export function endTurn(task: Owner, n: number, { outcome: end, answer = null, at, tokens }: TurnResult): boolean {
+  const outcome = end === "finished" && questionIn(answer ?? "") ? "question" : end;
+  const counts = [tokens?.input_tokens ?? null, tokens?.cached_input_tokens ?? null, tokens?.output_tokens ?? null];
+  return transaction(() => {
+    const { changes } = store().run(
+      `UPDATE turns SET outcome = ?, answer = ?, ended_at = ?, input_tokens = ?, cached_input_tokens = ?, output_tokens = ?
+       WHERE task = ? AND n = ? AND outcome IS NULL`,
+      [outcome, answer, at ?? new Date().toISOString(), ...counts, task.id, n],
+    );
+    if (changes === 0) return false;
+    appendEvent({ repo: storedTask(task.id)?.root, task: task.id, type: "turn_ended", message: `${n} ${outcome}` });
+    return true;
+  });
+}
+
+/** A CLI reports what a whole session has cost, so whatever its earlier turns do not account for goes to the last. */
+export function recordSessionCost(task: Owner, session: string, total: number): void {
+  store().run(
+    `UPDATE turns SET cost_usd = ?3 - (SELECT total(cost_usd) FROM turns AS earlier
+       WHERE earlier.task = ?1 AND earlier.session = ?2 AND earlier.n < turns.n)
+     WHERE task = ?1 AND n = (SELECT max(n) FROM turns WHERE task = ?1 AND session = ?2)`,
+    [task.id, session, total],
+  );
+}
+
+/** A death writes nothing, so a turn whose agent has gone is read as cut off. */
+function selectTurns({ id }: Owner, clause: string, ...values: number[]): AgentTurn[] {
+  return store()
+    .query<AgentTurn & { process: string }, (string | number)[]>(
+      `SELECT ${COLUMNS} FROM turns WHERE task = ? ${clause}`,
+    )
+    .all(id, ...values)
+    .map(({ process, ...turn }) =>
+      turn.outcome === null && !isAlive(JSON.parse(process)) ? { ...turn, outcome: "cut-off" } : turn,
+    );
+}

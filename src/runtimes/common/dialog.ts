@@ -1,0 +1,37 @@
+// Reads a dialog off a terminal that shows no prompt box.
+
+import type { Screen } from "../../platform/terminal.ts";
+import type { Dialog } from "../runtime.ts";
+import { MENU_FOOTER, RULE } from "./prompt-box.ts";
+
+const SELECTED = /^\s*[❯›] \d\. /;
+const OPTION = /^\s*[❯›]? *(\d)\. (.*)/;
+const OPENING = /^ {0,2}(Would you like|Do you|Allow) .*\?/;
+
+export function readDialog(screen: Screen): Dialog | null {
+  const shown = Bun.stripANSI(screen.text).trimEnd().split("\n");
+  // The history stays in sight above a dialog, which begins with a rule or else with its question.
+  const rule = shown.findLastIndex((line, index) => index < shown.length - 3 && RULE.test(line));
+  const lines = shown.slice(
+    rule < 0
+      ? Math.max(
+          0,
+          shown.findLastIndex((line) => OPENING.test(line)),
+        )
+      : rule + 1,
+  );
+  const hasMenu = lines.some((line) => SELECTED.test(line)) && lines.filter((line) => OPTION.test(line)).length > 1;
+  if (!hasMenu && !lines.slice(-3).some((line) => MENU_FOOTER.test(line))) return null;
+
+  const first = lines.findLastIndex((line) => OPTION.exec(line)?.[1] === "1");
+  const above = (first < 0 ? lines : lines.slice(0, first)).map((line) => line.trim()).filter(Boolean);
+  const options = first < 0 ? [] : lines.slice(first).map((line) => OPTION.exec(line));
+  const keyOf = (label: RegExp): string | undefined => options.find((option) => label.test(option?.[2] ?? ""))?.[1];
+  const asking = above.findLast((line) => OPENING.test(line)) ?? above.findLast((line) => /\?(\s|$)/.test(line));
+  return {
+    question: asking?.replace(/\?\s.*/, "?") ?? above[0] ?? "",
+    text: above.join("\n"),
+    yes: keyOf(/^(Yes(, proceed)?|Allow)(\s*$| \(|\s{2})/),
+    no: keyOf(/^(No|Cancel)\b/),
+  };
+}

@@ -1,0 +1,27 @@
+// The permission requests that a session has open.
+
+import { basename } from "node:path";
+import type { PermissionRequest } from "../../model/sessions.ts";
+import type { Payload, ToolCall } from "../../runtimes/dialect.ts";
+
+const LONGEST_SUBJECT = 4000;
+
+/** The newest comes first. No hook reports an answer, so one goes when its call ends, or the turn does. */
+export function nextRequests(open: PermissionRequest[], payload: Payload, call: ToolCall | null): PermissionRequest[] {
+  const { hook_event_name: name, agent_id: subagent } = payload;
+  if (name === "PermissionRequest" && call) {
+    const id = crypto.randomUUID().slice(0, 8);
+    const asked = describe(payload, call);
+    return [{ id, ...asked }, ...open.filter(({ text }) => text !== asked.text)];
+  }
+  if (call) return name === "PreToolUse" ? open : open.filter(({ text }) => text !== describe(payload, call).text);
+  return subagent || name === "Notification" || payload.source === "compact" ? open : [];
+}
+
+function describe({ tool_name: tool = "", tool_input: input }: Payload, call: ToolCall): Omit<PermissionRequest, "id"> {
+  const subject =
+    call.kind === "shell" ? call.command : call.kind === "edit" ? call.paths.join(", ") : JSON.stringify(input);
+  const cut = subject.length > LONGEST_SUBJECT ? `${subject.slice(0, LONGEST_SUBJECT).toWellFormed()}…` : subject;
+  const sign = call.kind === "shell" ? cut : call.kind === "edit" ? basename(call.paths[0] ?? "") : "";
+  return { text: `${tool}: ${cut}`, sign };
+}

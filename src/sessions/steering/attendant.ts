@@ -1,0 +1,149 @@
+// Looks after a task's agent: records its turns, notices its dialogs and delivers its messages. `wt run` does this for
+// the agent that it started, and a courier for any other. One of them acts at a time, under the task's lock.
+
+import { join } from "node:path";
+import { stateOf } from "../../model/agent-state.ts";
+import { untakenMessages } from "../../model/messages.ts";
+import { editPresence, presenceOf } from "../../model/presence.ts";
+import { updateSession } from "../../model/sessions.ts";
+import { editTask, storedTask } from "../../model/tasks.ts";
+import { endTurn, lastTurn } from "../../model/turns.ts";
+import { asWtError, messageOf } from "../../platform/errors.ts";
+import { tryLock } from "../../platform/lock.ts";
+import { appendLog } from "../../platform/log-file.ts";
+import { stateDir } from "../../platform/paths.ts";
+import { isAlive } from "../../platform/process-identity.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import type { Task } from "../../tasks/task.ts";
+import { explained } from "../notices.ts";
+import { type OpenAgent, openAgentOf } from "./agent.ts";
+import { Conversation } from "./conversation.ts";
+import { Delivery, isParked } from "./delivery.ts";
+import { isOnScreen } from "./requests.ts";
+import { type Hold, type View, viewOf } from "./typing.ts";
+
+/** Between steps, while something is under way and while nothing is. */
+const PAUSE_MS = { busy: 50, idle: 150 };
+/** Between looks at the screen, each of which starts a child. */
+const LOOK_MS = { soon: 400, seldom: 2000 };
+/** How long an agent has to begin on its brief. */
+const START_MS = 30_000;
+
+export function tryAttending({ id }: Pick<Task, "id">): Disposable | null {
+  return tryLock(join(stateDir(), "locks", `attend-${id}`));
+}
+
+export class Attendant {
+  readonly #delivery: Delivery;
+  #conversation: Conversation | null = null;
+  #seen: { view: View | Hold; at: number } | null = null;
+  #hasPrompted = false;
+  #searchedAt = Number.NEGATIVE_INFINITY;
+  #startingSince = performance.now();
+  #lastFault = "";
+
+  constructor(readonly task: Task) {
+    this.#delivery = new Delivery(task);
+  }
+
+  /** It never throws: the next step may fare better. */
+  async step({ mayStart }: { mayStart: boolean }): Promise<{ pauseMs: number; isBusy: boolean }> {
+    try {
+      const agent = openAgentOf(this.task);
+      await this.#follow(agent);
+      const messages = untakenMessages(this.task);
+      const isActive = agent !== null && this.#isActive(agent);
+      if (agent) {
+        await this.#watchScreen(agent, isActive, messages.length > 0);
+        await this.#delivery.toAgent(agent, () => this.#view(agent, LOOK_MS.soon));
+      } else if (mayStart && !messages.every(isParked)) await this.#delivery.toNobody();
+      const isBusy = isActive || (agent ? messages.length > 0 : !messages.every(isParked));
+      return { isBusy, pauseMs: isBusy ? PAUSE_MS.busy : PAUSE_MS.idle };
+    } catch (error) {
+      if (messageOf(error) !== this.#lastFault) appendLog("steering", `${this.task.name}: ${messageOf(error)}`);
+      this.#lastFault = messageOf(error);
+      return { isBusy: true, pauseMs: LOOK_MS.seldom };
+    }
+  }
+
+  /** Reads what an agent that has ended wrote last, and ends the turn that it was in. */
+  async seeOff(): Promise<void> {
+    const outcome = presenceOf(this.task).dismissed ? "interrupted" : "cut-off";
+    await this.#conversation?.catchUp(outcome);
+    this.#conversation = null;
+    const last = lastTurn(this.task);
+    if (last?.outcome === "cut-off" && !last.ended_at) endTurn(this.task, last.n, { outcome });
+  }
+
+  async #follow(agent: OpenAgent | null): Promise<void> {
+    const followed = this.#conversation;
+    if (followed && !isAlive(followed.agent.process)) await this.seeOff();
+    const session = agent && (agent.session?.id ?? this.#findSession(agent));
+    if (agent && session && this.#conversation?.session !== session) {
+      await this.#conversation?.catchUp();
+      this.#conversation = new Conversation(this.task, session, agent);
+    }
+    if (agent && this.#conversation) this.#conversation.agent = agent;
+    await this.#conversation?.catchUp();
+  }
+
+  /** For an agent whose hooks have said nothing. */
+  #findSession({ runtime, launchedAt }: OpenAgent): string | null {
+    const launch = storedTask(this.task.id)?.launch;
+    if (!launch || launch.session) return launch?.session ?? null;
+    const isAwaited = presenceOf(this.task).owesTurn || untakenMessages(this.task).length > 0;
+    if (performance.now() - this.#searchedAt < (isAwaited ? LOOK_MS.soon : LOOK_MS.seldom)) return null;
+    this.#searchedAt = performance.now();
+    const session = RUNTIMES[runtime].interactive.findSession(this.task.path, new Date(launchedAt ?? launch.at), null);
+    if (session) editTask(this.task.id, { launch: { ...launch, session } });
+    return session;
+  }
+
+  #isActive({ session }: OpenAgent): boolean {
+    const state = session && stateOf(session);
+    return state === "working" || state === "waiting" || lastTurn(this.task)?.outcome === null;
+  }
+
+  /** An agent at rest that has shown its prompt is not looked at, unless it has a message coming. */
+  async #watchScreen(agent: OpenAgent, isActive: boolean, hasMessages: boolean): Promise<void> {
+    const { dialog, owesTurn } = presenceOf(this.task);
+    const { session, launchedAt, process, runtime } = agent;
+    const hasBegun = (lastTurn(this.task)?.started_at ?? "") >= (launchedAt ?? "");
+    const isStarting = !hasBegun && (owesTurn || !this.#hasPrompted);
+    if (dialog) this.#startingSince = performance.now();
+    const isLate = performance.now() - this.#startingSince > START_MS;
+    if (owesTurn && (hasBegun || isLate))
+      editPresence(this.task, { owesTurn: false }, ["agent_started", `${runtime} is open`]);
+    if (!isStarting && !isActive && !hasMessages && !dialog) return;
+
+    const isUrgent = (isStarting && !isLate) || dialog !== null || session?.state === "waiting";
+    const view = await this.#view(agent, isUrgent ? LOOK_MS.soon : LOOK_MS.seldom);
+    if ("why" in view) return;
+    // Codex draws its prompt first, and a dialog of its start over that.
+    if (view.prompt && performance.now() - this.#startingSince > LOOK_MS.seldom) this.#hasPrompted = true;
+    if (view.dialog && view.dialog.question !== dialog?.question) {
+      const { question } = view.dialog;
+      const since = new Date().toISOString();
+      editPresence(this.task, { dialog: { question, atStart: isStarting, since, process } }, [
+        "dialog_opened",
+        question,
+      ]);
+    } else if (dialog && !view.dialog) editPresence(this.task, { dialog: null }, ["dialog_closed", dialog.question]);
+
+    // Of requests made side by side, the one that can be answered is the one on the screen.
+    const { dialog: shown } = view;
+    const [first, ...others] = session?.requests ?? [];
+    const front = shown && first && !isOnScreen(first, shown) && others.find((one) => isOnScreen(one, shown));
+    if (session && front)
+      updateSession(session, { requests: [front, first, ...others.filter((one) => one !== front)] });
+  }
+
+  async #view({ terminal, runtime }: OpenAgent, freshMs: number): Promise<View | Hold> {
+    if (this.#seen && performance.now() - this.#seen.at < freshMs) return this.#seen.view;
+    const view = terminal
+      ? await viewOf(terminal).catch((error) => ({ why: explained(asWtError(error)), needsPerson: true }))
+      : { why: `${runtime} runs in neither tmux nor cmux, so nothing can be typed to it`, needsPerson: true };
+    this.#seen = { view, at: performance.now() };
+    return view;
+  }
+}

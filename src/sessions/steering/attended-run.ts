@@ -1,0 +1,46 @@
+// Runs a task's agent on this terminal, and attends to it meanwhile.
+
+import { editPresence, presenceOf } from "../../model/presence.ts";
+import { messageOf } from "../../platform/errors.ts";
+import { appendLog } from "../../platform/log-file.ts";
+import { inspectProcess } from "../../platform/process-identity.ts";
+import { terminalHere } from "../../rows/here.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
+import type { Task } from "../../tasks/task.ts";
+import { taskEnvironment } from "../../tasks/task.ts";
+import type { LaunchPlan } from "../launcher.ts";
+import { runLaunch } from "../launcher.ts";
+import { attendUntil } from "./courier.ts";
+import { parkMessages, unparkMessages } from "./delivery.ts";
+
+/** Whatever goes wrong in attending to the agent is logged, and the agent goes on. */
+export async function runAttended(
+  task: Task,
+  runtime: AgentName,
+  plan: LaunchPlan,
+  owesTurn: boolean,
+): Promise<number> {
+  const log = (error: unknown): void => appendLog("steering", `${task.name}: ${messageOf(error)}`);
+  const [at, signalled, started] = [new Date().toISOString(), abortOnHangUp(), Promise.withResolvers<number>()];
+  const running = runLaunch(plan, taskEnvironment(task), started.resolve);
+  const ended = running.then(() => {
+    if (!signalled.aborted) return void editPresence(task, { dismissed: true });
+    // The row has been closed, or the machine is going down. Neither is a reason to start the agent again.
+    if (!presenceOf(task).dismissed) parkMessages(task, "its agent was ended");
+  });
+  const attend = async (pid: number): Promise<void> => {
+    const process = { pid, started: inspectProcess(pid)?.started ?? "" };
+    const launched = { runtime, process, terminal: terminalHere(), at };
+    editPresence(task, { launched, owesTurn, dialog: null, dismissed: false }, ["agent_launched", runtime]);
+    unparkMessages(task);
+    await attendUntil(task, ended);
+  };
+  await Promise.all([ended.catch(log), attend(await Promise.race([started.promise, running])).catch(log)]);
+  return await running;
+}
+
+function abortOnHangUp(): AbortSignal {
+  const controller = new AbortController();
+  process.once("SIGTERM", () => controller.abort()).once("SIGHUP", () => controller.abort());
+  return controller.signal;
+}

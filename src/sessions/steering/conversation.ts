@@ -1,0 +1,133 @@
+// Keeps a task's turns, and its session's state, in line with the agent's transcript. Reading it again changes nothing.
+
+import { existsSync } from "node:fs";
+import { takeMessage } from "../../model/messages.ts";
+import { findSession, newSession, updateSession } from "../../model/sessions.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { beginTurn, endTurn, recordSessionCost, type TurnResult } from "../../model/turns.ts";
+import { readRaw } from "../../platform/files.ts";
+import { modifiedAt } from "../../platform/lazy-fs.ts";
+import { isAlive } from "../../platform/process-identity.ts";
+import { transaction } from "../../platform/store/store.ts";
+import type { Entry, Tokens } from "../../runtimes/runtime.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { causeOf } from "../hook/next-state.ts";
+import type { OpenAgent } from "./agent.ts";
+import { followFile, silentEnd, sumTokens, type Told, type ToldTurn, tell } from "./transcript.ts";
+
+/** Claude writes nothing when Esc comes before its first words. Its own status must say "idle" for this long. */
+const SILENCE_MS = 2500;
+const SEARCH_MS = 250;
+
+export class Conversation {
+  #file: { path: string; added(): Promise<Entry[] | null> } | null = null;
+  #told: Told = { turns: [], cost: null };
+  /** How many of its turns are stored as ended. */
+  #settled = 0;
+  #isStored = true;
+  #searchedAt = Number.NEGATIVE_INFINITY;
+  /** A change of state at any other time is a hook's, and may be about a later turn. */
+  #mendedAt: string | undefined;
+  #activeAt = performance.now();
+
+  constructor(
+    readonly task: Pick<StoredTask, "id" | "createdAt"> & { path: string },
+    readonly session: string,
+    public agent: OpenAgent,
+  ) {}
+
+  /** `gone` is how a turn under way has ended if the agent has. */
+  async catchUp(gone: TurnResult["outcome"] = "cut-off"): Promise<void> {
+    // Asked first, so that all which a dead agent wrote is read below.
+    const isOver = !isAlive(this.agent.process);
+    await this.#read(isOver);
+    const turn = this.#told.turns.at(-1);
+    const outcome = turn && !turn.end && this.#unsaidEnd(turn, isOver ? gone : null);
+    if (outcome) {
+      turn.end = silentEnd(turn, outcome);
+      this.#isStored = false;
+    }
+    if (this.#isStored) return;
+    this.#settled = transaction(() => this.#store());
+    this.#isStored = true;
+  }
+
+  async #read(isLastChance: boolean): Promise<void> {
+    const { transcript } = RUNTIMES[this.agent.runtime];
+    if (!this.#file && transcript && (isLastChance || performance.now() - this.#searchedAt > SEARCH_MS)) {
+      this.#searchedAt = performance.now();
+      const named = this.agent.session?.transcript;
+      const path = named && existsSync(named) ? named : transcript.locate(this.session);
+      if (path) this.#file = { path, added: followFile(path, transcript.readLine) };
+    }
+    const entries = await this.#file?.added();
+    if (entries === null) [this.#file, this.#told, this.#settled] = [null, { turns: [], cost: null }, 0];
+    if (!entries?.length) return;
+    for (const entry of entries) tell(this.#told, entry);
+    [this.#isStored, this.#activeAt] = [false, performance.now()];
+  }
+
+  #unsaidEnd(turn: ToldTurn, gone: TurnResult["outcome"] | null): TurnResult["outcome"] | null {
+    const { runtime, launchedAt, session, process } = this.agent;
+    if (launchedAt && turn.at < launchedAt) return "cut-off";
+    if (gone) return gone;
+    const own = RUNTIMES[runtime].ownState?.(this.session, (session?.process ?? process).pid, turn.at);
+    if (own !== "idle") this.#activeAt = performance.now();
+    return performance.now() - this.#activeAt > SILENCE_MS ? "interrupted" : null;
+  }
+
+  /** Returns how many turns are now settled. */
+  #store(): number {
+    const { task, session, agent } = this;
+    const { turns, cost } = this.#told;
+    const isOurs = ({ end }: ToldTurn): boolean => !end?.at || end.at >= (task.createdAt ?? "");
+    // Codex begins a turn a moment before it records the prompt.
+    const fresh = turns.slice(this.#settled).filter((turn) => isOurs(turn) && (turn.prompts.length > 0 || turn.end));
+    for (const turn of fresh) {
+      const n = beginTurn(task, {
+        ...{ key: turn.key, author: agent.runtime, session, process: agent.process },
+        ...{ prompt: turn.prompts[0]?.text ?? "", started_at: turn.at },
+      });
+      for (const prompt of turn.prompts) takeMessage(task, n, prompt);
+      const isNews = !turn.end || endTurn(task, n, { ...turn.end, tokens: this.#tokensOf(turn) });
+      if (isNews && turn === turns.at(-1)) this.#mendSession(turn);
+    }
+    // The total would include whatever the session did before it entered the task.
+    if (cost !== null && turns.every(isOurs)) recordSessionCost(task, session, cost);
+    return turns.filter(({ end }) => end).length;
+  }
+
+  /** Says what a hook would have, where none is installed or the CLI has none for it. */
+  #mendSession({ at, end }: ToldTurn): void {
+    const { runtime, process, terminal } = this.agent;
+    const known = findSession(this.session);
+    const isOpen = known?.process && known.state !== "exited" && isAlive(known.process);
+    if (!isAlive(process) || end?.outcome === "cut-off") return;
+    const session = known ?? newSession(this.session, runtime, this.task.path);
+    const found = isOpen ? {} : { process, terminal, pane: terminal?.kind === "tmux" ? terminal.id : null };
+    const changedAt = (isOpen && known.stateAt) || "";
+    if (!end) {
+      if (!isOpen || (known.state === "idle" && changedAt < at))
+        this.#mendedAt = updateSession(session, { ...found, state: "working", failure: null }).stateAt;
+    } else if (!end.at || changedAt <= end.at || changedAt === this.#mendedAt) {
+      const failure = end.outcome === "failed" ? causeOf(end.answer) : null;
+      updateSession(session, { ...found, state: "idle", waitingSubagent: null, requests: [], failure });
+    }
+  }
+
+  /** A subagent's tokens go to the first turn that ends after it has used them. */
+  #tokensOf(turn: ToldTurn): Tokens | null {
+    const { transcript } = RUNTIMES[this.agent.runtime];
+    const { turns } = this.#told;
+    const from = turns[turns.indexOf(turn) - 1]?.end?.at ?? turn.at;
+    const files = (this.#file && transcript?.subagents?.(this.#file.path)) || [];
+    const tokens = new Map(turn.tokens);
+    for (const path of files.filter((file) => (modifiedAt(file) ?? 0) >= Date.parse(from))) {
+      for (const entry of (readRaw(path) ?? "").split("\n").flatMap((line) => transcript?.readLine(line) ?? [])) {
+        const isWithin = entry.type === "tokens" && entry.at > from && entry.at <= (turn.end?.at ?? entry.at);
+        if (isWithin) tokens.set(entry.id, entry.tokens);
+      }
+    }
+    return sumTokens([...tokens.values()]);
+  }
+}

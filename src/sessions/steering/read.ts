@@ -1,0 +1,42 @@
+// What a task's agent has said, and what its terminal shows.
+
+import { presenceOf } from "../../model/presence.ts";
+import { type AgentTurn, lastTurn, turnNumbered } from "../../model/turns.ts";
+import { failed } from "../../platform/errors.ts";
+import { rowsOf } from "../../rows/choose.ts";
+import { ioOf } from "../../rows/terminal.ts";
+import { findRow } from "../../tasks/row.ts";
+import type { Task } from "../../tasks/task.ts";
+import { openAgentOf } from "./agent.ts";
+
+/** The last turn that has ended. For all of them, see `turnsOf`. */
+export function readLastAnswer(task: Pick<Task, "id" | "name">): AgentTurn {
+  const last = lastTurn(task);
+  const turn = last?.outcome === null ? turnNumbered(task, last.n - 1) : last;
+  if (turn) return turn;
+  const cause = last
+    ? "is still in its first turn"
+    : presenceOf(task).launched
+      ? "has reported no turn"
+      : "has taken no turn";
+  throw failed(
+    "no-answer",
+    `The agent of "${task.name}" ${cause}.`,
+    `See its terminal with: wt read ${task.name} --screen`,
+  );
+}
+
+/** The agent's terminal as plain text, or else its row's. */
+export async function readTerminal(task: Task): Promise<string> {
+  const agent = openAgentOf(task);
+  const row = agent ? null : await findRow(task);
+  const terminal = agent?.terminal ?? (row && rowsOf(row).terminalOf(row));
+  const screen = terminal && (await ioOf(terminal).capture());
+  if (screen) return Bun.stripANSI(screen.text).replace(/ +$/gm, "").trimEnd();
+  const cause = agent ? `${agent.runtime} runs in no tmux or cmux terminal that can be read` : "it has no row";
+  throw failed(
+    "no-screen",
+    `"${task.name}" has no screen to read: ${cause}.`,
+    `Read its last answer with: wt read ${task.name}`,
+  );
+}

@@ -1,0 +1,93 @@
+// The one way to type to an agent: paste into an empty prompt box, then press Enter only while the box holds just that.
+
+import { join } from "node:path";
+import { squeezed } from "../../model/messages.ts";
+import { acquireLock } from "../../platform/lock.ts";
+import { stateDir } from "../../platform/paths.ts";
+import type { Terminal } from "../../rows/rows.ts";
+import { ioOf } from "../../rows/terminal.ts";
+import type { Dialog, Prompt } from "../../runtimes/runtime.ts";
+import { readScreen } from "../../runtimes/runtimes.ts";
+
+/** What an agent's terminal shows. `isWatched`: a person may be about to type there. */
+export type View = { prompt: Prompt | null; dialog: Dialog | null; isWatched: boolean };
+
+export type Hold = { why: string; needsPerson: boolean };
+
+/** Codex takes an Enter that follows text within about 120 ms as part of a paste. */
+const PAUSE_MS = 200;
+const LOOKS = 15;
+/** An agent that is slow to redraw after one Enter gets this many pauses before the next. */
+const LOOKS_PER_ENTER = 5;
+/** How the CLIs show a long paste. */
+const FOLDED = /^\[paste[^\]]*\]$/i;
+/** More lines than this may not all be in sight. */
+const FEW_LINES = 4;
+
+export async function viewOf(terminal: Terminal): Promise<View> {
+  const screen = await ioOf(terminal).capture();
+  return screen
+    ? { ...readScreen(screen), isWatched: screen.isWatched }
+    : { prompt: null, dialog: null, isWatched: true };
+}
+
+/** Null when an idle agent shows an empty prompt. */
+export function whyNotType({ prompt, dialog }: View): Hold | null {
+  if (dialog) return { why: `a dialog is open: ${dialog.question}`, needsPerson: true };
+  if (!prompt) return { why: "its terminal shows no prompt", needsPerson: false };
+  if (prompt.busy) return { why: "its agent is working", needsPerson: false };
+  return prompt.empty ? null : { why: "something is typed at its prompt", needsPerson: true };
+}
+
+/** A control character would be a key, and some beginnings are commands to the CLI itself. */
+export function asPrompt(text: string): string {
+  const plain = Bun.stripANSI(text)
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\P{Cc}\n\t]/gu, "")
+    .toWellFormed()
+    .trim();
+  return /^([/!#&?:~]|(exit|quit)$)/i.test(plain) ? `Message: ${plain}` : plain;
+}
+
+export function boxHolds(prompt: Prompt | null, text: string): boolean {
+  if (!prompt || prompt.empty) return false;
+  const [draft, whole] = [squeezed(prompt.draft), squeezed(text.replaceAll("│", ""))];
+  const mayScroll = text.split("\n").length > FEW_LINES || text.length > 80 * FEW_LINES;
+  return draft === whole || FOLDED.test(prompt.draft.trim()) || (mayScroll && draft !== "" && whole.endsWith(draft));
+}
+
+/** Held from the look that allows a key until that key has been pressed. */
+export function lockKeyboard({ kind, id }: Terminal): Promise<Disposable> {
+  return acquireLock(join(stateDir(), "locks", `keyboard-${Bun.hash(`${kind} ${id}`).toString(36)}`));
+}
+
+/** Each is called before the step that it names, so that a kill leaves a record of whatever may have happened. */
+export type Marks = { pasting?(): void; submitting?(): void };
+
+/** Returns what kept it from typing anything, or else whether the text has left the box. */
+export async function typeInto(terminal: Terminal, text: string, marks: Marks): Promise<Hold | boolean> {
+  using _keyboard = await lockKeyboard(terminal);
+  const hold = whyNotType(await viewOf(terminal));
+  if (hold) return hold;
+  marks.pasting?.();
+  // The space closes the menu that a last word such as @file opens, where Enter would pick an entry.
+  await ioOf(terminal).paste(`${text} `);
+  return await submit(terminal, text, marks);
+}
+
+/** For text that is in the box already. Enter is repeated, and the text never. */
+export async function submit(terminal: Terminal, text: string, { submitting }: Marks): Promise<boolean> {
+  let pressedAt: number | null = null;
+  for (let look = 0; look < LOOKS; look++) {
+    await Bun.sleep(PAUSE_MS);
+    const { prompt } = await viewOf(terminal);
+    if (!boxHolds(prompt, text)) {
+      if (pressedAt !== null) return true;
+    } else if (!prompt?.busy && (pressedAt === null || look - pressedAt >= LOOKS_PER_ENTER)) {
+      submitting?.();
+      await ioOf(terminal).press("enter");
+      pressedAt = look;
+    }
+  }
+  return false;
+}
