@@ -1,13 +1,14 @@
 // What follows a landing, whoever made it: the task's owner lets go, and its goal moves on.
 
-import { resolveCommit } from "../../git/git.ts";
+import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import type { Landed } from "../../landing/landed.ts";
-import { finalLanding, lastLanding } from "../../landing/landed.ts";
+import { finalLanding, isStillLanded, lastLanding } from "../../landing/landed.ts";
 import { titledTasks } from "../../model/goals.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { changeTask, editTask } from "../../model/tasks.ts";
 import { messageOf } from "../../platform/errors.ts";
+import { isMerged, readStanding } from "../../tasks/status/standing.ts";
 import { taskWithId } from "../../tasks/task.ts";
 import { workOn } from "../work.ts";
 import { runTask } from "./start.ts";
@@ -31,11 +32,12 @@ export function tasksUnderWay(repo: Repo): StoredTask[] {
   return titledTasks(repo.root).filter(({ phase, concluded }) => phase !== "planned" && !concluded);
 }
 
-/** False for a task that has been given more work since. */
-async function isLastHead(repo: Repo, stored: StoredTask, { head }: Landed): Promise<boolean> {
+/** False for a task that has been given more work since, or whose changes the base does not hold. */
+async function isLastHead(repo: Repo, stored: StoredTask, landed: Landed): Promise<boolean> {
   const task = taskWithId(repo, stored.id);
-  if (!task) return finalLanding(repo, stored) !== null;
-  return workOn(task).atWork.length === 0 && (await resolveCommit(repo.root, `refs/heads/${task.branch}`)) === head;
+  if (!task) return finalLanding(repo, stored) !== null && (await isStillLanded(repo, landed));
+  const standing = await readStanding(task, await readRefs(repo));
+  return workOn(task).atWork.length === 0 && standing.tip?.commit === landed.head && isMerged(standing);
 }
 
 /** A later task may build on any earlier one, so it waits for all that are under way. */

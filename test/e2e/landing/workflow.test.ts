@@ -166,3 +166,20 @@ test("a fix that is cancelled blocks its task, and after a retry it is merged th
   expect([repo.read("cart.txt"), repo.read(".worktrees/task-001/cart.txt")]).toEqual(["cart\n", "cart\n"]);
   expect([merged.note, next.owner]).toEqual([expect.stringContaining("worktree was kept"), "lead"]);
 });
+
+test("the daemon does not land again what a person has reverted", async () => {
+  await using lab = new Lab();
+  const repo = await project(lab, { verify: "true" }, "task-001*) echo cart >cart.txt;; *) ;;");
+  await run(repo, "task-001");
+  const first = startDaemon(repo);
+  await tasksOnce(repo, ([one]) => one.state === "ready_to_merge");
+  first.kill();
+  await first.exited;
+  await repo.json("land", "task-001", "--keep");
+  await repo.git("revert", "--no-edit", "HEAD");
+  repo.write(".wt.jsonc", JSON.stringify({ verify: "true", landing: { auto: true } }));
+  await repo.json("agent", "implement", "lead", "Look again", "--task", "task-001", "--background");
+  startDaemon(repo);
+  await tasksOnce(repo, ([one]) => one.note?.includes("has taken its changes back"));
+  expect(repo.exists("cart.txt")).toBe(false);
+});
