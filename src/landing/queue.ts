@@ -56,7 +56,7 @@ export async function* landQueue(
   request: LandRequest,
 ): AsyncGenerator<LandingReport> {
   // A misspelt name stops everything before anything has landed; a rerun after a crash names tasks that are gone.
-  followParents(repo);
+  await followParents(repo);
   const known = new Map(names.map((name) => namedTask(repo, name)).map((task) => [task.id, task]));
   for (const { id, name } of known.values()) {
     request.signal?.throwIfAborted();

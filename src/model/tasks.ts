@@ -25,8 +25,6 @@ export type TaskDetails = {
   base: string | null;
   /** The commit at which it left its base, where that is known. */
   fork: string | null;
-  /** The id of the task that it was based on, which was removed unmerged. It goes back there if that one does. */
-  formerParent: string | null;
   agent: AgentName | "none" | null;
   model: string | null;
   /** When `wt run` started the agent with its brief, and the session that this began, once known. */
@@ -44,7 +42,7 @@ export type TaskDetails = {
   checkout: { from: number; to: number } | null;
   /** Whether a team made it. Where that is not known, as for the first release's, its name decides. */
   member: boolean | null;
-  /** When it was removed, the task whose branch was its base. */
+  /** The id of the task that it was based on when either was removed. It follows that one out and back. */
   parent: string | null;
   hasRow: boolean;
   /** What its row was made for, which is how a terminal program knows it. */
@@ -110,7 +108,6 @@ export const NO_DETAILS: TaskDetails = {
   followsHead: false,
   base: null,
   fork: null,
-  formerParent: null,
   agent: null,
   model: null,
   launch: null,

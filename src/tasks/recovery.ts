@@ -63,7 +63,7 @@ async function settle(repo: Repo, name: string): Promise<string | null> {
       conflicts.length > 0 ? `The ${update} met a conflict.` : `${undone ? "Undid" : "Finished"} the ${update}.`;
     outcome = [ending, ...remarks].join(" ");
   }
-  if (pending?.change === "remove" || pending?.change === "restore") followParents(repo);
+  if (pending?.change === "remove" || pending?.change === "restore") await followParents(repo);
   clearPending(repo, name);
   return outcome;
 }

@@ -23,7 +23,7 @@ export async function syncTask(
   fetch: boolean,
 ): Promise<{ synced: Synced; remarks: string[] }> {
   const remarks = await recoverRepo(named.repo);
-  followParents(named.repo);
+  await followParents(named.repo);
   const task = refreshTask(named);
   requireFolder(task);
   const { name, repo, path } = task;
@@ -69,7 +69,7 @@ export async function syncTask(
     throw failed("conflict", [cause, ...result.remarks].join(" "), howToGoOn(path, method));
   }
   if (result.code !== 0) throw gitError(update.args, result);
-  changeTask(task.id, "synced", `with ${base.name}`, { fork: base.commit, formerParent: null });
+  changeTask(task.id, "synced", `with ${base.name}`, { fork: base.commit, parent: null });
   return {
     synced: { name, base: base.name, method, updated: true, commit: await git(path, ["rev-parse", "HEAD"]) },
     remarks: [...remarks, ...result.remarks, ...(await startRemarks(task, base, start))],

@@ -52,7 +52,7 @@ export async function restoreTask(
   const target = await planRestore(repo, kept, name, nameOrId);
   notePending(repo, record.name, target);
   const failure = await finishRestore(repo, target);
-  followParents(repo);
+  await followParents(repo);
   clearPending(repo, record.name);
   if (failure) throw failure;
   return { task: requireTask(repo, name), dropped: kept.dropped };

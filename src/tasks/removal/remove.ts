@@ -51,7 +51,7 @@ export async function removeTask(named: Task, options: RemoveOptions = {}): Prom
   await dropExpired(repo);
   const moved = await releaseChildren(task, standing, kept.deletesBranch);
   await shelve(repo, kept, contents);
-  followParents(repo);
+  await followParents(repo);
   if (options.purge) await dropKept(repo, kept.id);
   const remarks = [...moved, ...(await closeRow(task))];
   if (task.missing)

@@ -84,7 +84,7 @@ export function describeStart({ why }: Start, base: string): string {
     : `${base} has reverted it`;
 }
 
-export function hasEverLanded({ id }: Task): boolean {
+export function hasEverLanded({ id }: Pick<Task, "id">): boolean {
   return store().query("SELECT 1 FROM landings WHERE task_id = ?").get(id) !== null;
 }
 

@@ -148,3 +148,46 @@ test.each([[[]], [["--merge"]]])("sync %p keeps notes and what set-up did to tra
   expect((await land(repo, "a")).reports).toMatchObject([{ removed: true }]);
   expect([await filesOn(repo), repo.read("port")]).toEqual([[".wt-setup", "a", "clash", "config", "port"], "1\n"]);
 });
+
+test.each([[[]], [["--merge"]]])("when only wt is killed, the git of sync %p goes on to the end", async (flags) => {
+  await using lab = new Lab();
+  const { repo, place, isDone } = await aboutToWrite(lab, "sync");
+  await repo.git("config", "filter.trap.smudge", `kill -9 -$(cat ${lab.file("pid")}) 2>/dev/null; sleep 0.1; cat`);
+  const script = `echo $$ >${lab.file("pid")}; exec wt sync a "$@"`;
+  expect((await repo.run(["setsid", "-w", "sh", "-c", script, "wt", ...flags])).stdout).toBe("");
+  expect((await place.wt("sync")).stdout).toBe("a is up to date with main\n");
+  await isDone();
+});
+
+test.each([
+  ["pre-rebase", []],
+  ["prepare-commit-msg", []],
+  ["pre-merge-commit", ["--merge"]],
+])("sync changes nothing when %s refuses", async (hook, flags) => {
+  await using lab = new Lab();
+  const { repo, state } = await aboutToWrite(lab, "sync");
+  const before = await state();
+  repo.write(`.git/hooks/${hook}`, "#!/bin/sh\nexit 1\n", 0o755);
+  expect((await repo.wt("sync", "a", ...flags)).code).toBe(1);
+  expect(await state()).toEqual(before);
+});
+
+test("what set-up changed outlasts a sync that is refused, and one that stops at a conflict", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", { port: "1\n", cart: "1\n" });
+  repo.write(".wt-setup", "echo 2 >port\n", 0o755);
+  await repo.ok(["wt", "trust"]);
+  const task = await repo.task("a");
+  task.write("cart", "mine\n");
+  await task.git("commit", "-qm", "Mine", "cart");
+  await repo.commit({ cart: "theirs\n" });
+  const hook = repo.write(".git/hooks/pre-rebase", "#!/bin/sh\nexit 1\n", 0o755);
+  expect([(await repo.wt("sync", "a")).code, task.read("port")]).toEqual([1, "2\n"]);
+  rmSync(hook);
+  expect((await repo.wt("sync", "a")).stderr).toContain("conflicts with main in cart.\n");
+  task.write("cart", "both\n");
+  await task.git("add", "cart");
+  await task.git("-c", "core.editor=true", "rebase", "--continue");
+  expect([task.read("port"), await repo.git("stash", "list")]).toEqual(["2\n", ""]);
+  expect(await repo.json("list")).toMatchObject([{ behind: 0, dirty: 0 }]);
+});

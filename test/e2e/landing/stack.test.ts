@@ -35,7 +35,10 @@ test.each([[[]], [["--merge"]]])("sync %p follows a parent that is rewritten aga
   for (const file of ["first", "second"]) {
     await api.git("reset", "--hard", "HEAD~");
     await api.commit({ [file]: file });
-    await repo.json("sync", "ui", ...flags);
+    expect(await repo.wt("sync", "ui", ...flags)).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("Left out 1"),
+    });
     expect(await filesOn(repo, "wt/ui")).toEqual(["README.md", "api", file, "ui"]);
     expect(await repo.json("sync", "ui", ...flags)).toMatchObject({ updated: false });
   }
@@ -97,4 +100,16 @@ test("what a child landed in a parent that is then discarded is the child's own 
   await repo.json("rm", "api", "--discard-commits");
   await repo.json("land", "ui");
   expect(await filesOn(repo)).toEqual(["README.md", "more", "ui"]);
+});
+
+test("a child that is restored after the tasks under it have landed takes the base that is left", async () => {
+  await using lab = new Lab();
+  const { repo } = await stack(lab);
+  await (await repo.task("theme", "--base", "ui")).commit({ theme: "theme\n" });
+  await repo.json("rm", "theme", "--discard-commits");
+  await repo.json("land", "--all");
+  await repo.json("restore", "theme");
+  await repo.json("restore", "ui");
+  expect((await land(repo, "theme")).reports).toMatchObject([{ outcome: "landed", base: "main" }]);
+  expect(await filesOn(repo)).toEqual(["README.md", "api", "secret", "theme", "ui"]);
 });
