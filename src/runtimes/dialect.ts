@@ -47,6 +47,8 @@ export type Payload = {
 export type ToolCall =
   { kind: "shell"; command: string; cwd: string } | { kind: "edit"; paths: string[] } | { kind: "other"; tool: string };
 
+export type ShellTools = Record<string, "posix" | "powershell">;
+
 /** A call of the CLI's own tool to enter or leave a worktree. `reached` is known once it has run. */
 export type OwnMove = { kind: "enter"; name?: string; path?: string; reached?: string } | { kind: "exit" };
 
@@ -78,6 +80,8 @@ export type Reply = { stdout?: string; stderr?: string; code?: number };
 export type HookDialect = {
   /** Throws when the fields are not those of an event that Coppice follows. */
   parse(fields: Record<string, unknown>): Payload;
+  /** Every tool that runs its `command` in a shell, by the name that a hook is given, with that shell's language. */
+  shellTools: ShellTools;
   /** Null for an event that is about no tool. */
   toolCall(payload: Payload, directory: string): ToolCall | null;
   /** The events whose `context` reaches the model. */

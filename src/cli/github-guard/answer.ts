@@ -19,6 +19,9 @@ const callSchema = v.object({
   session_id: v.optional(v.string(), ""),
 });
 
+/** Claude's Monitor can watch a WebSocket in place of a command. */
+const watchSchema = v.object({ tool_input: v.object({ ws: v.object({}), command: v.optional(v.never()) }) });
+
 /** Always exits 0 and prints only fields that both agents know: on anything else they run the command. */
 export async function answerPayload(text: string, runtime: AgentName): Promise<never> {
   const answer = await judgePayload(text, runtime).catch((error: unknown) => afterFailure(error, text));
@@ -34,13 +37,15 @@ async function judgePayload(text: string, runtime: AgentName): Promise<Verdict |
   checkSize(Buffer.byteLength(text), LIMITS.hookPayload, PAYLOAD);
   const payload: unknown = JSON.parse(text);
   const { hook_event_name: event, tool_name: tool } = validate(eventSchema, payload, PAYLOAD);
+  const { shellTools, rewriteCall } = DIALECTS[runtime];
   // Codex gives the text of a patch as `command` too.
-  if (event !== "PreToolUse" || tool !== "Bash") return null;
+  if (event !== "PreToolUse" || !Object.hasOwn(shellTools, tool) || v.is(watchSchema, payload)) return null;
   const { session_id: session, cwd, tool_input: input } = validate(callSchema, payload, PAYLOAD);
-  if (!DIALECTS[runtime].rewriteCall) return judgeLine(input.command, cwd);
   // `wt hook` moves a bound session's command into its worktree, but each hook is shown the command as it was.
-  const { boundDirectory } = await import("../../sessions/directory.ts");
-  return judgeLine(input.command, boundDirectory(session, cwd));
+  const directory = rewriteCall ? (await import("../../sessions/directory.ts")).boundDirectory(session, cwd) : cwd;
+  const verdict = await judgeLine(input.command, directory);
+  // Every line is read as bash, which is enough to deny one in another language, but not to vouch for it.
+  return verdict?.verdict === "allow" && shellTools[tool] !== "posix" ? null : verdict;
 }
 
 /** A payload over the limit was not read to its end, so it may hold anything. */

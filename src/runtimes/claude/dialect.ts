@@ -2,14 +2,17 @@ import { textField } from "../../platform/hook-input.ts";
 import { checkedPayload } from "../common/payload.ts";
 import { JSON_CONTEXT_EVENTS, jsonReply } from "../common/reply.ts";
 import { plainToolCall } from "../common/tool-call.ts";
-import type { HookDialect } from "../dialect.ts";
+import type { HookDialect, ShellTools } from "../dialect.ts";
 
 /** Claude's name for the worktree of a subagent with `isolation: "worktree"`. */
 const SUBAGENT_WORKTREE = /^agent-a?[0-9a-f]{7,}$/;
 
+const shellTools: ShellTools = { Bash: "posix", Monitor: "posix", PowerShell: "powershell" };
+
 export const claudeDialect: HookDialect = {
   parse: (fields) => checkedPayload(fields, ["last_assistant_message", "error"]),
-  toolCall: plainToolCall,
+  shellTools,
+  toolCall: (payload, directory) => plainToolCall(shellTools, payload, directory),
   contextEvents: JSON_CONTEXT_EVENTS,
   reply: jsonReply,
   heedsAllow: true,

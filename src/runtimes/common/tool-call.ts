@@ -1,14 +1,18 @@
 import { resolve } from "node:path";
 import { textField } from "../../platform/hook-input.ts";
-import type { Payload, ToolCall } from "../dialect.ts";
+import type { Payload, ShellTools, ToolCall } from "../dialect.ts";
 
 const EDITING_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
-/** Reads a call of the shell, or of a tool that edits one file. */
-export function plainToolCall({ tool_name: tool, tool_input: input }: Payload, directory: string): ToolCall | null {
+/** Reads a call of a shell, or of a tool that edits one file. */
+export function plainToolCall(
+  shellTools: ShellTools,
+  { tool_name: tool, tool_input: input }: Payload,
+  directory: string,
+): ToolCall | null {
   if (!tool) return null;
   const command = textField(input, "command");
-  if (tool === "Bash" && command !== undefined) {
+  if (Object.hasOwn(shellTools, tool) && command !== undefined) {
     return { kind: "shell", command, cwd: resolve(directory, textField(input, "cwd") ?? "") };
   }
   const path = textField(input, "file_path") ?? textField(input, "notebook_path") ?? textField(input, "path");

@@ -1,10 +1,13 @@
 import { checkedPayload } from "../common/payload.ts";
 import { plainToolCall } from "../common/tool-call.ts";
-import type { HookDialect } from "../dialect.ts";
+import type { HookDialect, ShellTools } from "../dialect.ts";
+
+const shellTools: ShellTools = { Bash: "posix" };
 
 export const kimiDialect: HookDialect = {
   parse: (fields) => checkedPayload(fields, ["error_message", "error_type"]),
-  toolCall: plainToolCall,
+  shellTools,
+  toolCall: (payload, directory) => plainToolCall(shellTools, payload, directory),
   contextEvents: ["UserPromptSubmit"],
   reply(name, { deny, block, context }) {
     const refusal = (name === "PreToolUse" && deny) || (name === "Stop" && block);
