@@ -96,7 +96,7 @@ test("twenty mixed commands at once lose nothing", async () => {
   await repo.git("fsck", "--no-dangling");
 });
 
-test("with a git that has no merge-tree, a squash merge is still found, by whole files", async () => {
+test("with a git that has no merge-tree, a squash merge is still found", async () => {
   await using lab = new Lab();
   const lines = "1\n2\n3\n4\n5\n6\n7\n8\n";
   const repo = await lab.repo("shop", { "shared.txt": lines });
@@ -107,13 +107,12 @@ test("with a git that has no merge-tree, a squash merge is still found, by whole
     JSON.parse(await repo.ok(["wt", "list", "--json"], { env: { WT_HOME: lab.file(home) } })).map(
       (task) => task.merged,
     );
-  const hasMergeTree = (await repo.run(["git", "merge-tree", "--write-tree", "HEAD", "HEAD"])).code === 0;
-  expect(await merged("state-1")).toEqual(["squash", hasMergeTree ? "squash" : "no"]);
+  expect(await merged("state-1")).toEqual(["squash", "squash"]);
   rmSync(lab.bin.file("git"));
   lab.bin.write(
     "git",
     `#!/bin/sh\ncase $1 in version) echo git version 2.34.1;; merge-tree) exit 129;; *) exec "${requireProgram("git")}" "$@";; esac\n`,
     0o755,
   );
-  expect(await merged("state-2")).toEqual(["squash", "no"]);
+  expect(await merged("state-2")).toEqual(["squash", "squash"]);
 });
