@@ -1,6 +1,7 @@
 // A task as a line of `wt list`, whichever machine it is on.
 
 import { basename } from "node:path";
+import type { Session } from "../model/sessions.ts";
 import type { Status } from "../model/status.ts";
 import { STATUSES } from "../model/status.ts";
 import { timeAgo } from "../platform/text.ts";
@@ -51,9 +52,7 @@ export function taskCells(task: ListedTask): Cell[] {
     basename(task.repo),
     { text: task.name, style: "bold" },
     statusCell(task.status),
-    timeAgo(since ?? null)
-      ?.replace(" ago", "")
-      .replace("just now", "<1m"),
+    howLong(since),
     reason && reason.length > LONGEST_REASON ? `${reason.slice(0, LONGEST_REASON - 1).toWellFormed()}…` : reason,
     stateCell(task.agent_state),
     task.checkout_branch === task.branch ? task.branch : `${task.branch} (HEAD: ${task.checkout_branch ?? "detached"})`,
@@ -67,4 +66,18 @@ export function taskCells(task: ListedTask): Cell[] {
         ? { text: String(task.dirty), style: "yellow" }
         : task.dirty,
   ];
+}
+
+export function driverCells({ runtime, stateAt, updatedAt }: Session): Cell[] {
+  return [
+    null,
+    { text: "driver", style: "bold" },
+    statusCell("waiting"),
+    howLong(stateAt ?? updatedAt),
+    `${runtime} is waiting for your answer; see wt driver`,
+  ];
+}
+
+function howLong(since: string | null = null): string | undefined {
+  return timeAgo(since)?.replace(" ago", "").replace("just now", "<1m");
 }

@@ -1,19 +1,186 @@
-import type { Repo } from "../git/repo.ts";
-import { type LandingReport, landQueue } from "../landing/queue.ts";
-import type { LandRequest, Route } from "../landing/route.ts";
-import { isAutomatic } from "../landing/settings.ts";
-import { concludeLanded } from "../workflow/goals/conclude.ts";
-import { workOn } from "../workflow/work.ts";
+// Lands tasks because a person asked, with the help that the loop would give: a second look by whoever objected, fixes
+// by the task's author, and closing its agent.
 
-/** Lands tasks because a person asked. Their goals then move on, just as if the daemon had landed them. */
+import type { Repo } from "../git/repo.ts";
+import { lastWord } from "../jobs/delegation/rounds.ts";
+import type { Job } from "../jobs/queue/job.ts";
+import { requireJob } from "../jobs/queue/records.ts";
+import type { Work } from "../landing/gate/facts.ts";
+import { passesExcept, unansweredObjections } from "../landing/gate/gate.ts";
+import { finalLanding } from "../landing/landed.ts";
+import type { LandingReport } from "../landing/queue.ts";
+import { landQueue } from "../landing/queue.ts";
+import type { Landing, LandRequest, Route } from "../landing/route.ts";
+import type { RouteName } from "../landing/settings.ts";
+import { isAutomatic } from "../landing/settings.ts";
+import { newId } from "../model/ids.ts";
+import { storedTask } from "../model/tasks.ts";
+import { failed, messageOf } from "../platform/errors.ts";
+import { counted, listSome } from "../platform/text.ts";
+import { readState } from "../tasks/status/status.ts";
+import type { Task } from "../tasks/task.ts";
+import { taskWithId } from "../tasks/task.ts";
+import { authorJob, canBeTold, hasFinished } from "../workflow/author.ts";
+import { baseOn, hasOpenBaseMerge } from "../workflow/base-merge.ts";
+import { landAndClose } from "../workflow/close.ts";
+import { conflictFault, faultsIn } from "../workflow/faults.ts";
+import { concludeBaseMerge, handOver } from "../workflow/fix.ts";
+import { concludeLanded } from "../workflow/goals/conclude.ts";
+import { queueReview, requireReviewer } from "../workflow/reviews.ts";
+import { waitForTasks } from "../workflow/wait.ts";
+import { workOn } from "../workflow/work.ts";
+import { queueAndClaim, runTree } from "./foreground.ts";
+
+export type HandRequest = Omit<LandRequest, "work" | "unattended"> & {
+  fix?: boolean;
+  close?: boolean;
+  /** Requests for changes, and reviews that failed, do not count this time. */
+  dismissReview?: boolean;
+};
+
+const CHECKS_POLL_MS = 5000;
+
+/** Their goals then move on, just as if the daemon had landed them. */
 export async function* landByHand(
   repo: Repo,
   names: string[],
   route: Route,
-  request: Omit<LandRequest, "work" | "unattended">,
+  { fix, close, dismissReview, ...rest }: HandRequest,
 ): AsyncGenerator<LandingReport> {
-  yield* landQueue(repo, names, route, { ...request, work: workOn, unattended: false });
-  if (request.dryRun) return;
-  const remarks = await concludeLanded(repo, { startNext: isAutomatic(request.settings, route.name) });
-  for (const remark of remarks) request.onProgress?.(remark);
+  const work = (task: Task): Work => {
+    const all = workOn(task);
+    return dismissReview ? { ...all, reviews: all.reviews.filter(({ decision }) => decision === "approved") } : all;
+  };
+  const once = async (task: Task, request: LandRequest): Promise<Landing> => {
+    const remarks = request.dryRun ? [] : await lookAgain(task, route, request);
+    const landing = await landAndClose(task, route, request, close ?? request.settings.close);
+    return { ...landing, remarks: [...remarks, ...landing.remarks] };
+  };
+  const land = (task: Task, request: LandRequest): Promise<Landing> =>
+    fix ? landWithFixes(task, route, request, once) : once(task, request);
+  yield* landQueue(repo, names, { ...route, land }, { ...rest, work, unattended: false });
+  if (rest.dryRun) return;
+  const remarks = await concludeLanded(repo, { startNext: isAutomatic(rest.settings, route.name) });
+  for (const remark of remarks) rest.onProgress?.(remark);
+}
+
+/** Runs one review here, and returns its last word. */
+export async function reviewNow(
+  task: Task,
+  reviewer: string,
+  route: RouteName,
+  { signal, onProgress }: Pick<LandRequest, "signal" | "onProgress">,
+): Promise<Job> {
+  await requireReviewer(task.repo, reviewer);
+  const [{ standing }, base] = await Promise.all([readState(task), baseOn(route, task)]);
+  if (!standing.tip || !base || standing.merged !== "no") {
+    throw failed(
+      "no-commits",
+      `"${task.name}" has no commit to review.`,
+      "A review reads what is committed. Commit there first.",
+    );
+  }
+  const head = standing.tip.commit;
+  const { job, claimed } = await queueAndClaim(() => queueReview(task, reviewer, base, head));
+  onProgress?.(`${reviewer} is reviewing ${head.slice(0, 7)}, as ${job.id}`);
+  await runTree(job, claimed, { signal: signal ?? new AbortController().signal, log: () => {} });
+  signal?.throwIfAborted();
+  return lastWord(requireJob(job.id)).job;
+}
+
+/** A request for changes stands until its reviewer has read what came after. Returns remarks. */
+async function lookAgain(task: Task, route: Route, request: LandRequest): Promise<string[]> {
+  const work = request.work(task);
+  if (work.atWork.length > 0 || !work.reviews.some(({ decision }) => decision === "changes_requested")) return [];
+  const { standing, changes } = await readState(task);
+  const remarks: string[] = [];
+  for (const { reviewer } of standing.merged === "no" && !changes?.length
+    ? unansweredObjections({ ...work, head: standing.tip?.commit ?? "" })
+    : []) {
+    await reviewNow(task, reviewer, route.name, request).catch((error: unknown) => {
+      request.signal?.throwIfAborted();
+      remarks.push(
+        `${reviewer} could not look again: ${messageOf(error)} To land it regardless, pass --dismiss-review.`,
+      );
+    });
+  }
+  return remarks;
+}
+
+async function landWithFixes(
+  named: Task,
+  route: Route,
+  request: LandRequest,
+  once: (task: Task, request: LandRequest) => Promise<Landing>,
+): Promise<Landing> {
+  const { signal, onProgress, settings } = request;
+  const [run, remarks]: [string, string[]] = [newId(), []];
+  let checksDue = Date.now() + settings.verify_timeout_minutes * 60_000;
+  for (let round = 0; ; ) {
+    const [rest] = await waitForTasks(named.repo, [named.id], { until: "idle", signal });
+    signal?.throwIfAborted();
+    const task = taskWithId(named.repo, named.id);
+    if (!task) return removedMeanwhile(named);
+    const stopped = rest?.outcome !== "reached" || (round > 0 && !hasFinished(task));
+    if (stopped && round > 0) remarks.push(`The fix did not finish: ${rest?.reason}`);
+    if (!stopped && !authorJob(task)) await concludeBaseMerge(task);
+    if (!stopped && route.name === "pull-request" && !authorJob(task)) {
+      const feedback = await import("../workflow/feedback.ts");
+      feedback.expectFeedback(task);
+      const { passed } = await feedback.passOnFeedback(task, "");
+      if (passed.length > 0) {
+        onProgress?.(`passed on the review by ${listSome(passed)}`);
+        continue;
+      }
+    }
+    // What an agent left half way through a fix is judged, and not landed.
+    const landing = await once(task, { ...request, dryRun: stopped && round > 0 });
+    const done = (...more: string[]): Landing => ({
+      ...landing,
+      outcome: landing.outcome === "ready" ? "pending" : landing.outcome,
+      remarks: [...remarks, ...landing.remarks, ...more],
+    });
+    if (stopped && (round > 0 || rest?.outcome === "needs-person")) return done();
+    const awaitsChecks =
+      route.name === "pull-request" &&
+      landing.outcome === "pending" &&
+      landing.gate &&
+      passesExcept(landing.gate, "checks", "fresh") &&
+      (round > 0 || landing.checks.length > 0);
+    if (awaitsChecks && Date.now() < checksDue) {
+      await Bun.sleep(CHECKS_POLL_MS);
+      continue;
+    }
+    const faults = hasOpenBaseMerge(task)
+      ? [conflictFault("finish taking in the base")]
+      : landing.outcome === "blocked"
+        ? faultsIn(landing, !authorJob(task))
+        : [];
+    if (faults.length === 0) return done();
+    if (!canBeTold(task)) return done(`"${task.name}" has no agent to fix that.`);
+    if (round >= settings.max_fix_rounds) return done(`It still cannot land after ${counted(round, "fix", "fixes")}.`);
+    onProgress?.(
+      `asking its agent for fix ${++round} of ${settings.max_fix_rounds}: ${faults.map(({ summary }) => summary).join("; ")}`,
+    );
+    const job = await handOver(task, faults, route.name, `fix:${task.id}:${run}:${round}`);
+    if (job) await runTree(job, null, { signal: signal ?? new AbortController().signal, log: () => {} });
+    checksDue = Date.now() + settings.verify_timeout_minutes * 60_000;
+  }
+}
+
+/** The daemon may have landed it first. */
+function removedMeanwhile({ repo, id, name }: Task): Landing {
+  const stored = storedTask(id);
+  const landed = stored && finalLanding(repo, stored);
+  if (!landed) throw failed("no-task", `The task "${name}" has been removed.`, "See what is kept with: wt restore");
+  return {
+    outcome: "landed",
+    base: landed.base,
+    commit: landed.commit,
+    gate: null,
+    checks: [],
+    reviews: [],
+    removed: true,
+    remarks: [],
+  };
 }

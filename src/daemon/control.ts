@@ -9,7 +9,7 @@ import { startDetached } from "../platform/process.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
 import { TREE_VARIABLE } from "../platform/process-tree.ts";
 import { endLockHolder } from "./lock.ts";
-import { type DaemonOptions, type DaemonStatus, daemonStatus } from "./state.ts";
+import { type DaemonOptions, type DaemonStatus, daemonArguments, daemonStatus } from "./state.ts";
 
 export const DAEMON_DEFAULTS: DaemonOptions = { workers: 1, poll_ms: 30_000, repo: null, session: null };
 
@@ -20,14 +20,8 @@ export async function startDaemon(options: DaemonOptions): Promise<DaemonStatus 
   if (liveDaemon()) return { ...daemonStatus(), started: false };
   // Broken settings are reported here, where someone is looking.
   jobSettings();
-  const { workers, poll_ms, repo, session } = options;
-  const flags = [
-    `--workers=${workers}`,
-    `--poll=${poll_ms}ms`,
-    repo && `--repo=${repo}`,
-    session && `--session=${session}`,
-  ];
-  const child = startDetached([toolPath("wt"), "daemon", "run", ...flags.filter((flag) => flag !== null)], {
+
+  const child = startDetached([toolPath("wt"), "daemon", "run", ...daemonArguments(options)], {
     cwd: "/",
     env: { WT_HOME: stateDir(), WT_JOB_ID: undefined, [TREE_VARIABLE]: undefined },
   });

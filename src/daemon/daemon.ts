@@ -1,5 +1,7 @@
 import { statSync } from "node:fs";
 import { enabledRepos } from "../jobs/repos.ts";
+import type { LoggedEvent } from "../model/events.ts";
+import { hasPilotedTasks, isPiloted, NO_DETAILS, storedTask } from "../model/tasks.ts";
 import { formatDuration } from "../platform/duration.ts";
 import { messageOf } from "../platform/errors.ts";
 import { storePath } from "../platform/store/store.ts";
@@ -8,7 +10,10 @@ import { attendRepo, reposOwedFollowUp } from "./follow-up.ts";
 import { daemonLock } from "./lock.ts";
 import { schedule } from "./scheduler.ts";
 import { announceDaemon, type DaemonOptions } from "./state.ts";
+import { Watchdog } from "./watchdog.ts";
 
+/** A landing frees the base for the next task, and may let a goal go on. */
+const WAKES = ["turn_ended", "agent_idle", "agent_exited", "autopilot", "changed", "created", "synced", "landed"];
 const STORE_WATCH_MS = 500;
 /** Jobs that end this soon after a follow-up share the next one. */
 const REST_MS = 100;
@@ -30,9 +35,11 @@ export async function runDaemon(
 
   const attending = new Map<string, Promise<void>>();
   const duePoll = new Set<string>();
+  const woken = new Set<string>();
   const failures = new Set<number>();
+  using watchdog = new Watchdog(options);
   const attend = (): void => {
-    for (const root of new Set([...duePoll, ...reposOwedFollowUp(failures)])) {
+    for (const root of new Set([...duePoll, ...woken, ...reposOwedFollowUp(failures)])) {
       if (attending.has(root) || (options.repo !== null && root !== options.repo)) continue;
       attending.set(
         root,
@@ -41,11 +48,12 @@ export async function runDaemon(
     }
   };
   const visit = async (root: string): Promise<void> => {
-    const poll = duePoll.delete(root);
+    const [poll, isWoken] = [duePoll.delete(root), woken.delete(root)];
     try {
-      const attended = await attendRepo(root, { signal, log, poll, failures });
+      const attended = await attendRepo(root, { signal, log, poll, woken: isWoken, failures });
+      if (isWoken && !attended) woken.add(root);
       if (poll && !attended) duePoll.add(root);
-      if (poll || !attended) return;
+      if ((poll && !woken.has(root)) || !attended) return;
       await Bun.sleep(REST_MS);
     } finally {
       attending.delete(root);
@@ -53,7 +61,13 @@ export async function runDaemon(
     if (!signal.aborted) attend();
   };
   let lastPoll = Number.NEGATIVE_INFINITY;
-  const onChange = (): boolean => {
+  const onChange = (_running: number, events: LoggedEvent[]): boolean => {
+    for (const { repo, type, task } of events) {
+      if (repo === null || !WAKES.includes(type) || !(type === "landed" || isPiloted(storedTask(task) ?? NO_DETAILS)))
+        continue;
+      woken.add(repo);
+    }
+    if (events.length > 0 || lastPoll < 0) watchdog.keepIf(hasPilotedTasks());
     if (performance.now() - lastPoll >= options.poll_ms) {
       lastPoll = performance.now();
       failures.clear();

@@ -9,7 +9,7 @@ import { messageOf } from "../platform/errors.ts";
 import { tryLock } from "../platform/lock.ts";
 import { store } from "../platform/store/store.ts";
 import type { StepContext } from "../workflow/advance.ts";
-import { AFTER_JOB, ON_POLL } from "./extensions.ts";
+import { AFTER_JOB, ON_POLL, ON_WAKE } from "./extensions.ts";
 
 const OWED = "INDEXED BY jobs_to_follow_up WHERE followed_up = 0";
 
@@ -22,12 +22,14 @@ export function reposOwedFollowUp(except: Set<number>): string[] {
 type Attendance = Omit<StepContext, "repo"> & {
   /** Whether to run the poll steps too. */
   poll: boolean;
+  /** Something has happened to a task on autopilot, so the loop takes a step without waiting for the poll. */
+  woken?: boolean;
   /** The numbers of the jobs whose follow-up failed. They are passed over, and new failures are added. */
   failures: Set<number>;
 };
 
 /** Follows up the repo's settled jobs, oldest first. False when another process is attending to it. Never throws. */
-export async function attendRepo(root: string, { poll, failures, ...rest }: Attendance): Promise<boolean> {
+export async function attendRepo(root: string, { poll, woken, failures, ...rest }: Attendance): Promise<boolean> {
   const owed = (): Job[] =>
     selectJobs(`${OWED} AND repo = ? ORDER BY number`, root).filter(({ number }) => !failures.has(number));
   try {
@@ -37,7 +39,7 @@ export async function attendRepo(root: string, { poll, failures, ...rest }: Atte
     for (const job of owed()) {
       if (!context.signal.aborted && !(await followUp(job, context))) failures.add(job.number);
     }
-    for (const step of poll ? ON_POLL : []) {
+    for (const step of poll ? ON_POLL : woken ? ON_WAKE : []) {
       if (!context.signal.aborted) await step(context).catch((error) => rest.log(`${root}: ${messageOf(error)}`));
     }
   } catch (error) {

@@ -33,7 +33,8 @@ export async function endLockHolder(known: ProcessIdentity | null = null): Promi
     pid !== known?.pid && / daemon run\b/.test(commandLineOf(pid)) ? (inspectProcess(pid) ?? []) : [],
   );
   const daemons = [...(known ? [known] : []), ...holders];
-  for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+  // As with Ctrl-C, and unlike any other death, the daemon is then not started again.
+  for (const signal of ["SIGINT", "SIGKILL"] as const) {
     for (const { pid } of daemons.filter(isAlive)) {
       signalProcess(pid, signal);
       // A suspended process would not hear it.

@@ -5,6 +5,7 @@ import type { Job } from "../jobs/queue/job.ts";
 import { type Claimed, claimJob } from "../jobs/run/claim.ts";
 import { executeJob } from "../jobs/run/execute.ts";
 import { recoverJobs } from "../jobs/run/recovery.ts";
+import type { LoggedEvent } from "../model/events.ts";
 import { followEvents } from "../model/events.ts";
 import { messageOf } from "../platform/errors.ts";
 import { store } from "../platform/store/store.ts";
@@ -20,7 +21,7 @@ type SchedulerOptions = {
   /** Makes upkeep more frequent than usual. */
   upkeepMs?: number;
   /** Called at each upkeep, and whenever something has happened. The scheduler stops when it returns true. */
-  onChange: (running: number) => boolean;
+  onChange: (running: number, events: LoggedEvent[]) => boolean;
 };
 
 /** How often it looks at what changes with no write: dead workers, and waits that have run out. */
@@ -68,7 +69,7 @@ export async function schedule(options: SchedulerOptions, first: Claimed | null 
 
   const tickMs = Math.min(upkeepMs, UPKEEP_MS);
   let lastUpkeep = Number.NEGATIVE_INFINITY;
-  const look = (): void => {
+  const look = (events: LoggedEvent[] = []): void => {
     if (stopped.aborted) return;
     try {
       if (performance.now() - lastUpkeep >= tickMs) {
@@ -76,14 +77,14 @@ export async function schedule(options: SchedulerOptions, first: Claimed | null 
         upkeep();
       }
       fill();
-      if (onChange(running.size)) done.abort();
+      if (onChange(running.size, events)) done.abort();
     } catch (error) {
       log(`could not schedule: ${messageOf(error)}`);
     }
   };
 
   if (first) start(first);
-  for await (const _ of followEvents("now", { repo: selection.repo }, { tickMs, signal: stopped })) look();
+  for await (const events of followEvents("now", { repo: selection.repo }, { tickMs, signal: stopped })) look(events);
   await Promise.all([...running, recovery]);
 }
 

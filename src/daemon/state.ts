@@ -40,3 +40,14 @@ export function announceDaemon(options: DaemonOptions): void {
     JSON.stringify({ version: VERSION, ...options }),
   ]);
 }
+
+/** The flags of `wt daemon start` and `wt daemon run` that give these options. */
+export function daemonArguments({ workers, poll_ms, repo, session }: DaemonOptions): string[] {
+  const flags = [
+    `--workers=${workers}`,
+    `--poll=${poll_ms}ms`,
+    repo && `--repo=${repo}`,
+    session && `--session=${session}`,
+  ];
+  return flags.filter((flag) => flag !== null);
+}

@@ -17,8 +17,7 @@ export type LoggedEvent = {
 export type EventFilter = Partial<Pick<LoggedEvent, "repo" | "task" | "job">>;
 
 const LONGEST_MESSAGE = 2000;
-/** How often a follower looks for new events. The look reads one page of the database. */
-const GLANCE_MS = 40;
+
 const FILTERS = ["repo", "task", "job"] as const;
 
 export function appendEvent({
@@ -58,6 +57,8 @@ export function lastEventAt(task: string): string | null {
 export type Following = {
   /** A death writes no event, so this long without one yields an empty batch. */
   tickMs?: number;
+  /** How often to look for new events. The look reads one page of the database. */
+  glanceMs?: number;
   signal?: AbortSignal;
 };
 
@@ -68,9 +69,9 @@ export type Following = {
 export async function* followEvents(
   cursor: number | "now",
   filter: EventFilter,
-  { tickMs = 1000, signal }: Following = {},
+  { tickMs = 1000, glanceMs = 40, signal }: Following = {},
 ): AsyncGenerator<LoggedEvent[]> {
-  for (let seen = cursor, due = 0; !signal?.aborted; await glance(signal)) {
+  for (let seen = cursor, due = 0; !signal?.aborted; await glance(glanceMs, signal)) {
     let batch: LoggedEvent[] = [];
     try {
       const latest = latestCursor();
@@ -84,14 +85,14 @@ export async function* followEvents(
   }
 }
 
-function glance(signal: AbortSignal | undefined): Promise<void> {
+function glance(ms: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve) => {
     const end = (): void => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", end);
       resolve();
     };
-    const timer = setTimeout(end, signal?.aborted ? 0 : GLANCE_MS);
+    const timer = setTimeout(end, signal?.aborted ? 0 : ms);
     signal?.addEventListener("abort", end);
   });
 }

@@ -6,11 +6,13 @@ import { newId } from "./ids.ts";
 import type { StoredTask, TaskEdit } from "./tasks.ts";
 import { blankTask, insertTask, selectTasks } from "./tasks.ts";
 
-export type StoredGoal = { id: string; name: string; title: string };
+export type StoredGoal = { id: string; name: string; title: string; parallel: number };
 
 export function goalsOf(root: string): StoredGoal[] {
   return store()
-    .query<StoredGoal, [string]>("SELECT id, name, title FROM groups WHERE repo = ? AND kind = 'goal' ORDER BY name")
+    .query<StoredGoal, [string]>(
+      "SELECT id, name, title, parallel FROM groups WHERE repo = ? AND kind = 'goal' ORDER BY name",
+    )
     .all(root);
 }
 
@@ -19,6 +21,10 @@ export function saveGoal(root: string, name: string, title: string): string {
   const sql = `INSERT INTO groups (id, repo, kind, name, title) VALUES (?, ?, 'goal', ?, ?)
     ON CONFLICT (repo, kind, name) DO UPDATE SET title = excluded.title RETURNING id`;
   return store().query<{ id: string }, string[]>(sql).all(newId(), root, name, title)[0]?.id ?? "";
+}
+
+export function setParallel(id: string, parallel: number): void {
+  store().run("UPDATE groups SET parallel = ? WHERE id = ?", [parallel, id]);
 }
 
 /** Those that a goal planned or a job implements: goal by goal, in the order of their numbers, and then the rest. */

@@ -274,3 +274,10 @@ export function detailsOf(source: TaskDetails): TaskDetails {
   for (const key of Object.keys(NO_DETAILS) as (keyof TaskDetails)[]) if (key in source) details[key] = source[key];
   return details as TaskDetails;
 }
+
+/** In any repo. */
+export function hasPilotedTasks(): boolean {
+  const sql =
+    "SELECT 1 FROM tasks INDEXED BY tasks_live WHERE phase != 'removed' AND details ->> 'autopilot' IN ('fix', 'land')";
+  return store().query(sql).get() !== null;
+}

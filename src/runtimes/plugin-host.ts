@@ -53,3 +53,6 @@ export type PluginHost = {
   keepsRegistry?: boolean;
   trust?: HookTrust;
 };
+
+/** The folder in a CLI's home that holds the plugin, and the name by which the CLI knows it. */
+export const MARKETPLACE = "coppice";

@@ -1,5 +1,8 @@
 // The driver: an agent that starts and watches tasks instead of editing code.
 
+import { stateOf } from "../model/agent-state.ts";
+import type { Session } from "../model/sessions.ts";
+import { allSessions, placeOf } from "../model/sessions.ts";
 import { failed } from "../platform/errors.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
 import { DEFAULT_AGENT } from "../runtimes/runtime.ts";
@@ -26,4 +29,11 @@ export async function runDriver(chosen: AgentName | undefined, model: string | u
   const driver = await findDriver(chosen);
   const args = taskSettings().agent_args[driver.agent] ?? [];
   return runLaunch(planLaunch(driver, { cwd: driverFolder(), prompt: BRIEF, model: model ?? null, args }));
+}
+
+export function waitingDrivers(): Session[] {
+  const { home } = placeOf(driverFolder());
+  return allSessions().filter(
+    (session) => session.home === home && !session.worktree && stateOf(session) === "waiting",
+  );
 }

@@ -44,12 +44,13 @@ export function requireNoLoosening(task: Task, after: Rules): void {
   const effective = (rules: Rules): Rules =>
     rules.verify.length > 0 ? rules : { ...rules, verify: taskSettings(task.repo).verify };
   const what = task.rulesLost ? "state its lost rules" : loosening(effective(task), effective(after));
-  if (what)
-    throw refused(
-      "own-rules",
-      `The agent of "${task.name}" cannot loosen its own rules: this would ${what}.`,
-      "Ask the person to run this command.",
-    );
+  if (what) requirePerson(task, `loosen its own rules: this would ${what}`);
+}
+
+/** `deed` completes "The agent of this task cannot …". */
+export function requirePerson(task: Task, deed: string): void {
+  if (isOwnAgent(task))
+    throw refused("own-rules", `The agent of "${task.name}" cannot ${deed}.`, "Ask the person to run this command.");
 }
 
 export function checkedCommands(commands: string[]): string[] {

@@ -4,9 +4,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readRefs } from "../git/refs.ts";
 import { occupantsOf, runnerOf, takeLease } from "../model/leases.ts";
-import type { TaskEdit } from "../model/tasks.ts";
-import { changeTask } from "../model/tasks.ts";
-import { failed, refused, type WtError } from "../platform/errors.ts";
+import type { Autopilot, TaskEdit } from "../model/tasks.ts";
+import { changeTask, isPiloted } from "../model/tasks.ts";
+import { failed, refused, usage, type WtError } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { transaction } from "../platform/store/store.ts";
@@ -17,12 +17,14 @@ import { BRANCH_PREFIX, checkedName } from "../tasks/name.ts";
 import { lockTask } from "../tasks/recovery.ts";
 import { planRename, renameTask } from "../tasks/rename.ts";
 import { findRow, openRowHere } from "../tasks/row.ts";
-import { checkedCommands, isOwnAgent, requireNoLoosening } from "../tasks/rules.ts";
+import { checkedCommands, isOwnAgent, requireNoLoosening, requirePerson } from "../tasks/rules.ts";
 import { checkedScope } from "../tasks/scope.ts";
 import type { Task } from "../tasks/task.ts";
 import { refreshTask, updateTask } from "../tasks/task.ts";
+import type { AskTrust } from "../tasks/trust.ts";
 import { isMember } from "../teams/members.ts";
 import { findTopology } from "../teams/team.ts";
+import { requirePilotable } from "./autopilot.ts";
 
 /** A list that is given replaces the task's. */
 export type TaskChange = {
@@ -32,23 +34,34 @@ export type TaskChange = {
   forbid?: string[];
   verify?: string[];
   brief?: string;
+  autopilot?: Autopilot;
+  reviewers?: string[];
 };
 
-export async function applyChange(named: Task, change: TaskChange): Promise<{ task: Task; remarks: string[] }> {
+export async function applyChange(
+  named: Task,
+  change: TaskChange,
+  askTrust?: AskTrust,
+): Promise<{ task: Task; remarks: string[] }> {
   const name = change.name === undefined ? named.name : checkedName(change.name);
   // In one order, so that two commands which swap names do not wait for each other.
   const [first = name, second] = [...new Set([named.name, name])].sort();
   using _first = await lockTask(named.repo, first);
   using _second = second === undefined ? null : await lockTask(named.repo, second);
   const task = refreshTask(named);
-  const edit = { ...(await rulesAfter(task, change)), brief: change.brief };
+  const rules = await rulesAfter(task, change);
+  const edit = {
+    ...rules,
+    ...(await autopilotAfter({ ...task, ...rules, path: task.path }, change, askTrust)),
+    brief: change.brief,
+  };
   const save = (current: Task): Task => {
     const changed = Object.keys(change).filter(
       (key) => key !== "name" && change[key as keyof TaskChange] !== undefined,
     );
     if (changed.length === 0) return current;
     return transaction(() => {
-      changeTask(task.id, "changed", changed.join(", "));
+      changeTask(task.id, change.autopilot ? "autopilot" : "changed", change.autopilot ?? changed.join(", "));
       return updateTask(current, edit);
     });
   };
@@ -77,6 +90,29 @@ async function rulesAfter(task: Task, { base, allow, forbid, verify }: TaskChang
   };
   requireNoLoosening(task, rules);
   return { ...rules, rulesLost: false, verdict: null };
+}
+
+async function autopilotAfter(
+  task: Task,
+  { autopilot, reviewers }: TaskChange,
+  askTrust?: AskTrust,
+): Promise<TaskEdit> {
+  if (autopilot === undefined && reviewers === undefined) return {};
+  if (autopilot !== "off" || reviewers) requirePerson(task, "choose how it lands");
+  const after = { ...task, autopilot: autopilot ?? task.autopilot, reviewers: reviewers ?? task.reviewers };
+  if (isPiloted(after)) await requirePilotable(task.repo, after, askTrust);
+  else if (reviewers?.length)
+    throw usage(
+      "conflict",
+      "--review names who reviews a task on autopilot.",
+      `For one review now, run: wt review ${task.name}`,
+    );
+  return {
+    autopilot,
+    reviewers,
+    verdict: null,
+    ...(autopilot && { autopilotAt: new Date().toISOString(), concluded: false }),
+  };
 }
 
 async function baseAfter(task: Task, base: string | undefined): Promise<string | null> {

@@ -1,48 +1,71 @@
 // Sends a task back to its author, a bounded number of times.
 
-import { enqueue } from "../jobs/queue/enqueue.ts";
+import { join } from "node:path";
+import { lockingGit } from "../git/locking.ts";
 import type { Job } from "../jobs/queue/job.ts";
 import { jobWithKey } from "../jobs/queue/records.ts";
+import { hasConflictMarkers } from "../jobs/run/commit.ts";
 import { forgetChecks } from "../landing/gate/seen-checks.ts";
 import type { RouteName } from "../landing/settings.ts";
+import { takeLease } from "../model/leases.ts";
 import type { LoopVerdict } from "../model/tasks.ts";
 import { briefOf } from "../model/tasks.ts";
 import { counted } from "../platform/text.ts";
 import type { Task } from "../tasks/task.ts";
-import { baseOn, openBaseMerge } from "./base-merge.ts";
+import { unmergedFiles } from "../tasks/update-checkout.ts";
+import { authorJob, canBeTold, tellAuthor, wasTold } from "./author.ts";
+import { baseOn, hasOpenBaseMerge, openBaseMerge } from "./base-merge.ts";
 import type { Fault } from "./faults.ts";
-import { fixPrompt } from "./prompts.ts";
-import { implementRequests, pullNumberOf } from "./work.ts";
+import { fixMessage, fixPrompt } from "./prompts.ts";
+import { implementRequests } from "./work.ts";
 
 export type Progress = Pick<LoopVerdict, "kind" | "reason">;
 
+/** For the loop. Its rounds are counted by their keys, so a crash neither repeats nor skips one. */
 export async function askForFix(
   task: Task,
   faults: Fault[],
   { route, limit }: { route: RouteName; limit: number },
 ): Promise<Progress> {
   const reasons = faults.map(({ summary }) => summary).join("; ");
-  const requests = implementRequests(task);
-  const last = requests.at(-1);
-  const rounds = fixRounds(requests);
-  if (!last || rounds >= limit)
-    return { kind: "blocked", reason: `${reasons}, after ${counted(rounds, "fix", "fixes")}` };
+  if (!canBeTold(task)) return { kind: "blocked", reason: `${reasons}, and it has no agent to fix that` };
+  const request = authorJob(task);
+  const keyOf = (round: number): string => `fix:${task.id}:${task.autopilotAt}:${round}`;
+  let rounds = request ? fixRounds(implementRequests(task)) : 0;
+  while (!request && wasTold(keyOf(rounds))) rounds++;
+  if (rounds >= limit) return { kind: "blocked", reason: `${reasons}, after ${counted(rounds, "fix", "fixes")}` };
+  await handOver(task, faults, route, request ? fixKey(request) : keyOf(rounds));
+  return { kind: "note", reason: `${reasons} (fix ${rounds + 1} of ${limit})` };
+}
 
+/** Readies the worktree for the fix, and tells its author. Returns the job, if that is how the author works. */
+export async function handOver(task: Task, faults: Fault[], route: RouteName, key: string): Promise<Job | null> {
   const base = faults.some(({ needsBase }) => needsBase) && (await baseOn(route, task));
   if (base) await openBaseMerge(task, base);
+  if (!authorJob(task)) await concludeBaseMerge(task, { untouched: true });
+  const told =
+    route === "pull-request" && !authorJob(task)
+      ? await (await import("./feedback.ts")).withLogs(task, faults)
+      : faults;
+  const job = await tellAuthor(task, { job: fixPrompt(briefOf(task), told), agent: fixMessage(told) }, key);
   // If the agent finds nothing to change, a check that failed by chance gets another run.
   forgetChecks(task);
-  const job = enqueue({
-    repo: task.repo.root,
-    agent: task.owner ?? last.agent,
-    action: "implement",
-    task_id: task.id,
-    pull_request: pullNumberOf(task),
-    prompt: fixPrompt(briefOf(task), faults),
-    key: fixKey(last),
-  });
-  if (job.error) return { kind: "blocked", reason: `${job.id} ${job.state}: ${job.error.message}` };
-  return { kind: "note", reason: `${reasons} (fix ${rounds + 1} of ${limit})` };
+  return job;
+}
+
+/**
+ * Commits the merge that was opened for a fix, unless conflicts remain. Until the agent has seen them, with `untouched`,
+ * any unmerged file is a conflict; afterwards, only one that still has markers.
+ */
+export async function concludeBaseMerge(task: Task, { untouched = false } = {}): Promise<void> {
+  if (!hasOpenBaseMerge(task)) return;
+  const unmerged = await unmergedFiles(task.path);
+  if (unmerged.some((path) => untouched || hasConflictMarkers(join(task.path, path)))) return;
+  using _lease = takeLease(task, "write", "the daemon");
+  const options = { cwd: task.path, gitDir: task.gitDir, refs: [`refs/heads/${task.branch}`] };
+  const input = unmerged.map((path) => `${path}\0`).join("");
+  if (input) await lockingGit(task.repo, ["update-index", "--add", "--remove", "-z", "--stdin"], { ...options, input });
+  await lockingGit(task.repo, ["commit", "--quiet", "--no-edit", "--cleanup=strip"], options);
 }
 
 /** How many fixes have followed the last implement job that a person or a goal asked for. */

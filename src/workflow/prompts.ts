@@ -1,4 +1,7 @@
 // What the workflow asks of agents. The first line of each is the job's title.
+
+import { listSome, printable } from "../platform/text.ts";
+import { UNATTENDED } from "../sessions/launch.ts";
 import type { Tip } from "../tasks/base.ts";
 import type { Fault } from "./faults.ts";
 
@@ -17,19 +20,31 @@ export function reviewPrompt(brief: string, base: Tip, head: string): string {
 }
 
 export function fixPrompt(brief: string, faults: Fault[]): string {
+  return [...describeFaults(faults), brief && `The task's brief was:\n${quoted(brief)}`].filter(Boolean).join("\n\n");
+}
+
+/** For an agent in its own conversation, which has the brief, and commits for itself. */
+export function fixMessage(faults: Fault[]): string {
+  return [...describeFaults(faults), UNATTENDED].join("\n\n");
+}
+
+function describeFaults(faults: Fault[]): string[] {
+  const left = faults.length - MOST_FAULTS;
   return [
-    `Fix: ${faults.map(({ summary }) => summary).join("; ")}`,
+    `Fix: ${listSome(
+      faults.map(({ summary }) => summary),
+      MOST_FAULTS,
+    )}`,
     "This task cannot land until the following is put right. Change nothing else.",
     ...faults
       .slice(0, MOST_FAULTS)
       .map(({ advice, evidence }) => (evidence ? `${advice}\n${quoted(evidence)}` : advice)),
-    brief && `The task's brief was:\n${quoted(brief)}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+    ...(left > 0 ? [`There are ${left} more.`] : []),
+  ];
 }
 
-function quoted(text: string): string {
+function quoted(raw: string): string {
+  const text = printable(Bun.stripANSI(raw));
   const cut = text.length > QUOTE_LIMIT ? `${text.slice(0, QUOTE_LIMIT)}\n(cut short)` : text;
   return cut.trimEnd().replace(/^/gm, "> ");
 }

@@ -6,11 +6,12 @@ import { offlineFacts } from "../landing/gate/offline-facts.ts";
 import { holdsOn } from "../landing/pull-request/facts.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
 import { usualRoute } from "../landing/routes.ts";
-import { isAutomatic, landingSettings } from "../landing/settings.ts";
+import { landingSettings } from "../landing/settings.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { isMerged } from "../tasks/status/standing.ts";
 import type { TaskState } from "../tasks/status/status.ts";
 import { verifyCommands } from "../tasks/trust.ts";
+import { autopilotOf, settingsFor } from "./autopilot.ts";
 import { workOn } from "./work.ts";
 
 /** What a repo holds all of its tasks to. */
@@ -22,9 +23,9 @@ export async function readGateRules(repo: Repo): Promise<GateRules> {
   return { settings, route, verify };
 }
 
-/** Whether the daemon reviews, fixes and lands this task by itself. */
-export function isUnattended(task: StoredTask, { settings, route }: GateRules): boolean {
-  return task.owner !== null && isAutomatic(settings, route);
+/** Whether the daemon reviews and fixes this task by itself. */
+export function isUnattended(task: StoredTask, rules: GateRules): boolean {
+  return autopilotOf(task, rules) !== "off";
 }
 
 /** The gate as it stands, with no check run and no network used. Null for a task that has nothing to land. */
@@ -32,7 +33,12 @@ export async function gateOf(state: TaskState, known?: GateRules): Promise<Gate 
   const { task, standing } = state;
   const rules = known ?? (await readGateRules(task.repo));
   const verify = task.verify.length > 0 ? { commands: task.verify, trusted: true } : rules.verify;
-  const facts = await offlineFacts(state, workOn(task), { ...rules, unattended: isUnattended(task, rules), verify });
+  const facts = await offlineFacts(state, workOn(task), {
+    ...rules,
+    settings: settingsFor(task, rules.settings),
+    unattended: isUnattended(task, rules),
+    verify,
+  });
   const pull = rules.route === "pull-request" ? pullOf(task) : null;
   if (pull?.seen && pull.seen.state !== "merged") facts.holds.push(...holdsOn(pull.number, pull.seen, facts.head));
   return isMerged(standing) && facts.dirtyFiles.length + facts.holds.length === 0 ? null : judge(facts);

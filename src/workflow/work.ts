@@ -7,6 +7,8 @@ import { jobsOfTask } from "../jobs/queue/records.ts";
 import type { Review, Work } from "../landing/gate/facts.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
 import { holdersOf, isCaller, refuserOf } from "../model/leases.ts";
+import { pendingMessages } from "../model/messages.ts";
+import { isOwnAgent } from "../tasks/rules.ts";
 import type { Task } from "../tasks/task.ts";
 
 export function workOn(task: Task): Work {
@@ -21,9 +23,12 @@ export function workOn(task: Task): Work {
     atWork: [
       ...active.map(({ id }) => id),
       ...(pausedJobIn(task) ? ["a paused delegation"] : []),
+      ...(agents.length === 0 && pendingMessages(task).length > 0 && !isOwnAgent(task)
+        ? ["a message to its agent"]
+        : []),
       ...agents.map(({ session }) => `${session?.runtime}'s turn`),
     ],
-    authors: [...new Set(writers.map(({ agent }) => agent))],
+    authors: [...new Set(writers.map(reviewerOf))],
     reviews: reviewsAmong(jobs),
   };
 }
@@ -56,7 +61,16 @@ function reviewsAmong(jobs: Job[]): Review[] {
     .map((request) => ({ ...lastWord(request), commit: request.head ?? request.expected_head ?? "" }))
     .filter(({ job, pending }) => !pending && !isActive(job) && job.state !== "cancelled")
     .sort((a, b) => (a.job.finished_at ?? "").localeCompare(b.job.finished_at ?? ""))
-    .map(({ job, commit }) => ({ reviewer: job.agent, commit, decision: decisionOf(job), text: textOf(job) }));
+    .map(({ job, commit }) => ({ ...reviewIn(job), commit }));
+}
+
+export function reviewIn(job: Job): Omit<Review, "commit"> {
+  return { reviewer: reviewerOf(job), decision: decisionOf(job), text: textOf(job) };
+}
+
+/** A session that was started for one review speaks for its runtime, and an instance for its type. */
+function reviewerOf({ agent }: Job): string {
+  return agent.replace(/\/\d+$|-bg-[0-9a-f]+$/, "");
 }
 
 function decisionOf({ state, result }: Job): Review["decision"] {

@@ -71,7 +71,10 @@ test.each<[string, Partial<GateFacts>]>([
   ["no checks, where that is allowed", { checks: [], checksRequired: false }],
   ["a red check of an older commit", { checks: [check("failed", "old"), check("passed")] }],
   ["an objection withdrawn", { reviews: [review("audit", "changes_requested"), review("audit", "approved")] }],
-  ["an objection to an older commit", { reviews: [review("b", "changes_requested", "old"), ...READY.reviews] }],
+  [
+    "an objection withdrawn at an older commit",
+    { reviews: [review("b", "changes_requested", "older"), review("b", "approved", "old"), ...READY.reviews] },
+  ],
 ])("%s is ready", (_, facts) => {
   expect(judge({ ...READY, ...facts })).toMatchObject({ verdict: "ready", reasons: [] });
 });
@@ -90,4 +93,12 @@ test("any mix of faults gives every reason, and the gravest verdict", async () =
     }),
     { seed: 7 },
   );
+});
+
+test("an objection to an older commit stands, whoever else approves, and though a second look failed", () => {
+  const reviews = [review("b", "changes_requested", "older"), review("b", "failed", "old"), ...READY.reviews];
+  expect(judge({ ...READY, reviews })).toMatchObject({
+    verdict: "pending",
+    reasons: [expect.stringContaining("by b")],
+  });
 });

@@ -27,6 +27,7 @@ async function local(lab: Lab) {
   const [{ branch: lock }] = answers["lock list"] as any[];
   await run(repo, "conflicts", "diff open", "path open", "repos", "repos shop", "sync rival", "version", "status");
   await run(repo.at(".worktrees/open"), "current");
+  await run(repo, "wait open", "review rival -a audit");
   await run(repo, "land stale open", "restore removed", "restore landed --purge", "prune --dry-run");
   await run(repo, "new row -a none", "attach row", "set row --allow src --forbid lib --verify true", "team propose");
   await run(repo, "team up --no-watch --agent-command sh --coordinator-command sh", "team close --dry-run");
@@ -58,6 +59,9 @@ async function agents(lab: Lab) {
   model.play("", [{ text: "Ready" }]);
   await run(repo, "plugin install --trust-hooks", "plugin doctor", "doctor", "plugin uninstall");
   await run(repo, "agent start mine --runtime claude", "driver");
+  lab.write("goal.md", "### Task 1: One\nDo it.");
+  lab.defer(() => repo.wt("daemon", "stop"));
+  await run(repo, "goal run ../goal.md --verify true");
 }
 
 async function installed(lab: Lab) {

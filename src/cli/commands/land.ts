@@ -7,7 +7,7 @@ import { EXIT, failed, usage } from "../../platform/errors.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
 import { normalizeName } from "../../tasks/name.ts";
-import { checkedCommands, requireNoLoosening } from "../../tasks/rules.ts";
+import { checkedCommands, requireNoLoosening, requirePerson } from "../../tasks/rules.ts";
 import { listTasks, taskAround } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
@@ -43,6 +43,12 @@ export default command({
       options: ROUTE_NAMES,
       description: "Default: pull-request where the repo is on GitHub, else local",
     },
+    fix: { type: "boolean", description: "Give what blocks a task to its agent, wait, and try again" },
+    close: {
+      type: "boolean",
+      description: "End a task's idle agent once it has landed, so that the task can be removed",
+    },
+    "dismiss-review": { type: "boolean", description: "Land it although a review asked for changes, or failed" },
     keep: { type: "boolean", description: "Do not remove a task once it has landed" },
     repo: repoFlag,
     json: jsonFlag,
@@ -53,6 +59,8 @@ export default command({
     if (args.all === named.length > 0)
       throw usage("bad-usage", "wt land takes either task names or --all.", "See the order with: wt conflicts");
     checkedCommands(args.verify);
+    if (args.fix && args["dry-run"])
+      throw usage("conflict", "--fix changes a task, and --dry-run changes nothing.", "Pass one of them.");
     const repo = await targetRepo(args);
     const settings = landingSettings(repo);
     const routeName = args.route ?? (await usualRoute(repo, settings));
@@ -60,13 +68,18 @@ export default command({
       throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
 
     const names = args.all ? await landableNames(repo) : named;
-    for (const task of args.verify.length > 0 ? listTasks(repo) : []) {
-      if (names.map(normalizeName).includes(task.name)) requireNoLoosening(task, { ...task, verify: args.verify });
+    for (const task of listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name))) {
+      if (args.verify.length > 0) requireNoLoosening(task, { ...task, verify: args.verify });
+      if (args["dismiss-review"]) requirePerson(task, "dismiss its own review");
+      if (args.fix) requirePerson(task, "wait for its own fix");
     }
     const queue = landByHand(repo, names, await openRoute(repo, routeName, { verify: args.verify, askTrust }), {
       settings: { ...settings, method: args.method ?? settings.method },
       dryRun: args["dry-run"],
       keep: args.keep,
+      fix: args.fix,
+      close: args.close || undefined,
+      dismissReview: args["dismiss-review"],
       cwd: process.cwd(),
       signal: abortOnSignals(
         failed("interrupted", "Interrupted; the remaining tasks did not land.", "Run the command again."),

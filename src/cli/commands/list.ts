@@ -7,10 +7,10 @@ import type { TaskLine } from "../../workflow/status/listing.ts";
 import { readLines } from "../../workflow/status/listing.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
-import { answer, log } from "../kit/output.ts";
+import { log, print, printJson } from "../kit/output.ts";
 import { renderTable } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
-import { byUrgency, TASK_COLUMNS, taskCells } from "../task-table.ts";
+import { byUrgency, driverCells, TASK_COLUMNS, taskCells } from "../task-table.ts";
 
 const NO_TASKS = 'No tasks yet. Start one with: wt new <name> -p "<brief>"';
 
@@ -34,12 +34,14 @@ export default command({
       const { showLive } = await import("../kit/live.ts");
       await showLive(async () => {
         const tasks = await read();
-        return tasks.length > 0 ? renderTasks(tasks, args.all) : NO_TASKS;
+        return (await renderTasks(tasks, args.all)) || NO_TASKS;
       });
     }
     const tasks = await read();
-    if (tasks.length === 0 && !args.json) return log.info(NO_TASKS);
-    answer(args.json, tasks, () => renderTasks(tasks, args.all));
+    if (args.json) return printJson(tasks);
+    const table = await renderTasks(tasks, args.all);
+    if (table) print(table);
+    else log.info(NO_TASKS);
   },
 });
 
@@ -54,10 +56,10 @@ async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine[]> {
   return tasks;
 }
 
-function renderTasks(tasks: TaskLine[], withRepo: boolean): string {
+/** The driver is no task, and so is not in the JSON, but it can need a person as much as any. */
+async function renderTasks(tasks: TaskLine[], withRepo: boolean): Promise<string> {
   const from = withRepo ? 0 : 1;
-  return renderTable(
-    TASK_COLUMNS.slice(from),
-    byUrgency(tasks).map((task) => taskCells(task).slice(from)),
-  );
+  const drivers = withRepo ? (await import("../../sessions/driver.ts")).waitingDrivers() : [];
+  const rows = [...drivers.map(driverCells), ...byUrgency(tasks).map((task) => taskCells(task).slice(from))];
+  return rows.length > 0 ? renderTable(TASK_COLUMNS.slice(from), rows) : "";
 }

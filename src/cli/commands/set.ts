@@ -1,4 +1,5 @@
-import { briefOf } from "../../model/tasks.ts";
+import { engageDaemon } from "../../daemon/engage.ts";
+import { AUTOPILOTS, briefOf, isPiloted } from "../../model/tasks.ts";
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine } from "../../platform/text.ts";
@@ -6,13 +7,13 @@ import { applyChange } from "../../workflow/change-task.ts";
 import { readLine } from "../../workflow/status/listing.ts";
 import { agentFlags, briefFrom } from "../kit/agent-flags.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, optionalTaskArgument, repoFlag, ruleFlags } from "../kit/flags.ts";
+import { jsonFlag, optionalTaskArgument, repoFlag, reviewFlag, ruleFlags } from "../kit/flags.ts";
 import { answer } from "../kit/output.ts";
 import { renderFields } from "../kit/table.ts";
-import { remark, targetTask } from "../kit/target.ts";
+import { askTrust, remark, targetTask } from "../kit/target.ts";
 
 export default command({
-  description: "Change a task's name, scope, checks or brief",
+  description: "Change a task's name, scope, checks, brief or autopilot",
   details:
     "A repeated flag gives the whole new list, and what is not given stays. Renaming moves the folder, and the branch if wt made it and it is unpushed. A task's own agent may only tighten its rules.",
   examples: [
@@ -24,7 +25,18 @@ export default command({
     task: optionalTaskArgument,
     name: { type: "string", valueHint: "name", description: "Its new name" },
     ...ruleFlags,
-    clear: { type: "string", multiple: true, options: ["allow", "forbid", "verify"], description: "Empty this list" },
+    clear: {
+      type: "string",
+      multiple: true,
+      options: ["allow", "forbid", "verify", "review"],
+      description: "Empty this list",
+    },
+    autopilot: {
+      type: "string",
+      options: AUTOPILOTS,
+      description: "How far the daemon takes it: nowhere, until it could land, or until it has",
+    },
+    review: reviewFlag,
     base: { type: "string", alias: "b", valueHint: "branch", description: "Its base, where that is lost or gone" },
     prompt: agentFlags.prompt,
     "prompt-file": agentFlags["prompt-file"],
@@ -32,7 +44,7 @@ export default command({
     json: jsonFlag,
   },
   async run(args) {
-    const list = (flag: "allow" | "forbid" | "verify"): string[] | undefined =>
+    const list = (flag: "allow" | "forbid" | "verify" | "review"): string[] | undefined =>
       args[flag].length > 0 || args.clear.includes(flag) ? args[flag] : undefined;
     const change = {
       name: args.name,
@@ -41,10 +53,17 @@ export default command({
       forbid: list("forbid"),
       verify: list("verify"),
       brief: briefFrom(args),
+      autopilot: args.autopilot,
+      reviewers: list("review")?.map((name) => name.toLowerCase()),
     };
     if (Object.values(change).every((value) => value === undefined))
       throw usage("missing-argument", "wt set was given nothing to change.", "See: wt set -h");
-    const { task, remarks } = await applyChange(await targetTask({ name: args.task, repo: args.repo }), change);
+    const { task, remarks } = await applyChange(
+      await targetTask({ name: args.task, repo: args.repo }),
+      change,
+      askTrust,
+    );
+    if (isPiloted(task) && args.autopilot) remarks.push(...(await engageDaemon(task.repo, task.agent)));
     remark(remarks);
     const { scope, verify } = task;
     answer(args.json, { ...(await readLine(task)), scope, verify, brief: briefOf(task) }, (line) =>
@@ -56,6 +75,8 @@ export default command({
         ["may write", task.rulesLost ? "not on record" : scope?.allow.join(", ") || (scope ? "all else" : "anything")],
         ["may not write", scope?.forbid.join(", ")],
         ["checks", task.rulesLost ? "not on record" : verify.join("; ") || "the repo's"],
+        ["autopilot", task.autopilot],
+        ["reviewers", task.reviewers.join(", ")],
         ["brief", firstLine(line.brief)],
       ]),
     );

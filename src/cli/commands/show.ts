@@ -14,6 +14,7 @@ import type { Task } from "../../tasks/task.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
 import { judgeState } from "../../workflow/status/facts.ts";
 import { lineOf } from "../../workflow/status/listing.ts";
+import { workOn } from "../../workflow/work.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";
@@ -68,6 +69,7 @@ async function describe(task: Task, withDiff: boolean) {
     scope_violations: violations,
     conflicts,
     gate: judged.gate,
+    reviews: [...new Map(workOn(task).reviews.map((review) => [review.reviewer, review])).values()],
     commits,
     diffstat,
     diff,
@@ -117,6 +119,7 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ["ports", shown.port && `${shown.port}-${shown.port + 9}`],
     ["may write", shown.scope?.allow.join(", ")],
     ["may not write", shown.scope?.forbid.join(", ")],
+    ["autopilot", shown.autopilot],
     ["checks", shown.verify.join("; ")],
     ["notes", shown.notes.join(", ")],
   ]);
@@ -134,6 +137,15 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ),
     section("Changes", shown.diffstat.replace(/^ /gm, "")),
     section("Scope violations", shown.scope_violations.map(describeViolation).join("\n")),
+    section(
+      "Reviews",
+      shown.reviews
+        .map(
+          ({ reviewer, decision, commit, text }) =>
+            `${reviewer}, of ${commit.slice(0, 7)}: ${decision.replace("_", " ")}\n${text}`,
+        )
+        .join("\n\n"),
+    ),
     section("Conflicts", conflictLines(shown.conflicts)),
     shown.gate &&
       `${paint("bold", `Gate: ${shown.gate.verdict}`)}\n${renderChecklist(shown.gate.checklist, shown.name)}`,

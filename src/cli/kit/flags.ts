@@ -37,3 +37,10 @@ export const ruleFlags = {
     description: "A check that must pass before it lands",
   },
 } as const;
+
+export const reviewFlag = {
+  type: "string",
+  multiple: true,
+  valueHint: "agent",
+  description: "On autopilot, it needs this agent's approval: claude, codex, or a registered one",
+} as const;

@@ -17,6 +17,7 @@ import { landingSettings } from "../../landing/settings.ts";
 import { asWtError } from "../../platform/errors.ts";
 import { listTasks, type Task, taskWithId } from "../../tasks/task.ts";
 import type { StepContext } from "../../workflow/advance.ts";
+import { expectFeedback } from "../../workflow/feedback.ts";
 import { tasksUnderWay } from "../../workflow/goals/conclude.ts";
 import { workOn } from "../../workflow/work.ts";
 import { handleCommands, receiveComment } from "./inbox.ts";
@@ -51,7 +52,10 @@ export async function pollGitHub(context: StepContext): Promise<void> {
   if (!site || !since) return;
   const { repo, github } = site;
   const tasks = listTasks(repo);
-  await followFeed(repo, github, pullFeed(github, since), (pull) => noticePull(tasks, pull));
+  await followFeed(repo, github, pullFeed(github, since), (pull) => {
+    const task = noticePull(tasks, pull);
+    if (task) expectFeedback(task);
+  });
   await followFeed(repo, github, commentFeed(github, since), (comment) => receiveComment(repo, comment));
 
   const underWay = new Set(tasksUnderWay(repo).map(({ id }) => id));

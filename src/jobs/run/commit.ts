@@ -56,7 +56,7 @@ export async function commitWork(run: Run, task: Task, answer: Answer): Promise<
   requireSoleWriter(run.job, task);
   const again = `wt job retry ${run.job.id}`;
   const conflicted = work.filter(
-    ({ state, path }) => UNMERGED.test(state) && /^<{7} /m.test(readRaw(join(task.path, path)) ?? ""),
+    ({ state, path }) => UNMERGED.test(state) && hasConflictMarkers(join(task.path, path)),
   );
   if (conflicted.length > 0) {
     const paths = listSome(conflicted.map(({ path }) => path));
@@ -85,6 +85,10 @@ export async function commitWork(run: Run, task: Task, answer: Answer): Promise<
   const staged = await git(task.path, ["diff", "--cached", "--name-only"]);
   if (staged === "" && readRaw(join(task.gitDir, "MERGE_HEAD")) === null) return;
   await change(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], commitMessage(run, answer));
+}
+
+export function hasConflictMarkers(file: string): boolean {
+  return /^<{7} /m.test(readRaw(file) ?? "");
 }
 
 function commitMessage({ job }: Run, { summary, changes_made }: Answer): string {

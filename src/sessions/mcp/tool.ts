@@ -1,4 +1,6 @@
+import type { Repo } from "../../git/repo.ts";
 import type { Session } from "../../model/sessions.ts";
+import { resolveRepo } from "../../tasks/repos.ts";
 
 /** How long a question waits for the person. */
 export const ANSWER_SECONDS = 600;
@@ -30,4 +32,11 @@ export type McpTool<Declared extends Parameters = Parameters> = {
 
 export function mcpTool<const Declared extends Parameters>(tool: McpTool<Declared>): McpTool {
   return tool as McpTool;
+}
+
+/** The driver works beside the repositories and in none of them, so it must be able to name one. */
+export const REPO_PARAMETER = { description: "A repository's path or name (default: the one you are in)" } as const;
+
+export function repoOf(named: string | undefined, { directory }: Caller): Repo {
+  return resolveRepo(named, directory);
 }

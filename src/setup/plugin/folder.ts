@@ -1,12 +1,14 @@
 // The plugin as files: a local marketplace that holds it alone. Both CLIs read this layout.
+
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { toolPath } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
+import { MARKETPLACE } from "../../runtimes/plugin-host.ts";
 import { ANSWER_SECONDS } from "../../sessions/mcp/tool.ts";
 import { pluginHooks } from "./hooks.ts";
-import { MARKETPLACE, PLUGIN, type PluginSite } from "./host.ts";
+import { PLUGIN, type PluginSite } from "./host.ts";
 import { skillFiles } from "./skill-files.ts" with { type: "macro" };
 
 const DESCRIPTION = "Coppice: tasks in git worktrees, session binding, notifications and the GitHub guard";

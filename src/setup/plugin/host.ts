@@ -1,5 +1,6 @@
 import { usage } from "../../platform/errors.ts";
 import type { PluginHost } from "../../runtimes/plugin-host.ts";
+import { MARKETPLACE } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { AGENT_NAMES } from "../../runtimes/runtime.ts";
 import { RUNTIMES } from "../../runtimes/runtimes.ts";
@@ -9,7 +10,6 @@ import { TOML_SETTINGS } from "./settings/toml.ts";
 
 export const PLUGIN_RUNTIMES = AGENT_NAMES.filter((name) => RUNTIMES[name].plugin);
 
-export const MARKETPLACE = "coppice";
 export const PLUGIN = "wt";
 export const PLUGIN_ID = `${PLUGIN}@${MARKETPLACE}`;
 

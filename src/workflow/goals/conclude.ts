@@ -6,7 +6,7 @@ import type { Landed } from "../../landing/landed.ts";
 import { finalLanding, isStillLanded, lastLanding } from "../../landing/landed.ts";
 import { titledTasks } from "../../model/goals.ts";
 import type { StoredTask } from "../../model/tasks.ts";
-import { changeTask, editTask } from "../../model/tasks.ts";
+import { changeTask, isPiloted, selectTasks } from "../../model/tasks.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { isMerged, readStanding } from "../../tasks/status/standing.ts";
 import { taskWithId } from "../../tasks/task.ts";
@@ -21,15 +21,24 @@ export async function concludeLanded(repo: Repo, { startNext }: { startNext: boo
     if (!landed || !(await isLastHead(repo, stored, landed))) continue;
     // The next task starts first, so that a crash in between cannot end the goal.
     const started = startNext ? await startSuccessor(repo, stored) : [];
-    editTask(stored.id, { concluded: true, owned_at: null, verdict: null });
+    changeTask(stored.id, "concluded", "", {
+      concluded: true,
+      owned_at: null,
+      verdict: null,
+      autopilot: stored.autopilot && "off",
+    });
     remarks.push(`${stored.name}: merged into ${landed.base} as ${landed.commit.slice(0, 7)}`, ...started);
   }
   return remarks;
 }
 
-/** Those that jobs have worked on, and that have yet to land. */
+/** Those that jobs have worked on or that are on autopilot, and that have yet to land. */
 export function tasksUnderWay(repo: Repo): StoredTask[] {
-  return titledTasks(repo.root).filter(({ phase, concluded }) => phase !== "planned" && !concluded);
+  const isLooped = "title IS NOT NULL OR details ->> 'autopilot' IN ('fix', 'land')";
+  return selectTasks(
+    `WHERE repo = ? AND phase != 'planned' AND details ->> 'concluded' IS NOT 1 AND (${isLooped}) ORDER BY "group" IS NULL, position, rowid`,
+    repo.root,
+  );
 }
 
 /** False for a task that has been given more work since, or whose changes the base does not hold. */
@@ -48,13 +57,19 @@ async function startSuccessor(repo: Repo, { id, group, owner, base }: StoredTask
   const isBusy = tasksUnderWay(repo).some(
     (other) => other.group === group && other.id !== id && taskWithId(repo, other.id),
   );
-  if (!next || !owner || isBusy) return [];
+  if (!next || !owner || isBusy || isPiloted(next)) return [];
   try {
     const { job, remarks } = await runTask(repo, next, { owner, base: base ?? undefined });
     return [`${next.name}: started as ${job.id}`, ...remarks];
   } catch (error) {
-    const reason = `could not start: ${messageOf(error)}`;
-    changeTask(next.id, "judged", reason, { verdict: { kind: "trouble", reason, head: "", job: 0 } });
-    return [`${next.name}: ${reason}`];
+    return [noteFailedStart(next, error)];
   }
+}
+
+/** Returns a remark. */
+export function noteFailedStart({ id, name, verdict }: StoredTask, error: unknown): string {
+  const reason = `could not start: ${messageOf(error)}`;
+  if (verdict?.reason !== reason)
+    changeTask(id, "judged", reason, { verdict: { kind: "trouble", reason, head: "", job: 0 } });
+  return `${name}: ${reason}`;
 }

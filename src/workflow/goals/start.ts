@@ -60,7 +60,7 @@ export async function runTask(
 }
 
 /** A new task takes the place in its goal of one whose worktree was removed, which can still be restored. Returns its id. */
-function startOver(old: StoredTask): string {
+export function startOver(old: StoredTask): string {
   const { root, name, group, position, title, base } = old;
   const released = { group: null, position: null, title: null, owned_at: null };
   if (old.phase === "open") retireTask(old.id, "its worktree was removed without wt", released);

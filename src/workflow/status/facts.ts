@@ -8,20 +8,25 @@ import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import type { Landed } from "../../landing/landed.ts";
 import { finalLanding, lastLanding } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
+import { liveDaemon } from "../../model/daemon.ts";
 import { lastEventAt } from "../../model/events.ts";
 import type { Fact, StatusFacts, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
-import type { StoredTask } from "../../model/tasks.ts";
-import { storedTask } from "../../model/tasks.ts";
+import type { LoopVerdict, StoredTask } from "../../model/tasks.ts";
+import { isPiloted, storedTask } from "../../model/tasks.ts";
+import { lastTurn } from "../../model/turns.ts";
 import { asWtError, type WtError } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { inSnapshot } from "../../platform/store/store.ts";
 import { counted, firstLine } from "../../platform/text.ts";
+import { pendingNames } from "../../tasks/journal.ts";
 import { hasBegun } from "../../tasks/status/history.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
+import { taskWithId } from "../../tasks/task.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
+import { canBeTold, hasFinished } from "../author.ts";
 import type { GateRules } from "../task-gate.ts";
 import { gateOf, isUnattended, readGateRules } from "../task-gate.ts";
 import { lastImplementNumber } from "../work.ts";
@@ -70,16 +75,17 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
   const committedAt = commits > 0 && standing.tip ? new Date(standing.tip.committedAt).toISOString() : null;
   const activity = readActivity(task, committedAt);
   const gate = readGate(judged, commits);
-  const verdict =
-    task.verdict?.head === standing.tip?.commit && task.verdict?.job === lastImplementNumber(task)
-      ? task.verdict
-      : null;
-  // Until the loop has seen the last job, a fault is no news for a person: a fix may be about to follow.
+  const verdict = currentVerdict(task, standing.tip?.commit);
+  // Until the loop has seen it, a fault is no news for a person: a fix may be about to follow.
+  const hasFault = gate.blocks.length + (changes?.length ?? 0) > 0 && verdict?.kind !== "blocked";
   const isOwedJudgement =
-    gate.blocks.length > 0 &&
-    judged.rules !== null &&
-    isUnattended(task, judged.rules) &&
-    selectJobs("WHERE task_id = ? AND followed_up = 0", task.id).length > 0;
+    hasFault &&
+    (isPiloted(task)
+      ? liveDaemon() !== null && canBeTold(task) && hasFinished(task)
+      : judged.rules !== null &&
+        isUnattended(task, judged.rules) &&
+        selectJobs("WHERE task_id = ? AND followed_up = 0", task.id).length > 0);
+  const isStranded = isPiloted(task) && liveDaemon() === null;
   return deriveStatus({
     ...activity,
     ...gate,
@@ -91,9 +97,12 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
     commits,
     uncommitted: pathsOf(changes ?? []),
     readiness: describeReadiness(judged, commits),
-    caveats: [task.missing && "its folder is gone", task.setup, verdict?.kind === "trouble" && verdict.reason].flatMap(
-      (text) => text || [],
-    ),
+    caveats: [
+      task.missing && "its folder is gone",
+      task.setup,
+      isStranded && "its autopilot waits for: wt daemon start",
+      verdict?.kind === "trouble" && verdict.reason,
+    ].flatMap((text) => text || []),
     changedAt:
       [lastEventAt(task.id), committedAt, task.createdAt]
         .filter((time) => time !== null)
@@ -102,9 +111,24 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
   });
 }
 
+/** What the loop made of this very head, if nobody has had a word since. */
+function currentVerdict(task: Task, head: string | undefined): LoopVerdict | null {
+  const { verdict } = task;
+  const isCurrent =
+    verdict !== null &&
+    verdict.head === head &&
+    verdict.job === lastImplementNumber(task) &&
+    verdict.turn === lastTurn(task)?.n;
+  return isCurrent ? verdict : null;
+}
+
 /** For a task that is planned or removed. */
 export function absentStatus(repo: Repo, task: StoredTask): TaskStatus {
   if (task.phase === "planned") return statusWithoutGit(task, task.verdict?.reason ?? null, null);
+  // Its record comes before its worktree.
+  const isArriving =
+    task.phase === "open" && (pendingNames(repo).includes(task.name) || taskWithId(repo, task.id) !== undefined);
+  if (isArriving) return deriveStatus({ ...NO_FACTS, work: [{ text: "its worktree is being made or removed" }] });
   const landed = finalLanding(repo, task);
   const removed = `its worktree was removed; see wt restore ${task.name}${task.group ? ", or start over with wt task run" : ""}`;
   return statusWithoutGit(task, removed, landed && describeLanding(landed));
@@ -183,5 +207,5 @@ function describeReadiness({ state: { task, standing }, rules }: Judged, commits
   const job = jobsOfTask(task).findLast(({ action }) => action === "implement");
   if (job?.commit === head && rules && !isUnattended(task, rules))
     return `${job?.id} is done. Land it with: wt land ${task.name}`;
-  return `${counted(commits, "commit")} to land on ${standing.base?.name}`;
+  return `${counted(commits, "commit")} to land on ${standing.base?.name}${task.autopilot === "land" ? ", which the daemon sees to" : ""}`;
 }

@@ -11,7 +11,7 @@ import { goalsOf, titledTasks } from "../../model/goals.ts";
 import type { AgentState } from "../../model/sessions.ts";
 import type { Status, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
-import type { StoredTask } from "../../model/tasks.ts";
+import type { Autopilot, StoredTask } from "../../model/tasks.ts";
 import { usageOf } from "../../model/usage.ts";
 import { inSnapshot, store } from "../../platform/store/store.ts";
 import type { Usage } from "../../runtimes/runtime.ts";
@@ -28,7 +28,12 @@ import type { Judged } from "./facts.ts";
 import { absentStatus, judgeState, judgeStates, statusOf } from "./facts.ts";
 
 export type TaskLine = TaskSummary &
-  TaskStatus & { agent_state: AgentState | null; permission: Permission | null; usage: Usage };
+  TaskStatus & {
+    autopilot: Autopilot | null;
+    agent_state: AgentState | null;
+    permission: Permission | null;
+    usage: Usage;
+  };
 
 export const TITLED_STATES = [
   "planned",
@@ -81,7 +86,12 @@ export function lineOf(judged: Judged): TaskLine {
   // One state of the store, so that the reason and `permission` are about one request.
   return inSnapshot(() => ({
     ...{ id, name, ...statusOf(judged), ...summary },
-    ...{ agent_state: agentState(task), permission: permissionOf(task), usage: usageOf(task) },
+    ...{
+      autopilot: task.autopilot,
+      agent_state: agentState(task),
+      permission: permissionOf(task),
+      usage: usageOf(task),
+    },
   }));
 }
 

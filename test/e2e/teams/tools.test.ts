@@ -20,7 +20,12 @@ test("mail and memory work as tools, as whoever the server was started for", asy
   const team = await setUpTeam(lab);
   const [lead, web] = await Promise.all([team.repo, team.web].map(toolsIn));
   expect(await lead("SendMail", { to: "agent-wbe", topic: "x", body: "y" })).toContain("Did you mean agent-web?");
-  const { id } = await lead("SendMail", { to: "agent-web", topic: "Start", body: "With the cart." });
+  const { id } = await (await toolsIn(lab.home))("SendMail", {
+    repo: team.repo.path,
+    to: "agent-web",
+    topic: "Start",
+    body: "With the cart.",
+  });
   expect(await web("ReadMail")).toMatchObject([{ id, from: "coordinator", body: "With the cart." }]);
   await web("ReplyMail", { id, body: "On it." });
   await web("FinishMail", { id });

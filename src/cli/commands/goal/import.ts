@@ -1,12 +1,10 @@
-import { counted, printable } from "../../../platform/text.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
 import { importGoal } from "../../../workflow/goals/import.ts";
-import type { TitledLine } from "../../../workflow/status/listing.ts";
 import { describeTitled } from "../../../workflow/status/listing.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer, log } from "../../kit/output.ts";
-import { renderTable } from "../../kit/table.ts";
+import { renderGoal, warnOfImport } from "./shared.ts";
 
 export default command({
   description: "Plan a task for each `### Task N: Title` in a file",
@@ -22,17 +20,9 @@ export default command({
     const target = resolveRepo(repo);
     const imported = importGoal(target, file, id);
     const goal = { ...imported, tasks: await describeTitled(target, imported.tasks) };
-    answer(json, goal, render);
-    if (goal.dropped.length > 0) log.warn(`No longer in the file, so no longer planned: ${goal.dropped.join(", ")}`);
-    for (const line of goal.missed) {
-      log.warn(`"${line}" was not read as a task. Write "### Task N: Title", outside any code fence or HTML.`);
-    }
+    answer(json, goal, renderGoal);
+    warnOfImport(goal);
     const next = goal.tasks.find(({ state }) => state === "planned");
     if (next && !json) log.info(`Start with: wt task run ${next.name} --owner <agent>`);
   },
 });
-
-function render({ title, tasks }: { title: string; tasks: TitledLine[] }): string {
-  const rows = tasks.map((task) => [task.name, task.state, task.title]);
-  return `${printable(title)}: ${counted(tasks.length, "task")}\n${renderTable(["task", "state", "title"], rows)}`;
-}

@@ -1,7 +1,7 @@
 import { command } from "../../kit/command.ts";
 
 export default command({
-  description: "Turn a Markdown plan into tasks",
-  examples: ["wt goal import --file GOAL.md"],
-  subCommands: { import: () => import("./import.ts") },
+  description: "Turn a Markdown plan into tasks, and run them",
+  examples: ["wt goal run GOAL.md", "wt goal import --file GOAL.md"],
+  subCommands: { run: () => import("./run.ts"), import: () => import("./import.ts") },
 });

@@ -1,3 +1,4 @@
+import { completeRequest, engageDaemon } from "../../../daemon/engage.ts";
 import { checkReady, createOnce } from "../../../remote/create/create-once.ts";
 import { findRow, openRowHere } from "../../../tasks/row.ts";
 import { readLine } from "../../../workflow/status/listing.ts";
@@ -11,11 +12,13 @@ export default command({
   examples: ["wt remote create --id 1 fix-login"],
   args: { ...newArguments, id: { type: "string", required: true, description: "The same in each try of one request" } },
   async run(args) {
-    const [repo, request] = [await targetRepo(args), requestFrom(args)];
+    const repo = await targetRepo(args);
+    const request = await completeRequest(repo, requestFrom(args));
     const wantsSession = !args["no-workspace"];
     if (wantsSession) await checkReady(repo, request);
     const { task, copied, setup, remarks } = await createOnce(args.id, repo, request);
     if (wantsSession && !(await findRow(task))) remarks.push(...(await openRowHere(task)).remarks);
+    if (args.land) remarks.push(...(await engageDaemon(repo, task.agent)));
     // Nothing is written until all is done: with the connection gone, a write would end this process.
     remark(remarks);
     printJson({ ...(await readLine(task)), model: task.model, copied, setup });

@@ -1,11 +1,13 @@
 // Coppice's entries in a CLI's settings file. The rest of the file is the user's, and comes back byte for byte.
+
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { failed } from "../../../platform/errors.ts";
 import { readRaw, readTextIfExists, writeAtomic } from "../../../platform/files.ts";
 import { fingerprint } from "../../../platform/fingerprint.ts";
-import { MARKETPLACE, PLUGIN_ID, type PluginSite } from "../host.ts";
+import { MARKETPLACE } from "../../../runtimes/plugin-host.ts";
+import { PLUGIN_ID, type PluginSite } from "../host.ts";
 import { type Entry, isTable, type KeyPath, valueAt } from "./format.ts";
 
 /** The user's text (null: no file), and the fingerprint of what we made of it. */

@@ -1,0 +1,53 @@
+// Starting work that goes on unattended.
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Repo } from "../git/repo.ts";
+import { enableRepo } from "../jobs/repos.ts";
+import { allSessions } from "../model/sessions.ts";
+import type { TaskDetails } from "../model/tasks.ts";
+import { isPiloted } from "../model/tasks.ts";
+import { asWtError } from "../platform/errors.ts";
+import { MARKETPLACE } from "../runtimes/plugin-host.ts";
+import type { AgentName } from "../runtimes/runtime.ts";
+import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { explained } from "../sessions/notices.ts";
+import type { CreateRequest } from "../tasks/create/create.ts";
+import { fromIssue, requirePilotable } from "../workflow/autopilot.ts";
+import { DAEMON_DEFAULTS, startDaemon } from "./control.ts";
+
+export type NewTask = CreateRequest & { fromIssue?: number };
+
+/** Reads its issue, and refuses a task that could never land by itself, before anything is made. */
+export async function completeRequest(repo: Repo, { fromIssue: number, ...request }: NewTask): Promise<CreateRequest> {
+  const { autopilot, verify = [], reviewers = [], askTrust, brief } = request;
+  if (isPiloted({ autopilot: autopilot ?? null })) await requirePilotable(repo, { verify, reviewers }, askTrust);
+  return number === undefined ? request : { ...request, ...(await fromIssue(repo, number, brief)) };
+}
+
+/** Sees that a daemon attends to the repo. Returns remarks: the task is there whether or not this works. */
+export async function engageDaemon(repo: Repo, agent: TaskDetails["agent"]): Promise<string[]> {
+  const remarks: string[] = [];
+  try {
+    enableRepo(repo.root);
+    const status = await startDaemon(DAEMON_DEFAULTS);
+    if (status.running && ((status.repo ?? repo.root) !== repo.root || status.session !== null)) {
+      remarks.push(
+        "The daemon is limited to other work, so the autopilot waits. Run: wt daemon stop, then wt daemon start",
+      );
+    }
+  } catch (error) {
+    remarks.push(`The autopilot waits for a daemon: ${explained(asWtError(error))}`);
+  }
+  const hasReported =
+    agent === null || agent === "none" || allSessions().some(({ runtime }) => runtime === agent) || hasPlugin(agent);
+  if (!hasReported)
+    remarks.push(
+      `${agent} has no Coppice hooks, so the autopilot begins only once it has exited. Run: wt plugin install`,
+    );
+  return remarks;
+}
+
+function hasPlugin(agent: AgentName): boolean {
+  return existsSync(join(RUNTIMES[agent].home.folder(), MARKETPLACE));
+}

@@ -1,0 +1,66 @@
+// Whoever writes a task: its own agent, in its conversation, or the registered agent whose jobs implement it.
+
+import { lastWord } from "../jobs/delegation/rounds.ts";
+import { enqueue } from "../jobs/queue/enqueue.ts";
+import type { Job } from "../jobs/queue/job.ts";
+import { errorOf } from "../jobs/queue/job.ts";
+import { jobWithKey } from "../jobs/queue/records.ts";
+import { lastEventOf } from "../model/events.ts";
+import { isAgentExpected, occupantsOf, runnerOf } from "../model/leases.ts";
+import { messageWithKey, pendingMessages } from "../model/messages.ts";
+import { sessionsOf } from "../model/sessions.ts";
+import type { StoredTask } from "../model/tasks.ts";
+import { briefOf } from "../model/tasks.ts";
+import { lastTurn } from "../model/turns.ts";
+import { sendMessage } from "../sessions/steering/send.ts";
+import { taskSettings } from "../tasks/settings.ts";
+import type { Task } from "../tasks/task.ts";
+import { implementRequests, pullNumberOf, workOn } from "./work.ts";
+
+/** Its owner's last request, unless its own agent has taken a turn since. */
+export function authorJob(task: StoredTask): Job | null {
+  const request = implementRequests(task).at(-1);
+  const turnAt = lastEventOf(task.id, "agent_working") ?? "";
+  return request && task.owner !== null && (task.launch === null || request.created_at > turnAt) ? request : null;
+}
+
+/** A message is on its way to its agent, or the agent has been started with a brief and has yet to report a turn. */
+export function isTurnDue(task: StoredTask): boolean {
+  if (pendingMessages(task).length > 0) return true;
+  return lastTurn(task) === null && briefOf(task) !== "" && (isAgentExpected(task) || runnerOf(task) !== undefined);
+}
+
+/** Its author has had the last word, and that was neither a failure nor a question. */
+export function hasFinished(task: Task): boolean {
+  if (workOn(task).atWork.length > 0 || isTurnDue(task)) return false;
+  // To turn the autopilot on is to accept the task as it then stood.
+  const isAccepted = (at: string | null): boolean => at !== null && task.autopilotAt !== null && at < task.autopilotAt;
+  const request = authorJob(task);
+  if (request) {
+    const { job, pending } = lastWord(request);
+    return !pending && (job.state === "succeeded" || isAccepted(job.finished_at));
+  }
+  const turn = lastTurn(task);
+  if (turn) return turn.outcome === "finished" || (turn.outcome !== "question" && isAccepted(turn.ended_at));
+  // An agent with no hooks has finished when it exits. One whose hooks saw no turn never began.
+  const hasRun = task.launch !== null && sessionsOf(task).length === 0;
+  return task.autopilotAt !== null || task.agent === "none" || (hasRun && occupantsOf(task).length === 0);
+}
+
+export function canBeTold(task: Task): boolean {
+  return authorJob(task) !== null || (task.agent ?? taskSettings(task.repo).agent) !== "none";
+}
+
+export function wasTold(key: string): boolean {
+  return !!(jobWithKey(key) ?? messageWithKey(key));
+}
+
+/** Once for each key. Returns the job that it queued, if its author works by jobs. */
+export async function tellAuthor(task: Task, text: { job: string; agent: string }, key: string): Promise<Job | null> {
+  const request = authorJob(task);
+  if (!request) return sendMessage(task, text.agent, { key }).then(() => null);
+  const place = { repo: task.repo.root, task_id: task.id, pull_request: pullNumberOf(task) };
+  const job = enqueue({ ...place, agent: task.owner ?? request.agent, action: "implement", prompt: text.job, key });
+  if (job.error) throw errorOf({ ...job.error, message: `${job.id} ${job.state}: ${job.error.message}` }, "refused");
+  return job;
+}

@@ -1,0 +1,124 @@
+// Waits for tasks to come to rest or to land. It wakes on events, and asks git only when an agent is not in the way.
+
+import { readRefs } from "../git/refs.ts";
+import type { Repo } from "../git/repo.ts";
+import { isActive } from "../jobs/queue/job.ts";
+import { jobsOfTask } from "../jobs/queue/records.ts";
+import { finalLanding, isStillLanded, lastLanding } from "../landing/landed.ts";
+import { liveDaemon } from "../model/daemon.ts";
+import { eventsAfter, followEvents, latestCursor } from "../model/events.ts";
+import type { TaskStatus } from "../model/status.ts";
+import type { StoredTask } from "../model/tasks.ts";
+import { isPiloted, storedTask, storedTaskNamed } from "../model/tasks.ts";
+import { lastTurn } from "../model/turns.ts";
+import { failed } from "../platform/errors.ts";
+import { mapParallel } from "../platform/parallel.ts";
+import { normalizeName } from "../tasks/name.ts";
+import { readStateWith } from "../tasks/status/status.ts";
+import type { Task } from "../tasks/task.ts";
+import { findTask, requireTask, taskWithId } from "../tasks/task.ts";
+import { hasFinished, isTurnDue } from "./author.ts";
+import { absentStatus, judgeState, statusOf, statusWithoutGit } from "./status/facts.ts";
+
+export const WAIT_GOALS = ["idle", "landed"] as const;
+export type WaitGoal = (typeof WAIT_GOALS)[number];
+
+export type WaitOutcome = "reached" | "needs-person" | "failed" | "pending";
+/** As `--json` prints it. */
+export type Waited = TaskStatus & { id: string; name: string; outcome: WaitOutcome };
+
+export type WaitOptions = {
+  until: WaitGoal;
+  any?: boolean;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  onChange?: (task: Waited) => void;
+};
+
+const GLANCE_MS = 10;
+
+/** Returns once all have reached the goal, or with `any` one; once one needs a person or has failed; or at the timeout. */
+export async function waitForTasks(
+  repo: Repo,
+  ids: string[],
+  { until, any, timeoutMs, signal, onChange }: WaitOptions,
+): Promise<Waited[]> {
+  const ended = AbortSignal.any(
+    [signal ?? [], timeoutMs === undefined ? [] : AbortSignal.timeout(Math.min(timeoutMs, 2 ** 31 - 1))].flat(),
+  );
+  const seen = new Map<string, Waited>();
+  const look = async (id: string): Promise<void> => {
+    const waited = await lookAt(repo, id, until);
+    if (waited.status !== seen.get(id)?.status || waited.reason !== seen.get(id)?.reason) onChange?.(waited);
+    seen.set(id, waited);
+  };
+  const results = (): Waited[] => ids.flatMap((id) => seen.get(id) ?? []);
+  for await (const events of followEvents("now", { repo: repo.root }, { signal: ended, glanceMs: GLANCE_MS })) {
+    const concerned = ids.filter(
+      (id) => seen.get(id)?.outcome !== "reached" && (events.length === 0 || events.some(({ task }) => task === id)),
+    );
+    await mapParallel(concerned, look);
+    if (outcomeOf(results(), any) !== "pending") return results();
+  }
+  await mapParallel(
+    ids.filter((id) => seen.get(id)?.outcome !== "reached"),
+    look,
+  );
+  return results();
+}
+
+/** What the tasks come to together. Pure. */
+export function outcomeOf(tasks: Pick<Waited, "outcome">[], any = false): WaitOutcome {
+  const outcomes = tasks.map(({ outcome }) => outcome);
+  if (any ? outcomes.includes("reached") : outcomes.every((outcome) => outcome === "reached")) return "reached";
+  return (["needs-person", "failed"] as const).find((outcome) => outcomes.includes(outcome)) ?? "pending";
+}
+
+/** The live task of this name, else a planned one, else the one that was removed last. */
+export function taskToWaitFor(repo: Repo, name: string): StoredTask {
+  return findTask(repo, name) ?? storedTaskNamed(repo.root, normalizeName(name)) ?? requireTask(repo, name);
+}
+
+async function lookAt(repo: Repo, id: string, until: WaitGoal): Promise<Waited> {
+  const task = taskWithId(repo, id);
+  const stored = task ?? storedTask(id);
+  if (!stored) throw failed("no-task", "A task that was waited for is no longer planned.", "See: wt task list");
+  const result = (status: TaskStatus, outcome: WaitOutcome): Waited => ({ id, name: stored.name, ...status, outcome });
+  const quick = task ? statusWithoutGit(task, null) : absentStatus(repo, stored);
+  if (quick.status === "waiting") return result(quick, "needs-person");
+  if (quick.status === "working" || quick.status === "reviewing") return result(quick, "pending");
+  if (quick.status === "planned") {
+    const isComing = isPiloted(stored) || jobsOfTask(stored).some(isActive);
+    return result(quick, stored.verdict ? "failed" : isComing || until === "landed" ? "pending" : "reached");
+  }
+  if (!task) {
+    const landed = finalLanding(repo, stored);
+    if (until === "idle" || (landed && (await isStillLanded(repo, landed)))) return result(quick, "reached");
+    return result(
+      landed
+        ? { ...quick, status: "idle", reason: `it landed, but ${landed.base} no longer holds its changes` }
+        : quick,
+      "failed",
+    );
+  }
+  if (isTurnDue(task)) return result(quick, "pending");
+
+  const cursor = latestCursor();
+  const status = statusOf(await judgeState(await readStateWith(task, readRefs(repo))));
+  // What git said is from before whatever has happened since, and that event brings another look.
+  const isOutdated = eventsAfter(cursor, { task: id }).length > 0 || !taskWithId(repo, id);
+  return result(status, isOutdated ? "pending" : judgeStatus(status, quick, task, until));
+}
+
+function judgeStatus({ status, reason }: TaskStatus, quick: TaskStatus, task: Task, until: WaitGoal): WaitOutcome {
+  if (status === "waiting") return "needs-person";
+  if (status === "working" || status === "reviewing") return "pending";
+  // The store alone knows of a turn or job that failed.
+  if (status === "blocked" && quick.status === "blocked" && reason.startsWith(quick.reason)) return "failed";
+  if (until === "idle") return "reached";
+  // The autopilot has yet to close its agent and remove it.
+  if (status === "landed")
+    return task.autopilot === "land" && lastLanding(task) && liveDaemon() ? "pending" : "reached";
+  const isAbandoned = isPiloted(task) && lastTurn(task) !== null && !hasFinished(task);
+  return status === "blocked" || isAbandoned ? "needs-person" : "pending";
+}
