@@ -15,6 +15,7 @@ import { readUncommitted } from "../../tasks/uncommitted.ts";
 import type { Job } from "../queue/job.ts";
 import type { Answer } from "../result/schema.ts";
 import { type Run, timedOut } from "./conversation.ts";
+import { patiently } from "./patience.ts";
 
 const UNMERGED = /^(U.|.U|AA)/;
 const SUBJECT_LENGTH = 72;
@@ -65,11 +66,9 @@ export async function commitWork(run: Run, task: Task, answer: Answer): Promise<
 
   // Supervised like the agent, so that a restart never meets a git that is still running.
   const change = async (args: string[], input: string): Promise<void> => {
-    const { code, ended, output } = await runSupervised(["git", ...args], {
-      ...run.supervision,
-      cwd: task.path,
-      input,
-    });
+    const { code, ended, output } = await patiently(run.supervision.signal, () =>
+      runSupervised(["git", ...args], { ...run.supervision, cwd: task.path, input }),
+    );
     if (ended === "timeout") throw timedOut(run);
     if (code === 0) return;
     const message = `The work is in ${task.path} but could not be committed: ${gitReason(output) || "a hook refused it"}`;

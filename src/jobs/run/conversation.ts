@@ -1,4 +1,5 @@
 // A job's exchange with its agent: the prompt, and one repair turn if the answer breaks the contract.
+
 import { formatDuration } from "../../platform/duration.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
@@ -13,6 +14,7 @@ import type { Answer } from "../result/schema.ts";
 import type { Claimed } from "./claim.ts";
 import { explainFailure } from "./failures.ts";
 import { OutputFile, outputPath } from "./output.ts";
+import { patiently } from "./patience.ts";
 import { jobPrompt, repairPrompt } from "./prompt.ts";
 import { runTurn, type TurnOptions, type TurnOutcome } from "./turn.ts";
 import type { Workplace } from "./workplace.ts";
@@ -28,8 +30,13 @@ export async function converse(run: Run): Promise<Reply> {
   const first = await takeTurn(run, jobPrompt(job, agent, workplace), sessionFor(run), job.temporary_worker !== null);
   let checked = extractAnswer(first.text);
   if ("problems" in checked) {
-    recordEvent(job, "malformed_output", checked.problems.join("; "));
-    recordEvent(job, "repair_retry", "asking once more for the result");
+    const { problems } = checked;
+    await patiently(run.supervision.signal, () =>
+      transaction(() => {
+        recordEvent(job, "malformed_output", problems.join("; "));
+        recordEvent(job, "repair_retry", "asking once more for the result");
+      }),
+    );
     const repair = repairPrompt(checked.problems, first.text);
     checked = extractAnswer((await takeTurn(run, repair, first.session ?? agent.session, false)).text);
   }
@@ -61,8 +68,10 @@ async function takeTurn(run: Run, prompt: string, session: string | null, fork: 
   const policy = agent.autonomy_policy;
   const model = job.model ?? agent.model;
   const turn = { prompt, cwd: workplace.folder, policy, model, session, fork, promptFile: `${path}.d/prompt.md` };
-  const outcome = await runTurn(agent.runtime, turn, { ...supervision, onOutput: (chunk) => output.add(chunk) });
-  recordTurn(job, outcome);
+  const outcome = await patiently(supervision.signal, () =>
+    runTurn(agent.runtime, turn, { ...supervision, onOutput: (chunk) => output.add(chunk) }),
+  );
+  await patiently(supervision.signal, () => recordTurn(job, outcome));
   if (outcome.ended === "timeout") throw timedOut(run);
   if (outcome.failure) throw explainFailure({ ...agent, session }, outcome.failure, `wt job retry ${job.id}`);
   return outcome;

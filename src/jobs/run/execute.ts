@@ -19,13 +19,14 @@ import { commitWork, requireOwnBranch, workToCommit } from "./commit.ts";
 import { converse, type Run } from "./conversation.ts";
 import { explainDenial } from "./failures.ts";
 import { finishJob, type Outcome } from "./finish.ts";
+import { patiently } from "./patience.ts";
 import { prepareWorkplace } from "./workplace.ts";
 
 /** When `signal` aborts, the agent is ended and the job goes back to the queue, unless it was cancelled. */
 export async function executeJob(claimed: Claimed, signal: AbortSignal): Promise<Job> {
   let outcome: Outcome;
   try {
-    outcome = await perform(await prepare(claimed, signal));
+    outcome = await perform(await patiently(signal, () => prepare(claimed, signal)));
   } catch (error) {
     outcome = signal.aborted ? "interrupted" : { error: asWtError(error) };
   }
@@ -113,7 +114,9 @@ async function commit(run: Run, task: Task, answer: Answer): Promise<Outcome> {
     return { error: asWtError(error), answer };
   }
   const head = await resolveCommit(task.path, "HEAD");
-  if (head === run.job.head) recordEvent(run.job, "no_changes", "there was nothing to commit");
-  else recordEvent(run.job, "committed", `${head?.slice(0, 7)} on ${task.branch}`);
+  await patiently(run.supervision.signal, () => {
+    if (head === run.job.head) recordEvent(run.job, "no_changes", "there was nothing to commit");
+    else recordEvent(run.job, "committed", `${head?.slice(0, 7)} on ${task.branch}`);
+  });
   return { answer, commit: head === run.job.head ? null : head };
 }

@@ -80,3 +80,22 @@ test(`after ${KILLS} kills of the daemon, every job ends once, and none ever ran
     expect(await repo.git("show", `${commit}:work.txt`)).toBe(id);
   }
 });
+
+test("a finished job's result outlasts a database that is locked for longer than a statement waits", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const task = await repo.task("cart");
+  await shellAgent(
+    repo,
+    "lead",
+    `echo ran >>cart.txt; until [ -e '${lab.file("locked")}' ]; do sleep 0.05; done; ${say({ decision: "implemented" })}`,
+  );
+  const job = repo.json("agent", "implement", "lead", "Work", "--task", "cart");
+  await until("the agent", () => task.exists("cart.txt"));
+  using holder = new Database(lab.home.file(".local/state/coppice/coppice.db"));
+  holder.run("PRAGMA busy_timeout = 30000; BEGIN IMMEDIATE");
+  lab.write("locked", "");
+  await Bun.sleep(33_000);
+  holder.run("COMMIT");
+  expect([await job, await task.git("show", "HEAD:cart.txt")]).toMatchObject([{ state: "succeeded" }, "ran"]);
+});
