@@ -1,26 +1,11 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { refuserOf } from "../../src/model/leases.ts";
-import { deriveStatus } from "../../src/model/status.ts";
+import { deriveStatus, NO_FACTS } from "../../src/model/status.ts";
 import { loosening } from "../../src/tasks/rules.ts";
 import { isNotePath, scopeCheck } from "../../src/tasks/scope.ts";
 
-const QUIET = {
-  isPlanned: false,
-  landed: null,
-  questions: [],
-  work: [],
-  reviews: [],
-  failures: [],
-  blocks: [],
-  awaits: [],
-  commits: 0,
-  uncommitted: [],
-  readiness: "1 commit",
-  rest: null,
-  caveats: [],
-  changedAt: "then",
-};
+const QUIET = { ...NO_FACTS, readiness: "1 commit" };
 const fact = (text) => [{ text, since: "now" }];
 const CAUSES = [
   ["planned", { isPlanned: true }],

@@ -57,9 +57,9 @@ test("commands pass through with their output and exit code, over one connection
 
   // The file is here, and the command that reads it runs there.
   repo.write("brief.md", AWKWARD);
-  expect((await repo.wt("-H", "vm", "run", "large", "--prompt-file", "brief.md")).stderr).toContain("has no agent");
+  await repo.ok(["wt", "-H", "vm", "set", "large", "--prompt-file", "brief.md"]);
   expect((await there.json("show", "large")).brief).toBe(AWKWARD);
-  await repo.run(["wt", "-H", "vm", "run", "large", "--prompt-file=-"], { input: "From a pipe" });
+  await repo.ok(["wt", "-H", "vm", "set", "large", "--prompt-file=-"], { input: "From a pipe" });
   expect((await there.json("show", "large")).brief).toBe("From a pipe");
 
   await there.at(".worktrees/large").commit({});

@@ -56,3 +56,24 @@ test("Claude Code answers a question on the host, with a key that only the profi
   expect(asked).toMatchObject({ code: 3, stdout: expect.stringContaining("Which country?") });
   expect(JSON.stringify(model.requests.at(-1)!.body)).toContain(JSON.stringify(AWKWARD.split("\r")[0]).slice(1, -1));
 });
+
+test("a task on the host is reviewed, put on autopilot and waited for from here, and several are removed at once", async () => {
+  await using lab = new Lab();
+  const { repo, there } = await shopOnVm(lab);
+  const onVm = (...args: string[]) => repo.json("-H", "vm", ...args);
+  lab.defer(() => there.wt("daemon", "stop"));
+  const make = (name, ...flags) => onVm("new", name, "-a", "none", "--no-row", ...flags);
+  expect((await repo.wt("-H", "vm", "new", "cart", "-a", "none", "--no-row", "--land")).code).toBe(3);
+  await onVm("agent", "subscribe", "audit", "--runtime", "shell", "--session", say());
+  await there
+    .at((await make("cart", "--land", "--verify", "true", "--review", "audit")).path)
+    .commit({ "cart.txt": "cart" });
+  await onVm("set", "cart", "--autopilot", "land");
+  expect(await onVm("wait", "cart", "--until", "landed")).toMatchObject([{ outcome: "reached" }]);
+  expect([there.read("cart.txt"), await onVm("job", "list")]).toMatchObject([
+    "cart",
+    [{ agent: "audit", action: "review" }],
+  ]);
+  for (const name of ["one", "two"]) await make(name);
+  expect(await onVm("rm", "one", "two")).toMatchObject([{ name: "one" }, { name: "two" }]);
+});
