@@ -7,7 +7,6 @@ import { asWtError, failed } from "../platform/errors.ts";
 import { stateDir, toolPath } from "../platform/paths.ts";
 import { startDetached } from "../platform/process.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
-import { TREE_VARIABLE } from "../platform/process-tree.ts";
 import { endLockHolder } from "./lock.ts";
 import { type DaemonOptions, type DaemonStatus, daemonArguments, daemonStatus } from "./state.ts";
 
@@ -15,7 +14,7 @@ export const DAEMON_DEFAULTS: DaemonOptions = { workers: 1, poll_ms: 30_000, rep
 
 const START_MS = 30_000;
 
-/** `started` is false when one was running already, or another start won the race. It inherits this environment. */
+/** `started` is false when one was running already, or another start won the race. It has the person's environment. */
 export async function startDaemon(options: DaemonOptions): Promise<DaemonStatus & { started: boolean }> {
   if (liveDaemon()) return { ...daemonStatus(), started: false };
   // Broken settings are reported here, where someone is looking.
@@ -23,7 +22,7 @@ export async function startDaemon(options: DaemonOptions): Promise<DaemonStatus 
 
   const child = startDetached([toolPath("wt"), "daemon", "run", ...daemonArguments(options)], {
     cwd: "/",
-    env: { WT_HOME: stateDir(), WT_JOB_ID: undefined, [TREE_VARIABLE]: undefined },
+    env: { WT_HOME: stateDir() },
   });
   for (const deadline = Date.now() + START_MS; Date.now() < deadline; await Bun.sleep(10)) {
     const exited = child.exitCode !== null || child.signalCode !== null;

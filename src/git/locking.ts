@@ -3,13 +3,15 @@
 // Such a git has a session of its own and writes to files, so neither a signal to wt's process group nor a broken pipe
 // stops it half way. The next command waits for it, or asks it to end, and git takes its own locks away. Only a git
 // that was itself killed leaves any, and git's trace then shows which of them were its own.
+
 import { closeSync, existsSync, mkdirSync, openSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { TREE_VARIABLE } from "../platform/caller.ts";
 import { listFolder, readRaw } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { childEnvironment, type RunOptions, type RunResult } from "../platform/process.ts";
 import { inspectProcess, isAlive, type ProcessIdentity, thisProcess } from "../platform/process-identity.ts";
-import { endProcessTree, TREE_VARIABLE } from "../platform/process-tree.ts";
+import { endProcessTree } from "../platform/process-tree.ts";
 import { gitError } from "./git.ts";
 import { coppiceDir, type Repo } from "./repo.ts";
 

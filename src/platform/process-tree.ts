@@ -1,13 +1,11 @@
 // Ends a supervised child with everything it started. Its process group is not enough: agent CLIs put each shell
 // command in a session of its own.
 
+import { TREE_VARIABLE } from "./caller.ts";
 import { signalProcess } from "./process.ts";
 import type { ProcessIdentity } from "./process-identity.ts";
 import { isAlive, isSameProcess } from "./process-identity.ts";
 import { SYSTEM } from "./system/index.ts";
-
-/** Set to the tree's mark in its leader's environment. This finds those whose parent has gone. */
-export const TREE_VARIABLE = "WT_PROCESS_TREE";
 
 /** `pid` leads a process group. The value can be stored, and the tree ended by another process. */
 export type ProcessTree = ProcessIdentity & { mark: string };

@@ -1,3 +1,4 @@
+import { apartFromCaller } from "./caller.ts";
 import { failed, systemCode } from "./errors.ts";
 import { existsSync } from "./lazy-fs.ts";
 
@@ -63,10 +64,15 @@ export function runSync(argv: string[], { cwd, env, timeoutMs }: Omit<RunOptions
   return { code: child.exitCode ?? 124, stdout: child.stdout.toString(), stderr: child.stderr.toString(), timedOut };
 }
 
-/** Starts a child that may outlive this process: it has a session of its own, and no input or output. */
+/** Starts a child that may outlive this process: a session of its own, no input or output, and nothing of the caller's. */
 export function startDetached(argv: string[], { cwd, env }: Pick<RunOptions, "cwd" | "env"> = {}): Bun.Subprocess {
   const child = explainingSpawn(argv, cwd, () =>
-    Bun.spawn(argv, { cwd, env: childEnvironment(env), stdio: ["ignore", "ignore", "ignore"], detached: true }),
+    Bun.spawn(argv, {
+      cwd,
+      env: childEnvironment({ ...apartFromCaller(), ...env }),
+      stdio: ["ignore", "ignore", "ignore"],
+      detached: true,
+    }),
   );
   child.unref();
   return child;

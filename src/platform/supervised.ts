@@ -2,11 +2,13 @@
 //
 // Bun's "pipes" are socket pairs, which it writes with send(2). Codex's sandbox forbids that call. So nothing here
 // writes to a stream: the input is handed over whole, and the gate is opened with a plain write(2).
+
 import { closeSync, writeSync } from "node:fs";
+import { TREE_VARIABLE } from "./caller.ts";
 import { failed, systemCode } from "./errors.ts";
 import { childEnvironment, type Environment, signalProcess } from "./process.ts";
 import { inspectProcess } from "./process-identity.ts";
-import { endProcessTree, type ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
+import { endProcessTree, type ProcessTree } from "./process-tree.ts";
 
 export type Stream = "stdout" | "stderr";
 

@@ -139,7 +139,6 @@ export type Runtime = {
   statusLineFile?: string;
   /** How it tells its children which session they belong to. */
   caller?: {
-    variables: string[];
     ofShell(): CallerId | null;
     /** From the `_meta` of an MCP call. */
     ofToolCall?(meta: unknown): CallerId | null;

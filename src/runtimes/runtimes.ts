@@ -11,9 +11,6 @@ export const RUNTIMES: Record<AgentName, Runtime> = { claude, codex, kimi };
 
 export const HEADLESS: Record<RuntimeName, Headless> = { ...forEachAgent((name) => RUNTIMES[name].headless), shell };
 
-/** Every variable by which an agent tells its children that they are in its session. */
-export const SESSION_VARIABLES = Object.values(RUNTIMES).flatMap(({ caller }) => caller?.variables ?? []);
-
 /** The prompt box of whichever agent the screen shows, or else its dialog. Neither, while keys would not reach it. */
 export function readScreen(screen: Screen): { prompt: Prompt | null; dialog: Dialog | null } {
   if (screen.isScrolling) return { prompt: null, dialog: null };

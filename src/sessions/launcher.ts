@@ -3,6 +3,7 @@
 import { writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { runAttached } from "../platform/attached.ts";
+import { withoutCaller } from "../platform/caller.ts";
 import type { Environment } from "../platform/process.ts";
 import { findUserProgram } from "../platform/process.ts";
 import { runPrompted } from "../platform/prompted.ts";
@@ -43,7 +44,7 @@ export function planLaunch(
     argv: [program, ...args],
     cwd: launch.cwd,
     // An agent found through the login shell may need its neighbours, such as node.
-    env: { PATH: `${process.env.PATH}:${dirname(program)}:${dirname(process.execPath)}` },
+    env: { PATH: `${withoutCaller().PATH}:${dirname(program)}:${dirname(process.execPath)}` },
     session,
     typed: !earlier && launch.prompt && readyToType ? { text: launch.prompt, ready: readyToType } : null,
   };
@@ -55,7 +56,7 @@ export async function runLaunch(
   variables: Environment = {},
   onStart?: (pid: number) => void,
 ): Promise<number> {
-  const options = { cwd, env: { ...variables, ...env }, onStart };
+  const options = { cwd, env: { ...withoutCaller(), ...variables, ...env }, onStart };
   const code = await (typed ? runPrompted(argv, typed, options) : runAttached(argv, options));
   if (code > 128) await restoreTerminal();
   return code;

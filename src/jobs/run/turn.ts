@@ -2,12 +2,13 @@
 
 import { dirname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
+import { apartFromCaller } from "../../platform/caller.ts";
 import { failed } from "../../platform/errors.ts";
 import { toolPath } from "../../platform/paths.ts";
-import { type Environment, findUserProgram, lastLine } from "../../platform/process.ts";
+import { findUserProgram, lastLine } from "../../platform/process.ts";
 import { runSupervised, type SupervisedOptions, type SupervisedResult } from "../../platform/supervised.ts";
 import type { FailureKind, RuntimeName, Turn, TurnEvent, Usage } from "../../runtimes/runtime.ts";
-import { HEADLESS, SESSION_VARIABLES } from "../../runtimes/runtimes.ts";
+import { HEADLESS } from "../../runtimes/runtimes.ts";
 
 export type TurnOutcome = {
   ended: SupervisedResult["ended"];
@@ -26,17 +27,6 @@ const LONGEST_TEXT = 2 * 1024 * 1024;
 const LONGEST_LINE = 8 * 1024 * 1024;
 const MOST_DENIALS = 20;
 
-/** These say which task, row or session the caller is in, and a job is in none of the caller's. */
-const CALLER_VARIABLES: Environment = {
-  WT_JOB_ID: undefined,
-  WT_NAME: undefined,
-  WT_PORT: undefined,
-  TMUX_PANE: undefined,
-  CMUX_WORKSPACE_ID: undefined,
-  CMUX_SURFACE_ID: undefined,
-  ...Object.fromEntries(SESSION_VARIABLES.map((name) => [name, undefined])),
-};
-
 export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnOutcome> {
   const { command, readLine, diagnose, usedBefore, deniedLast } = HEADLESS[name];
   const { argv, input } = command(turn);
@@ -48,11 +38,12 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
   const outcome: TurnOutcome = { ended: "exit", text: "", session: null, usage: null, denied: [], failure: null };
   const lines = readLine && lineSplitter((line) => absorb(outcome, readLine(line)));
   // An agent found through the login shell may need its neighbours, such as node; any may call `wt`.
-  const PATH = [process.env.PATH, dirname(program), dirname(toolPath("wt"))].join(":");
+  const inherited = apartFromCaller();
+  const PATH = [inherited.PATH, dirname(program), dirname(toolPath("wt"))].join(":");
   const { code, ended, stdout, stderr } = await runSupervised([program, ...args], {
     ...options,
     cwd: turn.cwd,
-    env: { ...CALLER_VARIABLES, ...options.env, PATH },
+    env: { ...inherited, ...options.env, PATH },
     input,
     keepBytes: lines ? undefined : LONGEST_TEXT,
     onOutput(chunk, stream) {

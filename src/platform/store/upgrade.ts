@@ -2,12 +2,12 @@
 
 import { Database } from "bun:sqlite";
 import { renameSync, rmSync } from "node:fs";
+import { TREE_VARIABLE } from "../caller.ts";
 import { refused, type WtError } from "../errors.ts";
 import { stateDir, toolPath } from "../paths.ts";
 import { runSync, startDetached } from "../process.ts";
 import type { ProcessIdentity } from "../process-identity.ts";
 import { isAlive } from "../process-identity.ts";
-import { TREE_VARIABLE } from "../process-tree.ts";
 import { SYSTEM } from "../system/index.ts";
 
 /** `daemon` is there when one was running, and says what became of it. */

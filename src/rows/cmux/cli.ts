@@ -9,7 +9,7 @@ import { validate } from "../../platform/validate.ts";
 const FAILURES = [
   {
     code: "cmux-not-running",
-    pattern: /Socket not found/,
+    pattern: /Socket not found|No live cmux socket found/,
     message: "cmux is not running.",
     next: "Start it.",
   },

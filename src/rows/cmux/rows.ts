@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { failed } from "../../platform/errors.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
+import { withHandover } from "../handover.ts";
 import type { RowKey, Rows, TerminalIo } from "../rows.ts";
 import { cmux, cmuxJson } from "./cli.ts";
 import { isRowOf, secondLine } from "./identity.ts";
@@ -8,6 +9,8 @@ import { showPills } from "./pill.ts";
 import { closeWorkspace, listWorkspaces, runsAgent, sameId } from "./workspaces.ts";
 
 const Connected = v.object({ workspace_id: v.string() });
+
+const ROWS_OWN = { kept: ["CMUX_*", "GHOSTTY_*", "TERMINFO"] };
 
 /** A shell's prompt with nothing typed after it. */
 const EMPTY_PROMPT = /[$%#>❯➜»λ]$/;
@@ -37,9 +40,12 @@ export const cmuxRows: Rows = {
 
   async open(key, command) {
     const lines = ["--name", key.name, "--description", secondLine(key)];
+    const create = (...typed: string[]): Promise<string> =>
+      cmux(["workspace", "create", ...lines, "--cwd", key.path, "--focus", "false", ...typed]);
     // cmux types this into a shell, which outlives it.
-    const typed = command.length > 0 ? ["--command", shellLine(command)] : [];
-    const output = await cmux(["workspace", "create", ...lines, "--cwd", key.path, "--focus", "false", ...typed]);
+    const output = await (command.length > 0
+      ? withHandover(command, ROWS_OWN, (words) => create("--command", shellLine(words)))
+      : create());
     // The answer holds a ref, which is not stable; the listing has the UUID.
     const ref = /workspace:\d+/.exec(output)?.[0];
     const made = (await listWorkspaces()).find((workspace) => (ref ? workspace.ref === ref : isRowOf(workspace, key)));
@@ -66,7 +72,7 @@ export const cmuxRows: Rows = {
     if ((await runsAgent(id)) || !EMPTY_PROMPT.test((await io.capture())?.text ?? "")) {
       throw failed("cmux-busy", "Its cmux row is not at an empty prompt, so nothing was typed there.", "Go to it.");
     }
-    await io.paste(shellLine(command));
+    await withHandover(command, ROWS_OWN, (words) => io.paste(shellLine(words)));
     await io.press("enter");
   },
 

@@ -2,7 +2,7 @@
 
 import { run } from "../../platform/process.ts";
 import type { RowLabel, ShowLabel } from "../rows.ts";
-import { tmuxLiteral, tryTmux } from "./cli.ts";
+import { exactFormat, exactValue, tmuxLiteral, tryTmux } from "./cli.ts";
 
 /** A hook waits for these calls, and the agent for the hook. */
 const BRIEFLY = { timeoutMs: 2000 };
@@ -36,7 +36,9 @@ async function showTmuxTitle(pane: string, title: string | null): Promise<void> 
     await onWindow(["rename-window"], tmuxLiteral(title));
     return;
   }
-  const saved = (await onWindow(["show-options", "-wqv"], "@wt_name")).stdout.replace(/\n$/, "");
+  const saved = exactValue(
+    (await onWindow(["display-message", "-p"], exactFormat("@wt_name"))).stdout.replace(/\n$/, ""),
+  );
   if (saved === "") return;
   if (saved === "=") await onWindow(["set-option", "-wu"], "automatic-rename");
   else await onWindow(["rename-window"], tmuxLiteral(saved.slice(1)));

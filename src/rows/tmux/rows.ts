@@ -1,17 +1,8 @@
 import { failed } from "../../platform/errors.ts";
-import { homeDir, toolPath } from "../../platform/paths.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
-import { vmSessionEnvironment } from "../cmux/vm-session.ts";
+import { homeDir } from "../../platform/paths.ts";
 import type { Row, RowKey, Rows } from "../rows.ts";
-import { rowSettings } from "../settings.ts";
-import { asControlClient, ownSession, tmux, tmuxLiteral, tryTmux } from "./cli.ts";
-
-/** A running tmux server gives new sessions its own, older environment; these must be the caller's. */
-const INHERITED = new RegExp(
-  `^(PATH|WT_.*|XDG_(STATE|CONFIG)_HOME|${Object.values(RUNTIMES)
-    .map(({ home }) => home.variable)
-    .join("|")})$`,
-);
+import { asControlClient, exactFormat, exactValue, ownSession, tmux, tmuxFolder, tmuxLiteral, tryTmux } from "./cli.ts";
+import { startWindow, thenShell } from "./start.ts";
 
 export const tmuxRows: Rows = {
   async find(key) {
@@ -19,12 +10,12 @@ export const tmuxRows: Rows = {
     return id ? { kind: "tmux", id } : null;
   },
 
-  open: (key, command) => openSession(key, paneArguments(key, command)),
+  open: (key, command) => openSession(key, thenShell(command)),
 
-  openOnHost: (key, { commandHere }) => openSession(key, barePaneArguments(key.name, folderHere(key), commandHere)),
+  openOnHost: (key, { commandHere }) => openSession(key, commandHere),
 
   async runIn(row, key, command) {
-    await tmux(["new-window", "-t", `=${row.id}:`, ...paneArguments(key, command)]);
+    await startWindow({ session: row.id, place: "front", name: key.name, path: key.path, command: thenShell(command) });
   },
 
   holdsCaller: async (row) => (await ownSession()) === row.id,
@@ -47,7 +38,7 @@ export const tmuxRows: Rows = {
     );
     // Only attaching sets a session's folder. One call does it all, so that a kill leaves the row one key's or the other's.
     await asControlClient([
-      ["attach-session", "-E", "-f", "ignore-size,no-output", "-t", `=${row.id}`, "-c", tmuxLiteral(folderHere(to))],
+      ["attach-session", "-E", "-f", "ignore-size,no-output", "-t", `=${row.id}`, "-c", tmuxFolder(folderHere(to))],
       ...named.map((window) => ["rename-window", "-t", window, "--", tmuxLiteral(to.name)]),
       ["rename-session", "-t", `=${row.id}`, id],
     ]);
@@ -65,9 +56,9 @@ export async function revealPane(pane: string): Promise<Row | null> {
   return { kind: "tmux", id: await tmux(["display-message", "-p", "-t", pane, "#{session_name}"]) };
 }
 
-async function openSession(key: RowKey, pane: string[]): Promise<Row> {
+async function openSession(key: RowKey, command: string[]): Promise<Row> {
   const id = await freeName(key);
-  await tmux(["new-session", "-d", "-s", id, ...pane], { cwd: "/" });
+  await startWindow({ session: id, place: "new-session", name: key.name, path: folderHere(key), command });
   return { kind: "tmux", id };
 }
 
@@ -80,10 +71,10 @@ async function freeName(key: RowKey, own?: string): Promise<string> {
 
 /** The sessions that bear a row's name. Only the folder says which repo's they are. */
 export async function sessionsOfName(key: Omit<RowKey, "path">): Promise<{ id: string; path: string }[]> {
-  const { stdout } = await tryTmux(["list-sessions", "-F", "#{session_name} #{session_path}"]);
-  return [...stdout.matchAll(/^(\S+) (.*)$/gm)].flatMap(([, id = "", path = ""]) =>
-    sessionNames({ ...key, path }).includes(id) ? [{ id, path }] : [],
-  );
+  const { stdout } = await tryTmux(["list-sessions", "-F", `#{session_name} ${exactFormat("session_path")}`]);
+  return [...stdout.matchAll(/^(\S+) (.*)$/gm)]
+    .map(([, id = "", path = ""]) => ({ id, path: exactValue(path) }))
+    .filter(({ id, path }) => sessionNames({ ...key, path }).includes(id));
 }
 
 /** The second name serves when another repo with the same folder name has a task of this name. */
@@ -96,23 +87,4 @@ function sessionNames(key: RowKey): string[] {
 
 function folderHere({ host, path }: RowKey): string {
   return host ? homeDir() : path;
-}
-
-/** The end of a `new-session` or `new-window` whose pane runs `command` and then a shell. */
-export function paneArguments({ name, path }: Pick<RowKey, "name" | "path">, command: string[]): string[] {
-  // The trap lets sh outlive a Ctrl-C.
-  const script = 'trap : INT; "$@"; exec "$SHELL" -l';
-  return barePaneArguments(name, path, ["/bin/sh", "-c", script, "sh", ...withLoginEnvironment(command)]);
-}
-
-/** With several words tmux starts the command itself, so no shell reads them. */
-function barePaneArguments(name: string, folder: string, command: string[]): string[] {
-  const inherited = Object.entries(process.env).filter(([variable]) => INHERITED.test(variable));
-  const variables = [...inherited, ...Object.entries(vmSessionEnvironment())].flatMap((pair) => ["-e", pair.join("=")]);
-  return ["-n", tmuxLiteral(name), "-c", tmuxLiteral(folder), ...variables, "--", ...command];
-}
-
-/** On a VM the caller is usually `ssh host command`, which has read no profile: an agent would lack its keys. */
-function withLoginEnvironment(command: string[]): string[] {
-  return command.length > 0 && rowSettings().host ? [toolPath("wt"), "remote", "logged-in", "--", ...command] : command;
 }

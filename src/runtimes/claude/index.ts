@@ -27,7 +27,6 @@ export const claude: Runtime = {
   conventionsFile: "rules/coppice.md",
   statusLineFile: "settings.json",
   caller: {
-    variables: ["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"],
     ofShell() {
       const id = process.env.CLAUDE_CODE_SESSION_ID;
       return id ? { id, isSubagent: false } : null;

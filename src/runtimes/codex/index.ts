@@ -31,7 +31,6 @@ export const codex: Runtime = {
   loginStatus: ["login", "status"],
   conventionsFile: "AGENTS.md",
   caller: {
-    variables: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"],
     ofShell: () => callerOf(process.env.CODEX_SESSION_ID, process.env.CODEX_THREAD_ID),
     ofToolCall(meta) {
       const { threadId, sessionId = threadId } = validate(CallIds, meta, "The call's _meta");

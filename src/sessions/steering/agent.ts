@@ -9,7 +9,7 @@ import { lastTurn } from "../../model/turns.ts";
 import type { ProcessIdentity } from "../../platform/process-identity.ts";
 import type { Terminal } from "../../rows/rows.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { SESSION_VARIABLES } from "../../runtimes/runtimes.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import type { Task } from "../../tasks/task.ts";
 import { updateTask } from "../../tasks/task.ts";
 
@@ -48,7 +48,7 @@ export function terminalOfSession({ terminal, pane }: Session): Terminal | null 
 
 /** Whether this process is a command of the task's own agent, even one that has left its parent. */
 export function isOwnAgentOf(task: Task): boolean {
-  const named = SESSION_VARIABLES.map((variable) => process.env[variable]);
+  const named = Object.values(RUNTIMES).map(({ caller }) => caller?.ofShell()?.id);
   return holdersOf(task).some(
     (holder) => isCaller(holder, task) || (holder.session && named.includes(holder.session.id)),
   );

@@ -95,14 +95,13 @@ async function memberCommand(
 /** With no agent installed, the window is a shell. */
 async function coordinatorCommand(repo: Repo, topology: Topology, options: UpOptions): Promise<string[]> {
   const line = options.coordinatorCommand ?? topology.tmux.coordinator_command;
-  // A tmux server that a member's agent started would hand that member's name to every window.
-  const anonymous = ["env", "-u", "WT_NAME"];
-  if (line !== undefined) return [...anonymous, ...shellCommand(line, repo, COORDINATOR, mainCheckout(repo))];
+
+  if (line !== undefined) return shellCommand(line, repo, COORDINATOR, mainCheckout(repo));
   const { agent, model = null, agent_args } = taskSettings(repo);
   const installed = agent !== "none" && (await findInstalled(agent));
   if (!installed) return [];
   const { argv, env } = planLaunch(installed, { cwd: mainCheckout(repo), model, args: agent_args[agent] ?? [] });
-  return [...anonymous, `PATH=${env.PATH}`, ...argv];
+  return ["env", `PATH=${env.PATH}`, ...argv];
 }
 
 function shellCommand(line: string, repo: Repo, name: string, worktree: string): string[] {

@@ -91,9 +91,10 @@ async function announce(
   if (mode === "display") {
     mark();
     const inbox = join(basename(root), recipient, "inbox");
+    let shown = false;
     for (const message of messages)
-      await displayOn(pane, `${headline(message)}. It is in ${inbox}: wt mail read ${message.id}`);
-    return report("Displayed");
+      shown = await displayOn(pane, `${headline(message)}. It is in ${inbox}: wt mail read ${message.id}`);
+    return report(shown ? "Displayed" : "Nobody is attached to see");
   }
   const absent = await whyNoIdleAgent(pane, sessions);
   if (absent) return absent;

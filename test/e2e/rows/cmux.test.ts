@@ -86,7 +86,12 @@ test("where cmux cannot be used, the work goes on in tmux and the message says w
   const make = (name: string, env = {}) => repo.run(["wt", "new", name, "-a", "none"], { env });
   await make("inside");
   expect((await make("outside", cmux.outside)).stderr).not.toContain("cmux");
-  const faults = { refuses: "socketControlMode", "not-running": "not running", "listing-fails": "not ready" } as const;
+  const faults = {
+    refuses: "socketControlMode",
+    "not-running": "not running",
+    "no-live-socket": "not running",
+    "listing-fails": "not ready",
+  } as const;
   for (const [fault, reason] of Object.entries(faults)) {
     await cmux.fail(fault as any);
     expect(await make(fault)).toMatchObject({ code: 0, stderr: expect.stringContaining(reason) });
@@ -96,7 +101,7 @@ test("where cmux cannot be used, the work goes on in tmux and the message says w
   await make("chosen");
   lab.settings({});
   expect((await sessionsOf(lab)).join(" ").replaceAll(/wt-shop-|:0/g, "")).toBe(
-    "chosen listing-fails not-running outside refuses",
+    "chosen listing-fails no-live-socket not-running outside refuses",
   );
   expect(cmux.state.workspaces.map(({ title }) => title)).toEqual(["~", "inside"]);
 

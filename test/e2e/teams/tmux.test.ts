@@ -50,9 +50,13 @@ test("the watcher displays each message once, in the recipient's own session, ac
   const terminal = (...args: string[]) => lab.tmux("-L", "terminal", ...args);
   await lab.tmux("new-session", "-d", "-s", "one", "cat");
   await lab.tmux("new-session", "-d", "-s", "two-not-this", "cat");
-  await terminal("new-session", "-d", "-x", "200", "env -u TMUX tmux attach -t one");
+  await terminal("new-session", "-d", "-s", "first", "env -u TMUX tmux attach -t one");
+  await terminal("resize-window", "-t", "first", "-x", "200");
   lab.defer(() => lab.run(["tmux", "-L", "terminal", "kill-server"]));
   await until("the client", () => lab.tmux("list-clients"));
+  // Someone who came later, and looks at another session.
+  await terminal("new-session", "-d", "-s", "other", "env -u TMUX tmux attach -t two-not-this");
+  await until("the second client", async () => (await lab.tmux("list-clients")).includes("two-not-this"));
 
   const old = await mail(repo, "agent-web", "Announced before");
   repo.write(".mwa/runtime/tmux-seen-w.json", JSON.stringify({ seen: [old.path] }));
@@ -60,9 +64,12 @@ test("the watcher displays each message once, in the recipient's own session, ac
   const late = await mail(repo, "agent-api", "Late");
   const first = await mail(repo, "agent-web", "你好 #(touch ran) 100%");
   await until("the status line", async () =>
-    (await terminal("capture-pane", "-p")).includes(`wt mail read ${first.id}`),
+    (await terminal("capture-pane", "-p", "-t", "first")).includes(`wt mail read ${first.id}`),
   );
-  expect(await terminal("capture-pane", "-p")).toContain("MWA inbox: 你好 touch ran 100 (from coordinator)");
+  expect(await terminal("capture-pane", "-p", "-t", "first")).toContain(
+    "MWA inbox: 你好 touch ran 100 (from coordinator)",
+  );
+  expect(await terminal("capture-pane", "-p", "-t", "other")).not.toContain("MWA inbox");
   expect((await lab.screen("one:0")).trim()).toBe("");
   expect((await repo.wt("team", "watch", "--once")).stderr).toContain("already running");
   watcher.kill();
@@ -72,5 +79,12 @@ test("the watcher displays each message once, in the recipient's own session, ac
   await lab.tmux("new-session", "-d", "-s", "two", "cat");
   expect(await repo.ok(["wt", "team", "watch", "--once"])).toBe(`Displayed ${late.id} for agent-api`);
   expect(await repo.ok(["wt", "team", "watch", "--once"])).toBe("");
-  expect((await lab.tmux("show-messages")).match(/command: display-message .*MWA inbox/g)).toHaveLength(2);
+  await until("the other session's notice", async () =>
+    (await terminal("capture-pane", "-p", "-t", "first")).includes(`wt mail read ${late.id}`),
+  );
+
+  await terminal("kill-server");
+  await until("the client to leave", async () => (await lab.tmux("list-clients")) === "");
+  const unseen = await mail(repo, "agent-web", "Unseen");
+  expect(await repo.ok(["wt", "team", "watch", "--once"])).toBe(`Nobody is attached to see ${unseen.id} for agent-web`);
 });

@@ -138,6 +138,7 @@ const COMMANDS: Record<string, (state: State, given: Record<string, string>) => 
 await finish(() =>
   changeState(folder, (state) => {
     if (match("version", args)) return "cmux 0.65.2 (1)";
+    if (state.faults.includes("no-live-socket")) refuse("No live cmux socket found");
     if (state.faults.includes("not-running")) refuse(`Socket not found at ${join(folder, "cmux.sock")}`);
     if (state.faults.includes("refuses") || !process.env.CMUX_SOCKET_PATH) {
       refuse("ERROR: Access denied — only processes started inside cmux can connect");

@@ -20,7 +20,8 @@ export type Workspace = {
   pills: Record<string, { value: string; color?: string }>;
 };
 export type Notification = { id: string; workspace_id: string; title: string; body: string; at: number };
-export type Fault = "not-running" | "refuses" | "listing-fails" | "tagging-fails" | "keeps-rows" | "bare-arrays";
+export type Fault =
+  "not-running" | "no-live-socket" | "refuses" | "listing-fails" | "tagging-fails" | "keeps-rows" | "bare-arrays";
 export type State = {
   env: Record<string, string>;
   windows: string[];
