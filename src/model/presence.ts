@@ -7,7 +7,14 @@ import type { AgentName } from "../runtimes/runtime.ts";
 import { appendEvent } from "./events.ts";
 import { storedTask } from "./tasks.ts";
 
-export type LaunchedAgent = { runtime: AgentName; process: ProcessIdentity; terminal: Terminal | null; at: string };
+/** `runner` is the `wt run` that attends to it. */
+export type LaunchedAgent = {
+  runtime: AgentName;
+  process: ProcessIdentity;
+  runner: ProcessIdentity;
+  terminal: Terminal | null;
+  at: string;
+};
 
 export type Presence = {
   /** The last agent that `wt run` started. */

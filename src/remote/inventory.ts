@@ -6,6 +6,7 @@ import { STATUSES } from "../model/status.ts";
 import { asWtError } from "../platform/errors.ts";
 import { validate } from "../platform/validate.ts";
 import { preferredRows } from "../rows/choose.ts";
+import { noteDisplayed } from "../sessions/steering/requests.ts";
 
 import { readPills } from "../tasks/pills.ts";
 import { knownRepos } from "../tasks/repos.ts";
@@ -60,7 +61,9 @@ export async function readInventory(withPills: boolean): Promise<Inventory> {
   for (const repo of knownRepos()) {
     const states = await readStates(repo);
     const pills = withPills ? await readPills(repo, states) : [];
-    for (const [index, task] of (await readLines(repo, states)).entries()) inventory.push({ task, pill: pills[index] });
+    const lines = await readLines(repo, states);
+    noteDisplayed(lines);
+    for (const [index, task] of lines.entries()) inventory.push({ task, pill: pills[index] });
   }
   return inventory;
 }

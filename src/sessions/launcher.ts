@@ -12,7 +12,7 @@ import type { AgentName, Launch } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
 
 /** The main screen and a cursor, with no extended keys, bracketed paste, or reports of focus and mouse. */
-const PLAIN_MODES = "\x1b[<u\x1b[>4m\x1b[?1049l\x1b[?25h\x1b[?2004l\x1b[?1004l\x1b[?1000l\x1b[?1003l\x1b[?1006l\r\n";
+const PLAIN_MODES = "\x1b[<u\x1b[>4m\x1b[?1047l\x1b[?25h\x1b[?2004l\x1b[?1004l\x1b[?1000l\x1b[?1003l\x1b[?1006l\r\n";
 
 export type InstalledAgent = { agent: AgentName; program: string };
 

@@ -17,6 +17,9 @@ import { type Task, updateTask } from "./task.ts";
 
 export type OpenedRow = { row: Row | null; remarks: string[] };
 
+/** `isComing`: the row has been told to start the agent, or one is there already. */
+type RowWithAgent = OpenedRow & { isComing: boolean };
+
 /** Longer than cmux lets its hook run. */
 const CLOSE_WAIT_MS = 22_000;
 
@@ -47,7 +50,7 @@ async function followTask(task: Task): Promise<void> {
 }
 
 /** Gives a task its row, with its agent running there. In a cmux row on a VM, the Mac is asked to show it too. */
-export async function openRow(task: Task): Promise<OpenedRow> {
+export async function openRow(task: Task): Promise<RowWithAgent> {
   const opened = await openRowHere(task);
   const relay = opened.row && (await findRelay());
   if (!relay) return opened;
@@ -58,7 +61,7 @@ export async function openRow(task: Task): Promise<OpenedRow> {
 }
 
 /** As `openRow`, on this machine alone. */
-export async function openRowHere(task: Task): Promise<OpenedRow> {
+export async function openRowHere(task: Task): Promise<RowWithAgent> {
   const agent = task.agent ?? taskSettings(task.repo).agent;
   const byHand = agent === "none" ? `Work in ${task.path}` : `Start its agent with: wt run ${task.name}`;
   const installed = agent !== "none" && (await findUserProgram(agent)) !== null;
@@ -83,8 +86,9 @@ export async function openRowHere(task: Task): Promise<OpenedRow> {
     }
   } catch (error) {
     remarks.push(`${row ? "" : "The task has no row: "}${messageOf(error)} ${byHand}`);
+    return { row, remarks, isComing: false };
   }
-  return { row, remarks };
+  return { row, remarks, isComing: installed };
 }
 
 /** Waits to see, if a row was told to start the agent a moment ago: `wt attach` after `wt new` must not start a second. */

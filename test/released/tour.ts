@@ -9,6 +9,7 @@ import { hostedRepo } from "../support/hosted.ts";
 import { say } from "../support/jobs.ts";
 import type { Lab, Place } from "../support/lab.ts";
 import { makeKey, Vm } from "../support/sshd.ts";
+import { reasonIs, setUpSteering, shellStep } from "../support/steering.ts";
 import { readBack, workday } from "./workday.ts";
 
 /** Some of these report a refusal, so the exit code is not judged; a command that prints no JSON fails the test. */
@@ -64,6 +65,14 @@ async function agents(lab: Lab) {
   await run(repo, "goal run ../goal.md --verify true");
 }
 
+async function steering(lab: Lab) {
+  const { repo, model } = await setUpSteering(lab);
+  await repo.json("new", "tax", "-p", model.play("ask", [shellStep("claude", "touch made")]));
+  await reasonIs(repo, "tax", /asks to use/);
+  await run(repo, "list", "show tax", "send tax Next", "answer tax yes", "send tax Last --wait");
+  await run(repo, "read tax", "read tax --all", "read tax --screen", "stop tax", "resume tax");
+}
+
 async function installed(lab: Lab) {
   lab.write("release/SHA256SUMS", `${"0".repeat(64)}  coppice-9.0.0-${(await lab.json("version")).platform}.tar\n`);
   await run(lab, `install --source ${lab.file("release")} --revision 1`, "update --check", "uninstall");
@@ -101,4 +110,4 @@ async function azure(lab: Lab) {
   for (const args of [["list"], ["add", "box"], ["rm", "box"]]) await cloud.run(...args, "--json");
 }
 
-export const TOURS = [local, agents, installed, pullRequests, hosts, azure];
+export const TOURS = [local, agents, steering, installed, pullRequests, hosts, azure];

@@ -1,9 +1,8 @@
-import { stateOf } from "../../model/agent-state.ts";
 import { occupantsOf } from "../../model/leases.ts";
-import { sessionsOf } from "../../model/sessions.ts";
 import { refused } from "../../platform/errors.ts";
 import type { Row } from "../../rows/rows.ts";
 import { revealPane } from "../../rows/tmux/index.ts";
+import { openAgentOf } from "../../sessions/steering/agent.ts";
 import { recreateFolder } from "../../tasks/create/recreate.ts";
 import { refreshPills } from "../../tasks/pills.ts";
 import { findRow, focusRow, openRow } from "../../tasks/row.ts";
@@ -58,6 +57,6 @@ export async function readyToAttach(task: Task, args: Parsed<typeof agentFlags>)
 
 /** A team's member, or a session that entered the task, is at work in a tmux pane that is not the task's own row. */
 async function rowOfRunningAgent(task: Task): Promise<Row | null> {
-  const pane = sessionsOf(task).find((session) => session.pane && stateOf(session) !== "exited")?.pane;
-  return pane && !(await findRow(task)) ? revealPane(pane) : null;
+  const terminal = openAgentOf(task)?.terminal;
+  return terminal?.kind === "tmux" && !(await findRow(task)) ? revealPane(terminal.id) : null;
 }

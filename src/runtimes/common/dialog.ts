@@ -21,7 +21,7 @@ export function readDialog(screen: Screen): Dialog | null {
       : rule + 1,
   );
   const hasMenu = lines.some((line) => SELECTED.test(line)) && lines.filter((line) => OPTION.test(line)).length > 1;
-  if (!hasMenu && !lines.slice(-3).some((line) => MENU_FOOTER.test(line))) return null;
+  if (!hasMenu && !lines.slice(rule < 0 ? -3 : 0).some((line) => MENU_FOOTER.test(line))) return null;
 
   const first = lines.findLastIndex((line) => OPTION.exec(line)?.[1] === "1");
   const above = (first < 0 ? lines : lines.slice(0, first)).map((line) => line.trim()).filter(Boolean);

@@ -27,8 +27,9 @@ export function readPromptBox({ text, cursor }: Screen, box: Box): Prompt | null
     return RULE.test(line) || (box.shaded === true && line.trim() === "");
   };
   if (!isEdge(first - 1) || !isEdge(cursor.y + 1)) return null;
-  // A menu marks its choice in the same way, and may leave the cursor on its footer.
-  if (!RULE.test(lines[first - 1]?.all ?? "") && MENU_FOOTER.test(lines[cursor.y]?.all ?? "")) return null;
+  // A menu marks its choice in the same way, and leaves the cursor wherever it drew last.
+  if (!RULE.test(lines[first - 1]?.all ?? "") && lines.slice(first + 1).some(({ all }) => MENU_FOOTER.test(all)))
+    return null;
   const draft = lines
     .slice(first, cursor.y + 1)
     .map(({ typed }) => typed.replace(box.marker, "").replaceAll("│", "").trim())

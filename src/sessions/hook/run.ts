@@ -8,7 +8,7 @@ import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook, transaction } from "../../platform/store/store.ts";
 import { terminalHere } from "../../rows/here.ts";
-import type { Answer, Payload, Reply, ToolCall } from "../../runtimes/dialect.ts";
+import type { Answer, EventName, Payload, Reply, ToolCall } from "../../runtimes/dialect.ts";
 import { DIALECTS } from "../../runtimes/dialects.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { activeDirectory } from "../directory.ts";
@@ -18,6 +18,7 @@ import { follow } from "./follow.ts";
 import { wantedLabel } from "./label.ts";
 import { failureChange, nextActivity, nextSubagents } from "./next-state.ts";
 
+const TURN_EVENTS: EventName[] = ["UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "SessionEnd"];
 const UNREADABLE = "Coppice cannot read its database, so no binding or scope applies. Run: wt doctor";
 
 /** Answers the payload on stdin, and returns the exit code. */
@@ -121,9 +122,7 @@ async function record(
 }
 
 function marksTurn({ hook_event_name: name, agent_id: subagent }: Payload): boolean {
-  return (
-    !subagent && (name === "UserPromptSubmit" || name === "Stop" || name === "StopFailure" || name === "Interrupt")
-  );
+  return !subagent && TURN_EVENTS.includes(name);
 }
 
 function touchesRequests({ state, requests }: Session, { hook_event_name: name }: Payload): boolean {

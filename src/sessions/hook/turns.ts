@@ -6,6 +6,7 @@ import type { Session } from "../../model/sessions.ts";
 import { beginTurn, endTurn, lastTurn } from "../../model/turns.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import type { ProcessIdentity } from "../../platform/process-identity.ts";
+import { isAlive } from "../../platform/process-identity.ts";
 import type { Payload } from "../../runtimes/dialect.ts";
 import type { TurnEnd } from "../../runtimes/runtime.ts";
 
@@ -13,35 +14,40 @@ const ENDS: Partial<Record<Payload["hook_event_name"], TurnEnd>> = {
   Stop: "finished",
   StopFailure: "failed",
   Interrupt: "interrupted",
+  SessionEnd: "interrupted",
 };
 
 /** A transcript knows better than a hook. True if there is one that nobody may be reading. */
 export function noteTurn(session: Session, payload: Payload): boolean {
   const { task: id, job, process } = session;
   if (!id || job || !process) return false;
-  if (payload.transcript_path) return !livePresence({ id }).launched && existsSync(payload.transcript_path);
-  recordTurn({ id }, { ...session, process }, payload);
-  return false;
+  if (!payload.transcript_path) {
+    recordTurn({ id }, { ...session, process }, payload);
+    return false;
+  }
+  const { launched } = livePresence({ id });
+  return session.state !== "exited" && !(launched && isAlive(launched.runner)) && existsSync(payload.transcript_path);
 }
 
 function recordTurn(task: { id: string }, session: Session & { process: ProcessIdentity }, payload: Payload): void {
   const { process, runtime, state, subagents } = session;
   const outcome = ENDS[payload.hook_event_name];
-  // One CLI also reports a subagent's end as a Stop.
-  if (outcome && (state !== "idle" || (outcome === "finished" && subagents.length > 0))) return;
+  // A Stop may have been blocked, and one CLI also reports a subagent's end as a Stop.
+  if (outcome && (state === "working" || (outcome === "finished" && subagents.length > 0))) return;
   const [at, text] = [new Date().toISOString(), payload.prompt ?? ""];
   const last = lastTurn(task);
-  const n =
-    last?.outcome === null && last.session === session.id
-      ? last.n
-      : beginTurn(task, {
-          key: crypto.randomUUID(),
-          author: runtime,
-          session: session.id,
-          process,
-          prompt: text,
-          started_at: at,
-        });
+  const isOpen = last?.outcome === null && last.session === session.id;
+  if (state === "exited" && !isOpen) return;
+  const n = isOpen
+    ? last.n
+    : beginTurn(task, {
+        key: crypto.randomUUID(),
+        author: runtime,
+        session: session.id,
+        process,
+        prompt: text,
+        started_at: at,
+      });
   if (outcome) endTurn(task, n, { outcome, answer: payload.failure ?? payload.last_assistant_message });
   else takeMessage(task, n, { text, at });
 }

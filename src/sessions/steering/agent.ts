@@ -54,10 +54,16 @@ export function isOwnAgentOf(task: Task): boolean {
   );
 }
 
-/** Makes `wt run` resume the conversation of an agent that was started there by hand, if it has none of its own. */
-export function adoptLastSession(task: Task): Task {
+/** The conversation of an agent that was started there by hand, if `wt run` has none of its own to resume. */
+export function sessionToAdopt(task: Task): Session | null {
   const turn = task.launch ? null : lastTurn(task);
   const session = turn && findSession(turn.session);
-  if (session?.home !== task.path) return task;
+  return session?.home === task.path ? session : null;
+}
+
+/** Makes `wt run` resume that. */
+export function adoptLastSession(task: Task): Task {
+  const session = sessionToAdopt(task);
+  if (!session) return task;
   return updateTask(task, { agent: session.runtime, launch: { at: session.startedAt, session: session.id } });
 }

@@ -1,7 +1,7 @@
 // Answers a permission request with the one digit of its dialog, after checking that it is the request that was meant.
 
 import { editPresence, livePresence, presenceOf } from "../../model/presence.ts";
-import { findSession, type PermissionRequest, updateSession } from "../../model/sessions.ts";
+import type { PermissionRequest } from "../../model/sessions.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { requireWritableState, transaction } from "../../platform/store/store.ts";
 import { firstLine } from "../../platform/text.ts";
@@ -10,7 +10,7 @@ import { ioOf } from "../../rows/terminal.ts";
 import type { Dialog } from "../../runtimes/runtime.ts";
 import type { Task } from "../../tasks/task.ts";
 import { isOwnAgentOf, terminalOfSession } from "./agent.ts";
-import { isOnScreen, openRequestOf, type Permission } from "./requests.ts";
+import { dropRequest, isOnScreen, openRequestOf, type Permission } from "./requests.ts";
 import { lockKeyboard, viewOf } from "./typing.ts";
 
 /** The hook comes before the dialog is drawn, and a key that is pressed just after that is ignored. */
@@ -63,11 +63,7 @@ export async function answerRequest(task: Task, decision: "yes" | "no", wanted?:
   transaction(() => {
     editPresence(task, { shownRequest: request.id }, ["request_answered", `${decision}: ${request.text}`]);
     if (presenceOf(task).dialog?.question === dialog.question) editPresence(task, { dialog: null });
-    const now = findSession(session.id);
-    const requests = now?.requests?.filter(({ id }) => id !== request.id) ?? [];
-    const goesOn = now?.state === "waiting" && requests.length === 0;
-    const state = decision === "no" && !now?.waitingSubagent ? "idle" : "working";
-    updateSession(session, { requests, ...(goesOn && { state, waitingSubagent: null }) });
+    dropRequest(session.id, request.id, decision === "no");
   });
   return { id: request.id, text: request.text };
 }

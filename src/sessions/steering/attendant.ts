@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { stateOf } from "../../model/agent-state.ts";
 import { untakenMessages } from "../../model/messages.ts";
 import { editPresence, presenceOf } from "../../model/presence.ts";
-import { updateSession } from "../../model/sessions.ts";
+import type { Session } from "../../model/sessions.ts";
+import { findSession, updateSession } from "../../model/sessions.ts";
 import { editTask, storedTask } from "../../model/tasks.ts";
 import { endTurn, lastTurn } from "../../model/turns.ts";
 import { asWtError, messageOf } from "../../platform/errors.ts";
@@ -13,13 +14,14 @@ import { tryLock } from "../../platform/lock.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { stateDir } from "../../platform/paths.ts";
 import { isAlive } from "../../platform/process-identity.ts";
+import { transaction } from "../../platform/store/store.ts";
 import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import type { Task } from "../../tasks/task.ts";
 import { explained } from "../notices.ts";
 import { type OpenAgent, openAgentOf } from "./agent.ts";
 import { Conversation } from "./conversation.ts";
 import { Delivery, isParked } from "./delivery.ts";
-import { isOnScreen } from "./requests.ts";
+import { dropRequest, isOnScreen } from "./requests.ts";
 import { type Hold, type View, viewOf } from "./typing.ts";
 
 /** Between steps, while something is under way and while nothing is. */
@@ -36,8 +38,9 @@ export function tryAttending({ id }: Pick<Task, "id">): Disposable | null {
 export class Attendant {
   readonly #delivery: Delivery;
   #conversation: Conversation | null = null;
-  #seen: { view: View | Hold; at: number } | null = null;
+  #seen: { view: View | Hold; at: number; time: string } | null = null;
   #hasPrompted = false;
+  #requestSeen: string | undefined;
   #searchedAt = Number.NEGATIVE_INFINITY;
   #startingSince = performance.now();
   #lastFault = "";
@@ -57,7 +60,8 @@ export class Attendant {
         await this.#watchScreen(agent, isActive, messages.length > 0);
         await this.#delivery.toAgent(agent, () => this.#view(agent, LOOK_MS.soon));
       } else if (mayStart && !messages.every(isParked)) await this.#delivery.toNobody();
-      const isBusy = isActive || (agent ? messages.length > 0 : !messages.every(isParked));
+      const isInTurn = this.#conversation !== null && lastTurn(this.task)?.outcome === null;
+      const isBusy = isActive || isInTurn || (agent ? messages.length > 0 : !messages.every(isParked));
       return { isBusy, pauseMs: isBusy ? PAUSE_MS.busy : PAUSE_MS.idle };
     } catch (error) {
       if (messageOf(error) !== this.#lastFault) appendLog("steering", `${this.task.name}: ${messageOf(error)}`);
@@ -129,21 +133,30 @@ export class Attendant {
         question,
       ]);
     } else if (dialog && !view.dialog) editPresence(this.task, { dialog: null }, ["dialog_closed", dialog.question]);
+    // A look that is older than the session's last change may be of an earlier request's dialog.
+    if (session && (this.#seen?.time ?? "") > session.updatedAt) this.#followRequests(session, view);
+  }
 
-    // Of requests made side by side, the one that can be answered is the one on the screen.
-    const { dialog: shown } = view;
-    const [first, ...others] = session?.requests ?? [];
-    const front = shown && first && !isOnScreen(first, shown) && others.find((one) => isOnScreen(one, shown));
-    if (session && front)
-      updateSession(session, { requests: [front, first, ...others.filter((one) => one !== front)] });
+  /** The request to answer is the one on the screen, and one whose dialog has made way for the prompt has been answered. */
+  #followRequests(session: Session, { prompt, dialog }: View): void {
+    if (prompt && this.#requestSeen) dropRequest(session.id, this.#requestSeen, !prompt.busy);
+    const shown = dialog && session.requests?.find((request) => isOnScreen(request, dialog));
+    if (prompt || shown) this.#requestSeen = shown?.id;
+    if (!shown || shown === session.requests?.[0]) return;
+    transaction(() => {
+      const requests = findSession(session.id)?.requests ?? [];
+      const isShown = ({ id }: { id: string }): number => Number(id === shown.id);
+      updateSession(session, { requests: requests.toSorted((a, b) => isShown(b) - isShown(a)) });
+    });
   }
 
   async #view({ terminal, runtime }: OpenAgent, freshMs: number): Promise<View | Hold> {
     if (this.#seen && performance.now() - this.#seen.at < freshMs) return this.#seen.view;
+    const time = new Date().toISOString();
     const view = terminal
       ? await viewOf(terminal).catch((error) => ({ why: explained(asWtError(error)), needsPerson: true }))
       : { why: `${runtime} runs in neither tmux nor cmux, so nothing can be typed to it`, needsPerson: true };
-    this.#seen = { view, at: performance.now() };
+    this.#seen = { view, at: performance.now(), time };
     return view;
   }
 }

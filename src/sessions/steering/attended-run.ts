@@ -3,7 +3,7 @@
 import { editPresence, presenceOf } from "../../model/presence.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { appendLog } from "../../platform/log-file.ts";
-import { inspectProcess } from "../../platform/process-identity.ts";
+import { inspectProcess, thisProcess } from "../../platform/process-identity.ts";
 import { terminalHere } from "../../rows/here.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -30,7 +30,7 @@ export async function runAttended(
   });
   const attend = async (pid: number): Promise<void> => {
     const process = { pid, started: inspectProcess(pid)?.started ?? "" };
-    const launched = { runtime, process, terminal: terminalHere(), at };
+    const launched = { runtime, process, runner: thisProcess(), terminal: terminalHere(), at };
     editPresence(task, { launched, owesTurn, dialog: null, dismissed: false }, ["agent_launched", runtime]);
     unparkMessages(task);
     await attendUntil(task, ended);

@@ -72,7 +72,10 @@ export class Conversation {
     if (launchedAt && turn.at < launchedAt) return "cut-off";
     if (gone) return gone;
     const own = RUNTIMES[runtime].ownState?.(this.session, (session?.process ?? process).pid, turn.at);
-    if (own !== "idle") this.#activeAt = performance.now();
+    const known = findSession(this.session);
+    const hasEnded = known?.state === "exited" && known.updatedAt > turn.at;
+    const hasLeft = hasEnded || (known !== null && known.task !== this.task.id);
+    if (own !== "idle" && !hasLeft) this.#activeAt = performance.now();
     return performance.now() - this.#activeAt > SILENCE_MS ? "interrupted" : null;
   }
 

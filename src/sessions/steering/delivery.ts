@@ -23,6 +23,8 @@ import { asPrompt, type Hold, lockKeyboard, submit, typeInto, type View } from "
 export const MOST_STARTS = 2;
 /** How long a row that was told to start the agent has, before that counts as a failed start. */
 const START_MS = 20_000;
+/** Codex draws its prompt before it is ready, and before the dialogs of its start. */
+const WARM_UP_MS = 2000;
 /** A terminal that shows no prompt for this long has something else in front. */
 const NO_PROMPT_MS = 20_000;
 
@@ -31,7 +33,8 @@ const STARTING: Hold = { why: "its agent is starting", needsPerson: false };
 export class Delivery {
   #quietSince = performance.now();
   #promptSeenAt = performance.now();
-  #startedAt = Number.NEGATIVE_INFINITY;
+  /** When its row was last told to start the agent, in epoch milliseconds. */
+  #startedAt = 0;
   /** Its CLI turned a message down, as an older one would. */
   #queueFails = false;
 
@@ -41,7 +44,6 @@ export class Delivery {
   async toAgent(agent: OpenAgent, view: () => Promise<View | Hold>): Promise<void> {
     const message = this.#firstInLine(agent);
     if (!message || (isParked(message) && presenceOf(this.task).dismissed && agent.launchedAt)) return;
-    this.#startedAt = Number.NEGATIVE_INFINITY;
     const occupied = this.#whyOccupied(agent);
     const seen = occupied ?? (await view());
     const isQuiet = !occupied && ("why" in seen || !(seen.dialog || seen.prompt?.busy));
@@ -77,8 +79,8 @@ export class Delivery {
     }
     if (occupant && !occupant.key.startsWith("run:"))
       return this.#hold({ why: describeHolder(occupant), needsPerson: false });
-    if (occupant) this.#startedAt = Number.NEGATIVE_INFINITY;
-    if (occupant || isAgentExpected(this.task) || performance.now() - this.#startedAt < START_MS)
+    const hasCome = Date.parse(presenceOf(this.task).launched?.at ?? "") >= this.#startedAt;
+    if (occupant || (!hasCome && Date.now() - this.#startedAt < START_MS) || isAgentExpected(this.task))
       return this.#hold(STARTING);
     await this.#start();
   }
@@ -88,10 +90,9 @@ export class Delivery {
     const starts = Math.min(...messages.map((message) => message.starts)) + 1;
     if (starts > MOST_STARTS) return parkMessages(this.task, "its agent ends without taking it");
     for (const message of messages) editMessage(message, { starts });
-    const { row, remarks } = await openRowHere(adoptLastSession(refreshTask(this.task)));
-    const isComing = row && (isAgentExpected(this.task) || occupantsOf(this.task).length > 0);
+    this.#startedAt = Date.now();
+    const { isComing, remarks } = await openRowHere(adoptLastSession(refreshTask(this.task)));
     if (!isComing) return parkMessages(this.task, `its agent could not be started: ${remarks.join(" ")}`);
-    this.#startedAt = performance.now();
     this.#hold(STARTING);
   }
 
@@ -104,7 +105,7 @@ export class Delivery {
     return untakenMessages(this.task)[0];
   }
 
-  #whyOccupied({ session }: OpenAgent): Hold | null {
+  #whyOccupied({ session, launchedAt }: OpenAgent): Hold | null {
     const writer = holdersOf(this.task).find(({ mode }) => mode === "write");
     if (writer) return { why: describeHolder(writer), needsPerson: false };
     const state = session && stateOf(session);
@@ -113,7 +114,8 @@ export class Delivery {
     if (dialog) return { why: `a dialog is open: ${dialog.question}`, needsPerson: true };
     if (state === "working" || lastTurn(this.task)?.outcome === null)
       return { why: "its agent is working", needsPerson: false };
-    return owesTurn ? STARTING : null;
+    const isWarmingUp = !session && launchedAt !== null && Date.now() - Date.parse(launchedAt) < WARM_UP_MS;
+    return owesTurn || isWarmingUp ? STARTING : null;
   }
 
   /** A queue needs a session, and stands still from an interruption until the next turn. */

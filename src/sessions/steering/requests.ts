@@ -3,8 +3,8 @@
 import { stateOf } from "../../model/agent-state.ts";
 import { squeezed } from "../../model/messages.ts";
 import { editPresence, presenceOf } from "../../model/presence.ts";
-import { type PermissionRequest, type Session, sessionsOf } from "../../model/sessions.ts";
-import { stateIsWritable } from "../../platform/store/store.ts";
+import { findSession, type PermissionRequest, type Session, sessionsOf, updateSession } from "../../model/sessions.ts";
+import { stateIsWritable, transaction } from "../../platform/store/store.ts";
 import type { Dialog } from "../../runtimes/runtime.ts";
 
 /** As `--json` prints it. */
@@ -35,4 +35,16 @@ export function permissionOf(task: { id: string }): Permission | null {
 export function isOnScreen({ sign }: PermissionRequest, dialog: Dialog): boolean {
   const [shown, wanted] = [squeezed(dialog.text.replaceAll("│", "")), squeezed(sign.replaceAll("│", ""))];
   return shown.includes(wanted.slice(0, TELLING_LENGTH)) || shown.includes(wanted.slice(-TELLING_LENGTH));
+}
+
+/** For one that has been answered, which no hook reports. Refusing the session's own request ends its turn. */
+export function dropRequest(sessionId: string, id: string, wasRefused: boolean): void {
+  transaction(() => {
+    const session = findSession(sessionId);
+    if (!session?.requests?.some((request) => request.id === id)) return;
+    const requests = session.requests.filter((request) => request.id !== id);
+    const state = wasRefused && !session.waitingSubagent ? "idle" : "working";
+    const goesOn = session.state === "waiting" && requests.length === 0;
+    updateSession(session, { requests, ...(goesOn && { state, waitingSubagent: null }) });
+  });
 }

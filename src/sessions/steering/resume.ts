@@ -1,6 +1,6 @@
 // Gives a task its row and its agent again.
 
-import { isAgentExpected, occupantsOf } from "../../model/leases.ts";
+import { occupantsOf } from "../../model/leases.ts";
 import { livePresence, presenceOf } from "../../model/presence.ts";
 import { requireWritableState } from "../../platform/store/store.ts";
 import type { Row } from "../../rows/rows.ts";
@@ -39,9 +39,10 @@ export async function resumeTask(task: Task): Promise<Resumed> {
   if (occupant) return { ...known, agent: "running", row: await findRow(task), remarks: [] };
 
   const before = presenceOf(task).launched?.at;
-  const { row, remarks } = await openRow(adoptLastSession(task));
-  if (row && (task.agent ?? taskSettings(task.repo).agent) === "none") return { ...known, agent: "none", row, remarks };
-  const isComing = row !== null && (isAgentExpected(task) || occupantsOf(task).length > 0);
+  const adopted = adoptLastSession(task);
+  const { row, remarks, isComing } = await openRow(adopted);
+  if (row && (adopted.agent ?? taskSettings(task.repo).agent) === "none")
+    return { ...known, agent: "none", row, remarks };
   const deadline = Date.now() + (isComing ? START_MS : 0);
   while (presenceOf(task).launched?.at === before && Date.now() < deadline) await Bun.sleep(25);
   if (livePresence(task).launched) return { ...known, agent: "started", row, remarks };

@@ -8,7 +8,7 @@ import { failed, refused, usage } from "../../platform/errors.ts";
 import { requireWritableState, transaction } from "../../platform/store/store.ts";
 import { requireFolder, type Task } from "../../tasks/task.ts";
 import { requireAgent } from "../launch.ts";
-import { openAgentOf } from "./agent.ts";
+import { openAgentOf, sessionToAdopt } from "./agent.ts";
 import { isParked, unparkMessages } from "./delivery.ts";
 import { summonCourier } from "./summon.ts";
 import { asPrompt } from "./typing.ts";
@@ -83,7 +83,7 @@ async function checkSendable(task: Task, text: string): Promise<void> {
     throw failed("too-large", `The message is over the limit of ${LARGEST_MESSAGE / 1000} kB.`, next);
   }
   requireFolder(task);
-  if (!openAgentOf(task)) await requireAgent(task);
+  if (!openAgentOf(task)) await requireAgent(task, sessionToAdopt(task)?.runtime ?? task.agent);
 }
 
 function requireMessage(id: number): AgentMessage {

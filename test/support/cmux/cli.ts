@@ -14,7 +14,7 @@ import {
   unknown,
   type Workspace,
 } from "./state.ts";
-import { dropEndedRows, processesIn, startTerminal, terminal, type } from "./terminals.ts";
+import { dropEndedRows, paste, processesIn, startTerminal, terminal, type } from "./terminals.ts";
 
 const [folder = "", ...args] = process.argv.slice(2);
 appendFileSync(join(folder, "calls"), `${args.join(" ")}\n`);
@@ -119,8 +119,13 @@ const COMMANDS: Record<string, (state: State, given: Record<string, string>) => 
     row(state, workspace).pills[key!] = { value: value!, color };
   },
   "clear-status <key> --workspace=": (state, { workspace, key }) => void delete row(state, workspace).pills[key!],
-  "send --workspace= [--paste] <text>": (state, { workspace, paste, text = "" }) =>
-    type(folder, row(state, workspace).id, paste ? text : text.replace(/\\[nr]/g, "\r").replace(/\\t/g, "\t")),
+  "send --workspace= [--paste] [--force] <text>": (state, { workspace, paste: isPaste, force, text = "" }) => {
+    const { id } = row(state, workspace);
+    if (!force && /^ *[❯›] 1\. /m.test(terminal(folder, "capture-pane", "-p", "-t", `=${id}:`)))
+      refuse("agent_busy: The agent is showing a dialog; retry with --force");
+    if (isPaste) paste(folder, id, text);
+    else type(folder, id, text.replace(/\\[nr]/g, "\r").replace(/\\t/g, "\t"));
+  },
   "send-key --workspace= enter": (state, { workspace }) => type(folder, row(state, workspace).id, "\r"),
   "read-screen --workspace=": (state, { workspace }) =>
     terminal(folder, "capture-pane", "-p", "-J", "-t", `=${row(state, workspace).id}:`),

@@ -35,6 +35,12 @@ export function type(folder: string, id: string, text: string) {
   terminal(folder, "send-keys", "-t", `=${id}:`, "-l", "--", text.replace(/;$/, "\\;"));
 }
 
+/** As a terminal pastes: in brackets, if the program there has asked for them. */
+export function paste(folder: string, id: string, text: string) {
+  terminal(folder, "set-buffer", "--", text.replace(/;$/, "\\;"));
+  terminal(folder, "paste-buffer", "-p", "-r", "-d", "-t", `=${id}:`);
+}
+
 export function dropEndedRows(folder: string, state: State) {
   if (!state.workspaces.some(({ live }) => live)) return;
   const open = terminal(folder, "list-sessions", "-F", "#{session_name}");

@@ -1,0 +1,145 @@
+// What keeps an agent from going on, and how it comes back.
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { signalProcess } from "../../../src/platform/process.ts";
+import { Lab, until } from "../../support/lab.ts";
+import { AGENTS, reasonIs, setUpSteering } from "../../support/steering.ts";
+
+const ROW = "wt-shop-tax";
+const never = () => new Promise<never>(() => {});
+const openStore = (lab: Lab) => new Database(lab.home.file(".local/state/coppice/coppice.db"));
+
+test.each(AGENTS)("a message starts %s for the first time, and waits out its start-up dialog", async (agent) => {
+  await using lab = new Lab();
+  const { repo, model } = await setUpSteering(lab, {
+    trusted: false,
+    settings: { agent_args: { codex: ["--sandbox=workspace-write"] } },
+  });
+  await repo.task("tax", "-a", agent);
+  await repo.json("send", "tax", model.play("first", [{ text: "Here." }]));
+  expect(await reasonIs(repo, "tax", /held at a start-up dialog: .*\?/)).toMatchObject({
+    status: "waiting",
+    agent_state: "waiting",
+    permission: null,
+  });
+  expect(await repo.wt("answer", "tax", "yes")).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("wt attach"),
+  });
+  expect(await repo.wt("rm", "tax", "--close")).toMatchObject({ code: 3 });
+  expect(model.requests).toEqual([]);
+
+  const isOnYes = async () => /[❯›] (\d\. )?(Yes|Trust)/.test(await lab.screen(ROW));
+  await until(
+    () => lab.screen(ROW),
+    async () => (await isOnYes()) || void (await lab.tmux("send-keys", "-t", ROW, "Down").then(() => Bun.sleep(500))),
+  );
+  await lab.tmux("send-keys", "-t", ROW, "Enter");
+  await reasonIs(repo, "tax", /has finished/);
+  expect(await repo.json("read", "tax", "--all")).toMatchObject([{ prompt: "PLAY:first", answer: "Here." }]);
+});
+
+test.each(AGENTS)("a Stop that another hook blocks does not end the turn of %s", async (agent) => {
+  await using lab = new Lab();
+  const bypass = { agent_args: { codex: ["--dangerously-bypass-hook-trust"] } };
+  const { repo, model } = await setUpSteering(lab, { settings: bypass });
+  const block = JSON.stringify({ decision: "block", reason: "Go on" });
+  const command = `grep -q '"stop_hook_active":true' || { sleep 4; echo '${block}'; }`;
+  const file = agent === "claude" ? ".claude/settings.json" : ".codex/hooks.json";
+  const before = lab.home.exists(file) ? JSON.parse(lab.home.read(file)) : {};
+  lab.home.write(file, JSON.stringify({ ...before, hooks: { Stop: [{ hooks: [{ type: "command", command }] }] } }));
+  await repo.json("new", "tax", "-a", agent);
+  const text = model.play("twice", [{ text: "Too early." }, { text: "Done.\nNEEDS A PERSON: the key\nThanks." }]);
+  expect(await repo.wt("send", "tax", text, "--wait")).toMatchObject({
+    code: 3,
+    stdout: expect.stringMatching(/^Done/),
+  });
+  expect(await repo.json("read", "tax", "--all")).toMatchObject([{ outcome: "question" }]);
+  expect((await repo.json("show", "tax")).reason).toBe(`${agent} asks: NEEDS A PERSON: the key`);
+});
+
+test("a reboot cuts turns off, and resume brings back rows, agents, held messages and the daemon", async () => {
+  await using lab = new Lab();
+  const { repo, model } = await setUpSteering(lab);
+  for (const agent of AGENTS) await repo.json("new", agent, "-a", agent, "-p", model.play(agent, [never]));
+  await repo.json("new", "stopped", "-a", "claude");
+  await repo.json("new", "shell", "-a", "none");
+  await repo.task("rowless");
+  await repo.json("stop", "stopped");
+  const daemon = await repo.json("daemon", "start", "--workers=3");
+  lab.defer(() => repo.wt("daemon", "stop"));
+  await until("both turns", async () => {
+    const turns = await Promise.all(AGENTS.map((agent) => repo.json("read", agent, "--all")));
+    return turns.flat().length === 2 && AGENTS.every((agent) => model.saw(agent) !== "[]");
+  });
+
+  using store = openStore(lab);
+  store.run("PRAGMA busy_timeout = 5000");
+  const panes = (await lab.tmux("list-panes", "-a", "-F", "#{pane_pid}")).split("\n");
+  for (const group of panes) signalProcess(-Number(group), "SIGKILL");
+  signalProcess(daemon.pid, "SIGKILL");
+  await until("tmux to end", async () => (await lab.run(["tmux", "list-sessions"])).code !== 0);
+  await reasonIs(repo, "codex", /cut off when it ended/);
+  store.run("UPDATE turns SET started_at = '2001-01-01T00:00:00.000Z'");
+  for (const agent of AGENTS)
+    expect(await reasonIs(repo, agent, /cut off by a reboot/)).toMatchObject({
+      status: "waiting",
+      agent_state: "exited",
+    });
+
+  expect(await repo.json("resume", "--all")).toMatchObject({
+    tasks: [
+      { name: "claude", agent: "started" },
+      { name: "codex", agent: "started" },
+      { name: "shell", agent: "none", row: { id: "wt-shop-shell" } },
+    ],
+    daemon: "started",
+  });
+  expect(await repo.json("daemon", "status")).toMatchObject({ running: true, workers: 3 });
+  expect((await repo.json("show", "codex")).agent_state).toBe("idle");
+  expect(await repo.json("resume", "codex")).toMatchObject({ tasks: [{ agent: "running" }], daemon: "running" });
+  for (const agent of AGENTS) {
+    const text = model.play(`${agent}-on`, [{ text: "On." }]);
+    expect(await repo.json("send", agent, text, "--wait")).toMatchObject({ turn: 2, answer: "On." });
+    expect(model.saw(`${agent}-on`)).toContain(`PLAY:${agent}`);
+    expect(await repo.json("read", agent, "--all")).toMatchObject([{ outcome: "cut-off" }, { outcome: "finished" }]);
+  }
+});
+
+test("Esc before Claude's first words ends the turn, and the prompt that comes back is a draft", async () => {
+  await using lab = new Lab();
+  const { repo, model } = await setUpSteering(lab);
+  await repo.json("new", "tax", "-a", "claude");
+  const waiting = repo.wt("send", "tax", model.play("slow", [never]), "--wait");
+  await until("the request", () => model.saw("slow") !== "[]");
+  await lab.tmux("send-keys", "-t", ROW, "Escape");
+  expect(await waiting).toMatchObject({ code: 1, stderr: expect.stringContaining("was interrupted") });
+  await repo.json("send", "tax", model.play("next", [{ text: "Next." }]));
+  expect(await reasonIs(repo, "tax", /held: something is typed/)).toMatchObject({ status: "waiting" });
+  await lab.tmux("send-keys", "-t", ROW, "C-u");
+  await reasonIs(repo, "tax", /has finished/);
+  expect(await repo.json("read", "tax")).toMatchObject({ prompt: "PLAY:next", answer: "Next." });
+});
+
+test("an agent that keeps ending is not started for ever, and its message stays", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  lab.bin.write("claude", `#!/bin/sh\necho started >> ${lab.file("starts")}\nexit 1\n`, 0o755);
+  await repo.task("tax", "-a", "claude");
+  await repo.task("bare", "-a", "none");
+  expect(await repo.wt("send", "bare", "Hello")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no agent"),
+  });
+  for (const words of [["tax"], ["tax", " \x07\n"], ["tax", "Hi", "--timeout=1s"]])
+    expect((await repo.wt("send", ...words)).code).toBe(2);
+  expect(await repo.wt("send", "tax", "x".repeat(100_001))).toMatchObject({ code: 1 });
+  expect(lab.exists("starts")).toBe(false);
+
+  expect(await repo.wt("send", "tax", "Hello", "--wait")).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("ends without taking it"),
+  });
+  expect(lab.read("starts")).toBe("started\nstarted\n");
+  expect(await repo.json("stop", "tax")).toEqual({ name: "tax", stopped: false, held_messages: 1 });
+});
