@@ -25,7 +25,30 @@ export function endpoint(github: GitHubRemote, segments: (string | number)[], qu
 }
 
 export async function read<Body>(github: GitHubRemote, url: string, schema: Schema<Body>, what: string): Promise<Body> {
-  return bodyOf(await conditionalGet(github, url, what), schema, what);
+  return (await readPage(github, url, schema, what)).body;
+}
+
+export async function readPage<Body>(
+  github: GitHubRemote,
+  url: string,
+  schema: Schema<Body>,
+  what: string,
+): Promise<Page<Body>> {
+  const reply = await conditionalGet(github, url, what);
+  return { url, etag: reply.headers.get("etag") ?? null, body: bodyOf(reply, schema, what) };
+}
+
+export function readAll<Body>(
+  github: GitHubRemote,
+  url: string,
+  schema: Schema<Body>,
+  what: string,
+): Promise<Page<Body>[]> {
+  return Array.fromAsync(readPages(github, url, schema, what));
+}
+
+export function versionOf({ url, etag }: Version): Version {
+  return { url, etag };
 }
 
 /** For an answer that is not JSON, such as a log. */
@@ -57,14 +80,21 @@ export async function hasChanged(github: GitHubRemote, { url, etag }: Version, w
   return (await request(github, { method: "GET", url, etag }, what)).status !== 304;
 }
 
-/** Sends once. After an `unanswered` error the write may have happened: read before repeating it. */
+/**
+ * Sends once. After an `unanswered` error the write may have happened: read before repeating it. With a status in
+ * `answers`, a body that fits the schema is an answer and no failure.
+ */
 export async function write<Body>(
   github: GitHubRemote,
   change: Required<Omit<Request, "etag">>,
   schema: Schema<Body>,
   what: string,
+  answers: number[] = [],
 ): Promise<Body> {
-  return bodyOf(await request(github, change, what), schema, what);
+  const reply = await pacedExchange(github.host, change);
+  const isAnswer = reply.status < 400 || (answers.includes(reply.status) && v.is(schema, reply.body));
+  if (!isAnswer) throw failureOf(reply, what);
+  return bodyOf(reply, schema, what);
 }
 
 const REMEMBERED_REPLIES = 100;

@@ -13,3 +13,6 @@ export const MAX_FAILURES = 9;
 export function isDue(notBefore: string | null): boolean {
   return notBefore === null || Date.parse(notBefore) <= Date.now();
 }
+
+/** The pauses between looks at something that GitHub usually finishes within seconds. */
+export const SHORT_WAITS_MS = [100, 400, 1000, 2000, 3000];

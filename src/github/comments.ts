@@ -75,12 +75,15 @@ export async function readThread(github: GitHubRemote, number: number): Promise<
 
 /** Throws when GitHub will not say. The role `maintain` is reported as `write`, and `triage` as `read`. */
 export async function canWrite(github: GitHubRemote, login: string): Promise<boolean> {
-  const url = endpoint(github, ["collaborators", login, "permission"]);
-  try {
-    const { permission } = await read(github, url, v.object({ permission: v.string() }), `say what ${login} may do`);
-    return permission === "admin" || permission === "write";
-  } catch (error) {
+  return readWriteAccess(github, login).catch((error: unknown) => {
     if (isRejection(error, 404)) return false;
     throw error;
-  }
+  });
+}
+
+/** Throws when GitHub will not say. */
+export async function readWriteAccess(github: GitHubRemote, login: string): Promise<boolean> {
+  const url = endpoint(github, ["collaborators", login, "permission"]);
+  const { permission } = await read(github, url, v.object({ permission: v.string() }), `say what ${login} may do`);
+  return permission === "admin" || permission === "write";
 }

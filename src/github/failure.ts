@@ -40,3 +40,11 @@ export function isRejection(error: unknown, ...statuses: number[]): error is Git
 export function isUnanswered(error: unknown): error is GitHubError {
   return error instanceof GitHubError && error.kind === "unanswered";
 }
+
+/** Null stands for "cannot tell": a token's permissions, a plan or an older server may each withhold an endpoint. */
+export function unlessWithheld<Answer>(reading: Promise<Answer>): Promise<Answer | null> {
+  return reading.catch((error: unknown) => {
+    if (isRejection(error, 403, 404)) return null;
+    throw error;
+  });
+}

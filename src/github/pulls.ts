@@ -1,5 +1,7 @@
 import * as v from "valibot";
-import { endpoint, read, Sha, write } from "./api.ts";
+import type { Page } from "./api.ts";
+import { endpoint, read, readPage, Sha, write } from "./api.ts";
+import { SHORT_WAITS_MS } from "./backoff.ts";
 import { isRejection, isUnanswered } from "./failure.ts";
 import type { Feed } from "./feed.ts";
 import type { GitHubRemote } from "./remote.ts";
@@ -11,6 +13,9 @@ const Listed = v.object({
   state: v.picklist(["open", "closed"]),
   draft: v.optional(v.boolean(), false),
   updated_at: v.string(),
+  merged_at: v.nullable(v.string()),
+  /** Before the merge, this is only a trial. */
+  merge_commit_sha: v.nullable(Sha),
   /** `repo` is null once a fork is deleted. */
   head: v.object({ ref: v.string(), sha: Sha, repo: v.nullable(v.object({ id: v.number() })) }),
   base: v.object({ ref: v.string(), repo: v.object({ id: v.number() }) }),
@@ -19,10 +24,12 @@ const Listed = v.object({
 const Detailed = v.object({
   ...Listed.entries,
   merged: v.boolean(),
-  /** Before the merge, this is only a trial. */
-  merge_commit_sha: v.nullable(Sha),
   /** Null while GitHub is working it out. */
   mergeable: v.nullable(v.boolean()),
+  /** What the base's rules say to anyone, whether or not gh's login may bypass them. */
+  mergeable_state: v.string(),
+  /** Set when it is in one of GitHub's own stacks, with the branch that the whole stack is for. */
+  stack: v.nullish(v.object({ base: v.object({ ref: v.string() }) })),
 });
 
 export type ListedPull = v.InferOutput<typeof Listed>;
@@ -43,8 +50,29 @@ export function pullFeed(github: GitHubRemote, since: string): Feed<ListedPull> 
   };
 }
 
-export function readPull(github: GitHubRemote, number: number): Promise<Pull> {
-  return read(github, endpoint(github, ["pulls", number]), Detailed, `show pull request #${number}`);
+export async function readPull(github: GitHubRemote, number: number): Promise<Pull> {
+  return (await readPullPage(github, number)).body;
+}
+
+export function readPullPage(github: GitHubRemote, number: number): Promise<Page<Pull>> {
+  return readPage(github, endpoint(github, ["pulls", number]), Detailed, `show pull request #${number}`);
+}
+
+/** GitHub works out whether it may merge only when asked, so this gives it a few seconds. */
+export async function readSettledPull(github: GitHubRemote, number: number): Promise<Page<Pull>> {
+  let page = await readPullPage(github, number);
+  for (const wait of SHORT_WAITS_MS) {
+    if (page.body.state !== "open" || page.body.mergeable_state !== "unknown") break;
+    await Bun.sleep(wait);
+    page = await readPullPage(github, number);
+  }
+  return page;
+}
+
+/** Those from the branch `<owner>:<branch>`, newest first. */
+export async function findMergedPulls(github: GitHubRemote, head: string): Promise<ListedPull[]> {
+  const url = endpoint(github, ["pulls"], { state: "closed", head });
+  return (await read(github, url, v.array(Listed), "list pull requests")).filter(({ merged_at }) => merged_at !== null);
 }
 
 /** `head` is `<owner>:<branch>`. */
@@ -75,11 +103,7 @@ export async function updateBranch(github: GitHubRemote, number: number, head: s
   await write(github, { method: "PUT", url, body: { expected_head_sha: head } }, v.unknown(), `update #${number}`);
 }
 
-export type Merge = { sha: string; merge_method: "squash" | "merge" | "rebase" };
-
-/** Merges only if the head is still `sha`. Returns the base's new commit. */
-export async function mergePull(github: GitHubRemote, number: number, body: Merge): Promise<string> {
-  const url = endpoint(github, ["pulls", number, "merge"]);
-  const merged = v.object({ sha: Sha, merged: v.literal(true) });
-  return (await write(github, { method: "PUT", url, body }, merged, `merge #${number}`)).sha;
+export async function changeBase(github: GitHubRemote, number: number, base: string): Promise<void> {
+  const url = endpoint(github, ["pulls", number]);
+  await write(github, { method: "PATCH", url, body: { base } }, v.unknown(), `move #${number} to ${base}`);
 }

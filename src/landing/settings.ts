@@ -12,7 +12,8 @@ const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const Landing = v.strictObject({
   /** By default, pull requests where the repo is on GitHub. */
   route: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(ROUTE_NAMES))),
-  method: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(METHODS)), "squash"),
+  /** By default a squash, unless GitHub forbids that. */
+  method: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(METHODS))),
   /** Whether the daemon reviews, fixes and lands by itself. By default, only on the pull-request route. */
   auto: v.optional(v.boolean()),
   /** The agents that the daemon asks. By default, those of the repo that can review. */

@@ -1,3 +1,4 @@
+import { expect } from "bun:test";
 import { GitHub } from "./github/server.ts";
 import { HOST, OWNER } from "./github/shapes.ts";
 import { type Lab, requireProgram, until } from "./lab.ts";
@@ -34,6 +35,16 @@ async function cloneOf(lab: Lab, name: string, files?: Record<string, string>) {
     if (github.violations.length > 0) throw new Error(`GitHub would refuse:\n${github.violations.join("\n")}`);
   });
   return { repo, github };
+}
+
+/** The report of `wt land` on one task. */
+export async function land(repo: Awaited<ReturnType<Lab["clone"]>>, ...args: string[]) {
+  return JSON.parse((await repo.wt("land", ...args, "--json")).stdout)[0];
+}
+
+/** Matches a report that gives this reason, among any others. */
+export function held(outcome: string, reason: RegExp) {
+  return { outcome, reasons: expect.arrayContaining([expect.stringMatching(reason)]) };
 }
 
 /** Waits for the daemon's next whole polls, and returns the requests of each. */

@@ -48,7 +48,7 @@ export function notRun(command: string, head: string): Check {
   return { name: command, commit: head, state: "pending", output: "" };
 }
 
-async function baseConflicts({ task, standing }: TaskState): Promise<GateFacts["conflicts"]> {
+export async function baseConflicts({ task, standing }: TaskState): Promise<GateFacts["conflicts"]> {
   const { tip, base, behind, merged, start } = standing;
   if ((behind === 0 && !start) || isMerged(standing)) return [];
   if (!tip || !base || merged === "?") return "unknown";

@@ -82,7 +82,7 @@ async function buildAndLand(
   await using site = await openSite(repo, branch, onto);
   const base = { name: branch, ref: `refs/heads/${branch}`, commit: onto };
   const { start } = await compareWith(task, head, base, await readRefs(repo));
-  const result = await combine(site, task, { head, base: onto, start }, attempt.settings.method);
+  const result = await combine(site, task, { head, base: onto, start }, attempt.settings.method ?? "squash");
   if (result === "empty") return unjudged("empty", target);
   const built = { base: branch, behind: 0, conflicts: [], checks: commands.map((command) => notRun(command, head)) };
   if ("conflicts" in result) return heldBack({ ...known, ...built, behind: known.behind, conflicts: result.conflicts });

@@ -11,6 +11,7 @@ import type { LandRequest } from "../route.ts";
 import { type Method, requiredReviews } from "../settings.ts";
 import { pullOf, type Sighting } from "./record.ts";
 import type { Linked } from "./sighting.ts";
+import { spentHold } from "./spent-base.ts";
 
 export async function pullFacts({ task, number }: Linked, seen: Sighting, request: LandRequest): Promise<GateFacts> {
   const state = await readState(taskWithId(task.repo, task.id) ?? task);
@@ -24,6 +25,10 @@ export async function pullFacts({ task, number }: Linked, seen: Sighting, reques
       next: "To merge it, comment: /wt merge",
     });
   }
+  if (seen.hidesChecks && seen.checks.length === 0 && !request.settings.allow_no_checks) {
+    const next = "If there are any, let the token read Actions and commit statuses, or have the base require them.";
+    holds.push({ state: "pending", detail: "gh's token may not read every check, and sees none", next });
+  }
   const { head, base, behind, conflicts, checks } = seen;
   return {
     ...{ head, base, behind, conflicts, checks },
@@ -36,8 +41,14 @@ export async function pullFacts({ task, number }: Linked, seen: Sighting, reques
   };
 }
 
+export const LOSSY_REBASE: Hold = {
+  state: "blocked",
+  detail: "a rebase would drop what was changed in one of its merge commits",
+  next: "Land it with --method squash or merge; where GitHub forbids both, squash its commits yourself.",
+};
+
 /** Where GitHub's merge would not give the base the task's own changes, whole and alone. */
-async function contentHolds(state: TaskState, baseName: string, method: Method): Promise<Hold[]> {
+async function contentHolds(state: TaskState, baseName: string, method: Method | undefined): Promise<Hold[]> {
   const { task, standing } = state;
   const { start, tip, base } = standing;
   const from = await forkPoint(state);
@@ -46,7 +57,7 @@ async function contentHolds(state: TaskState, baseName: string, method: Method):
   const block = (detail: string, next: string): void => void holds.push({ state: "blocked", detail, next });
   if (start) block(describeStart(start, baseName), "Run: wt sync <name> --merge");
   if (method === "rebase" && (await hasWorkInMerges(task.repo, { head: tip.commit, base: base.commit, start })))
-    block("a rebase would drop what was changed in one of its merge commits", "Land it with --method squash or merge.");
+    holds.push(LOSSY_REBASE);
   const submodules = await submoduleHold(task, { from, to: tip.commit }, "pull-request");
   return submodules ? [...holds, submodules] : holds;
 }
@@ -57,6 +68,8 @@ export function holdsOn(number: number, seen: Sighting, localTip: string | undef
     return [{ state: "blocked", detail: `#${number} is closed`, next: "Reopen it, or open another: wt pr <name>" }];
   }
   const holds: Hold[] = [];
+  if (seen.spent) holds.push(spentHold(number, seen.spent, seen.state === "merged"));
+  if (seen.head === localTip) holds.push(...(seen.obstacles ?? []));
   if (seen.draft) holds.push({ state: "pending", detail: `#${number} is a draft`, next: `Run: gh pr ready ${number}` });
   if (seen.head !== localTip || seen.head !== seen.branchTip) {
     const detail = `#${number} and the task are not yet at the same commit`;

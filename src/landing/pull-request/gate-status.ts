@@ -8,7 +8,10 @@ import type { Linked } from "./sighting.ts";
 export function reportGate({ task, github }: Linked, head: string, gate: Gate | null): Promise<string[]> {
   const status = statusFor(gate);
   const reported = `${head} ${status.state} ${status.description}`;
-  if (pullOf(task)?.reported !== reported) {
+  const pull = pullOf(task);
+  // GitHub's summary is then the only word on the hidden checks, and a status of ours would spoil it.
+  const isWithheld = gate !== null && pull?.seen?.hidesChecks;
+  if (pull?.reported !== reported && !isWithheld) {
     queueStatus(task.repo, head, status);
     updatePull(task, { reported });
   }

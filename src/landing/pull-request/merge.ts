@@ -4,17 +4,26 @@ import { isAncestor, resolveCommit, tryGit } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import { nextTryAt } from "../../github/backoff.ts";
 import { isRejection, isUnanswered } from "../../github/failure.ts";
-import { mergePull, updateBranch } from "../../github/pulls.ts";
+import type { Merging } from "../../github/merging.ts";
+import { isMethodRefusal, mergePull } from "../../github/merging.ts";
+import { updateBranch } from "../../github/pulls.ts";
+import { MERGE_METHODS, readRepositoryMethods } from "../../github/rules.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { compareWith } from "../../tasks/status/standing.ts";
+import { hasWorkInMerges } from "../../tasks/take-in.ts";
 import type { Hold } from "../gate/facts.ts";
 import { clearAway, recordLanding } from "../landed.ts";
 import { advanceBase } from "../local/advance.ts";
 import type { Landing, LandRequest } from "../route.ts";
 import type { Method } from "../settings.ts";
+import { LOSSY_REBASE } from "./facts.ts";
 import { reportGate } from "./gate-status.ts";
+import { queueHold } from "./obstacles.ts";
+import type { MergeTerms } from "./record.ts";
 import { pullOf, type Sighting, updatePull } from "./record.ts";
+import { retargetChildren } from "./retarget.ts";
 import { freshSighting, type Linked } from "./sighting.ts";
+import { readStranding } from "./spent-base.ts";
 import { fetchBranches, fetchHead } from "./transfer.ts";
 
 /** How long GitHub gets to bring out the new head before it is asked again. */
@@ -33,29 +42,91 @@ export async function requestUpdate(linked: Linked, { head, base }: Sighting): P
   return hold;
 }
 
-/** Merges exactly the judged head. Returns the pull request as merged, or else what stood in the way. */
-export async function requestMerge(linked: Linked, seen: Sighting, method: Method): Promise<Sighting | Hold> {
+/**
+ * Merges exactly the judged head, by the method that was `chosen`, or else the first that GitHub allows. Returns the
+ * pull request as merged, or else what stood in the way.
+ */
+export async function requestMerge(
+  linked: Linked,
+  seen: Sighting & { terms: MergeTerms },
+  chosen: Method | undefined,
+): Promise<{ merged: Sighting; remarks: string[] } | Hold> {
   const { task, github, number } = linked;
+  const { head } = seen;
   // If this process dies now, the next one reads before it writes.
-  updatePull(task, { stale: true, passed: seen.head });
+  updatePull(task, { stale: true, passed: head });
   try {
-    const baseCommit = await mergePull(github, number, { sha: seen.head, merge_method: method });
-    const merged: Sighting = { ...seen, state: "merged", baseCommit };
-    updatePull(task, { seen: merged, stale: false });
-    return merged;
+    const result = await mergeAsAllowed(linked, seen, chosen);
+    if ("detail" in result) return postpone(linked, head, result);
+    if (result.state === "merged") {
+      const merged: Sighting = { ...seen, state: "merged", baseCommit: result.commit, obstacles: [] };
+      merged.spent = await readStranding(task, github, merged, null);
+      updatePull(task, { seen: merged, stale: false });
+      const isUsual = chosen !== undefined || result.method === MERGE_METHODS[0];
+      return { merged, remarks: isUsual ? [] : [`GitHub allows no squash here, so the method was ${result.method}.`] };
+    }
+    if (result.state === "running")
+      return postpone(linked, head, {
+        state: "pending",
+        detail: `GitHub is merging #${number}`,
+        next: "Try again soon.",
+      });
+    updatePull(task, { stale: true, queued: head });
+    return queueHold(number, "in");
   } catch (error) {
-    const after = isUnanswered(error) ? await freshSighting(linked) : null;
-    return after?.state === "merged" ? after : setBack(linked, seen.head, error);
+    if (seen.terms.rules.hasQueue && isRejection(error, 404)) {
+      const detail = `${seen.base} has a merge queue, which this GitHub server does not let wt join`;
+      return postpone(linked, head, { state: "blocked", detail, next: `Run: gh pr merge ${number}` });
+    }
+    const after = isUnanswered(error) ? await freshSighting(linked, "glance") : null;
+    return after?.state === "merged" ? { merged: after, remarks: [] } : setBack(linked, head, error);
   }
 }
 
+async function mergeAsAllowed(
+  { task, github, number }: Linked,
+  { head: sha, base, baseCommit, terms }: Sighting & { terms: MergeTerms },
+  chosen: Method | undefined,
+): Promise<(Merging & { method: Method }) | Hold> {
+  // A queue has a method of its own.
+  let allowed = terms.rules.hasQueue ? [...MERGE_METHODS] : terms.rules.methods;
+  for (;;) {
+    const method = allowed.find((each) => each === (chosen ?? each));
+    if (!method) break;
+    // The gate has looked at this only for a method that was chosen.
+    const meeting = { head: sha, base: baseCommit, start: null };
+    if (!chosen && method === "rebase" && (await hasWorkInMerges(task.repo, meeting))) return LOSSY_REBASE;
+    try {
+      return { ...(await mergePull(github, { ...terms, number, sha, method })), method };
+    } catch (error) {
+      if (!isMethodRefusal(error)) throw error;
+      const enabled = await readRepositoryMethods(github);
+      allowed = allowed.filter((other) => other !== method && enabled.includes(other));
+    }
+  }
+  if (allowed.length === 0)
+    return { state: "blocked", detail: `GitHub allows no merge method on ${base}`, next: "Ask an admin to allow one." };
+  return {
+    state: "blocked",
+    detail: `GitHub does not allow the method ${chosen} on ${base}, only ${allowed.join(" or ")}`,
+    next: `Pass --method ${allowed[0]}, or set landing.method.`,
+  };
+}
+
 /** One status covers both passing and lasting causes, so every refusal is tried again, ever less often. */
-function setBack({ task }: Linked, head: string, error: unknown): Hold {
+function setBack(linked: Linked, head: string, error: unknown): Hold {
   if (!isRejection(error) && !isUnanswered(error)) throw error;
+  const next = isRejection(error, 403, 404) ? error.details.next : "Try again, or see what GitHub's page asks for.";
+  return postpone(linked, head, {
+    state: "pending",
+    detail: error.message.replace(/\s+/g, " ").replace(/\.$/, ""),
+    next,
+  });
+}
+
+function postpone({ task }: Linked, head: string, hold: Hold): Hold {
   const earlier = pullOf(task)?.setback;
   const count = (earlier?.head === head ? earlier.count : 0) + 1;
-  const next = isRejection(error, 403, 404) ? error.details.next : "Try again, or see what GitHub's page asks for.";
-  const hold: Hold = { state: "pending", detail: error.message.replace(/\.$/, ""), next };
   updatePull(task, { stale: true, setback: { head, hold, count, notBefore: nextTryAt(count) } });
   return hold;
 }
@@ -75,9 +146,11 @@ export async function concludeMerge(
   recordLanding(task.repo, { task: task.id, head, base, commit, onto: null, route: "pull-request" });
   const problem = await updateLocalBase(linked, merged).catch(messageOf);
   if (problem) remarks.push(`Your ${base} was not brought forward: ${problem}`);
-  if (isOurs) remarks.push(...(await raceRemarks(linked, merged)));
+  // A queue checks the two together.
+  if (isOurs && pullOf(task)?.queued !== head) remarks.push(...(await raceRemarks(linked, merged)));
   const hold = await disproof(linked, merged);
   if (hold) return hold;
+  remarks.push(...(await retargetChildren(task, linked.github)));
   const cleared = await clearAway(task, request);
   return { removed: cleared.removed, remarks: [...remarks, ...cleared.remarks] };
 }

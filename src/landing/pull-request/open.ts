@@ -14,6 +14,7 @@ import { describeStart } from "../../tasks/status/start.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { linkPull, updatePull } from "./record.ts";
+import { leaveSpentBase } from "./retarget.ts";
 import { pushBranch } from "./transfer.ts";
 
 /** As `wt pr --json` prints it. `created` is false when the pull request was open already. */
@@ -32,9 +33,11 @@ const TITLE_LIMIT = 256;
 const BODY_LIMIT = 60_000;
 
 /** The branch goes to `origin`, never by force. The pull request goes to the base's remote, which in a fork differs. */
-export async function openPull(task: Task, draft: boolean): Promise<{ opened: Opened; remarks: string[] }> {
-  const { repo, name } = task;
-  const [origin, refs, state] = await Promise.all([requireGitHubRemote(repo), readRefs(repo), readState(task)]);
+export async function openPull(given: Task, draft: boolean): Promise<{ opened: Opened; remarks: string[] }> {
+  const { repo, name } = given;
+  const origin = await requireGitHubRemote(repo);
+  const task = await leaveSpentBase(given, origin);
+  const [refs, state] = await Promise.all([readRefs(repo), readState(task)]);
   const branch = pushableBranch(task, refs);
   const upstream = baseUpstream(repo, refs, task.base);
   if (!upstream) {

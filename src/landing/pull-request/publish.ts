@@ -16,12 +16,14 @@ import { lastLanding } from "../landed.ts";
 import { LANDING } from "../route.ts";
 import { openPull, pushableBranch } from "./open.ts";
 import { forgetPull, linkPull, pullOf, updatePull } from "./record.ts";
+import { leaveSpentBase } from "./retarget.ts";
 import { currentSighting, type Linked } from "./sighting.ts";
 import { type Movement, type SyncStep, syncStep } from "./sync-step.ts";
 import { pushBranch } from "./transfer.ts";
 
 /** Opens the pull request if need be. Returns its head; null when there is no open one and nothing to open one for. */
-export async function publish(task: Task, github: GitHubRemote): Promise<string | null> {
+export async function publish(given: Task, github: GitHubRemote): Promise<string | null> {
+  const task = await leaveSpentBase(given, github);
   const refs = await readRefs(task.repo);
   const standing = await readStanding(task, refs);
   const { tip } = standing;

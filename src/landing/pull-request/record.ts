@@ -1,9 +1,12 @@
 // What the store knows of a task's pull request. It lets a poll in which nothing changed ask GitHub nothing.
 
 import type { Version } from "../../github/api.ts";
+import type { QueuePlace } from "../../github/merging.ts";
+import type { BranchRules } from "../../github/rules.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { Check, GateFacts, Hold } from "../gate/facts.ts";
+import type { SpentBase } from "./spent-base.ts";
 
 /** One reading of a pull request, its checks and its branches. */
 export type Sighting = {
@@ -18,10 +21,23 @@ export type Sighting = {
   behind: number;
   conflicts: GateFacts["conflicts"];
   checks: Check[];
+  /** The token may not read every kind of check. */
+  hidesChecks?: boolean;
+  /** What else GitHub holds against it. */
+  obstacles?: Hold[];
+  /** Its base had been merged itself: before now if it is open, and else before it was. */
+  spent?: SpentBase | null;
+  /** Set while this head is on record as handed to the merge queue. */
+  queue?: QueuePlace;
+  /** How it would be merged. Without this, the sighting is too slight for a write. */
+  terms?: MergeTerms | null;
   at: string;
 };
 
-/** A page of checks whose change would matter. */
+/** `mustUpdate`: the base takes only a branch that is up to date. */
+export type MergeTerms = { rules: BranchRules; isStacked: boolean; mustUpdate: boolean };
+
+/** A page whose change would matter. */
 export type Watch = Version & { lookedAt: string };
 
 /** A write that GitHub refused or is still carrying out. It holds for this head only. */
@@ -39,6 +55,10 @@ export type TaskPull = {
   setback: Setback | null;
   /** The last head that passed the gate, and that GitHub was asked to merge. */
   passed: string | null;
+  /** The last head that was handed to the merge queue. */
+  queued?: string | null;
+  /** It was moved off a merged base, and has not yet taken in the new one. */
+  owesMerge?: boolean;
   /** The gate's status as it was last posted. */
   reported: string | null;
   /** It is someone else's, and `wt` was only asked to work on it. The daemon does not merge it unasked. */

@@ -8,6 +8,7 @@ import { acquireLock } from "../../platform/lock.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
 import { readState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
+import { refreshTask } from "../../tasks/task.ts";
 import type { GateFacts, Hold } from "../gate/facts.ts";
 import { judge, passesExcept } from "../gate/gate.ts";
 import { offlineFacts } from "../gate/offline-facts.ts";
@@ -37,12 +38,12 @@ export async function pullRequestRoute(repo: Repo): Promise<Route> {
   };
 }
 
-async function land(task: Task, github: GitHubRemote, request: LandRequest): Promise<Landing> {
-  if (!request.unattended)
-    updatePull(task, { stale: true, setback: null, ...(request.dryRun ? {} : { borrowed: false }) });
+async function land(given: Task, github: GitHubRemote, request: LandRequest): Promise<Landing> {
+  if (!request.unattended) startAfresh(given, request);
   // A job or an agent may be half way through its work, so its branch is neither pushed nor moved.
-  const publishes = !request.dryRun && !task.rulesLost && request.work(task).atWork.length === 0;
-  const isEmpty = publishes && (await publish(task, github)) === null && !pullOf(task);
+  const publishes = !request.dryRun && !given.rulesLost && request.work(given).atWork.length === 0;
+  const isEmpty = publishes && (await publish(given, github)) === null && !pullOf(given);
+  const task = refreshTask(given);
   const linked = isEmpty ? null : await findLinked(task, github);
   if (!linked) return withoutPull(task, request);
 
@@ -51,7 +52,8 @@ async function land(task: Task, github: GitHubRemote, request: LandRequest): Pro
   if (seen.state !== "merged") {
     const facts = await pullFacts(linked, seen, request);
     if (setback?.head === seen.head && !isDue(setback.notBefore)) return heldBack(linked, facts, request, setback.hold);
-    if (request.dryRun || nextWrite(facts) === null) return heldBack(linked, facts, request);
+    if (nextWrite(facts, seen) === null || (request.dryRun && seen.terms)) return heldBack(linked, facts, request);
+    if (request.dryRun) return advance(linked, request);
   }
   using lock = await lockBase(task.repo, seen.base, !request.unattended);
   if (lock) return await (seen.state === "merged" ? landed(linked, seen, request) : advance(linked, request));
@@ -59,29 +61,43 @@ async function land(task: Task, github: GitHubRemote, request: LandRequest): Pro
   return await heldBack(linked, await pullFacts(linked, seen, request), request, busy);
 }
 
-/** Checks that are still running do not delay an update: the new head needs its own. */
-function nextWrite(facts: GateFacts): "merge" | "update" | null {
+/** A person's request waits out no refusal, and queues again what was last seen to have left the queue, or may have. */
+function startAfresh(task: Task, { dryRun }: LandRequest): void {
+  const place = pullOf(task)?.seen?.queue;
+  updatePull(task, { stale: true, setback: null });
+  if (!dryRun) updatePull(task, { borrowed: false, ...(place && place !== "in" && { queued: null }) });
+}
+
+/** Whatever GitHub still waits for does not delay an update: the new head may need its own checks and approvals. */
+function nextWrite(facts: GateFacts, { obstacles = [], terms, queue }: Sighting): "merge" | "update" | null {
+  if (queue) return null;
   const gate = judge(facts);
+  // A queue takes in the base, and runs the checks on the two together.
+  if (terms?.rules.hasQueue && !terms.mustUpdate) return passesExcept(gate, "fresh") ? "merge" : null;
   if (gate.verdict === "ready") return "merge";
-  return gate.verdict === "pending" && facts.behind !== 0 && passesExcept(gate, "fresh", "checks") ? "update" : null;
+  const ours = judge({ ...facts, holds: facts.holds.filter((hold) => !obstacles.includes(hold)) });
+  return gate.verdict === "pending" && facts.behind !== 0 && passesExcept(ours, "fresh", "checks") ? "update" : null;
 }
 
 async function advance(linked: Linked, request: LandRequest): Promise<Landing> {
-  const seen = await freshSighting(linked);
+  const seen = await freshSighting(linked, "thorough");
   if (seen.state === "merged") return landed(linked, seen, request);
   const facts = await pullFacts(linked, seen, request);
-  const write = nextWrite(facts);
-  if (write === null) return heldBack(linked, facts, request);
+  const { terms } = seen;
+  const write = nextWrite(facts, seen);
+  if (write === null || !terms || request.dryRun) return heldBack(linked, facts, request);
   request.signal?.throwIfAborted();
   if (write === "update") return heldBack(linked, facts, request, await requestUpdate(linked, seen));
-  const result = await asLastStep(linked.task, () => requestMerge(linked, seen, request.settings.method));
+  const result = await asLastStep(linked.task, () => requestMerge(linked, { ...seen, terms }, request.settings.method));
   if ("detail" in result) return heldBack(linked, facts, request, result);
 
-  const landing = await landed(linked, result, request);
-  return { ...landing, gate: landing.gate ?? judge(facts), checks: facts.checks, reviews: facts.reviews };
+  const landing = await landed(linked, result.merged, request);
+  const remarks = [...result.remarks, ...landing.remarks];
+  return { ...landing, remarks, gate: landing.gate ?? judge(facts), checks: facts.checks, reviews: facts.reviews };
 }
 
 async function landed(linked: Linked, merged: Sighting, request: LandRequest): Promise<Landing> {
+  if (merged.spent) return verdictOn(await pullFacts(linked, merged, request));
   const { base, baseCommit: commit } = merged;
   const concluded = await concludeMerge(linked, merged, request);
   if ("detail" in concluded) return verdictOn(await pullFacts(linked, merged, request), concluded);

@@ -22,7 +22,7 @@ export function noticePull(tasks: Task[], pull: ListedPull): Task | undefined {
 }
 
 /**
- * Checks appear in no feed, so each poll looks at one awaited page of them, however many there are. The longer a
+ * Checks and GitHub's verdict appear in no feed, so each poll looks at one awaited page, however many there are. The longer a
  * page has stayed the same, the less often its turn comes.
  */
 export async function lookAtChecks(github: GitHubRemote, tasks: Task[]): Promise<void> {

@@ -16,7 +16,7 @@ export async function routeOf({ repo, verify }: Task): Promise<Output<"route">> 
   const settings = landingSettings(repo);
   const route = await usualRoute(repo, settings);
   const checks = route === "local" ? (await verifyCommands(repo, verify)).commands : [];
-  return { route, method: settings.method, checks };
+  return { route, method: settings.method ?? "squash", checks };
 }
 
 /** Goes on if the page is closed. Nobody is asked to trust a repo's checks here: that takes `wt trust`. */

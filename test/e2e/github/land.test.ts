@@ -1,9 +1,7 @@
 import { expect, test } from "bun:test";
-import { hostedRepo } from "../../support/hosted.ts";
+import { held, hostedRepo, land } from "../../support/hosted.ts";
 import { Lab } from "../../support/lab.ts";
 
-const land = async (repo, ...args) => JSON.parse((await repo.wt("land", ...args, "--json")).stdout)[0];
-const held = (outcome, reason) => ({ outcome, reasons: expect.arrayContaining([expect.stringMatching(reason)]) });
 const writes = (github, pattern) => github.requests.filter(({ line }) => pattern.test(line)).length;
 
 test("a pull request merges only with every check green on a head that holds the base", async () => {

@@ -1,25 +1,15 @@
 // The REST calls that the stand-in knows. Each refuses any parameter or field that it does not expect.
-import type { operations } from "@octokit/openapi-types";
 import * as v from "valibot";
+import { type Answer, type Call, refusal, type Sent, Sha } from "./answers.ts";
+import { mergeAtOnce, mergeLater, showMerge } from "./merging.ts";
+import { mergeableState, protectionOf, rulesOf } from "./protection.ts";
 import * as shapes from "./shapes.ts";
-import type { Comment, Pull, State } from "./state.ts";
+import type { Comment, Pull } from "./state.ts";
 
-export type Answer = { status: number; body: unknown; next?: string; plain?: boolean };
-export type Call = { state: State; url: URL; body: unknown; params: string[] };
 type Route = [method: string, path: RegExp, queryKeys: string[], handle: (call: Call) => Answer];
-type Sent<Name extends keyof operations> = operations[Name] extends { requestBody?: { content: infer Content } }
-  ? Content[keyof Content]
-  : never;
-
-export function refusal(status: number, message: string, detail?: string): Answer {
-  const errors = detail ? [{ code: "custom", message: detail }] : undefined;
-  const body: shapes.Schemas["validation-error"] = { message, errors, documentation_url: `${shapes.API}/docs` };
-  return { status, body };
-}
 
 const NOT_FOUND = refusal(404, "Not Found");
 const invalid = (detail: string) => refusal(422, "Validation Failed", detail);
-const Sha = v.pipe(v.string(), v.regex(/^[0-9a-f]{40}$/));
 
 const NewPull = v.strictObject({
   title: v.pipe(v.string(), v.nonEmpty(), v.maxLength(256)),
@@ -39,12 +29,9 @@ const NewStatus = v.strictObject({
   description: v.pipe(v.string(), v.maxLength(140)),
 }) satisfies v.GenericSchema<Sent<"repos/create-commit-status">>;
 
-// GitHub takes these two without a commit. The stand-in does not, so that no unpinned write passes a test.
+// GitHub takes this without a commit. The stand-in does not, so that no unpinned write passes a test.
 const Update = v.strictObject({ expected_head_sha: Sha }) satisfies v.GenericSchema<Sent<"pulls/update-branch">>;
-const Merge = v.strictObject({
-  sha: Sha,
-  merge_method: v.picklist(["merge", "squash"]),
-}) satisfies v.GenericSchema<Sent<"pulls/merge">>;
+const NewBase = v.strictObject({ base: v.string() }) satisfies v.GenericSchema<Sent<"pulls/update">>;
 
 const PAGING = ["page", "per_page"];
 
@@ -53,7 +40,17 @@ export const ROUTES: Route[] = [
   ["POST", /^pulls$/, [], createPull],
   ["GET", /^pulls\/(\d+)$/, [], onPull(showPull)],
   ["PUT", /^pulls\/(\d+)\/update-branch$/, [], onPull(updateBranch)],
-  ["PUT", /^pulls\/(\d+)\/merge$/, [], onPull(mergePull)],
+  ["PUT", /^pulls\/(\d+)\/merge$/, [], onPull(mergeAtOnce)],
+  ["PUT", /^pulls\/(\d+)\/merge-async$/, [], onPull(mergeLater)],
+  ["GET", /^pulls\/(\d+)\/merge-async\/([\w-]+)$/, [], showMerge],
+  ["PATCH", /^pulls\/(\d+)$/, [], onPull(changeBase)],
+  ["GET", /^issues\/(\d+)\/timeline$/, PAGING, onPull(listTimeline)],
+  ["GET", /^$/, [], showRepository],
+  ["GET", /^rules\/branches\/([^/]+)$/, PAGING, listRules],
+  ["GET", /^branches\/([^/]+)$/, [], showBranch],
+  ["GET", /^branches\/([^/]+)\/protection$/, [], showProtection],
+  ["GET", /^actions\/runs$/, ["head_sha", ...PAGING], listWorkflowRuns],
+  ["GET", /^actions\/runs\/(\d+)\/jobs$/, PAGING, listJobs],
   ["GET", /^pulls\/(\d+)\/reviews$/, PAGING, onPull(listReviews)],
   ["GET", /^pulls\/(\d+)\/comments$/, PAGING, onPull(listReviewComments)],
   ["GET", /^actions\/jobs\/(\d+)\/logs$/, [], showLog],
@@ -108,22 +105,25 @@ function createPull({ state, body }: Call) {
   if (state.pulls.some((pull) => pull.state === "open" && pull.branch === branch)) {
     return invalid(`A pull request already exists for ${head}.`);
   }
-  return { status: 201, body: shapes.detailedPull(state.openPull(branch, { ...fields, headOwner }), null) };
+  return { status: 201, body: shapes.detailedPull(state.openPull(branch, { ...fields, headOwner }), "unknown") };
 }
 
-const asked = new WeakMap<Pull, string>();
+const asked = new WeakMap<Pull, { head: string; looks: number }>();
 
-/** The first look at each head finds GitHub still working out whether it can merge. */
+/** The first looks at each head find GitHub still working out whether it can merge. */
 function showPull({ state }: Call, pull: Pull) {
-  const known = pull.state === "open" && asked.get(pull) === pull.head;
-  asked.set(pull, pull.head);
-  return { status: 200, body: shapes.detailedPull(pull, known ? state.mergedTree(pull) !== null : null) };
+  const earlier = asked.get(pull);
+  const looks = earlier?.head === pull.head ? earlier.looks : 0;
+  asked.set(pull, { head: pull.head, looks: looks + 1 });
+  const isKnown = pull.state === "open" && looks >= state.looksToSettle;
+  return { status: 200, body: shapes.detailedPull(pull, isKnown ? mergeableState(state, pull) : "unknown") };
 }
 
 function updateBranch({ state, body, url }: Call, pull: Pull) {
   if (v.parse(Update, body).expected_head_sha !== pull.head) {
     return refusal(422, "expected head sha didn’t match current head ref.");
   }
+  if (state.isQueued(pull)) return refusal(422, "Branches that are queued for merging cannot be updated.");
   const base = state.tip(pull.base)!;
   if (state.contains(pull.head, base)) return refusal(422, "There are no new commits on the base branch.");
   const tree = state.mergedTree(pull);
@@ -132,14 +132,39 @@ function updateBranch({ state, body, url }: Call, pull: Pull) {
   return { status: 202, body: { message: "Updating pull request branch.", url: url.href } };
 }
 
-function mergePull({ state, body }: Call, pull: Pull) {
-  const { sha, merge_method } = v.parse(Merge, body);
-  if (pull.state !== "open" || pull.draft) return refusal(405, "Pull Request is not mergeable");
-  if (sha !== pull.head) return refusal(409, "Head branch was modified. Review and try the merge again.");
-  const commit = state.merge(pull, merge_method);
-  if (!commit) return refusal(405, "Pull Request is not mergeable");
-  const merged: shapes.Schemas["pull-request-merge-result"] = { sha: commit, merged: true, message: "Merged" };
-  return { status: 200, body: merged };
+function changeBase({ state, body }: Call, pull: Pull) {
+  const { base } = v.parse(NewBase, body);
+  if (pull.state !== "open") return invalid("Cannot change the base branch of a closed pull request.");
+  if (!state.tip(base)) return invalid(`Proposed base branch '${base}' was not found`);
+  state.change(pull, { base });
+  return { status: 200, body: shapes.detailedPull(pull, "unknown") };
+}
+
+function listTimeline({ url }: Call, { timeline }: Pull) {
+  return paged(url, ["committed", ...timeline], (page) => page.map((event) => ({ event })));
+}
+
+function showRepository({ state: { methods } }: Call) {
+  return { status: 200, body: shapes.repositoryWith(methods) };
+}
+
+function listRules({ state, url, params: [branch = ""] }: Call) {
+  return paged(url, rulesOf(state.protections.get(branch)), (page) => page);
+}
+
+function showBranch({ state, params: [name = ""] }: Call) {
+  const rules = state.protections.get(name);
+  const body: Partial<shapes.Schemas["branch-with-protection"]> = {
+    ...{ name, protected: rules !== undefined },
+    protection: protectionOf(rules, false),
+  };
+  return state.tip(name) ? { status: 200, body } : NOT_FOUND;
+}
+
+function showProtection({ state, params: [name = ""] }: Call) {
+  const rules = state.protections.get(name);
+  const isShown = rules?.kind === "classic" && state.roles.get(state.login) === "admin";
+  return isShown ? { status: 200, body: protectionOf(rules, true) } : NOT_FOUND;
 }
 
 function listReviews({ state, url }: Call, pull: Pull) {
@@ -205,7 +230,20 @@ function listStatuses({ state, url, params: [commit = ""] }: Call) {
   return paged(url, statuses, (page) => shapes.combinedStatus(commit, statuses, page));
 }
 
+/** `filter=latest` drops only what one suite has run again, and here each run has a suite to itself. */
 function listCheckRuns({ state, url, params: [commit = ""] }: Call) {
-  const runs = state.latestChecks(commit);
+  const runs = state.checkRuns.filter((run) => run.commit === commit).reverse();
   return paged(url, runs, (page) => ({ total_count: runs.length, check_runs: page.map(shapes.checkRun) }));
+}
+
+function listWorkflowRuns({ state, url }: Call) {
+  const commit = url.searchParams.get("head_sha");
+  const runs = state.checkRuns.filter((run) => run.commit === commit && run.log !== undefined).reverse();
+  return paged(url, runs, (page) => ({ total_count: runs.length, workflow_runs: page.map(shapes.workflowRun) }));
+}
+
+/** A workflow that waits for approval has no job yet. */
+function listJobs({ state, url, params: [id] }: Call) {
+  const jobs = state.checkRuns.filter((run) => run.id === Number(id) && run.conclusion !== "action_required");
+  return paged(url, jobs, (page) => ({ total_count: jobs.length, jobs: page.map(shapes.job) }));
 }

@@ -1,7 +1,8 @@
 // A stand-in for GitHub's server. The real gh reaches it over a Unix socket, and git reaches its bare repository.
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
-import { type Answer, ROUTES, refusal } from "./routes.ts";
+import { type Answer, refusal } from "./answers.ts";
+import { ROUTES } from "./routes.ts";
 import { API, HOST, SLUG } from "./shapes.ts";
 import { State } from "./state.ts";
 
@@ -26,6 +27,8 @@ export class GitHub extends State {
   readonly violations: string[] = [];
   /** Those that have not fired yet. */
   readonly faults: Fault[] = [];
+  /** What the token's permissions do not cover, matched as a fault is. */
+  readonly withheld: RegExp[] = [];
   /** Other repositories on this server, by "owner/name". Each keeps its own state and requests. */
   readonly neighbours = new Map<string, GitHub>();
   readonly #server = createServer((request, response) => void this.#serve(request, response));
@@ -52,7 +55,7 @@ export class GitHub extends State {
     }
     const sent = await text(request);
     const url = new URL(request.url ?? "", API);
-    const line = `${request.method} ${url.pathname.replace(`/repos/${SLUG}/`, "").replace("/repositories/1/", "")}`;
+    const line = `${request.method} ${url.pathname.replace(new RegExp(`^/repos/${SLUG}(/|$)`), "").replace("/repositories/1/", "")}`;
     const entry = { line, query: url.searchParams, status: 0, at: Date.now() };
     this.requests.push(entry);
     const fault = this.#takeFault(line);
@@ -81,6 +84,8 @@ export class GitHub extends State {
   #answer(request: IncomingMessage, line: string, url: URL, sent: string): Answer {
     if (request.headers.authorization !== "token dummy") return refusal(401, "Bad credentials");
     if (line.includes(" /repos/")) return refusal(404, "Not Found");
+    if (this.withheld.some((pattern) => pattern.test(line)))
+      return refusal(403, "Resource not accessible by personal access token");
     try {
       if (request.headers.host !== `api.${HOST}`) throw new Error(`wrong host ${request.headers.host}`);
       this.noticePushes();

@@ -44,6 +44,14 @@ function repository(owner: string) {
   } satisfies Schemas["repository"];
 }
 
+export function repositoryWith(methods: string[]): Schemas["repository"] {
+  return {
+    ...repository(OWNER),
+    ...{ allow_squash_merge: methods.includes("squash"), allow_merge_commit: methods.includes("merge") },
+    allow_rebase_merge: methods.includes("rebase"),
+  };
+}
+
 export function listedPull(pull: Pull) {
   const url = `${REPO}/pulls/${pull.number}`;
   const link = { href: url };
@@ -68,11 +76,13 @@ export function listedPull(pull: Pull) {
   } satisfies Schemas["pull-request-simple"];
 }
 
-export function detailedPull(pull: Pull, mergeable: boolean | null): Schemas["pull-request"] {
+export function detailedPull(pull: Pull, state: string): Schemas["pull-request"] {
+  const mergeable = state === "unknown" ? null : state !== "dirty";
   return {
     ...listedPull(pull),
     ...{ merged: pull.mergedAs !== null, merged_by: null, mergeable, maintainer_can_modify: false },
-    mergeable_state: mergeable === null ? "unknown" : mergeable ? "clean" : "dirty",
+    mergeable_state: state,
+    stack: pull.stackBase ? { base: { ref: pull.stackBase, sha: pull.baseAtOpening } } : null,
     ...{ comments: 0, review_comments: 0, commits: 1, additions: 1, deletions: 0, changed_files: 1 },
   };
 }
@@ -187,8 +197,21 @@ export function checkRun({ id, commit, name, conclusion, summary, log }: CheckRu
     status: conclusion === null ? "in_progress" : "completed",
     output: { title: null, summary, text: null, annotations_count: 0, annotations_url: `${url}/annotations` },
     ...{ external_id: null, html_url: null, details_url: null, started_at: null, completed_at: null },
-    ...{ check_suite: null, app: log === undefined ? null : ACTIONS, pull_requests: [] },
+    ...{ check_suite: { id }, app: log === undefined ? null : ACTIONS, pull_requests: [] },
   };
+}
+
+/** Each job is a workflow run to itself, under the same id. */
+export function workflowRun({ id, name, conclusion, ...run }: CheckRun): Partial<Schemas["workflow-run"]> {
+  const { workflow = name, event = "pull_request" } = run;
+  return {
+    ...{ id, check_suite_id: id, name: workflow, workflow_id: Bun.hash.crc32(workflow), event, conclusion },
+    status: conclusion === null ? "in_progress" : "completed",
+  };
+}
+
+export function job({ id, name, conclusion }: CheckRun): Partial<Schemas["job"]> {
+  return { id, run_id: id, name, conclusion, status: conclusion === null ? "in_progress" : "completed" };
 }
 
 export function permission(login: string, role: string): Schemas["repository-collaborator-permission"] {

@@ -18,6 +18,10 @@ export type Pull = Issue & {
   baseAtOpening: string;
   draft: boolean;
   mergedAs: string | null;
+  timeline: ("added_to_merge_queue" | "removed_from_merge_queue")[];
+  hasOpenThread?: boolean;
+  /** Set for one in a stack of GitHub's own: the branch under the whole stack. */
+  stackBase?: string;
 };
 export type Comment = {
   id: number;
@@ -36,6 +40,9 @@ export type CheckRun = {
   summary: string | null;
   /** Set for a job of GitHub Actions; null once its log has expired. */
   log?: string | null;
+  /** By default each name has its own workflow, which runs for pull requests. */
+  workflow?: string;
+  event?: string;
 };
 export type Review = {
   id: number;
@@ -45,6 +52,17 @@ export type Review = {
   commit: string;
   state: "APPROVED" | "CHANGES_REQUESTED" | "COMMENTED" | "DISMISSED" | "PENDING";
   comments: { id: number; path: string; line: number; body: string }[];
+};
+export type Method = "squash" | "merge" | "rebase";
+export type Protection = {
+  /** Each shows through other endpoints, and branch protection shows its queue through none. */
+  kind: "classic" | "ruleset";
+  approvals?: number;
+  checks?: string[];
+  resolvedThreads?: boolean;
+  linear?: boolean;
+  methods?: Method[];
+  queue?: boolean;
 };
 /** `behind`: the head lacked some of the base, so no check can have seen the result. */
 export type MergeRecord = { number: number; head: string; commit: string; method: string; behind: boolean };
@@ -66,6 +84,12 @@ export class State {
   readonly statuses: Status[] = [];
   readonly checkRuns: CheckRun[] = [];
   readonly merges: MergeRecord[] = [];
+  /** By branch. */
+  readonly protections = new Map<string, Protection>();
+  /** Those that the repository's settings allow. */
+  methods: Method[] = ["squash", "merge", "rebase"];
+  /** How often a new head is read before GitHub knows whether it may merge. */
+  looksToSettle = 1;
   /** Called once for each new head of a pull request: the place for a test's CI. */
   onHead: (pull: Pull) => void = () => {};
 
@@ -125,7 +149,7 @@ export class State {
     const base = fields.base ?? "main";
     const pull: Pull = {
       ...this.#newThread(branch, ""),
-      ...{ headOwner: "acme", branch, base, draft: false, mergedAs: null },
+      ...{ headOwner: "acme", branch, base, draft: false, mergedAs: null, timeline: [] },
       ...{ head: fields.head ?? this.tip(branch)!, baseAtOpening: fields.baseAtOpening ?? this.tip(base)! },
       ...fields,
     };
@@ -138,7 +162,7 @@ export class State {
     Object.assign(thread, fields, { updatedAt: now() });
   }
 
-  /** Merges as the button does, whatever the checks say. Null on a conflict. */
+  /** Merges as the button does, whatever the checks say; a rebase makes one commit. Null on a conflict. */
   merge(pull: Pull, method = "squash") {
     const tree = this.mergedTree(pull);
     if (!tree) return null;
@@ -148,6 +172,20 @@ export class State {
     this.change(pull, { state: "closed", mergedAs: commit });
     this.merges.push({ number: pull.number, head: pull.head, commit, method, behind });
     return commit;
+  }
+
+  isQueued(pull: Pull) {
+    return pull.state === "open" && pull.timeline.at(-1) === "added_to_merge_queue";
+  }
+
+  canPush(login: string) {
+    return ["admin", "maintain", "write"].includes(this.roles.get(login) ?? "");
+  }
+
+  /** As the button does. Deleting it in any other way closes the pull requests that are based on it. */
+  deleteMergedBranch({ branch, base }: Pull) {
+    this.git("update-ref", "-d", `refs/heads/${branch}`);
+    for (const other of this.pulls) if (other.state === "open" && other.base === branch) this.change(other, { base });
   }
 
   comment(number: number, body: string, author: string | null = this.login) {
@@ -190,6 +228,7 @@ export class State {
     log?: string | null,
   ) {
     this.checkRuns.push({ id: ++lastId, commit, name, conclusion, summary, log });
+    return this.checkRuns.at(-1)!;
   }
 
   latestStatuses(commit: string) {
