@@ -152,7 +152,7 @@ async function rename(
         `it is in use by ${listSome(present.map(({ label }) => label))}`,
         "End that first; its conversation will be kept.",
       );
-    await stopAgent(task);
+    if (runner) await stopAgent(task);
     renamed = save(await renameTask(task, plan));
   }
   const remarks = row && runner ? (await openRowHere(renamed)).remarks : [];

@@ -1,12 +1,12 @@
 import { messageWithId } from "../../model/messages.ts";
 import type { AgentTurn } from "../../model/turns.ts";
-import { parseDuration } from "../../platform/duration.ts";
 import { EXIT, refused, usage } from "../../platform/errors.ts";
 import { printable } from "../../platform/text.ts";
-import { isOwnAgentOf } from "../../sessions/steering/agent.ts";
-import { openRequestOf } from "../../sessions/steering/requests.ts";
+import { noteDisplayed, openRequestOf } from "../../sessions/steering/requests.ts";
 import { awaitAnswer, type Sent, sendMessage, summarizeSent } from "../../sessions/steering/send.ts";
+import { isOwnAgent } from "../../tasks/rules.ts";
 import { findTask, type Task } from "../../tasks/task.ts";
+import { durationFrom } from "../jobs/flags.ts";
 import { command } from "../kit/command.ts";
 import { bodyArgument, bodyFrom } from "../kit/desk.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
@@ -32,15 +32,13 @@ export default command({
     const [name, text] = args.text === undefined ? [undefined, args.name] : [args.name, args.text];
     const noText = usage("missing-argument", "wt send needs a task and a text.", "See: wt send -h");
     if (text === undefined) throw noText;
-    const timeoutMs = args.timeout === undefined ? undefined : parseDuration(args.timeout);
-    if (timeoutMs === null)
-      throw usage("bad-value", `--timeout takes a duration, not "${args.timeout}".`, "Write it as 90s, 10m or 1h30m.");
+    const timeoutMs = args.timeout === undefined ? undefined : durationFrom("--timeout", args.timeout);
     if (timeoutMs && !args.wait) throw usage("conflict", "--timeout limits --wait.", "Pass both.");
     const task = await targetTask({ name, repo: args.repo }).catch((error) => {
       throw name === undefined ? noText : error;
     });
     if (name === undefined && findTask(task.repo, text)) throw noText;
-    if (args.wait && isOwnAgentOf(task))
+    if (args.wait && isOwnAgent(task))
       throw refused("own-agent", "An agent cannot wait for its own next turn.", "Leave out --wait.");
 
     const signal = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined;
@@ -64,6 +62,7 @@ function waitAloud(task: Task, sent: Sent, signal: AbortSignal | undefined): Pro
       request &&
       `${task.name} asks to use ${request.text}\nAnswer with: wt answer ${task.name} yes|no --request ${request.id}`;
     const news = asked ?? (needs_person ? `Held: ${held}` : undefined);
+    if (request) noteDisplayed([{ id: task.id, permission: request }]);
     if (news && news !== said) log.info(news);
     said = news;
   });

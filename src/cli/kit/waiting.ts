@@ -3,6 +3,7 @@ import { formatDuration } from "../../platform/duration.ts";
 import { EXIT } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
+import { noteReasonsDisplayed } from "../../sessions/steering/requests.ts";
 import type { Waited, WaitOptions, WaitOutcome } from "../../workflow/wait.ts";
 import { outcomeOf, waitForTasks } from "../../workflow/wait.ts";
 import { answer, log } from "./output.ts";
@@ -21,6 +22,7 @@ export async function awaitTasks(repo: Repo, ids: string[], options: WaitOptions
   };
   const tasks = await waitForTasks(repo, ids, { ...options, onChange });
   const outcome = outcomeOf(tasks, options.any);
+  noteReasonsDisplayed(tasks);
   answer(options.json, tasks, () =>
     tasks.map(({ name, status, reason }) => printable(`${name} is ${status}: ${reason}`)).join("\n"),
   );

@@ -1,7 +1,6 @@
 // Which agent a task has open, and where.
 
 import { stateOf } from "../../model/agent-state.ts";
-import { holdersOf, isCaller } from "../../model/leases.ts";
 import { livePresence } from "../../model/presence.ts";
 import { findSession, type Session, sessionsOf } from "../../model/sessions.ts";
 import { storedTask } from "../../model/tasks.ts";
@@ -9,7 +8,6 @@ import { lastTurn } from "../../model/turns.ts";
 import type { ProcessIdentity } from "../../platform/process-identity.ts";
 import type { Terminal } from "../../rows/rows.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import type { Task } from "../../tasks/task.ts";
 import { updateTask } from "../../tasks/task.ts";
 
@@ -44,14 +42,6 @@ export function openAgentOf(task: { id: string }): OpenAgent | null {
 /** An earlier release recorded only the pane. */
 export function terminalOfSession({ terminal, pane }: Session): Terminal | null {
   return terminal ?? (pane ? { kind: "tmux", id: pane } : null);
-}
-
-/** Whether this process is a command of the task's own agent, even one that has left its parent. */
-export function isOwnAgentOf(task: Task): boolean {
-  const named = Object.values(RUNTIMES).map(({ caller }) => caller?.ofShell()?.id);
-  return holdersOf(task).some(
-    (holder) => isCaller(holder, task) || (holder.session && named.includes(holder.session.id)),
-  );
 }
 
 /** The conversation of an agent that was started there by hand, if `wt run` has none of its own to resume. */

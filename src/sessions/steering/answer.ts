@@ -8,8 +8,9 @@ import { firstLine } from "../../platform/text.ts";
 import type { Terminal } from "../../rows/rows.ts";
 import { ioOf } from "../../rows/terminal.ts";
 import type { Dialog } from "../../runtimes/runtime.ts";
+import { isOwnAgent } from "../../tasks/rules.ts";
 import type { Task } from "../../tasks/task.ts";
-import { isOwnAgentOf, terminalOfSession } from "./agent.ts";
+import { terminalOfSession } from "./agent.ts";
 import { dropRequest, isOnScreen, openRequestOf, type Permission } from "./requests.ts";
 import { lockKeyboard, viewOf } from "./typing.ts";
 
@@ -20,7 +21,7 @@ const LOOKS = 8;
 /** `wanted` is the id of the request that is meant; by default, the one that was displayed last. */
 export async function answerRequest(task: Task, decision: "yes" | "no", wanted?: string): Promise<Permission> {
   const { name } = task;
-  if (isOwnAgentOf(task))
+  if (isOwnAgent(task))
     throw refused("own-agent", "An agent cannot answer its own permission request.", "Leave it to the person.");
   requireWritableState();
   const goThere = `Answer it in its row: wt attach ${name}`;

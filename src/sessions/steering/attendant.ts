@@ -3,6 +3,7 @@
 
 import { join } from "node:path";
 import { stateOf } from "../../model/agent-state.ts";
+import { followEvents, latestCursor } from "../../model/events.ts";
 import { untakenMessages } from "../../model/messages.ts";
 import { editPresence, presenceOf } from "../../model/presence.ts";
 import type { Session } from "../../model/sessions.ts";
@@ -24,9 +25,7 @@ import { Delivery, isParked } from "./delivery.ts";
 import { dropRequest, isOnScreen } from "./requests.ts";
 import { type Hold, type View, viewOf } from "./typing.ts";
 
-/** Between steps, while something is under way and while nothing is. */
-const PAUSE_MS = { busy: 50, idle: 150 };
-/** Between looks at the screen, each of which starts a child. */
+/** Between steps with no news, and between looks at the screen. A look starts a child, and on macOS so does a step. */
 const LOOK_MS = { soon: 400, seldom: 2000 };
 /** How long an agent has to begin on its brief. */
 const START_MS = 30_000;
@@ -39,6 +38,7 @@ export class Attendant {
   readonly #delivery: Delivery;
   #conversation: Conversation | null = null;
   #seen: { view: View | Hold; at: number; time: string } | null = null;
+  #cursor = 0;
   #hasPrompted = false;
   #requestSeen: string | undefined;
   #searchedAt = Number.NEGATIVE_INFINITY;
@@ -50,8 +50,9 @@ export class Attendant {
   }
 
   /** It never throws: the next step may fare better. */
-  async step({ mayStart }: { mayStart: boolean }): Promise<{ pauseMs: number; isBusy: boolean }> {
+  async step({ mayStart }: { mayStart: boolean }): Promise<"busy" | "at-rest"> {
     try {
+      this.#cursor = latestCursor();
       const agent = openAgentOf(this.task);
       await this.#follow(agent);
       const messages = untakenMessages(this.task);
@@ -62,12 +63,21 @@ export class Attendant {
       } else if (mayStart && !messages.every(isParked)) await this.#delivery.toNobody();
       const isInTurn = this.#conversation !== null && lastTurn(this.task)?.outcome === null;
       const isBusy = isActive || isInTurn || (agent ? messages.length > 0 : !messages.every(isParked));
-      return { isBusy, pauseMs: isBusy ? PAUSE_MS.busy : PAUSE_MS.idle };
+      return isBusy || (agent?.launchedAt && this.#isSettlingIn()) ? "busy" : "at-rest";
     } catch (error) {
       if (messageOf(error) !== this.#lastFault) appendLog("steering", `${this.task.name}: ${messageOf(error)}`);
       this.#lastFault = messageOf(error);
-      return { isBusy: true, pauseMs: LOOK_MS.seldom };
+      await Bun.sleep(LOOK_MS.seldom);
+      return "busy";
     }
+  }
+
+  /** Returns when the next step is due: at an event of the task, a line of its transcript, or after a while. */
+  async pause(after: "busy" | "at-rest", signal?: AbortSignal): Promise<void> {
+    const due = performance.now() + (after === "busy" ? LOOK_MS.soon : LOOK_MS.seldom);
+    const ticks = followEvents(this.#cursor, { task: this.task.id }, { tickMs: 0, signal });
+    for await (const events of ticks)
+      if (events.length > 0 || this.#conversation?.hasGrown() || performance.now() > due) return;
   }
 
   /** Reads what an agent that has ended wrote last, and ends the turn that it was in. */
@@ -101,6 +111,11 @@ export class Attendant {
     const session = RUNTIMES[runtime].interactive.findSession(this.task.path, new Date(launchedAt ?? launch.at), null);
     if (session) editTask(this.task.id, { launch: { ...launch, session } });
     return session;
+  }
+
+  #isSettlingIn(): boolean {
+    const { owesTurn, dialog } = presenceOf(this.task);
+    return owesTurn || dialog !== null || performance.now() - this.#startingSince < 2 * LOOK_MS.seldom;
   }
 
   #isActive({ session }: OpenAgent): boolean {

@@ -23,10 +23,10 @@ export async function runAttended(
   const log = (error: unknown): void => appendLog("steering", `${task.name}: ${messageOf(error)}`);
   const [at, signalled, started] = [new Date().toISOString(), abortOnHangUp(), Promise.withResolvers<number>()];
   const running = runLaunch(plan, taskEnvironment(task), started.resolve);
-  const ended = running.then(() => {
-    if (!signalled.aborted) return void editPresence(task, { dismissed: true });
-    // The row has been closed, or the machine is going down. Neither is a reason to start the agent again.
-    if (!presenceOf(task).dismissed) parkMessages(task, "its agent was ended");
+  const ended = running.then((code) => {
+    // A signal means that the row has been closed, or the machine is going down: no reason to start the agent again.
+    if (signalled.aborted && !presenceOf(task).dismissed) parkMessages(task, "its agent was ended");
+    if (!signalled.aborted && code === 0) editPresence(task, { dismissed: true });
   });
   const attend = async (pid: number): Promise<void> => {
     const process = { pid, started: inspectProcess(pid)?.started ?? "" };

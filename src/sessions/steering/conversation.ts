@@ -13,11 +13,10 @@ import type { Entry, Tokens } from "../../runtimes/runtime.ts";
 import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { causeOf } from "../hook/next-state.ts";
 import type { OpenAgent } from "./agent.ts";
-import { followFile, silentEnd, sumTokens, type Told, type ToldTurn, tell } from "./transcript.ts";
+import { followFile, silentEnd, sizeOf, sumTokens, type Told, type ToldTurn, tell } from "./transcript.ts";
 
 /** Claude writes nothing when Esc comes before its first words. Its own status must say "idle" for this long. */
 const SILENCE_MS = 2500;
-const SEARCH_MS = 250;
 
 export class Conversation {
   #file: { path: string; added(): Promise<Entry[] | null> } | null = null;
@@ -25,7 +24,7 @@ export class Conversation {
   /** How many of its turns are stored as ended. */
   #settled = 0;
   #isStored = true;
-  #searchedAt = Number.NEGATIVE_INFINITY;
+  #sizeRead: number | null = null;
   /** A change of state at any other time is a hook's, and may be about a later turn. */
   #mendedAt: string | undefined;
   #activeAt = performance.now();
@@ -40,7 +39,7 @@ export class Conversation {
   async catchUp(gone: TurnResult["outcome"] = "cut-off"): Promise<void> {
     // Asked first, so that all which a dead agent wrote is read below.
     const isOver = !isAlive(this.agent.process);
-    await this.#read(isOver);
+    await this.#read();
     const turn = this.#told.turns.at(-1);
     const outcome = turn && !turn.end && this.#unsaidEnd(turn, isOver ? gone : null);
     if (outcome) {
@@ -52,14 +51,18 @@ export class Conversation {
     this.#isStored = true;
   }
 
-  async #read(isLastChance: boolean): Promise<void> {
+  hasGrown(): boolean {
+    return this.#file !== null && sizeOf(this.#file.path) !== this.#sizeRead;
+  }
+
+  async #read(): Promise<void> {
     const { transcript } = RUNTIMES[this.agent.runtime];
-    if (!this.#file && transcript && (isLastChance || performance.now() - this.#searchedAt > SEARCH_MS)) {
-      this.#searchedAt = performance.now();
+    if (!this.#file && transcript) {
       const named = this.agent.session?.transcript;
       const path = named && existsSync(named) ? named : transcript.locate(this.session);
       if (path) this.#file = { path, added: followFile(path, transcript.readLine) };
     }
+    this.#sizeRead = this.#file && sizeOf(this.#file.path);
     const entries = await this.#file?.added();
     if (entries === null) [this.#file, this.#told, this.#settled] = [null, { turns: [], cost: null }, 0];
     if (!entries?.length) return;

@@ -1,16 +1,14 @@
 // The two who attend a task's agent: `wt run` while its agent lives, and a courier while anything is under way.
 
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { locate } from "../../git/repo.ts";
 import { untakenMessages } from "../../model/messages.ts";
 import { storedTask } from "../../model/tasks.ts";
-import { tryLock } from "../../platform/lock.ts";
-import { stateDir } from "../../platform/paths.ts";
 import { storePath, transaction } from "../../platform/store/store.ts";
 import { type Task, taskWithId } from "../../tasks/task.ts";
 import { Attendant, tryAttending } from "./attendant.ts";
 import { isParked } from "./delivery.ts";
+import { tryCourierLock } from "./summon.ts";
 
 /** A transcript may lag behind the hook that summoned the courier. */
 const LINGER_MS = 1000;
@@ -19,22 +17,14 @@ const STANDBY_MS = 250;
 /** For `wt run`, which is inside the agent's row, so cmux answers it. */
 export async function attendUntil(task: Task, ended: Promise<unknown>): Promise<void> {
   const attendant = new Attendant(task);
-  let hasEnded = false;
-  let wake = (): void => {};
-  const end = (): void => {
-    hasEnded = true;
-    wake();
-  };
+  const over = new AbortController();
+  const { signal } = over;
+  const end = (): void => over.abort();
   ended.then(end, end);
-  const pause = (ms: number): Promise<void> =>
-    new Promise((resolve) => {
-      wake = resolve;
-      setTimeout(resolve, hasEnded ? 0 : ms);
-    });
   let lock = tryAttending(task);
-  for (; !lock && !hasEnded; lock = tryAttending(task)) await pause(10);
+  for (; !lock && !signal.aborted; lock = tryAttending(task)) await Bun.sleep(10);
   using _lock = lock;
-  while (!hasEnded) await pause((await attendant.step({ mayStart: false })).pauseMs);
+  while (!signal.aborted) await attendant.pause(await attendant.step({ mayStart: false }), signal);
   await attendant.seeOff();
 }
 
@@ -43,7 +33,7 @@ export async function runCourier(id: string): Promise<void> {
   // The sender summons it before the message is committed, and holds the write lock until then.
   transaction(() => {});
   for (let again = true; again; again = again && hasMail(id)) {
-    using lock = tryLock(join(stateDir(), "locks", `courier-${id}`));
+    using lock = tryCourierLock(id);
     again = lock !== null && (await serve(id));
   }
 }
@@ -56,14 +46,14 @@ async function serve(id: string): Promise<boolean> {
   const attendant = new Attendant(task);
   for (let busyAt = performance.now(); performance.now() - busyAt < LINGER_MS; ) {
     if (!existsSync(storePath()) || storedTask(id)?.phase !== "open") return false;
-    const { isBusy, pauseMs } = (await stepIfFree(attendant)) ?? { isBusy: hasMail(id), pauseMs: STANDBY_MS };
-    if (isBusy) busyAt = performance.now();
-    await Bun.sleep(pauseMs);
+    const state = await stepIfFree(attendant);
+    if (state === null ? hasMail(id) : state === "busy") busyAt = performance.now();
+    await (state === null ? Bun.sleep(STANDBY_MS) : attendant.pause("busy"));
   }
   return true;
 }
 
-async function stepIfFree(attendant: Attendant): Promise<{ pauseMs: number; isBusy: boolean } | null> {
+async function stepIfFree(attendant: Attendant): Promise<"busy" | "at-rest" | null> {
   using lock = tryAttending(attendant.task);
   return lock && (await attendant.step({ mayStart: true }));
 }

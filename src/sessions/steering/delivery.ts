@@ -17,7 +17,7 @@ import { findInstalled } from "../launcher.ts";
 import type { OpenAgent } from "./agent.ts";
 import { adoptLastSession } from "./agent.ts";
 import { nextStep } from "./next-step.ts";
-import { asPrompt, type Hold, lockKeyboard, submit, typeInto, type View } from "./typing.ts";
+import { asPrompt, type Hold, submitAgain, typeInto, type View } from "./typing.ts";
 
 /** An agent that ends this often without taking its message is not started again. */
 export const MOST_STARTS = 2;
@@ -64,10 +64,7 @@ export class Delivery {
     else if (step.do === "give-up") editMessage(message, { ...UNHELD, state: "unconfirmed" });
     else if (step.do === "queue") await this.#queue(agent, message, text, () => attempt("queue"));
     else if (terminal && step.do === "type") await typeInto(terminal, text, marks);
-    else if (terminal) {
-      using _keyboard = await lockKeyboard(terminal);
-      await submit(terminal, text, marks);
-    }
+    else if (terminal) await submitAgain(terminal, text, marks);
   }
 
   /** With no agent open: starts it in its row. */

@@ -27,6 +27,15 @@ export function noteDisplayed(lines: { id: string; permission: Permission | null
   }
 }
 
+/** As `noteDisplayed`, for a task's reason, which may have been read a moment ago and is cut short. */
+export function noteReasonsDisplayed(lines: { id: string; reason: string }[]): void {
+  for (const { id, reason } of lines) {
+    const permission = permissionOf({ id });
+    if (permission && squeezed(reason).includes(squeezed(permission.text.slice(0, 200))))
+      noteDisplayed([{ id, permission }]);
+  }
+}
+
 export function permissionOf(task: { id: string }): Permission | null {
   const request = openRequestOf(task)?.request;
   return request ? { id: request.id, text: request.text } : null;

@@ -1,6 +1,7 @@
 // Gives a task its row and its agent again.
 
 import { occupantsOf } from "../../model/leases.ts";
+import { untakenMessages } from "../../model/messages.ts";
 import { livePresence, presenceOf } from "../../model/presence.ts";
 import { requireWritableState } from "../../platform/store/store.ts";
 import type { Row } from "../../rows/rows.ts";
@@ -8,6 +9,7 @@ import { findRow, openRow } from "../../tasks/row.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import type { Task } from "../../tasks/task.ts";
 import { adoptLastSession, openAgentOf } from "./agent.ts";
+import { ensureCourier } from "./summon.ts";
 
 /** As `--json` prints it. */
 export type Resumed = {
@@ -33,6 +35,7 @@ export async function resumeTask(task: Task): Promise<Resumed> {
   const known = { name: task.name, repo: task.repo.root };
   const refusal = (why: string): Resumed => ({ ...known, agent: "failed", row: null, remarks: [why] });
   if (task.missing) return refusal(`Its folder is gone. Make it again with: wt attach ${task.name}`);
+  if (untakenMessages(task).length > 0 && openAgentOf(task)) ensureCourier(task.id);
   const [occupant] = occupantsOf(task);
   if (occupant && !openAgentOf(task) && /^(job|command):/.test(occupant.key))
     return refusal(`It is in use by ${occupant.label}. Let that finish, then run this again.`);

@@ -2,6 +2,7 @@
 
 import { followEvents } from "../../model/events.ts";
 import { type AgentMessage, messageWithId, messageWithKey, squeezed, storeMessage } from "../../model/messages.ts";
+import { livePresence } from "../../model/presence.ts";
 import { storedTask } from "../../model/tasks.ts";
 import { type AgentTurn, turnNumbered } from "../../model/turns.ts";
 import { failed, refused, usage } from "../../platform/errors.ts";
@@ -10,7 +11,7 @@ import { requireFolder, type Task } from "../../tasks/task.ts";
 import { requireAgent } from "../launch.ts";
 import { openAgentOf, sessionToAdopt } from "./agent.ts";
 import { isParked, unparkMessages } from "./delivery.ts";
-import { summonCourier } from "./summon.ts";
+import { ensureCourier, summonCourier } from "./summon.ts";
 import { asPrompt } from "./typing.ts";
 
 /** As `--json` prints it. `task` is the task's id. */
@@ -51,7 +52,7 @@ export async function awaitAnswer(
   signal?: AbortSignal,
   onChange?: (message: AgentMessage) => void,
 ): Promise<AgentTurn> {
-  for await (const _ of followEvents("now", { task }, { signal })) {
+  for await (const events of followEvents("now", { task }, { signal })) {
     const message = requireMessage(id);
     const turn = message.turn === null ? null : turnNumbered({ id: task }, message.turn);
     if (turn?.outcome) return turn;
@@ -66,6 +67,8 @@ export async function awaitAnswer(
     }
     if (!turn && isParked(message) && !openAgentOf({ id: task }))
       throw refused("held", `The message is held: ${message.held}.`, "It is delivered when the agent next starts.");
+    const isAttended = turn !== null && livePresence({ id: task }).launched !== null;
+    if (events.length === 0 && !isAttended) ensureCourier(task);
     onChange?.(message);
   }
   throw failed("timeout", "No answer has come yet.", "The message stands. Read its answer later with: wt read");

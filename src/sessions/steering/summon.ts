@@ -1,7 +1,20 @@
+import { join } from "node:path";
+import { tryLock } from "../../platform/lock.ts";
 import { stateDir, toolPath } from "../../platform/paths.ts";
 import { startDetached } from "../../platform/process.ts";
 
 /** Starts the task's courier, which leaves at once if it has one. It belongs to no job or session of the caller's. */
 export function summonCourier(task: string): void {
   startDetached([toolPath("wt"), "session", "attend", task], { cwd: "/", env: { WT_HOME: stateDir() } });
+}
+
+/** For whoever waits on a message: a courier that was killed is replaced. */
+export function ensureCourier(task: string): void {
+  const free = tryCourierLock(task);
+  free?.[Symbol.dispose]();
+  if (free) summonCourier(task);
+}
+
+export function tryCourierLock(task: string): Disposable | null {
+  return tryLock(join(stateDir(), "locks", `courier-${task}`));
 }

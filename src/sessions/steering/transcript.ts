@@ -60,11 +60,16 @@ export function sumTokens(all: Tokens[]): Tokens | null {
 export function followFile(path: string, read: (line: string) => Entry[]): () => Promise<Entry[] | null> {
   let offset = 0;
   return async () => {
-    const size = statSync(path, { throwIfNoEntry: false })?.size ?? -1;
+    const size = sizeOf(path);
     if (size <= offset) return size === offset ? [] : null;
     const added = Buffer.from(await Bun.file(path).slice(offset, size).arrayBuffer());
     const whole = added.lastIndexOf(NEWLINE) + 1;
     offset += whole;
     return added.toString("utf8", 0, whole).split("\n").flatMap(read);
   };
+}
+
+/** Below zero for a file that is not there. */
+export function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? -1;
 }

@@ -16,9 +16,8 @@ export type Hold = { why: string; needsPerson: boolean };
 
 /** Codex takes an Enter that follows text within about 120 ms as part of a paste. */
 const PAUSE_MS = 200;
-const LOOKS = 15;
-/** An agent that is slow to redraw after one Enter gets this many pauses before the next. */
-const LOOKS_PER_ENTER = 5;
+/** How many pauses an agent gets to show a paste, and again to clear its box. */
+const LOOKS = 8;
 /** How the CLIs show a long paste. */
 const FOLDED = /^\[paste[^\]]*\]$/i;
 /** More lines than this may not all be in sight. */
@@ -75,19 +74,26 @@ export async function typeInto(terminal: Terminal, text: string, marks: Marks): 
   return await submit(terminal, text, marks);
 }
 
-/** For text that is in the box already. Enter is repeated, and the text never. */
-export async function submit(terminal: Terminal, text: string, { submitting }: Marks): Promise<boolean> {
-  let pressedAt: number | null = null;
-  for (let look = 0; look < LOOKS; look++) {
-    await Bun.sleep(PAUSE_MS);
-    const { prompt } = await viewOf(terminal);
-    if (!boxHolds(prompt, text)) {
-      if (pressedAt !== null) return true;
-    } else if (!prompt?.busy && (pressedAt === null || look - pressedAt >= LOOKS_PER_ENTER)) {
-      submitting?.();
-      await ioOf(terminal).press("enter");
-      pressedAt = look;
+/**
+ * For text that is still in the box. Esc puts a prompt back there too, so a caller that can tell whether a turn has
+ * taken it asks that first.
+ */
+export async function submitAgain(terminal: Terminal, text: string, marks: Marks = {}): Promise<boolean> {
+  using _keyboard = await lockKeyboard(terminal);
+  return await submit(terminal, text, marks);
+}
+
+/** Presses Enter once, and says whether the text has left the box. */
+async function submit(terminal: Terminal, text: string, { submitting }: Marks): Promise<boolean> {
+  const comesTrue = async (isSo: (prompt: Prompt | null) => boolean): Promise<boolean> => {
+    for (let look = 0; look < LOOKS; look++) {
+      await Bun.sleep(PAUSE_MS);
+      if (isSo((await viewOf(terminal)).prompt)) return true;
     }
-  }
-  return false;
+    return false;
+  };
+  if (!(await comesTrue((prompt) => boxHolds(prompt, text) && !prompt?.busy))) return false;
+  submitting?.();
+  await ioOf(terminal).press("enter");
+  return comesTrue((prompt) => !boxHolds(prompt, text));
 }

@@ -9,7 +9,7 @@ import type { Pane } from "../../rows/tmux/index.ts";
 import { displayOn, findPane, foregroundPrograms } from "../../rows/tmux/index.ts";
 import { AGENT_NAMES } from "../../runtimes/runtime.ts";
 import { RUNTIMES } from "../../runtimes/runtimes.ts";
-import { typeInto } from "../../sessions/steering/typing.ts";
+import { submitAgain, typeInto } from "../../sessions/steering/typing.ts";
 import { type MailSummary, summarize, unreadPaths } from "../mail/list.ts";
 import { addReceipt, hasReceipt, listMailboxes } from "../mail/mailboxes.ts";
 import { openSessionsOf } from "../members.ts";
@@ -98,8 +98,10 @@ async function announce(
   }
   const absent = await whyNoIdleAgent(pane, sessions);
   if (absent) return absent;
-  const typed = await typeInto({ kind: "tmux", id: pane.id }, noticeOf(mode, first, messages), { pasting: mark });
-  return typeof typed === "object" ? typed.why : report(typed ? "Typed" : "Typed, but could not submit,");
+  const [terminal, notice] = [{ kind: "tmux", id: pane.id } as const, noticeOf(mode, first, messages)];
+  const typed = await typeInto(terminal, notice, { pasting: mark });
+  if (typeof typed === "object") return typed.why;
+  return report(typed || (await submitAgain(terminal, notice)) ? "Typed" : "Typed, but could not submit,");
 }
 
 /** With no session, the pane must run an agent whose screen alone tells when it is at work. */

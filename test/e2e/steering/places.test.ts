@@ -1,8 +1,9 @@
 // The same commands in cmux, on a host, for Kimi, and for an agent that was started by hand.
 import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import { installAgents } from "../../support/agents.ts";
 import { Cmux } from "../../support/cmux/app.ts";
-import { Lab, until } from "../../support/lab.ts";
+import { Lab, requireProgram, until } from "../../support/lab.ts";
 import { AGENTS, reasonIs, setUpSteering, shellStep } from "../../support/steering.ts";
 import { shopOnVm } from "../remote/fixtures.ts";
 
@@ -102,5 +103,23 @@ test.each([true, false])(
     });
     expect(model.requests.filter(({ play }) => play === "one")).toHaveLength(1);
     expect(await repo.ok(["wt", "read", "tax", "--screen"])).toContain("Heard.");
+  },
+);
+
+test.each(["load-buffer", "paste-buffer", "send-keys"])(
+  "a courier that is killed after tmux %s doubles nothing",
+  async (step) => {
+    await using lab = new Lab();
+    const { repo, model } = await setUpSteering(lab);
+    const task = await repo.task("tax");
+    await lab.tmux("new-session", "-d", "-c", task.path, "claude", "--permission-mode=default", "Stand by");
+    await reasonIs(repo, "tax", /has finished/);
+    rmSync(lab.bin.file("tmux"));
+    const once = `case " $* " in *" ${step} "*) mkdir ${lab.file("killed")} && kill -9 $PPID;; esac`;
+    lab.bin.write("tmux", `#!/bin/sh\n${requireProgram("tmux")} "$@"; code=$?\n${once}\nexit $code\n`, 0o755);
+    expect(await repo.ok(["wt", "send", "tax", model.play("one", [{ text: "Once." }]), "--wait"])).toBe("Once.");
+    expect(await repo.ok(["wt", "send", "tax", model.play("two", [{ text: "Next." }]), "--wait"])).toBe("Next.");
+    expect(lab.exists("killed")).toBe(true);
+    expect(model.saw("two").match(/PLAY:one/g)).toHaveLength(1);
   },
 );

@@ -109,7 +109,7 @@ test.each(AGENTS)("%s is answered only on the request that was displayed, and ne
   expect(await repo.ok(["wt", "show", "tax"])).toContain(`Asks to use\n  Bash: touch ${lab.file("two")}`);
   expect((await repo.wt("answer", "tax", "yes", "--request", first.permission.id)).code).toBe(3);
   expect(await repo.ok(["wt", "answer", "tax", "yes"])).toBe(`Allowed in tax: Bash: touch ${lab.file("two")}`);
-  await reasonIs(repo, "tax", /touch .*three/);
+  expect(await repo.wt("wait", "tax")).toMatchObject({ code: 3, stdout: expect.stringMatching(/touch .*three/) });
   await repo.json("answer", "tax", "no");
 
   await reasonIs(repo, "tax", /has finished/);
