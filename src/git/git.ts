@@ -1,5 +1,6 @@
 import { failed, type WtError } from "../platform/errors.ts";
 import { lastLine, type RunOptions, type RunResult, run } from "../platform/process.ts";
+import { gitEnvironment } from "./environment.ts";
 
 /** Runs git and returns its output without the final newline. Throws when git fails. */
 export async function git(cwd: string, args: string[], options: RunOptions = {}): Promise<string> {
@@ -8,9 +9,9 @@ export async function git(cwd: string, args: string[], options: RunOptions = {})
   return result.stdout.replace(/\n$/, "");
 }
 
-/** Runs git and leaves the exit code to the caller. It takes no optional lock, so polling never disturbs an agent. */
+/** Runs git and leaves the exit code to the caller. */
 export function tryGit(cwd: string, args: string[], options: RunOptions = {}): Promise<RunResult> {
-  return run(["git", ...args], { ...options, cwd, env: { GIT_OPTIONAL_LOCKS: "0", ...options.env } });
+  return run(["git", ...args], { ...options, cwd, env: { ...gitEnvironment(cwd), ...options.env } });
 }
 
 /** For a call that reaches a remote: bounded, and never asks for a password. */
@@ -29,7 +30,10 @@ export function gitError(args: string[], { stderr, stdout }: RunResult): WtError
 
 /** The line of git's output that says why it failed. */
 export function gitReason(output: string): string {
-  return /^(?:fatal|error): (.*)$/m.exec(output)?.[1] ?? lastLine(output);
+  const found = /^(?:fatal|error): (.*)$/m.exec(output);
+  if (!found?.[1]) return lastLine(output);
+  // Git only sums up what ssh has said just before.
+  return (found[1].startsWith("Could not read from remote") && lastLine(output.slice(0, found.index))) || found[1];
 }
 
 /** Splits the output of a `-z` command. */

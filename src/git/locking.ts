@@ -12,6 +12,7 @@ import { acquireLock } from "../platform/lock.ts";
 import { childEnvironment, type RunOptions, type RunResult } from "../platform/process.ts";
 import { inspectProcess, isAlive, type ProcessIdentity, thisProcess } from "../platform/process-identity.ts";
 import { endProcessTree } from "../platform/process-tree.ts";
+import { gitEnvironment } from "./environment.ts";
 import { gitError } from "./git.ts";
 import { coppiceDir, type Repo } from "./repo.ts";
 
@@ -97,7 +98,11 @@ function start(folder: string, args: string[], { cwd, env, input, mayPrompt }: L
   writeFileSync(join(folder, "stderr"), Buffer.alloc(4096));
   const open = (name: string, flags: string): number => openSync(join(folder, name), flags);
   const stdio: [number, number, number] = [open("stdin", "r"), open("stdout", "w"), open("stderr", "r+")];
-  const own = { GIT_OPTIONAL_LOCKS: "0", GIT_TRACE2_EVENT: join(folder, "trace"), [TREE_VARIABLE]: basename(folder) };
+  const own = {
+    ...gitEnvironment(cwd ?? "/"),
+    GIT_TRACE2_EVENT: join(folder, "trace"),
+    [TREE_VARIABLE]: basename(folder),
+  };
   try {
     return Bun.spawn(["git", ...args], { cwd, env: childEnvironment({ ...own, ...env }), stdio, detached: !mayPrompt });
   } finally {

@@ -1,19 +1,25 @@
 // Joins a worktree's folder and its git folder again after one was moved or copied without git's knowledge.
 
 import { basename, dirname, join, resolve } from "node:path";
-import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
+import { listFolder, readRaw } from "../platform/files.ts";
 import { realPath } from "../platform/paths.ts";
 import { runSync } from "../platform/process.ts";
+import { linkWorktree } from "./links.ts";
 import type { Repo, Worktree } from "./repo.ts";
 import { coppiceDir, linkOf, locate } from "./repo.ts";
 
-/** True when it joined any. */
-export function relinkWorktrees(repo: Repo, worktrees: Worktree[]): boolean {
+/** True when it joined any. A relative link loses its folder when the repo moves alone, so `lastSeenAt` is asked too. */
+export function relinkWorktrees(
+  repo: Repo,
+  worktrees: Worktree[],
+  lastSeenAt: (gitDir: string) => string | null,
+): boolean {
   const relinked = worktrees.filter(({ path, gitDir, missing }) => {
-    const folder = missing && placesToLook(repo, path).find((candidate) => isStrayOf(gitDir, candidate));
+    const folder =
+      missing &&
+      [...placesToLook(repo, path), lastSeenAt(gitDir) ?? path].find((candidate) => isStrayOf(gitDir, candidate));
     if (!folder) return false;
-    writeAtomic(join(folder, ".git"), `gitdir: ${gitDir}\n`);
-    writeAtomic(join(gitDir, "gitdir"), `${join(folder, ".git")}\n`);
+    linkWorktree(repo, folder, gitDir);
     return true;
   });
   return relinked.length > 0;

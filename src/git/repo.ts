@@ -1,7 +1,7 @@
 // Finds repositories and worktrees by reading git's own files. It starts no child, so hooks can afford it.
 
 import { basename, dirname, join, resolve } from "node:path";
-import { listFolder, readRaw } from "../platform/files.ts";
+import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
 import { existsSync, statSync } from "../platform/lazy-fs.ts";
 import { realPath } from "../platform/paths.ts";
 import { runSync } from "../platform/process.ts";
@@ -32,6 +32,8 @@ export type Worktree = {
   missing: boolean;
 };
 
+const ROOT_NOTE = "coppice/root";
+
 /** The repository around a folder, or null outside git. */
 export function locate(folder: string): Location | null {
   for (let dir = realPath(folder); ; dir = dirname(dir)) {
@@ -40,7 +42,7 @@ export function locate(folder: string): Location | null {
     if (gitDir) {
       const pointer = readRaw(join(gitDir, "commondir"));
       const commonDir = pointer ? realPath(resolve(gitDir, pointer.trim())) : gitDir;
-      const repo = describeRepo(commonDir, linked && !pointer ? dir : null);
+      const repo = describeRepo(commonDir, dir, linked !== null && !pointer);
       return { repo, gitDir, worktree: linked && (pointer || !repo.bare) ? dir : null };
     }
     if (dir === dirname(dir)) return null;
@@ -89,6 +91,21 @@ export function mainCheckout(repo: Repo): string {
   return (repo.bare && checkoutOf(repo, checkedOutBranch(repo.commonDir) ?? "")) || repo.root;
 }
 
+/** Lets a worktree find a main checkout that is apart from its git folder. */
+export function noteRoot({ root, commonDir, bare }: Repo): void {
+  if (bare || linkOf(root) !== commonDir || readRaw(join(commonDir, ROOT_NOTE)) === root) return;
+  try {
+    writeAtomic(join(commonDir, ROOT_NOTE), root, { durable: false });
+  } catch {
+    // A repository that cannot be written can still be looked at.
+  }
+}
+
+/** There is a main checkout, but nothing says where. */
+export function isMainCheckoutLost({ root, commonDir, bare }: Repo): boolean {
+  return !bare && root === commonDir;
+}
+
 /** Coppice's private folder inside the repository. */
 export function coppiceDir(repo: Repo, ...parts: string[]): string {
   return join(repo.commonDir, "coppice", ...parts);
@@ -106,14 +123,22 @@ function isGitDir(dir: string): boolean {
   return existsSync(join(dir, "HEAD")) && (existsSync(join(dir, "objects")) || existsSync(join(dir, "commondir")));
 }
 
-function describeRepo(commonDir: string, knownRoot: string | null): Repo {
+function describeRepo(commonDir: string, from: string, isRoot: boolean): Repo {
   // Git moves core.bare and core.worktree to config.worktree once any worktree is sparse.
   const config = ["config", "config.worktree"].map((name) => readRaw(join(commonDir, name)) ?? "").join("\n");
-  const submodule = /^\s*worktree\s*=\s*(.+?)\s*$/im.exec(config)?.[1];
-  const parent = dirname(commonDir);
-  const root =
-    knownRoot ?? (submodule ? resolve(commonDir, submodule) : gitDirOf(parent) === commonDir ? parent : commonDir);
-  return { root, commonDir, bare: /^\s*bare\s*=\s*true/im.test(config), slug: repoSlug(root) };
+  const named = /^\s*worktree\s*=\s*("?)(.+?)\1\s*$/im.exec(config)?.[2];
+  const bare = /^\s*bare\s*(=\s*"?(true|yes|on|1)\b|$)/im.test(config);
+  const root = isRoot ? from : named ? resolve(commonDir, named) : findRoot(commonDir, from, bare);
+  return { root, commonDir, bare, slug: repoSlug(root) };
+}
+
+/** With a separate git folder, git does not record where the main checkout is. Commands note it, and tasks lie in it. */
+function findRoot(commonDir: string, from: string, bare: boolean): string {
+  const noted = bare ? null : readRaw(join(commonDir, ROOT_NOTE));
+  if (noted && gitDirOf(noted) === commonDir) return noted;
+  if (gitDirOf(dirname(commonDir)) === commonDir) return dirname(commonDir);
+  for (let dir = from; !bare && dir !== dirname(dir); dir = dirname(dir)) if (linkOf(dir) === commonDir) return dir;
+  return commonDir;
 }
 
 /** Each byte outside `A-Za-z0-9-` becomes a dash, as in the rows that the shell tools made. */

@@ -1,8 +1,7 @@
-import { gitReason, isAncestor, resolveCommit, tryGitRemote } from "../git/git.ts";
-import { defaultBranch, localBranch, type Refs, splitRemoteName, upstreamOf } from "../git/refs.ts";
-import { coppiceDir, type Repo } from "../git/repo.ts";
-import { acquireLock, tryLock } from "../platform/lock.ts";
-import { lockWorktrees } from "./journal.ts";
+import { isAncestor, resolveCommit } from "../git/git.ts";
+import { defaultBranch, localBranch, type Refs, upstreamOf } from "../git/refs.ts";
+import { splitRemoteName } from "../git/remotes.ts";
+import type { Repo } from "../git/repo.ts";
 
 /** A commit with the name that people know it by, and its full name if it is a branch. */
 export type Tip = { name: string; commit: string; ref?: string };
@@ -11,7 +10,7 @@ export type Tip = { name: string; commit: string; ref?: string };
 export function baseBranch(repo: Repo, refs: Refs, base: string | null): string | null {
   const name = base ?? defaultBranch(repo, refs);
   if (name === null || localBranch(refs, name) || upstreamOf(refs, name)) return name;
-  return refs.has(`refs/remotes/${name}`) ? splitRemoteName(name).branch : null;
+  return refs.has(`refs/remotes/${name}`) ? splitRemoteName(refs.remotes, name).branch : null;
 }
 
 /** The local and the remote side of a base, the one it names first. Work that is in either has landed. */
@@ -40,27 +39,4 @@ export function baseUpstream(repo: Repo, refs: Refs, base: string | null): strin
   const branch = baseBranch(repo, refs, base);
   if (branch === null) return undefined;
   return base === null || base === branch ? upstreamOf(refs, branch)?.name : base;
-}
-
-/** Refreshes one remote branch, within a few seconds. Returns a remark when it could not. */
-export async function fetchBranch(repo: Repo, name: string): Promise<string[]> {
-  const lockPath = coppiceDir(repo, "locks", `fetch-${encodeURIComponent(name)}`);
-  using lock = tryLock(lockPath);
-  if (!lock) {
-    // Another command is fetching the same branch, and its result serves this one too.
-    using _finished = await acquireLock(lockPath);
-    return [];
-  }
-  // A fetch reads the HEAD of every worktree.
-  using _worktrees = await lockWorktrees(repo);
-  const { remote, branch } = splitRemoteName(name);
-  const quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
-  const { code, stderr } = await tryGitRemote(repo.root, [
-    "fetch",
-    ...quiet,
-    "--",
-    remote,
-    `+refs/heads/${branch}:refs/remotes/${name}`,
-  ]);
-  return code === 0 ? [] : [`Could not fetch ${name}, so what is here was used (offline?): ${gitReason(stderr)}`];
 }

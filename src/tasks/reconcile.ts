@@ -30,7 +30,8 @@ type Match = { worktree: Worktree; stamp: string | null; stored: StoredTask | un
 export function joinRecords(repo: Repo): Pick<Match, "worktree" | "record">[] {
   reconcileRepo(repo);
   let worktrees = linkedWorktrees(repo);
-  if (worktrees.some(({ missing }) => missing) && mayReconcile() && relinkWorktrees(repo, worktrees))
+  const lastSeenAt = (gitDir: string): string | null => storedTask(readId(gitDir))?.path ?? null;
+  if (worktrees.some(({ missing }) => missing) && mayReconcile() && relinkWorktrees(repo, worktrees, lastSeenAt))
     worktrees = linkedWorktrees(repo);
   const matches = matchAll(repo, worktrees);
   if (!matches.some(isUnsaved) || !mayReconcile()) return matches;

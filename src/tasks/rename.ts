@@ -4,8 +4,11 @@
 import { existsSync, lstatSync, renameSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { git, resolveCommit, tryGit } from "../git/git.ts";
+import { linkWorktree } from "../git/links.ts";
 import { lockingGit, settleOrphanedGits } from "../git/locking.ts";
-import { localBranch, readRefs, splitRemoteName } from "../git/refs.ts";
+import { inProgress, openOperation } from "../git/operation.ts";
+import { branchInTheWay, localBranch, readRefs } from "../git/refs.ts";
+import { followedBy, splitRemoteName } from "../git/remotes.ts";
 import type { Repo } from "../git/repo.ts";
 import { linkedWorktrees, linkOf, mainCheckout } from "../git/repo.ts";
 import { readId } from "../model/ids.ts";
@@ -13,11 +16,11 @@ import { moveSessions, sessionsOf } from "../model/sessions.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { changeTask, editTask, storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { refused, type WtError } from "../platform/errors.ts";
-import { writeAtomic } from "../platform/files.ts";
 import { isWithin } from "../platform/paths.ts";
 import { transaction } from "../platform/store/store.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { askUntracked } from "./fetch.ts";
 import { hideFromGit } from "./hide.ts";
 import type { PendingRename } from "./journal.ts";
 import { clearPending, lockWorktrees, notePending } from "./journal.ts";
@@ -25,7 +28,6 @@ import { BRANCH_PREFIX } from "./name.ts";
 import { releaseName } from "./reconcile.ts";
 import type { Task } from "./task.ts";
 import { findTask, listTasks, refreshTask, requireFolder, updateTask } from "./task.ts";
-import { openOperation } from "./update-checkout.ts";
 
 /** Throws unless the task can take the name. Hold the locks of both names. */
 export async function planRename(task: Task, name: string): Promise<PendingRename> {
@@ -44,15 +46,19 @@ export async function planRename(task: Task, name: string): Promise<PendingRenam
   if (task.path === mainCheckout(repo)) throw inTheWay("it is the main checkout", "Move it with git.");
   if (existsSync(join(task.gitDir, "locked"))) throw inTheWay("git has it locked", "Run git worktree unlock on it.");
   const operation = openOperation(task);
-  if (operation) throw inTheWay(`a ${operation} is in progress`, "Finish or abort it first.");
+  if (operation) throw inTheWay(inProgress(operation), "Finish or abort it first.");
 
   const refs = await readRefs(repo);
   const isPushed =
-    [...refs].some(([full, ref]) => full.startsWith("refs/remotes/") && splitRemoteName(ref.name).branch === branch) ||
-    !!localBranch(refs, branch)?.upstream;
+    [...refs].some(
+      ([full, ref]) => full.startsWith("refs/remotes/") && splitRemoteName(refs.remotes, ref.name).branch === branch,
+    ) ||
+    !!localBranch(refs, branch)?.upstream ||
+    (branch !== null && !!(followedBy(refs.remotes, branch) ?? (await askUntracked(repo, refs, branch))));
   const to = BRANCH_PREFIX + name;
   const follows = branch !== null && branch !== to && task.ownsBranch && localBranch(refs, branch) && !isPushed;
-  if (follows && localBranch(refs, to)) throw inTheWay(`the branch ${to} exists`);
+  const taken = follows && (localBranch(refs, to)?.name ?? branchInTheWay(refs, to));
+  if (taken) throw inTheWay(`the branch ${taken} exists`);
   return {
     change: "rename",
     task: task.id,
@@ -89,7 +95,7 @@ export async function settleRename(
     if (isRenamed) await moveBranch(repo, branch.to, branch.from, linkOf(from) ?? undefined);
     return false;
   }
-  writeAtomic(join(gitDir, "gitdir"), `${join(path, ".git")}\n`);
+  linkWorktree(repo, path, gitDir);
   await followSubmodules(repo, gitDir, from, path);
   hideFromGit(repo, path);
   for (const { runtime, id: session } of conversationsIn(stored, from))

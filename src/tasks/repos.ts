@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { locate, type Repo } from "../git/repo.ts";
+import { locate, noteRoot, type Repo } from "../git/repo.ts";
 import { reconcileRepo, recordedRoots } from "../model/repos.ts";
 import { failed } from "../platform/errors.ts";
 import { listFolder, readRaw } from "../platform/files.ts";
@@ -11,7 +11,9 @@ import { taskSettings } from "./settings.ts";
 
 /** What `--repo` names: a path, a name from `knownRepos`, or `owner/repo`. By default, the repo around `cwd`. */
 export function resolveRepo(spec?: string, cwd: string = process.cwd()): Repo {
-  return reconcileRepo(findRepo(spec, cwd));
+  const repo = findRepo(spec, cwd);
+  noteRoot(repo);
+  return reconcileRepo(repo);
 }
 
 function findRepo(spec: string | undefined, cwd: string): Repo {

@@ -1,18 +1,20 @@
 import { git, gitError } from "../git/git.ts";
+import type { Operation } from "../git/operation.ts";
+import { howToEnd, inProgress, openOperation } from "../git/operation.ts";
 import { readRefs } from "../git/refs.ts";
 import { takeLease } from "../model/leases.ts";
 import { changeTask } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { listSome } from "../platform/text.ts";
-import { baseUpstream, fetchBranch } from "./base.ts";
+import { fetchBase } from "./fetch.ts";
 import { recoverRepo } from "./recovery.ts";
 import { followParents } from "./stack.ts";
 import { startRemarks } from "./status/start.ts";
 import { readState } from "./status/status.ts";
 import { hasWorkInMerges, mergeOfBase, rebaseOntoBase } from "./take-in.ts";
 import { refreshTask, requireFolder, restatingAdvice, type Task } from "./task.ts";
-import { openOperation, updateCheckout } from "./update-checkout.ts";
+import { updateCheckout } from "./update-checkout.ts";
 
 export type Synced = { name: string; base: string; method: "rebase" | "merge"; updated: boolean; commit: string };
 
@@ -31,7 +33,7 @@ export async function syncTask(
   if (task.rulesLost)
     throw refused("rules-lost", `The base of "${name}" is not known for certain.`, restatingAdvice(task));
   const open = openOperation(task);
-  if (open) throw refused("in-progress", `A ${open} is in progress in "${name}".`, howToGoOn(path, open));
+  if (open) throw refused("in-progress", `A${inProgress(open).slice(1)} in "${name}".`, howToGoOn(path, open));
   if (task.checkoutBranch !== task.branch) {
     throw refused(
       "off-branch",
@@ -39,8 +41,7 @@ export async function syncTask(
       `Switch back: git -C ${shellQuote(path)} switch ${task.branch}`,
     );
   }
-  const upstream = fetch ? baseUpstream(repo, await readRefs(repo), task.base) : undefined;
-  if (upstream) remarks.push(...(await fetchBranch(repo, upstream)));
+  if (fetch) remarks.push(...((await fetchBase(repo, await readRefs(repo), task.base)) ?? []));
   const { standing, changes } = await readState(task);
   if (changes?.length) {
     throw refused(
@@ -76,6 +77,7 @@ export async function syncTask(
   };
 }
 
-function howToGoOn(path: string, operation: string): string {
+function howToGoOn(path: string, operation: Operation): string {
+  if (operation === "bisect") return `In ${path}, end it with ${howToEnd(operation)}.`;
   return `In ${path}, resolve and add the files, then run git ${operation} --continue; or go back with git ${operation} --abort.`;
 }

@@ -8,9 +8,10 @@ import { type Checkout, undoWrites, untrackedInTheWay } from "../git/checkout-sa
 import { type Edit, parseEdits, RAW, readEdits } from "../git/effect.ts";
 import { git, hasMergeTree, resolveCommit, splitNul, tryGit } from "../git/git.ts";
 import { lockingGit, settleOrphanedGits, tryLockingGit } from "../git/locking.ts";
+import { openOperation } from "../git/operation.ts";
 import { checkedOutBranch, linkedWorktrees, type Repo } from "../git/repo.ts";
 import { refused } from "../platform/errors.ts";
-import { readRaw, writeAtomic } from "../platform/files.ts";
+import { writeAtomic } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { withTilde } from "../platform/paths.ts";
 import type { Environment, RunResult } from "../platform/process.ts";
@@ -36,14 +37,10 @@ export type Update = {
 /** With a failure and no conflict, nothing has changed. */
 export type Updated = RunResult & { conflicts: string[]; remarks: string[] };
 
-const IN_PROGRESS = {
-  "rebase-merge": "rebase",
-  "rebase-apply": "rebase",
-  MERGE_HEAD: "merge",
-  CHERRY_PICK_HEAD: "cherry-pick",
-};
 /** What a stopped merge or rebase keeps in the git folder. */
-const STATE = [...Object.keys(IN_PROGRESS), "MERGE_MSG", "MERGE_MODE", "REBASE_HEAD", "AUTO_MERGE"];
+const STATE = ["rebase-merge", "rebase-apply", "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE"];
+/** These are files too, except with reftable. */
+const STATE_REFS = ["CHERRY_PICK_HEAD", "REBASE_HEAD", "AUTO_MERGE"];
 /** How long the next command waits for the git of a killed one. */
 const PATIENCE_MS = 30_000;
 
@@ -150,11 +147,6 @@ export async function settleUpdate(repo: Repo, pending: PendingUpdate): Promise<
   return { undone, conflicts, remarks: task ? await bringBackSetUp(task, head, isStopped) : [] };
 }
 
-/** The rebase, merge or cherry-pick that has stopped in a checkout. */
-export function openOperation({ gitDir }: { gitDir: string }): string | undefined {
-  return Object.entries(IN_PROGRESS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
-}
-
 /** The files that a stopped merge or rebase has left in conflict. */
 export async function unmergedFiles(checkout: string): Promise<string[]> {
   return splitNul(await git(checkout, ["diff", "--name-only", "--diff-filter=U", "-z"]));
@@ -188,7 +180,8 @@ async function arrivals(
 
 /** The versions that merging makes: as git noted them for an open merge, and as a trial merge gives them. */
 async function mergedEdits({ path, gitDir }: Checkout, { head, incoming }: PendingUpdate): Promise<Edit[]> {
-  const noted = openOperation({ gitDir }) && readRaw(join(gitDir, "AUTO_MERGE"));
+  const noted =
+    openOperation({ gitDir }) && (await tryGit(path, ["rev-parse", "--quiet", "--verify", "AUTO_MERGE"])).stdout;
   const tried = (await hasMergeTree()) && (await tryGit(path, ["merge-tree", "--write-tree", head, incoming])).stdout;
   const trees = [noted, tried].flatMap((text) => /^\w+/.exec(text || "")?.[0] ?? []);
   return (await Promise.all(trees.map((to) => readEdits(path, { from: head, to })))).flat();
@@ -202,7 +195,11 @@ async function leaveOperation(repo: Repo, { path, gitDir }: Checkout, { branch, 
     if (branch !== null || (await resolveCommit(path, "HEAD")) !== head)
       await lockingGit(repo, ["-c", "core.hooksPath=/dev/null", ...args], { cwd: path, gitDir });
   }
-  for (const name of STATE) rmSync(join(gitDir, name), { recursive: true, force: true });
+  if (existsSync(join(gitDir, "reftable"))) {
+    const input = STATE_REFS.map((name) => `delete ${name}\n`).join("");
+    await lockingGit(repo, ["update-ref", "--no-deref", "--stdin"], { cwd: path, gitDir, input });
+  }
+  for (const name of [...STATE, ...STATE_REFS]) rmSync(join(gitDir, name), { recursive: true, force: true });
 }
 
 async function mayAskForPassphrase(cwd: string): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { keepGitOffline } from "../../git/environment.ts";
 import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
 import { noteDisplayed } from "../../sessions/steering/requests.ts";
@@ -28,6 +29,7 @@ export default command({
     if (args.watch && args.json)
       throw usage("conflict", "--watch never ends, and --json prints one document.", "Pass one of them.");
     if (args.hosts) return (await import("../on-host/list.ts")).listOnAllHosts(args);
+    keepGitOffline();
     const pills = Boolean(process.env.CMUX_WORKSPACE_ID) && !args.watch;
     const read = async (): Promise<TaskLine[]> => readTasks(args.all ? knownRepos() : [await targetRepo(args)], pills);
     if (args.watch) {

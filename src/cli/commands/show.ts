@@ -1,3 +1,5 @@
+import { keepGitOffline } from "../../git/environment.ts";
+import { unlessUnfetched } from "../../git/partial.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { withTilde } from "../../platform/paths.ts";
@@ -34,7 +36,9 @@ export default command({
     json: jsonFlag,
   },
   async run(args) {
-    const shown = await describe(await targetTask(args), args.diff);
+    const task = await targetTask(args);
+    keepGitOffline();
+    const shown = await describe(task, args.diff);
     noteDisplayed([shown]);
     answer(args.json, shown, render);
   },
@@ -45,7 +49,7 @@ async function describe(task: Task, withDiff: boolean) {
   const comparable = state.standing.merged !== "?";
   const [commits, diffstat, diff, violations, conflicts, judged] = await Promise.all([
     readCommits(state),
-    comparable ? readDiff(state, ["--stat"]) : "",
+    comparable ? unlessUnfetched(task.repo, readDiff(state, ["--stat"])) : "",
     comparable && withDiff ? readDiff(state) : undefined,
     readViolations(state),
     readConflicts(task),
@@ -71,13 +75,14 @@ async function describe(task: Task, withDiff: boolean) {
     gate: judged.gate,
     reviews: [...new Map(workOn(task).reviews.map((review) => [review.reviewer, review])).values()],
     commits,
-    diffstat,
+    diffstat: diffstat ?? "",
     diff,
   };
 }
 
 async function readConflicts({ repo, name }: Task) {
-  const forecast = await forecastConflicts(repo, undefined, name);
+  const forecast = await unlessUnfetched(repo, forecastConflicts(repo, undefined, name));
+  if (!forecast) return { base: [], tasks: [], overlaps_only: true as const };
   const base = forecast.base.find(({ task }) => task === name)?.paths ?? [];
   return { base, tasks: rivalsOf(forecast, name), overlaps_only: forecast.overlaps_only };
 }

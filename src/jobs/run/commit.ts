@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { Change } from "../../git/changes.ts";
+import { IN_ENGLISH } from "../../git/environment.ts";
 import { git, gitReason } from "../../git/git.ts";
 import { checkedOutBranch } from "../../git/repo.ts";
 import { eventsAfter } from "../../model/events.ts";
@@ -67,7 +68,7 @@ export async function commitWork(run: Run, task: Task, answer: Answer): Promise<
   // Supervised like the agent, so that a restart never meets a git that is still running.
   const change = async (args: string[], input: string): Promise<void> => {
     const { code, ended, output } = await patiently(run.supervision.signal, () =>
-      runSupervised(["git", ...args], { ...run.supervision, cwd: task.path, input }),
+      runSupervised(["git", ...args], { ...run.supervision, cwd: task.path, env: IN_ENGLISH, input }),
     );
     if (ended === "timeout") throw timedOut(run);
     if (code === 0) return;

@@ -1,6 +1,7 @@
 // The gate's facts as far as they are known without running a check or using the network.
 
 import { hasMergeTree } from "../../git/git.ts";
+import { unlessUnfetched } from "../../git/partial.ts";
 import { openScratch } from "../../git/snapshot.ts";
 import { trialMerge } from "../../git/trial-merge.ts";
 import { knownConflicts, rememberConflicts } from "../../tasks/status/compare.ts";
@@ -24,7 +25,10 @@ export type Terms = {
 export async function offlineFacts(state: TaskState, work: Work, terms: Terms): Promise<GateFacts> {
   const { task, standing } = state;
   const { route, settings, unattended, verify } = terms;
-  const [worktree, conflicts] = await Promise.all([worktreeFacts(state), baseConflicts(state)]);
+  const [worktree, conflicts] = await Promise.all([
+    worktreeFacts(state),
+    unlessUnfetched(task.repo, baseConflicts(state)),
+  ]);
   if (route === "local" && !verify.trusted) {
     const next = "Read them, then allow them with: wt trust";
     worktree.holds.push({ state: "blocked", detail: "the checks in .wt.jsonc are not trusted", next });
@@ -37,7 +41,7 @@ export async function offlineFacts(state: TaskState, work: Work, terms: Terms): 
     base: standing.base?.name ?? task.base ?? "its base",
     requiredReviews: requiredReviews(settings, unattended),
     behind: standing.behind,
-    conflicts,
+    conflicts: conflicts ?? "unknown",
     checks: route === "local" ? localChecks(state, verify.commands) : (seenChecks(task)?.checks ?? []),
     // A person who lands with git alone needs no check; CI that has not reported yet may be about to.
     checksRequired: !settings.allow_no_checks && (unattended || route !== "local"),

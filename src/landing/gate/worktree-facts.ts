@@ -1,4 +1,5 @@
 import type { Span } from "../../git/effect.ts";
+import { howToEnd, inProgress, openOperation } from "../../git/operation.ts";
 import { mainCheckout } from "../../git/repo.ts";
 import { unsharedSubmodules } from "../../git/submodules.ts";
 import { listSome } from "../../platform/text.ts";
@@ -6,7 +7,6 @@ import { readViolations } from "../../tasks/scope-audit.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { restatingAdvice, type Task } from "../../tasks/task.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
-import { openOperation } from "../../tasks/update-checkout.ts";
 import type { RouteName } from "../settings.ts";
 import type { GateFacts, Hold } from "./facts.ts";
 
@@ -41,8 +41,8 @@ function holdsOn({ task, standing, changes }: TaskState): Hold[] {
   if (changes === null && !task.missing) block("git cannot read its folder", "Run: wt doctor");
   const open = openOperation(task);
   if (open) {
-    const next = `Finish it there with git ${open} --continue, or --abort.`;
-    holds.push({ condition: "operation", state: "blocked", detail: `a ${open} is in progress`, next });
+    const next = `Finish it there with ${howToEnd(open)}.`;
+    holds.push({ condition: "operation", state: "blocked", detail: inProgress(open), next });
   } else if (task.checkoutBranch !== task.branch) block(`HEAD is off its branch ${task.branch}`, "Switch back.");
   if (standing.merged === "?") block(standing.why ?? "it has no base", "Merge it with git.");
   return holds;

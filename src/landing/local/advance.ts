@@ -6,7 +6,16 @@ import { readChanges } from "../../git/changes.ts";
 import { untrackedInTheWay } from "../../git/checkout-safety.ts";
 import { git, gitReason, resolveCommit, splitNul } from "../../git/git.ts";
 import { tryLockingGit } from "../../git/locking.ts";
-import { checkoutsOf, coppiceDir, linkedWorktrees, locate, type Repo } from "../../git/repo.ts";
+import { howToEnd, inProgress, openOperation } from "../../git/operation.ts";
+import {
+  checkedOutBranch,
+  checkoutsOf,
+  coppiceDir,
+  isMainCheckoutLost,
+  linkedWorktrees,
+  locate,
+  type Repo,
+} from "../../git/repo.ts";
 import { readRaw } from "../../platform/files.ts";
 import { acquireLock, tryLock } from "../../platform/lock.ts";
 import { withTilde } from "../../platform/paths.ts";
@@ -66,7 +75,16 @@ export async function obstacleTo(repo: Repo, move: Move): Promise<Hold | null> {
   const { branch } = move;
   if (isBeingRebased(repo, branch))
     return { state: "blocked", detail: `${branch} is being rebased`, next: "Finish or abort that rebase." };
+  if (isMainCheckoutLost(repo) && checkedOutBranch(repo.commonDir) === branch) {
+    const detail = `${branch} is checked out in the main checkout, and git does not record where that is`;
+    return { state: "blocked", detail, next: "Run any wt command there once." };
+  }
   const checkout = checkoutWith(repo, branch);
+  const open = checkout && openOperation({ gitDir: locate(checkout)?.gitDir ?? "" });
+  if (open) {
+    const next = `Finish it there with ${howToEnd(open)}.`;
+    return { state: "blocked", detail: `${inProgress(open)} in ${withTilde(checkout)}`, next };
+  }
   const files = checkout ? await filesInTheWay(checkout, move) : [];
   if (!checkout || files.length === 0) return null;
   return {

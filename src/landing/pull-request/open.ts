@@ -1,7 +1,8 @@
 // Pushes a task's branch and opens its pull request.
 
 import { git } from "../../git/git.ts";
-import { defaultBranch, type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
+import { defaultBranch, type Refs, readRefs } from "../../git/refs.ts";
+import { splitRemoteName } from "../../git/remotes.ts";
 import { ensurePull } from "../../github/pulls.ts";
 import { requireGitHubRemote } from "../../github/remote.ts";
 import { cut, plain, redact } from "../../github/text.ts";
@@ -44,7 +45,7 @@ export async function openPull(given: Task, draft: boolean): Promise<{ opened: O
     const cause = `The base of "${name}", ${task.base ?? "the default branch"}, is not a branch on GitHub.`;
     throw failed("no-base", cause, "Push that branch first, or open the pull request with: gh pr create");
   }
-  const { remote, branch: base } = splitRemoteName(upstream);
+  const { remote, branch: base } = splitRemoteName(refs.remotes, upstream);
   const { tip } = state.standing;
   if (!tip || isMerged(state.standing)) {
     const next = state.changes?.length ? "Commit its changes first." : "Commit something there first.";

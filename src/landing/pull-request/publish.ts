@@ -1,7 +1,8 @@
 // Keeps a task and its pull request at the same commit. It asks GitHub nothing when neither has moved.
 
 import { git, gitReason, isAncestor, resolveCommit, tryGit } from "../../git/git.ts";
-import { type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
+import { type Refs, readRefs } from "../../git/refs.ts";
+import { splitRemoteName } from "../../git/remotes.ts";
 import { findOpenPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
 import { takeLease } from "../../model/leases.ts";
@@ -48,7 +49,7 @@ export async function findLinked(task: Task, github: GitHubRemote): Promise<Link
 /** In a fork the base is another project's, where only a person should open a pull request. */
 function requireOwnBase({ repo, name, base }: Task, refs: Refs, { remote }: GitHubRemote): void {
   const upstream = baseUpstream(repo, refs, base);
-  if (!upstream || splitRemoteName(upstream).remote === remote) return;
+  if (!upstream || splitRemoteName(refs.remotes, upstream).remote === remote) return;
   const cause = `The base of "${name}" is ${upstream}, and wt merges only on ${remote}.`;
   throw refused("foreign-base", cause, `Open its pull request there with: wt pr ${name}`);
 }

@@ -1,5 +1,8 @@
 // Which tasks will conflict, uncommitted work included. No worktree, index or branch is written.
+
 import { hasMergeTree } from "../../git/git.ts";
+import { unlessUnfetched } from "../../git/partial.ts";
+import type { Refs } from "../../git/refs.ts";
 import { defaultBranch, readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { openScratch, type Scratch } from "../../git/snapshot.ts";
@@ -19,17 +22,24 @@ export type Forecast = {
   base: { task: string; paths: string[] }[];
   /** Every task that has something to land. */
   order: string[];
-  /** Git is too old for trial merges, so `paths` are those that both sides change. */
+  /** Git is too old for trial merges, or a partial clone lacks their files, so `paths` are those that both sides change. */
   overlaps_only?: true;
 };
 
 export const OVERLAPS_ONLY =
-  "Trial merges need git 2.38, so these are overlaps: files that both sides change, which may still merge cleanly.";
+  "Trial merges need git 2.38 and, in a partial clone, the files of both sides, so these are overlaps: files that both sides change, which may still merge cleanly.";
 
 /** With `only`, the pairs that do not include that task are skipped. */
 export async function forecastConflicts(repo: Repo, known?: TaskState[], only?: string): Promise<Forecast> {
-  using scratch = openScratch(repo);
   const [states, refs, canMerge] = await Promise.all([known ?? readStates(repo), readRefs(repo), hasMergeTree()]);
+  const attempt = (merges: boolean): Promise<Forecast> => forecast(repo, { states, refs, canMerge: merges, only });
+  return (canMerge && (await unlessUnfetched(repo, attempt(true)))) || attempt(false);
+}
+
+type Inputs = { states: TaskState[]; refs: Refs; canMerge: boolean; only: string | undefined };
+
+async function forecast(repo: Repo, { states, refs, canMerge, only }: Inputs): Promise<Forecast> {
+  using scratch = openScratch(repo);
   const targets = new Map(
     states.map(({ task }) => [task.name, baseBranch(repo, refs, task.base) ?? defaultBranch(repo, refs)]),
   );

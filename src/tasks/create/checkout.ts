@@ -28,9 +28,7 @@ export async function addWorktree(
 ): Promise<string> {
   const { branch, isNew, track, commit } = start;
   // Without --no-track a branch from origin/main would follow it, and a bare push could reach main.
-  const what = isNew
-    ? [track ? "--track" : "--no-track", "-b", branch, "--", path, track ?? commit]
-    : ["--", path, branch];
+  const what = isNew ? ["--no-track", "-b", branch, "--", path, commit] : ["--", path, branch];
   using _lock = await lockWorktrees(repo);
   if (isNew && (await hasBranch(repo, branch))) {
     throw failed(
@@ -41,6 +39,11 @@ export async function addWorktree(
   }
   if (isNew) onNewBranch();
   await git(from, ["worktree", "add", "--quiet", "--no-checkout", ...what]);
+  if (track) {
+    // Git's own --track refuses a branch that the clone's refspec leaves out.
+    await git(from, ["config", `branch.${branch}.remote`, track.remote]);
+    await git(from, ["config", `branch.${branch}.merge`, `refs/heads/${track.branch}`]);
+  }
   const gitDir = locate(path)?.gitDir ?? "";
   shareFilterKeys(repo, gitDir);
   if (config.get("core.sparsecheckout") === "true") await inheritSparseness(from, path, gitDir, config);

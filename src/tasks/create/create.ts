@@ -3,6 +3,7 @@
 import { join, resolve } from "node:path";
 import { readGitConfig } from "../../git/git.ts";
 import type { Refs } from "../../git/refs.ts";
+import { readRemotes } from "../../git/remotes.ts";
 import { linkedWorktrees, locate, mainCheckout, type Repo } from "../../git/repo.ts";
 import { recordRepo } from "../../model/repos.ts";
 import { blankTask, changeTask, insertTask, NO_DETAILS, storedTaskNamed, type TaskDetails } from "../../model/tasks.ts";
@@ -122,9 +123,10 @@ export function worktreesFolder(repo: Repo, config: GitConfig): string {
 
 /** A typed name must be free; a derived one gets a number until it is. */
 async function claimName(repo: Repo, request: CreateRequest): Promise<{ name: string; lock: Disposable }> {
-  const source = request.pullRequest
-    ? `pr ${request.pullRequest}`
-    : (request.existingBranch?.replace(/^(wt|origin)\//, "") ?? request.brief);
+  const { pullRequest, existingBranch: branch, brief } = request;
+  const prefixes = branch ? [BRANCH_PREFIX, ...(await readRemotes(repo)).names.map((name) => `${name}/`)] : [];
+  const prefix = prefixes.find((each) => branch?.startsWith(each));
+  const source = pullRequest ? `pr ${pullRequest}` : (branch?.slice(prefix?.length) ?? brief);
   const wanted =
     request.name === undefined ? nameFrom(source ?? "") || timestampName(new Date()) : checkedName(request.name);
   for (let count = 1; ; count++) {

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { git } from "../../git/git.ts";
+import { linkWorktree } from "../../git/links.ts";
 import { mainCheckout } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
-import { listFolder, writeAtomic } from "../../platform/files.ts";
+import { listFolder } from "../../platform/files.ts";
 import { copyIncluded, fingerprints, includedFiles } from "../included.ts";
 import { lockTask } from "../recovery.ts";
 import { type Task, updateTask } from "../task.ts";
@@ -21,7 +22,7 @@ export async function recreateFolder(task: Task, askTrust?: AskTrust): Promise<P
     );
   }
   mkdirSync(task.path, { recursive: true });
-  writeAtomic(join(task.path, ".git"), `gitdir: ${task.gitDir}\n`);
+  linkWorktree(task.repo, task.path, task.gitDir);
   const hasIndex = existsSync(join(task.gitDir, "index"));
   await git(task.path, hasIndex ? ["checkout-index", "--all", "--index"] : ["read-tree", "--reset", "-u", "HEAD"]);
   const source = mainCheckout(task.repo);

@@ -1,9 +1,13 @@
 import { git, gitReason, resolveCommit, tryGitRemote } from "../../git/git.ts";
-import { defaultBranch, localBranch, type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
+import { branchInTheWay, defaultBranch, localBranch, type Refs, readRefs, remoteBranch } from "../../git/refs.ts";
+import type { RemoteBranch } from "../../git/remotes.ts";
+import { splitRemoteName } from "../../git/remotes.ts";
 import { checkedOutBranch, checkoutOf, locate, type Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
+import { shellQuote } from "../../platform/shell-quote.ts";
 import { didYouMean } from "../../platform/suggest.ts";
-import { baseUpstream, fetchBranch, freshestTip } from "../base.ts";
+import { baseBranch, baseUpstream, freshestTip } from "../base.ts";
+import { FIRST_FETCH_MS, fetchBase, fetchBranch, fetchDefault, guessRemarks } from "../fetch.ts";
 import { findTask } from "../task.ts";
 
 export type StartRequest = {
@@ -22,7 +26,7 @@ export type StartPoint = {
   /** The branch is made now. */
   isNew: boolean;
   /** The remote branch that a new one follows. */
-  track: string | null;
+  track: RemoteBranch | null;
   commit: string;
   base: string;
   /** Where `commit` leaves the base; null when they share no history. */
@@ -38,30 +42,33 @@ export async function findStartPoint(
   branch: string,
   request: StartRequest,
 ): Promise<StartPoint> {
-  let refs = await readRefs(repo);
-  const remarks: string[] = [];
-  const base = await nameBase(repo, from, refs, request.base);
-  const upstream = request.fetch ? baseUpstream(repo, refs, base) : undefined;
-  if (upstream) remarks.push(...(await fetchBranch(repo, upstream)));
-  const pull = request.pullRequest === undefined ? null : await fetchPullRequest(repo, request.pullRequest, base);
-  const existing = pull?.branch ?? request.existingBranch;
-  const fetchesBranch =
-    existing !== undefined && (pull || (request.fetch && !localBranch(refs, existing) && refs.size > 0));
-  if (fetchesBranch) await fetchBranch(repo, refs.has(`refs/remotes/${existing}`) ? existing : `origin/${existing}`);
-  if (upstream || fetchesBranch) refs = await readRefs(repo);
-
+  const { base, remarks, ...found } = await findBase(repo, from, request);
+  let { refs } = found;
   const tip = request.base === undefined ? await freshestTip(repo, refs, base) : localBranch(refs, base);
   const baseCommit = tip?.commit ?? (await resolveCommit(from, base)) ?? (await freshestTip(repo, refs, base))?.commit;
-  if (!baseCommit) throw unknownRef(`There is no base "${base}".`, base, refs);
+  if (!baseCommit) throw unknownRef(`There is no base "${base}".`, base, refs, found.failure);
+
+  const pull = request.pullRequest === undefined ? null : await fetchPullRequest(repo, refs, request.pullRequest, base);
+  const existing = pull?.branch ?? request.existingBranch;
+  let failure: string | null = null;
+  if (existing !== undefined && (pull || (request.fetch && !localBranch(refs, existing)))) {
+    failure = await fetchNamed(repo, refs, existing);
+    refs = await readRefs(repo);
+  }
 
   const startingAt = async (place: Pick<StartPoint, "branch" | "isNew" | "track" | "commit">): Promise<StartPoint> => {
+    const clash = place.isNew && branchInTheWay(refs, place.branch);
+    if (clash) {
+      const cause = `Git cannot make the branch ${place.branch} while there is a branch ${clash}.`;
+      throw failed("branch-exists", cause, `Rename that one: git branch -m ${shellQuote(clash)} <name>`);
+    }
     const fork =
       place.commit === baseCommit
         ? baseCommit
         : await git(repo.root, ["merge-base", baseCommit, place.commit]).catch(() => null);
     return { ...place, base, fork, refs, remarks };
   };
-  if (existing !== undefined) return startingAt(adoptBranch(repo, refs, existing));
+  if (existing !== undefined) return startingAt(adoptBranch(repo, refs, existing, failure));
   if (localBranch(refs, branch)) {
     throw failed(
       "branch-exists",
@@ -70,6 +77,42 @@ export async function findStartPoint(
     );
   }
   return startingAt({ branch, isNew: true, track: null, commit: pull?.commit ?? request.startAt ?? baseCommit });
+}
+
+/** `failure` is why a base that is not here could not be fetched. */
+type Base = { base: string; refs: Refs; remarks: string[]; failure?: string | null };
+
+async function findBase(repo: Repo, from: string, request: StartRequest): Promise<Base> {
+  const before = await readRefs(repo);
+  if (request.base === undefined) {
+    const { refs, remarks } = request.fetch ? await fetchDefault(repo, before) : { refs: before, remarks: [] };
+    const base = await nameBase(repo, from, refs, undefined);
+    return { base, refs, remarks: [...remarks, ...guessRemarks(repo, refs)] };
+  }
+  const named = await nameBase(repo, from, before, request.base);
+  const isHere = baseBranch(repo, before, named) !== null || (await resolveCommit(from, named)) !== null;
+  const remarks = request.fetch && isHere ? await fetchBase(repo, before, named) : null;
+  if (isHere) return { base: named, refs: remarks ? await readRefs(repo) : before, remarks: remarks ?? [] };
+  const failure = request.fetch ? await fetchNamed(repo, before, named) : null;
+  const refs = await readRefs(repo);
+  const base = baseBranch(repo, refs, named) === null ? (remoteBranch(refs, named)?.name ?? named) : named;
+  return { base, refs, remarks: [], failure };
+}
+
+/** Fetches a branch given with its remote or without, from the first remote that has it. Returns why it could not. */
+async function fetchNamed(repo: Repo, refs: Refs, name: string): Promise<string | null> {
+  const known = remoteBranch(refs, name);
+  if (known) return fetchBranch(repo, refs, known.name);
+  const { names, main } = refs.remotes;
+  const remotes = main === null ? [] : [...new Set([main, ...names])];
+  const isQualified = names.some((remote) => name.startsWith(`${remote}/`));
+  let first: string | null = null;
+  for (const candidate of [...(isQualified ? [name] : []), ...remotes.map((remote) => `${remote}/${name}`)]) {
+    const failure = await fetchBranch(repo, refs, candidate, FIRST_FETCH_MS);
+    if (failure === null) return null;
+    first ??= failure;
+  }
+  return first;
 }
 
 /** A name such as `HEAD~2` moves with the caller, so its commit is recorded instead. */
@@ -84,9 +127,15 @@ async function nameBase(repo: Repo, from: string, refs: Refs, requested: string 
   throw failed("no-commit", `${repo.root} has no commit yet.`, 'Commit first: git commit --allow-empty -m "Start"');
 }
 
-function adoptBranch(repo: Repo, refs: Refs, name: string): Pick<StartPoint, "branch" | "isNew" | "track" | "commit"> {
-  const remote = refs.get(`refs/remotes/${name}`) ?? refs.get(`refs/remotes/origin/${name}`);
-  const branch = remote && !localBranch(refs, name) ? splitRemoteName(remote.name).branch : name;
+function adoptBranch(
+  repo: Repo,
+  refs: Refs,
+  name: string,
+  failure: string | null,
+): Pick<StartPoint, "branch" | "isNew" | "track" | "commit"> {
+  const remote = remoteBranch(refs, name);
+  const track = remote ? splitRemoteName(refs.remotes, remote.name) : null;
+  const branch = track && !localBranch(refs, name) ? track.branch : name;
   const local = localBranch(refs, branch);
   const holder = checkoutOf(repo, branch);
   if (holder)
@@ -96,38 +145,57 @@ function adoptBranch(repo: Repo, refs: Refs, name: string): Pick<StartPoint, "br
       `Work there, or start from it with --base ${branch}`,
     );
   if (local) return { branch, isNew: false, track: null, commit: local.commit };
-  if (remote) return { branch, isNew: true, track: remote.name, commit: remote.commit };
-  throw unknownRef(`There is no branch "${name}".`, name, refs);
+  if (remote) return { branch, isNew: true, track, commit: remote.commit };
+  throw unknownRef(`There is no branch "${name}".`, name, refs, failure);
 }
 
+/** In a fork a pull request is on the remote that the base follows, so that is asked next. */
+async function fetchPullRequest(repo: Repo, refs: Refs, number: number, base: string): Promise<Pull> {
+  const upstream = baseUpstream(repo, refs, base);
+  const { main, names } = refs.remotes;
+  const candidates = [main, upstream && splitRemoteName(refs.remotes, upstream).remote, "upstream"];
+  const remotes = [...new Set(candidates.flatMap((name) => (name && names.includes(name) ? name : [])))];
+  if (remotes.length === 0)
+    throw failed(
+      "fetch-failed",
+      `Could not fetch pull request ${number}: there is no remote.`,
+      "Add one: git remote add",
+    );
+  for (const remote of remotes) {
+    const pull = await fetchPullFrom(repo, remote, number, base);
+    if (pull) return pull;
+  }
+  throw failed("no-pull-request", `${remotes.join(" or ")} has no pull request ${number}.`, "Check the number.");
+}
+
+/** `branch` has its remote's name in front. */
+type Pull = { commit: string; branch?: string };
+
 /** With git alone: a pull request's head is a ref on the remote, and its branch is the one at the same commit. */
-async function fetchPullRequest(
-  repo: Repo,
-  number: number,
-  base: string,
-): Promise<{ commit: string; branch?: string }> {
+async function fetchPullFrom(repo: Repo, remote: string, number: number, base: string): Promise<Pull | null> {
   const head = `refs/pull/${number}/head`;
-  const listing = await tryGitRemote(repo.root, ["ls-remote", "origin", head, "refs/heads/*"], 30_000);
+  const listing = await tryGitRemote(repo.root, ["ls-remote", "--", remote, head, "refs/heads/*"], 30_000);
   const lines = listing.stdout.split("\n").map((line) => line.split("\t"));
   const commit = lines.find(([, name]) => name === head)?.[0];
   const fetched = commit
-    ? await tryGitRemote(repo.root, ["fetch", "--quiet", "--no-tags", "origin", head], 300_000)
+    ? await tryGitRemote(repo.root, ["fetch", "--quiet", "--no-tags", "--", remote, head], 300_000)
     : listing;
   if (fetched.code !== 0) {
     throw failed(
       "fetch-failed",
       `Could not fetch pull request ${number}: ${gitReason(fetched.stderr)}`,
-      "Check the remote origin and the network.",
+      `Check the remote ${remote} and the network.`,
     );
   }
-  if (!commit) throw failed("no-pull-request", `origin has no pull request ${number}.`, "Check the number.");
+  if (!commit) return null;
   const branches = lines.flatMap(([id, name = ""]) =>
     id === commit && name !== head ? [name.replace("refs/heads/", "")] : [],
   );
-  return { commit, branch: branches.length === 1 && branches[0] !== base ? branches[0] : undefined };
+  return { commit, branch: branches.length === 1 && branches[0] !== base ? `${remote}/${branches[0]}` : undefined };
 }
 
-function unknownRef(message: string, name: string, refs: Refs): Error {
+function unknownRef(message: string, name: string, refs: Refs, failure?: string | null): Error {
   const names = [...refs.values()].map((ref) => ref.name);
-  return failed("no-ref", message, didYouMean(name, names, "See the branches with: git branch --all"));
+  const cause = failure ? `${message} Fetching it failed: ${failure}` : message;
+  return failed("no-ref", cause, didYouMean(name, names, "See the branches with: git branch --all"));
 }

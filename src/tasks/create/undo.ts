@@ -27,7 +27,9 @@ export async function undoCreate(
   if (gitDir || listFolder(orphan).every((name) => name === "locked")) removeTree(gitDir ?? orphan);
   removeEmptyFolder(dirname(path));
   if (newBranch) {
-    rmSync(join(repo.commonDir, "refs/heads", `${newBranch}.lock`), { force: true });
+    // A file may stand where its folder would be: another branch, or reftable's placeholder.
+    const lock = join(repo.commonDir, "refs/heads", `${newBranch}.lock`);
+    if (existsSync(lock)) rmSync(lock, { force: true });
     await tryGit(repo.root, ["update-ref", "-d", `refs/heads/${newBranch}`, commit]);
   }
   const id = task ?? recordAt(path)?.id;

@@ -1,8 +1,11 @@
 // Once a worktree's git folder is on the shelf, git no longer sees the objects that it names. Refs stand in for it.
-import { readdirSync, statSync } from "node:fs";
+
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { OFFLINE } from "../../git/environment.ts";
 import { git } from "../../git/git.ts";
 import { lockingGit } from "../../git/locking.ts";
+import { readReflog } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repo.ts";
 import { listFolder, readRaw } from "../../platform/files.ts";
 import { keepLfsContent } from "./lfs.ts";
@@ -13,8 +16,16 @@ const NAMING_FILES = /^(HEAD|(?!FETCH)[A-Z_]+_HEAD|MERGE_AUTOSTASH|AUTO_MERGE|BI
 const NAMING_FOLDERS = ["logs", "refs", "rebase-merge", "rebase-apply", "sequencer"];
 /** A whole id, or the short one of a step that is still to do. */
 const OBJECT_ID = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b|(?<=^(?:pick|revert) )[0-9a-f]{4,}\b/gm;
-/** In a partial clone, asking after an object would otherwise fetch it. */
-const OFFLINE = { GIT_NO_LAZY_FETCH: "1" };
+/** With reftable, these are in no file of their own. */
+const OWN_REFS = [
+  "ORIG_HEAD",
+  "CHERRY_PICK_HEAD",
+  "REVERT_HEAD",
+  "REBASE_HEAD",
+  "BISECT_HEAD",
+  "MERGE_AUTOSTASH",
+  "AUTO_MERGE",
+];
 
 /** Points refs at everything that only the task holds on to, so that `git gc` spares it and `git fsck` finds it. */
 export async function pinObjects(repo: Repo, kept: Kept): Promise<void> {
@@ -64,6 +75,17 @@ function namedObjects(repo: Repo, { id, gitDir }: Kept): string[] {
   return [...files, keptPath(repo, id, "reflog")].flatMap((file) => readRaw(file)?.match(OBJECT_ID) ?? []);
 }
 
+async function namedInTables(repo: Repo, { gitDir, record }: Kept): Promise<string[]> {
+  if (!existsSync(join(gitDir, "reftable"))) return [];
+  const folders = ["refs/bisect", "refs/worktree", "refs/rewritten"];
+  const [refs, ...logs] = await Promise.all([
+    git(repo.root, ["--git-dir", gitDir, "for-each-ref", "--format=%(objectname)", ...folders]),
+    readReflog(repo, gitDir, "HEAD"),
+    record.branch === null ? [] : readReflog(repo, repo.commonDir, `refs/heads/${record.branch}`),
+  ]);
+  return [...OWN_REFS, ...(refs.match(OBJECT_ID) ?? []), ...logs.flat().map(({ commit }) => commit)];
+}
+
 /**
  * What the branch and HEAD do not lead to, of the objects named and of those in the index: staged content, cached
  * trees and the sides of resolved conflicts. A commit that another of them leads to is left out.
@@ -71,7 +93,9 @@ function namedObjects(repo: Repo, { id, gitDir }: Kept): string[] {
 async function unreachedObjects(repo: Repo, kept: Kept): Promise<string[]> {
   const { gitDir, branchCommit, headCommit } = kept;
   const pinned = [branchCommit, headCommit].flatMap((tip) => (tip ? [`^${tip}`, `^${tip}^{tree}`] : []));
-  const input = [...new Set([...namedObjects(repo, kept), ...pinned]), ""].join("\n");
+  const input = [...new Set([...namedObjects(repo, kept), ...(await namedInTables(repo, kept)), ...pinned]), ""].join(
+    "\n",
+  );
   const what = ["--objects", "--filter=tree:0", "--no-object-names", "--parents", "--missing=allow-any"];
   const from = ["--ignore-missing", "--single-worktree", "--indexed-objects", "--stdin"];
   const output = await git(repo.root, ["--git-dir", gitDir, "rev-list", ...what, ...from], { input, env: OFFLINE });

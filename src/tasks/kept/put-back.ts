@@ -4,11 +4,13 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { resolveCommit } from "../../git/git.ts";
+import { linksBetween } from "../../git/links.ts";
 import { lockingGit, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
-import { locate, type Repo } from "../../git/repo.ts";
+import { linkOf, locate, type Repo } from "../../git/repo.ts";
 import { asWtError, failed, refused, type WtError } from "../../platform/errors.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
+import { realPath } from "../../platform/paths.ts";
 import { lockWorktrees, type PendingRestore } from "../journal.ts";
 import { noteRestored } from "./record.ts";
 import { refill } from "./refill.ts";
@@ -35,7 +37,7 @@ export async function finishRestore(repo: Repo, target: PendingRestore): Promise
   let kept = readKept(repo, id);
   if (kept) {
     const tree = keptTree(repo, kept);
-    const isInPlace = readRaw(join(target.path, ".git")) === `gitdir: ${target.gitDir}\n` && !existsSync(target.gitDir);
+    const isInPlace = linkOf(target.path) === realPath(target.gitDir) && !existsSync(target.gitDir);
     const hasLeft = !existsSync(keptPath(repo, id, "git")) || (!tree && existsSync(join(target.path, ".git")));
     if (!isInPlace && !hasLeft) {
       const made: string[] = [];
@@ -91,7 +93,7 @@ async function restoreBranchState(repo: Repo, kept: Kept, { branch }: PendingRes
 }
 
 function placeTree(repo: Repo, { id, record }: Kept, tree: string, { path, gitDir }: PendingRestore): void {
-  pointAt(tree, gitDir);
+  pointAt(tree, linksBetween(repo, path, gitDir).toGitDir);
   mkdirSync(dirname(path), { recursive: true });
   if (tryRename(tree, path)) return;
   const transit = transitPath(record.path, id);
@@ -107,10 +109,11 @@ async function placeGitFolder(repo: Repo, kept: Kept, target: PendingRestore): P
   using _lock = await lockWorktrees(repo);
   // Another worktree may have taken the name since it was chosen.
   const gitDir = freeGitDir(repo, basename(target.gitDir));
-  if (gitDir !== target.gitDir) pointAt(target.path, gitDir);
+  const { toGitDir, toFolder } = linksBetween(repo, target.path, gitDir);
+  if (gitDir !== target.gitDir) pointAt(target.path, toGitDir);
   await repoint(repo, kept, { ...target, gitDir });
   writeAtomic(join(keptGit, "commondir"), "../..\n");
-  writeAtomic(join(keptGit, "gitdir"), `${join(target.path, ".git")}\n`);
+  writeAtomic(join(keptGit, "gitdir"), `${toFolder}\n`);
   mkdirSync(dirname(gitDir), { recursive: true });
   renameSync(keptGit, gitDir);
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { localBranch, readRefs } from "../../git/refs.ts";
+import { branchInTheWay, localBranch, readRefs } from "../../git/refs.ts";
 import { checkoutOf, type Repo } from "../../git/repo.ts";
 import { storedTaskNamed } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
@@ -118,7 +118,10 @@ async function findObstacle(repo: Repo, kept: Kept, { name, path, branch }: Pend
   if (storedTaskNamed(repo.root, name)?.phase === "planned") return `a task named "${name}" is planned`;
   if (findTask(repo, name)) return `a task named "${name}" exists`;
   if (listFolder(path).length > 0) return `${path} exists`;
-  const current = localBranch(await readRefs(repo), branch);
+  const refs = await readRefs(repo);
+  const clash = branch !== null && branchInTheWay(refs, branch);
+  if (clash) return `git cannot have ${branch} beside the branch ${clash}`;
+  const current = localBranch(refs, branch);
   if (!current || branch === null) return null;
   if (current.commit !== kept.branchCommit) return `the branch ${branch} now points at another commit`;
   const holder = kept.checkoutBranch === kept.record.branch && checkoutOf(repo, branch);

@@ -2,12 +2,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readChanges } from "../../git/changes.ts";
 import { resolveCommit, tryGit, tryGitRemote } from "../../git/git.ts";
-import { defaultBranch, type Refs, readRefs, splitRemoteName } from "../../git/refs.ts";
+import { defaultBranch, type Refs, readRefs } from "../../git/refs.ts";
+import { splitRemoteName } from "../../git/remotes.ts";
 import { checkoutsOf, linkedWorktrees, mainCheckout } from "../../git/repo.ts";
 import { emptyTree, unsharedSubmodules } from "../../git/submodules.ts";
 import type { Holder } from "../../model/leases.ts";
 import { occupantsOf } from "../../model/leases.ts";
 import { isWithin, realPath } from "../../platform/paths.ts";
+import { isOnUntracked } from "../fetch.ts";
 import { includedFiles } from "../included.ts";
 import type { Contents } from "../kept/keep.ts";
 import type { Kept } from "../kept/shelf.ts";
@@ -71,7 +73,8 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
       : task.checkoutBranch
         ? `on ${task.checkoutBranch}`
         : `detached at ${head?.commit.slice(0, 7)}`,
-    unsavedCommits: standing.merged === "no" && (waived || !(await isPushed(task, standing))) ? standing.why : null,
+    unsavedCommits:
+      standing.merged === "no" && (waived || !(await isPushed(task, standing, refs))) ? standing.why : null,
     uncomparable: standing.merged === "?" ? standing.why : null,
     unsharedSubmodules: await submodulesAtRisk(task, standing),
   };
@@ -94,7 +97,7 @@ async function submodulesAtRisk(task: Task, { tip }: Standing): Promise<string[]
 }
 
 /** A remote-tracking ref can outlive its branch, so the remote is asked too. Offline, the ref is believed. */
-async function isPushed({ repo }: Task, { tip }: Standing): Promise<boolean> {
+async function isPushed({ repo, branch: own }: Task, { tip }: Standing, refs: Refs): Promise<boolean> {
   const { stdout } = await tryGit(repo.root, [
     "for-each-ref",
     "--format=%(refname:lstrip=2)",
@@ -102,7 +105,7 @@ async function isPushed({ repo }: Task, { tip }: Standing): Promise<boolean> {
     "refs/remotes",
   ]);
   for (const name of stdout.split("\n").filter(Boolean).slice(0, 5)) {
-    const { remote, branch } = splitRemoteName(name);
+    const { remote, branch } = splitRemoteName(refs.remotes, name);
     const NO_SUCH_REF = 2;
     if (
       (await tryGitRemote(repo.root, ["ls-remote", "--exit-code", "--", remote, `refs/heads/${branch}`])).code !==
@@ -110,5 +113,5 @@ async function isPushed({ repo }: Task, { tip }: Standing): Promise<boolean> {
     )
       return true;
   }
-  return false;
+  return tip !== null && isOnUntracked(repo, refs, tip.commit, own);
 }

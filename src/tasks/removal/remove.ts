@@ -3,7 +3,7 @@
 import { obstacleToLease, takeLease } from "../../model/leases.ts";
 import { refused } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { baseUpstream, fetchBranch } from "../base.ts";
+import { fetchBase } from "../fetch.ts";
 import { shelve } from "../kept/keep.ts";
 import { dropExpired, dropKept, type KeptSummary, summarizeKept } from "../kept/shelf.ts";
 import { stowPostponed } from "../kept/slim.ts";
@@ -74,18 +74,17 @@ export async function removeTask(named: Task, options: RemoveOptions = {}): Prom
 export async function requireRemovable(task: Task, options: InspectOptions): Promise<Inspection> {
   let inspection = await inspectTask(task, options);
   let obstacles = removalObstacles(inspection.facts, options);
-  let offline: string[] = [];
-  const upstream = baseUpstream(task.repo, inspection.refs, task.base);
-  if (upstream && obstacles.length > 0 && obstacles.every(({ code }) => code === "unmerged")) {
-    // The merge may have happened on the remote since the last fetch.
-    offline = await fetchBranch(task.repo, upstream);
+  // The merge may have happened on the remote since the last fetch.
+  const mayHaveLanded = obstacles.length > 0 && obstacles.every(({ code }) => code === "unmerged");
+  const offline = mayHaveLanded ? await fetchBase(task.repo, inspection.refs, task.base) : null;
+  if (offline) {
     inspection = await inspectTask(task, options);
     obstacles = removalObstacles(inspection.facts, options);
   }
   const [first] = obstacles;
   if (!first) return inspection;
   const reasons = obstacles.map(({ reason }) => reason).join("; ");
-  throw refused(first.code, [`Kept "${task.name}": ${reasons}.`, ...offline].join(" "), first.next);
+  throw refused(first.code, [`Kept "${task.name}": ${reasons}.`, ...(offline ?? [])].join(" "), first.next);
 }
 
 /** Each of several is judged before the first goes, so a refusal removes none. */

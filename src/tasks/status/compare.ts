@@ -1,5 +1,6 @@
 import { readEdits } from "../../git/effect.ts";
-import { mergeBase } from "../../git/git.ts";
+import { git, mergeBase } from "../../git/git.ts";
+import { unlessUnfetched } from "../../git/partial.ts";
 import { stateIsWritable, store } from "../../platform/store/store.ts";
 import { isHeld } from "./proof.ts";
 import { type Divergence, readDivergence, type Sides, type Start } from "./start.ts";
@@ -7,8 +8,11 @@ import { type Divergence, readDivergence, type Sides, type Start } from "./start
 /**
  * How a task stands against a base. `ancestor`: the base contains its commits. `squashed`: the base holds its changes
  * under other commits. `empty`: its commits add up to no change, which proves nothing. `unrelated`: no shared history.
+ * `unfetched`: a partial clone lacks the files to compare.
  */
-export type Comparison = Divergence & { verdict: "ancestor" | "squashed" | "unmerged" | "empty" | "unrelated" };
+export type Comparison = Divergence & {
+  verdict: "ancestor" | "squashed" | "unmerged" | "empty" | "unrelated" | "unfetched";
+};
 
 type Row = Omit<Comparison, "start"> & { start: string };
 type Key = [tip: string, base: string, context: string];
@@ -23,8 +27,8 @@ export async function compareCommits(sides: Sides): Promise<Comparison> {
     .query<Row, Key>("SELECT ahead, behind, verdict, start FROM comparisons WHERE tip = ? AND base = ? AND context = ?")
     .get(...key);
   if (cached) return { ...cached, start: JSON.parse(cached.start) };
-  const { shared, ...divergence } = await readDivergence(sides);
-  const comparison = { ...divergence, verdict: await verdictOn(sides, divergence, shared) };
+  const comparison = await unlessUnfetched(task.repo, compareContent(sides));
+  if (!comparison) return countCommits(sides);
   // A shallow clone finds its shared history when it is deepened.
   if (comparison.verdict !== "unrelated") remember(key, comparison);
   return comparison;
@@ -45,6 +49,18 @@ export function rememberConflicts(tip: string, base: string, start: Start | null
 
 export function forgetComparisons(): void {
   store().run("DELETE FROM comparisons");
+}
+
+async function compareContent(sides: Sides): Promise<Comparison> {
+  const { shared, ...divergence } = await readDivergence(sides);
+  return { ...divergence, verdict: await verdictOn(sides, divergence, shared) };
+}
+
+/** Without the files nothing proves that the work is in the base, which may have taken it back. */
+async function countCommits({ task, tip, base }: Sides): Promise<Comparison> {
+  const counts = await git(task.repo.root, ["rev-list", "--left-right", "--count", `${tip}...${base.commit}`, "--"]);
+  const [ahead = 0, behind = 0] = counts.split("\t").map(Number);
+  return { ahead, behind, verdict: ahead === 0 && tip === task.fork ? "ancestor" : "unfetched", start: null };
 }
 
 async function verdictOn(

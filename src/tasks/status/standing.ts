@@ -1,4 +1,5 @@
 import { tryGit } from "../../git/git.ts";
+import { isShallow } from "../../git/partial.ts";
 import { localBranch, type Refs } from "../../git/refs.ts";
 import { counted } from "../../platform/text.ts";
 import { baseTips, type Tip } from "../base.ts";
@@ -37,7 +38,7 @@ export async function readStanding(task: Task, refs: Refs): Promise<Standing> {
     return { tip, base: bases[0] ?? null, ahead: null, behind: null, start: null, merged: "?", why };
   }
   const { base, ahead, behind, start } = side;
-  return { tip, base, ahead, behind, start, ...mergedState(side, base.name) };
+  return { tip, base, ahead, behind, start, ...mergedState(task, side, base.name) };
 }
 
 /** Against one side of its base, or what that side is about to become. */
@@ -80,7 +81,11 @@ function nearestSide<Side extends Comparison & { base: Tip }>(sides: Side[], nam
   return sides.toSorted((a, b) => landed(b) - landed(a) || a.ahead - b.ahead || (pinned ? 0 : b.behind - a.behind))[0];
 }
 
-function mergedState({ verdict, ahead, start }: Comparison, base: string): Pick<Standing, "merged" | "why"> {
+function mergedState(
+  { repo }: Task,
+  { verdict, ahead, start }: Comparison,
+  base: string,
+): Pick<Standing, "merged" | "why"> {
   switch (verdict) {
     case "ancestor":
       return { merged: "yes", why: null };
@@ -92,7 +97,11 @@ function mergedState({ verdict, ahead, start }: Comparison, base: string): Pick<
       return { merged: "no", why: `${counted(ahead, "commit")} not in ${base}` };
     case "empty":
       return { merged: "no", why: `${counted(ahead, "commit")} not in ${base}, adding up to no change` };
-    case "unrelated":
-      return { merged: "?", why: `it shares no history with ${base}` };
+    case "unfetched":
+      return { merged: "no", why: `this partial clone lacks the files to tell whether ${base} has its changes` };
+    case "unrelated": {
+      const remedy = isShallow(repo) ? " in this shallow clone (git fetch --unshallow gets the rest)" : "";
+      return { merged: "?", why: `it shares no history with ${base}${remedy}` };
+    }
   }
 }
