@@ -24,6 +24,7 @@ import { taskSettings } from "../settings.ts";
 import { findTask, type Task, updateTask } from "../task.ts";
 import type { AskTrust } from "../trust.ts";
 import { addWorktree, checkOut, type GitConfig, runPostCheckout } from "./checkout.ts";
+import { ignoredHooks, remarkOnDifferences } from "./differences.ts";
 import { type Prepared, runSetup } from "./prepare.ts";
 import { findStartPoint, type StartPoint, type StartRequest } from "./start-point.ts";
 import { undoCreate } from "./undo.ts";
@@ -99,7 +100,7 @@ export async function createTask(repo: Repo, request: CreateRequest): Promise<Cr
     });
     stampWorktree(gitDir, record);
     const checkout = await checkOut(path, config);
-    copied = copyIncluded(included, mainCheckout(repo), path);
+    copied = copyIncluded([...included, ...(await ignoredHooks(repo, config))], mainCheckout(repo), path);
     const made = { ...record, repo, gitDir, checkoutBranch: start.branch, missing: false };
     task = updateTask(made, { stamped: true, checkout, baseline: fingerprints(path, copied) });
     signals.check();
@@ -112,7 +113,10 @@ export async function createTask(repo: Repo, request: CreateRequest): Promise<Cr
 
   const hookRemarks = await runPostCheckout(repo, from, path, start.commit, config);
   const prepared = await runSetup(task, request.askTrust);
-  const remarks = [...recovered, ...start.remarks, ...hookRemarks, ...prepared.remarks];
+  // A set-up that did not finish has its own remark, and may be the remedy.
+  const isSetUp = prepared.setup === "none" || prepared.setup === "ran";
+  const differences = isSetUp ? remarkOnDifferences(repo, path, config) : [];
+  const remarks = [...recovered, ...start.remarks, ...hookRemarks, ...prepared.remarks, ...differences];
   return { ...prepared, remarks, copied, refs: start.refs, commit: start.commit };
 }
 
