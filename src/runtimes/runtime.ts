@@ -1,5 +1,7 @@
 // What `wt` needs to know about an agent CLI. An optional member is a capability, which callers ask for in place of a name.
 
+import type { Repo } from "../git/repo.ts";
+import type { Environment } from "../platform/process.ts";
 import type { Screen } from "../platform/terminal.ts";
 import { DIALECTS } from "./dialects.ts";
 import type { PluginHost } from "./plugin-host.ts";
@@ -110,7 +112,12 @@ export type Interactive = {
   findSession(cwd: string, since: Date, known: string | null): string | null;
   /** The arguments that hand an open session a message, with no key typed. */
   queue?(session: string, text: string): string[];
+  /** For a CLI that runs commands in a sandbox: makes git work there, until the result is disposed of. */
+  openSandbox?(checkout: Sandboxed): Promise<Sandbox>;
 };
+
+export type Sandboxed = { repo: Repo; path: string; gitDir: string };
+export type Sandbox = AsyncDisposable & { writable: string[]; env: Environment };
 
 /** `draft` is what has been typed, from the start of the box to the cursor's line. */
 export type Prompt = { draft: string; empty: boolean; busy: boolean };

@@ -1,6 +1,5 @@
 // Starts a task's agent on this terminal, with its brief the first time and resuming that session afterwards.
 
-import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "unbash";
 import { runKey, runnerOf, takeLease } from "../model/leases.ts";
@@ -41,15 +40,17 @@ export async function runAgent(
   const task = updateTask(before, edit);
   const extraWritable = await prepare(task);
   const runtime = RUNTIMES[agent].interactive;
+  await using sandbox = await runtime.openSandbox?.(task);
   const launch: Launch = {
     cwd: task.path,
     ...firstMessage(task, runtime.readyToType !== undefined),
     model: task.model,
     args,
-    writable: [...gitWritableRoots(task), ...extraWritable],
+    writable: [...(sandbox?.writable ?? []), ...extraWritable],
   };
   const earlier = task.launch && runtime.findSession(task.path, new Date(task.launch.at), task.launch.session);
   const plan = planLaunch(installed, launch, earlier);
+  Object.assign(plan.env, sandbox?.env);
   const { session } = plan;
   updateTask(task, { agent, launch: { at: (earlier && task.launch?.at) || new Date().toISOString(), session } });
   return await runAttended(task, agent, plan, !earlier && launch.prompt !== "");
@@ -63,14 +64,6 @@ export async function requireAgent(task: Task, chosen = task.agent): Promise<Ins
   const installed = await findInstalled(agent);
   if (installed) return installed;
   throw failed("no-program", `${agent} is not installed.`, `Install it, then: wt run ${task.name}`);
-}
-
-/** What a sandboxed agent must write to commit from a linked worktree. Hooks and config stay read-only. */
-function gitWritableRoots({ repo, gitDir }: Pick<Task, "repo" | "gitDir">): string[] {
-  const shared = ["objects", "refs", "logs"].map((name) => join(repo.commonDir, name));
-  // A root that is missing cannot be made from inside the sandbox.
-  for (const folder of shared) mkdirSync(folder, { recursive: true });
-  return [...shared, gitDir];
 }
 
 /** Two agents must not resume one session. */

@@ -1,3 +1,4 @@
+import { reclaimPackedRefs } from "../git/packed-refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { messageOf } from "../platform/errors.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
@@ -24,6 +25,8 @@ export async function lockTask(repo: Repo, name: string): Promise<Disposable> {
 /** Finishes or undoes every change whose command died. Returns what it did, as remarks, and never throws. */
 export async function recoverRepo(repo: Repo): Promise<string[]> {
   const remarks: string[] = [];
+  // Git works either way, so where this cannot be written it is left to a later command.
+  await reclaimPackedRefs(repo).catch(() => {});
   for (const name of pendingNames(repo)) {
     try {
       requireWritableState();

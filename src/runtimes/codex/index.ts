@@ -25,6 +25,7 @@ export const codex: Runtime = {
       return idOf(recent.find((path) => beganAtTerminal(path, cwd, since)));
     },
     queue: (session, text) => ["queue", `--thread=${session}`, `--message=${text}`],
+    openSandbox: async (checkout) => (await import("./sandbox.ts")).openSandbox(checkout),
   },
   headless: codexHeadless,
   plugin: codexPlugin,
