@@ -1,8 +1,9 @@
 // What git does not do when it writes a checkout: spare ignored files in every case, and clean up after stopping half way.
 
-import { lstatSync, readlinkSync, rmSync, type Stats } from "node:fs";
-import { dirname, join } from "node:path";
+import { lstatSync, readdirSync, readlinkSync, rmSync, type Stats } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { removeEmptyFolder } from "../platform/folders.ts";
+import { mapParallel } from "../platform/parallel.ts";
 import { run } from "../platform/process.ts";
 import type { Change } from "./changes.ts";
 import { ABSENT, type Edit, type Entry, GITLINK } from "./effect.ts";
@@ -15,6 +16,14 @@ export type Checkout = { path: string; gitDir: string };
 const PATHS_PER_CALL = 500;
 /** Whether the file $2, of $3 bytes, is how a checkout of the blob $1 begins. */
 const IS_PREFIX = 'git cat-file --filters --path="$2" "$1" | head -c "$3" | cmp -s - "./$2"';
+
+/** Whether the file $2 is the blob $1, as it is stored or as it is checked out. */
+const IS_CHECKOUT =
+  'git cat-file blob "$1" | cmp -s - "./$2" || git cat-file --filters --path="$2" "$1" | cmp -s - "./$2"';
+/** Files with a clean filter, but for the two that are known to store all of a file. */
+const LOSSY_FILTER = [":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)", ":(exclude,attr:filter=git-crypt)"];
+const COMMITTED = /^(?<mode>\d+) \w+ (?<id>\w+)\t(?<path>.*)$/s;
+const STAGED = /^(?<tag>.) (?<mode>\d+) (?<id>\w+) \d\t(?<path>.*)$/s;
 
 /** The untracked and ignored files among `changes` that writing these paths would replace. */
 export function untrackedInTheWay(checkout: string, changes: Change[], written: string[]): string[] {
@@ -34,6 +43,21 @@ export function untrackedInTheWay(checkout: string, changes: Change[], written: 
   return found.sort();
 }
 
+/** Those of `paths` with edits that `git status` does not show: a clean filter strips them, or git was told not to look. */
+export async function hiddenEdits(cwd: string, paths: Set<string>): Promise<string[]> {
+  const list = (...args: string[]): Promise<Map<string, Entry & { tag?: string }>> =>
+    readEntries(cwd, ["--no-literal-pathspecs", "ls-files", "--stage", "-v", "-z", ...args], STAGED);
+  const [all, filtered] = await Promise.all([list(), list(...LOSSY_FILTER)]);
+  const suspects = [...all].filter(
+    ([path, { tag }]) =>
+      paths.has(path) && (/[hsS]/.test(tag ?? "") || filtered.has(path)) && statsOf(cwd, path)?.isFile(),
+  );
+  const found = await mapParallel(suspects, async ([path, { id }]) =>
+    (await run(["/bin/sh", "-c", IS_CHECKOUT, "wt", id, path], { cwd })).code === 0 ? [] : [path],
+  );
+  return found.flat();
+}
+
 /**
  * Puts the paths of `edits` back as the commit `head` has them, in the index and the folder. A file goes only if it is
  * a version that git holds, or the first part of one in `edits`: anything else is somebody's work, and stays.
@@ -41,8 +65,8 @@ export function untrackedInTheWay(checkout: string, changes: Change[], written: 
 export async function undoWrites(repo: Repo, checkout: Checkout, head: string, edits: Edit[]): Promise<void> {
   const { path: cwd, gitDir } = checkout;
   const [committed, staged] = await Promise.all([
-    readEntries(cwd, ["ls-tree", "-r", "-z", head], /^(?<mode>\d+) \w+ (?<id>\w+)\t(?<path>.*)$/s),
-    readEntries(cwd, ["ls-files", "--stage", "-t", "-z"], /^(?<tag>.) (?<mode>\d+) (?<id>\w+) \d\t(?<path>.*)$/s),
+    readEntries(cwd, ["ls-tree", "-r", "-z", head], COMMITTED),
+    readEntries(cwd, ["ls-files", "--stage", "-t", "-z"], STAGED),
   ]);
   const versions = new Map<string, string[]>();
   for (const [path, each] of Map.groupBy(edits, (edit) => edit.path)) {
@@ -73,6 +97,16 @@ export async function undoWrites(repo: Repo, checkout: Checkout, head: string, e
   await change(["update-index", "--skip-worktree", "-z", "--stdin"], kept.filter(isSparse));
   const missing = [...versions.keys()].filter((path) => committed.has(path) && !isSparse(path) && !statsOf(cwd, path));
   await change(["checkout-index", "--index", "-z", "--stdin"], missing);
+}
+
+/** Whether a checkout of `commit` that stopped half way holds a file that git did not write. */
+export async function holdsForeignFiles(cwd: string, commit: string): Promise<boolean> {
+  const committed = await readEntries(cwd, ["ls-tree", "-r", "-z", commit], COMMITTED);
+  const versions = new Map([...committed].map(([path, { id }]) => [path, [id]]));
+  const ours = new Set([".git", ...(await writtenByGit(cwd, versions, new Map(), new Map()))]);
+  return readdirSync(cwd, { recursive: true, withFileTypes: true }).some(
+    (entry) => !entry.isDirectory() && !ours.has(relative(cwd, join(entry.parentPath, entry.name))),
+  );
 }
 
 async function readEntries(cwd: string, args: string[], line: RegExp): Promise<Map<string, Entry & { tag?: string }>> {

@@ -4,7 +4,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readChanges } from "../git/changes.ts";
-import { type Checkout, undoWrites, untrackedInTheWay } from "../git/checkout-safety.ts";
+import { type Checkout, hiddenEdits, undoWrites, untrackedInTheWay } from "../git/checkout-safety.ts";
 import { type Edit, parseEdits, RAW, readEdits } from "../git/effect.ts";
 import { git, hasMergeTree, resolveCommit, splitNul, tryGit } from "../git/git.ts";
 import { lockingGit, settleOrphanedGits, tryLockingGit } from "../git/locking.ts";
@@ -62,7 +62,9 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
   const listed = changes.filter(({ state }) => state !== "!!");
   const setUp = task ? classifyChanges(task, listed).setUp : [];
   const others = changes.filter((change) => !setUp.includes(change));
-  const inTheWay = untrackedInTheWay(path, others, await arrivals(path, head, update, written));
+  const unlisted = written.difference(new Set(pathsOf(listed)));
+  const [arriving, hidden] = await Promise.all([arrivals(path, head, update, written), hiddenEdits(path, unlisted)]);
+  const inTheWay = [...untrackedInTheWay(path, others, arriving), ...hidden.filter((file) => arriving.includes(file))];
   if (inTheWay.length > 0) {
     const message = `It would overwrite files in ${withTilde(path)} that git does not hold: ${listSome(inTheWay)}.`;
     throw refused("in-the-way", message, "Move them away, then run this again.");
@@ -71,7 +73,7 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
   const pending: PendingUpdate = {
     ...{ change: "update", worktree, task: task?.id ?? null, branch: checkedOutBranch(gitDir) },
     ...{ head, incoming, replayed, mergeHead, staysOpen },
-    spared: pathsOf(others.filter((change) => change.state !== "!!" || written.has(change.path))),
+    spared: [...pathsOf(others.filter((change) => change.state !== "!!" || written.has(change.path))), ...hidden],
     wasOpen: openOperation(checkout) !== undefined,
   };
   notePending(repo, name, pending);

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readChanges } from "../../git/changes.ts";
-import { untrackedInTheWay } from "../../git/checkout-safety.ts";
+import { hiddenEdits, untrackedInTheWay } from "../../git/checkout-safety.ts";
 import { git, gitReason, resolveCommit, splitNul } from "../../git/git.ts";
 import { tryLockingGit } from "../../git/locking.ts";
 import { howToEnd, inProgress, openOperation } from "../../git/operation.ts";
@@ -107,7 +107,8 @@ async function filesInTheWay(checkout: string, { from, to }: Move): Promise<stri
     ({ path, state }) => !/[?!]/.test(state) && (!state.endsWith(".") || unlike.includes(path)),
   );
   const clashes = overlap(footprintOf(incoming), footprintOf(edited.map(({ path }) => path)));
-  return [...clashes, ...untrackedInTheWay(checkout, changes, incoming)];
+  const hidden = await hiddenEdits(checkout, new Set(incoming).difference(new Set(changes.map(({ path }) => path))));
+  return [...clashes, ...hidden, ...untrackedInTheWay(checkout, changes, incoming)];
 }
 
 function checkoutWith(repo: Repo, branch: string): string | null {

@@ -191,3 +191,26 @@ test("what set-up changed outlasts a sync that is refused, and one that stops at
   expect([task.read("port"), await repo.git("stash", "list")]).toEqual(["2\n", ""]);
   expect(await repo.json("list")).toMatchObject([{ behind: 0, dirty: 0 }]);
 });
+
+test.each(
+  COMMANDS.flatMap((command) => ["filter", "--assume-unchanged", "--skip-worktree"].map((how) => [command, how])),
+)("%p overwrites no edit that %s hides from git", async ([verb, ...flags], how) => {
+  await using lab = new Lab();
+  const { repo, place, isDone } = await aboutToWrite(lab, verb);
+  const committed = place.read("both.txt");
+  const edited = how === "filter" ? `${committed}secret\n` : committed.slice(0, 50);
+  if (how === "filter") {
+    repo.write(".git/info/attributes", "both.txt filter=strip\n");
+    await repo.git("config", "filter.strip.clean", "grep -v secret");
+  } else await place.git("update-index", how, "both.txt");
+  place.write("both.txt", edited);
+  if (how === "filter") await place.git("add", "both.txt");
+  expect(await place.git("status", "--porcelain")).toBe("");
+
+  const { code, stdout, stderr } = await repo.wt(verb, "a", ...flags);
+  expect([code, stdout + stderr, place.read("both.txt")]).toEqual([3, expect.stringContaining("both.txt"), edited]);
+  rmSync(place.file("both.txt"));
+  await place.git("checkout", "--ignore-skip-worktree-bits", "--", "both.txt");
+  await repo.json(verb, "a", ...flags);
+  await isDone();
+});
