@@ -30,6 +30,9 @@ export type LockingOptions = Pick<RunOptions, "cwd" | "env" | "input"> & {
 /** `locks` are those that it may take, and that nobody held when it started. */
 type Note = { locks: string[]; patienceMs: number };
 
+/** Deleting a ref locks `packed-refs`, which commands that run side by side must wait for. */
+export const PATIENT = ["-c", "core.packedRefsTimeout=10000"];
+
 const SHARED_LOCKS = ["packed-refs.lock", "packed-refs.new", "reftable/tables.list.lock", "config.lock"];
 const CHECKOUT_LOCKS = ["index", "HEAD", "ORIG_HEAD", "AUTO_MERGE", "REBASE_HEAD", "CHERRY_PICK_HEAD", "MERGE_MSG"];
 /** Git takes a lock within this time of a line in its trace, and lets go of it within this time unless it is stuck. */
@@ -137,8 +140,9 @@ function hasExited(folder: string): boolean {
   return id !== undefined && trace.includes(`{"event":"atexit",${id}`);
 }
 
+/** A file may stand where a lock's folder would be: another branch, or reftable's placeholder. */
 function bornAt(path: string): number {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = existsSync(path) && statSync(path, { throwIfNoEntry: false });
   return stats ? stats.birthtimeMs || stats.mtimeMs : Number.POSITIVE_INFINITY;
 }
 

@@ -47,7 +47,7 @@ async function settle(repo: Repo, name: string): Promise<string | null> {
     const undone = await undoCreate(repo, pending, "unless-checked-out");
     outcome = undone
       ? `Undid the interrupted creation of "${name}".`
-      : `Kept "${name}", whose creation was interrupted after its checkout.`;
+      : `Kept "${name}", whose creation was interrupted. Its set-up has not run.`;
   } else if (pending?.change === "remove") {
     outcome = `${(await settleRemoval(repo, pending.id)) ? "Finished" : "Undid"} the interrupted removal of "${name}".`;
   } else if (pending?.change === "rename") {

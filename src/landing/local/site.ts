@@ -58,7 +58,7 @@ export async function openSite(repo: Repo, base: string, commit: string): Promis
     const lacking = [...wanted].filter(([key, value]) => own.get(key) !== value && !OF_ONE_CHECKOUT.test(key));
     const env = asEnvironment([...lacking, ...QUIET]);
     await git(path, ["update-ref", "--no-deref", "HEAD", commit], { env });
-    await checkOut(path, wanted, env);
+    await checkOut(repo, { path, gitDir }, wanted, env);
     const adopt = (tree: ProcessTree): void => appendFileSync(join(gitDir, "trees"), `${JSON.stringify(tree)}\n`);
     return { path, env, adopt, [Symbol.asyncDispose]: () => clearSite(gitDir) };
   } catch (error) {

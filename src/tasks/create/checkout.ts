@@ -2,7 +2,9 @@
 
 import { cpSync, existsSync, statSync, symlinkSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { git, gitError, resolveCommit, tryGit } from "../../git/git.ts";
+import type { Checkout } from "../../git/checkout-safety.ts";
+import { git, gitError, resolveCommit } from "../../git/git.ts";
+import { lockingGit, tryLockingGit } from "../../git/locking.ts";
 import { locate, type Repo } from "../../git/repo.ts";
 import type { TaskDetails } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
@@ -38,11 +40,14 @@ export async function addWorktree(
     );
   }
   if (isNew) onNewBranch();
-  await git(from, ["worktree", "add", "--quiet", "--no-checkout", ...what]);
+  await lockingGit(repo, ["worktree", "add", "--quiet", "--no-checkout", ...what], {
+    cwd: from,
+    refs: [`refs/heads/${branch}`],
+  });
   if (track) {
     // Git's own --track refuses a branch that the clone's refspec leaves out.
-    await git(from, ["config", `branch.${branch}.remote`, track.remote]);
-    await git(from, ["config", `branch.${branch}.merge`, `refs/heads/${track.branch}`]);
+    await lockingGit(repo, ["config", `branch.${branch}.remote`, track.remote]);
+    await lockingGit(repo, ["config", `branch.${branch}.merge`, `refs/heads/${track.branch}`]);
   }
   const gitDir = locate(path)?.gitDir ?? "";
   shareFilterKeys(repo, gitDir);
@@ -62,11 +67,16 @@ async function hasBranch({ root, commonDir }: Repo, branch: string): Promise<boo
   return readRaw(join(commonDir, "refs/heads", branch)) !== null;
 }
 
-export async function checkOut(path: string, config: GitConfig, env?: Environment): Promise<TaskDetails["checkout"]> {
+export async function checkOut(
+  repo: Repo,
+  { path, gitDir }: Checkout,
+  config: GitConfig,
+  env?: Environment,
+): Promise<TaskDetails["checkout"]> {
   // File times come from a coarser clock than this one.
   const from = Date.now() - 20;
   const args = [...parallelCheckout(config), "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"];
-  const result = await tryGit(path, args, { env });
+  const result = await tryLockingGit(repo, args, { cwd: path, gitDir, env, mayPrompt: true });
   const needsLfs =
     result.code === 0
       ? /^[^#\n]*\sfilter=lfs\b/m.test(readRaw(join(path, ".gitattributes")) ?? "")

@@ -99,7 +99,7 @@ export async function createTask(repo: Repo, request: CreateRequest): Promise<Cr
       notePending(repo, name, pending);
     });
     stampWorktree(gitDir, record);
-    const checkout = await checkOut(path, config);
+    const checkout = await checkOut(repo, { path, gitDir }, config);
     copied = copyIncluded([...included, ...(await ignoredHooks(repo, config))], mainCheckout(repo), path);
     const made = { ...record, repo, gitDir, checkoutBranch: start.branch, missing: false };
     task = updateTask(made, { stamped: true, checkout, baseline: fingerprints(path, copied) });

@@ -1,6 +1,9 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { tryGit } from "../../git/git.ts";
+import { type Checkout, holdsForeignFiles, undoWrites } from "../../git/checkout-safety.ts";
+import { readEdits } from "../../git/effect.ts";
+import { git } from "../../git/git.ts";
+import { PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import { linkedWorktrees, type Repo } from "../../git/repo.ts";
 import { discardPlan, editTask, recordAt, storedTask } from "../../model/tasks.ts";
 import { listFolder } from "../../platform/files.ts";
@@ -10,28 +13,31 @@ import { lockWorktrees, type PendingCreate } from "../journal.ts";
 
 /**
  * Takes away what one create made, and nothing else. After a crash a finished checkout stays, since someone may
- * have worked in it meanwhile. True when it undid the create.
+ * have worked in it meanwhile, and an unfinished one in which someone has is finished. True when it undid the create.
  */
 export async function undoCreate(
   repo: Repo,
   { path, newBranch, commit, task, planned }: PendingCreate,
   when: "always" | "unless-checked-out",
 ): Promise<boolean> {
+  await settleOrphanedGits(repo);
   using _lock = await lockWorktrees(repo);
   const gitDir = linkedWorktrees(repo).find((worktree) => worktree.path === path)?.gitDir;
-  if (when === "unless-checked-out" && gitDir && existsSync(join(gitDir, "index"))) return false;
+  if (when === "unless-checked-out" && gitDir) {
+    if (existsSync(join(gitDir, "index"))) return false;
+    if (listFolder(path).some((name) => name !== ".git") && (await holdsForeignFiles(path, commit))) {
+      await finishCheckout(repo, { path, gitDir }, commit);
+      return false;
+    }
+  }
   if (gitDir) removeTree(path);
   else removeEmptyFolder(path);
   // Git may have died before it wrote where its folder points.
   const orphan = join(repo.commonDir, "worktrees", basename(path));
   if (gitDir || listFolder(orphan).every((name) => name === "locked")) removeTree(gitDir ?? orphan);
   removeEmptyFolder(dirname(path));
-  if (newBranch) {
-    // A file may stand where its folder would be: another branch, or reftable's placeholder.
-    const lock = join(repo.commonDir, "refs/heads", `${newBranch}.lock`);
-    if (existsSync(lock)) rmSync(lock, { force: true });
-    await tryGit(repo.root, ["update-ref", "-d", `refs/heads/${newBranch}`, commit]);
-  }
+  const ref = `refs/heads/${newBranch}`;
+  if (newBranch) await tryLockingGit(repo, [...PATIENT, "update-ref", "-d", ref, commit], { refs: [ref] });
   const id = task ?? recordAt(path)?.id;
   transaction(() => {
     if (!id || !storedTask(id)) return;
@@ -39,4 +45,9 @@ export async function undoCreate(
     if (!planned) discardPlan(id);
   });
   return true;
+}
+
+async function finishCheckout(repo: Repo, checkout: Checkout, commit: string): Promise<void> {
+  const nothing = await git(repo.root, ["hash-object", "-t", "tree", "/dev/null"]);
+  await undoWrites(repo, checkout, commit, [...(await readEdits(repo.root, { from: nothing, to: commit }))]);
 }

@@ -4,24 +4,14 @@
 import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { gitReason, resolveCommit } from "../../git/git.ts";
-import { settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
+import { PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import type { Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { removeEmptyFolder, tryRename } from "../../platform/folders.ts";
 import { clearPending, lockWorktrees, notePending } from "../journal.ts";
 import { pinObjects } from "./pin.ts";
 import { noteRemoved } from "./record.ts";
-import {
-  dropKept,
-  isDamaged,
-  type Kept,
-  keptPath,
-  keptTree,
-  PATIENT,
-  readKept,
-  transitPath,
-  writeKept,
-} from "./shelf.ts";
+import { dropKept, isDamaged, type Kept, keptPath, keptTree, readKept, transitPath, writeKept } from "./shelf.ts";
 import { noteSlimmed, stow } from "./slim.ts";
 
 /** The tracked files that git called clean, and can make again. */

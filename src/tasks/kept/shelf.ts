@@ -10,7 +10,7 @@ import { chmodSync, existsSync, renameSync, statSync, writeFileSync } from "node
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
 import { git } from "../../git/git.ts";
-import { lockingGit } from "../../git/locking.ts";
+import { lockingGit, PATIENT } from "../../git/locking.ts";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
 import type { TaskRecord } from "../../model/tasks.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
@@ -22,9 +22,6 @@ import { taskSettings } from "../settings.ts";
 
 const DAY_MS = 86_400_000;
 const DROPPING = "dropping.json";
-
-/** Deleting a ref locks `packed-refs`, which commands that run side by side must wait for. */
-export const PATIENT = ["-c", "core.packedRefsTimeout=10000"];
 
 export type Kept = {
   format: 1;

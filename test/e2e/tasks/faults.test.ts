@@ -116,3 +116,40 @@ test("with a git that has no merge-tree, a squash merge is still found", async (
   );
   expect(await merged("state-2")).toEqual(["squash", "squash"]);
 });
+
+test.each([[true], [false]])(
+  "new, killed half way through its checkout, keeps only later work (any: %p)",
+  async (any) => {
+    await using lab = new Lab();
+    const repo = await lab.repo("shop", {
+      ".gitattributes": "c filter=trap\n",
+      a: "a\n",
+      b: "b\n",
+      c: "cc\n",
+      d: "d\n",
+    });
+    await repo.git("config", "filter.trap.smudge", "printf c >c; kill -9 0");
+    await Bun.spawn(["wt", "new", "x", "--no-row"], { cwd: repo.path, env: lab.env, detached: true }).exited;
+    await repo.git("config", "--unset", "filter.trap.smudge");
+    const task = repo.at(".worktrees/x");
+    expect([task.read("c"), task.exists("d")]).toEqual(["c", false]);
+    if (any) for (const file of ["b", "new/file"]) task.write(file, "mine\n");
+
+    expect((await repo.json("list")).length).toBe(any ? 1 : 0);
+    if (!any) await repo.task("x");
+    expect(await task.git("status", "--porcelain")).toBe(any ? " M b\n?? new/" : "");
+    await task.commit({ e: "git has no lock left" });
+  },
+);
+
+test("new, killed while git makes its branch, leaves no branch and no git at work", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  const script = `#!/bin/sh\nrm "$0"; kill -9 "$(cat ${lab.file("pid")})"; sleep 1; : >${lab.file("woke")}\n`;
+  repo.write(".git/hooks/reference-transaction", script, 0o755);
+  const args = ["sh", "-c", `echo $$ >${lab.file("pid")}; exec wt new x --no-row`];
+  expect(await repo.spawn(args).exited).toBe(137);
+  expect([await repo.json("list"), lab.exists("woke")]).toEqual([[], true]);
+  expect([await repo.git("branch", "--list", "wt/*"), repo.exists(".worktrees")]).toEqual(["", false]);
+  await repo.task("x");
+});
