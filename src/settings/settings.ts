@@ -106,12 +106,14 @@ function withoutUnknown(shape: Shape | undefined, value: unknown, source: string
   return Object.fromEntries(kept);
 }
 
+export function isBlankCheck(check: unknown): boolean {
+  return typeof check === "string" && check.split("\n").every((line) => /^\s*(#|$)/.test(line));
+}
+
 /** For whoever is about to rely on `verify`: a command with nothing to run would pass, and count as a check. */
 export function rejectBlankChecks(repo: Repo): void {
-  const isBlank = (check: unknown): boolean =>
-    typeof check === "string" && check.split("\n").every((line) => /^\s*(#|$)/.test(line));
   const layer = [repoLayer(repo), userLayer()].find(({ values }) => values.verify !== undefined);
-  if (!layer || ![layer.values.verify].flat().some(isBlank)) return;
+  if (!layer || ![layer.values.verify].flat().some(isBlankCheck)) return;
   throw failed(
     "invalid",
     `${layer.source}: verify holds an empty check.`,

@@ -4,6 +4,7 @@ import { holdersOf, isCaller } from "../model/leases.ts";
 import type { TaskDetails } from "../model/tasks.ts";
 import { refused, usage } from "../platform/errors.ts";
 import { firstLine } from "../platform/text.ts";
+import { isBlankCheck } from "../settings/settings.ts";
 import { isGlob, normalizePattern } from "./scope.ts";
 import { taskSettings } from "./settings.ts";
 import type { Task } from "./task.ts";
@@ -54,6 +55,6 @@ export function requirePerson(task: Task, deed: string): void {
 }
 
 export function checkedCommands(commands: string[]): string[] {
-  if (commands.every((line) => line.trim() !== "")) return commands;
+  if (!commands.some(isBlankCheck)) return commands;
   throw usage("bad-value", "--verify was given an empty command, which would pass anything.", "Give a command.");
 }

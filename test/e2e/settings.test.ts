@@ -40,6 +40,8 @@ test("a slip, an unknown key of the gate, an empty check and deep nesting are er
     const { code, stdout, stderr } = await repo.wt("land", "work");
     expect([code === 0, stdout + stderr]).toEqual([false, expect.stringContaining(path + cause)]);
   }
+  repo.write(".wt.jsonc", "{}");
+  expect((await repo.wt("land", "work", "--verify", "# npm test")).code).toBe(2);
   repo.write(".wt.jsonc", '{ "verify": "" }');
   await repo.task("meanwhile");
   expect(await repo.json("list")).toHaveLength(2);
