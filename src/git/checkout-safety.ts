@@ -36,6 +36,8 @@ export function untrackedInTheWay(checkout: string, changes: Change[], written: 
     if (path === entry) return path;
     // An ignored folder is one entry, however many files it holds.
     const isTaken = (file: string): boolean =>
+      // A name that is not UTF-8 cannot be looked up.
+      file.includes("\uFFFD") ||
       !!statsOf(checkout, file) ||
       foldersAbove(file).some((above) => statsOf(checkout, above)?.isDirectory() === false);
     return written.filter((file) => file.startsWith(entry) && isTaken(file));

@@ -86,6 +86,7 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
     const config = [
       `rebase.autoStash=${stashes}`,
       "merge.autoStash=false",
+      "pull.twohead=ort",
       "rerere.autoUpdate=false",
       "rebase.updateRefs=false",
     ];

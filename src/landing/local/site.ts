@@ -22,11 +22,12 @@ export type Site = AsyncDisposable & {
   adopt: (tree: ProcessTree) => void;
 };
 
-/** Git in a site runs no hook, replays no recorded resolution and moves no branch. */
+/** Git in a site runs no hook, replays no recorded resolution, merges both sides and moves no branch. */
 const QUIET: [string, string][] = [
   ["core.hooksPath", "/dev/null"],
   ["core.fsmonitor", "false"],
   ["rerere.enabled", "false"],
+  ["pull.twohead", "ort"],
   ["rebase.updateRefs", "false"],
   ["submodule.recurse", "false"],
   ["maintenance.auto", "false"],

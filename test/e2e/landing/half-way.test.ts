@@ -214,3 +214,30 @@ test.each(
   await repo.json(verb, "a", ...flags);
   await isDone();
 });
+
+test.if(process.platform === "linux")("sync spares a file in an ignored folder whose name is not UTF-8", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", { ".gitignore": "build/\n" });
+  const task = await repo.task("a");
+  const write = ["sh", "-c", `mkdir build && echo "$0" >"build/$(printf 'caf\\351')"`];
+  await repo.ok([...write, "theirs"]);
+  await repo.git("add", "--force", "build");
+  await repo.commit({});
+  await task.ok([...write, "mine"]);
+  expect((await repo.wt("sync", "a")).code).toBe(3);
+  expect(await task.ok(["sh", "-c", "cat build/*"])).toBe("mine");
+});
+
+test("sync and land merge both sides, whatever strategy git is set to prefer", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.git("config", "pull.twohead", "ours");
+  const task = await repo.task("a");
+  await task.commit({ a: "a" });
+  await repo.commit({ b: "b" });
+  await repo.json("sync", "a", "--merge");
+  expect(task.read("b")).toBe("b");
+  await repo.commit({ c: "c" });
+  await repo.json("land", "a");
+  expect(await filesOn(repo)).toEqual(["README.md", "a", "b", "c"]);
+});
