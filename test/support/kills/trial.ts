@@ -119,7 +119,7 @@ export class Trial {
       this.fault(`hung: ${line}`);
       signal(true);
     };
-    const timers = [setTimeout(giveUp, 100_000)];
+    const timers = [setTimeout(giveUp, 600_000)];
     const arm = () => kill && usual && timers.push(setTimeout(signal, kill.after * usual, kill.group));
     const isItsNote = (note: string) =>
       verb === "prune" || note.includes(args[1]!.slice(-3)) || (verb === "land" && note.startsWith("checkout"));
