@@ -30,9 +30,44 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: sh shell/test.sh
 
+  versions:
+    name: ${{ matrix.program }} ${{ matrix.version || 'newest' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { program: tmux, version: 3.2a }
+          - { program: tmux, version: "3.4" }
+          - { program: tmux }
+          - { program: git, version: "2.34", tests: test/tasks test/landing test/e2e/tasks test/e2e/landing }
+          - { program: git }
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    env:
+      PROGRAM: ${{ matrix.program }}
+      VERSION: ${{ matrix.version }}
+      TESTS: ${{ matrix.tests }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Allow user namespaces, which keep the tests off the network
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Put that version, and nothing else of its package, first on PATH
+        run: |
+          "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/package" --override-channels --channel conda-forge \
+            "$PROGRAM${VERSION:+=$VERSION}"
+          mkdir "$RUNNER_TEMP/bin"
+          ln -s "$RUNNER_TEMP/package/bin/$PROGRAM" "$RUNNER_TEMP/bin/"
+          echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
+      - name: Test
+        run: |
+          read -ra tests <<<"$TESTS"
+          sh shell/test.sh --parallel --only-failures "${tests[@]}"
+
   release:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [test, versions]
     runs-on: ubuntu-latest
     timeout-minutes: 45
     permissions:
