@@ -7,12 +7,13 @@ import type { ListedProcess, System } from "./system.ts";
 export const linux: System = {
   inspect,
 
-  // Codex runs each command in a new process namespace, which holds nothing older than its first process.
+  // The namespace holds nothing older than its first process.
   hides(started) {
     const [[boot, tick], [thisBoot, firstTick]] = [started.split("-"), (living(1)[0]?.started ?? "").split("-")];
-    if (boot !== thisBoot || Number(tick) >= Number(firstTick)) return false;
-    return linux.commandLine(1)?.includes(" --sandbox-policy-cwd ") === true;
+    return boot === thisBoot && Number(tick) < Number(firstTick) && isInCodexNamespace();
   },
+
+  endsAllChildren: isInCodexNamespace,
 
   list: () => ids()?.flatMap(living) ?? null,
 
@@ -34,6 +35,11 @@ export const linux: System = {
 
   withOpen: (file) => using((path) => path === file || path === `${file} (deleted)`),
 };
+
+/** Codex runs each command in a new process namespace. */
+function isInCodexNamespace(): boolean {
+  return read(1, "cmdline")?.includes("\0--sandbox-policy-cwd\0") === true;
+}
 
 let bootId: string | undefined;
 

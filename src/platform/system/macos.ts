@@ -27,6 +27,7 @@ export function macOs(psPath: string, lsofPath: string): System {
       return exists() ? null : "ended";
     },
     hides: () => false,
+    endsAllChildren: () => false,
     list() {
       const all = parseProcesses(ps("-A", "-o", COLUMNS) ?? "");
       return all.length > 0 ? all.flatMap(({ info, isZombie }) => (isZombie ? [] : info)) : null;

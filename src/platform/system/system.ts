@@ -9,6 +9,8 @@ export type System = {
   inspect(pid: number): ProcessInfo | "ended" | null;
   /** Whether a process with this start time would be missing from every answer, though it lived. */
   hides(started: string): boolean;
+  /** Whether a sandbox will end every process that this command starts, as the command ends. */
+  endsAllChildren(): boolean;
   /** The living ones. */
   list(): ListedProcess[] | null;
   /** The program and its arguments, joined by spaces. */

@@ -58,6 +58,10 @@ export function startWindow(window: NewWindow): Promise<string> {
 }
 
 async function create(window: NewWindow, added: Record<string, string>): Promise<string> {
+  if (SYSTEM.endsAllChildren() && (await tryTmux(["list-sessions"])).code !== 0) {
+    const message = "A tmux server that started in this sandbox would end with the command.";
+    throw failed("tmux-failed", message, "Run this outside the sandbox.");
+  }
   // A server that starts here keeps this environment for every session.
   const options = { cwd: "/", env: apartFromCaller() };
   const commands = commandsFor(window, added);

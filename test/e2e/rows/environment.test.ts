@@ -127,6 +127,18 @@ test("a row stays under options and a shell that would end it, and one that tmux
   expect(readdirSync(lab.home.file(".local/state/coppice/rows"))).toEqual([]);
 });
 
+test("a row that would end with Codex's sandbox is not called open", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.task("fix", "-a", "none");
+  const model = installAgents(lab, { trusted: [repo] });
+  const input = { cmd: "wt attach fix; tmux list-sessions", login: false, yield_time_ms: 30_000 };
+  const roomy = ["-s", "workspace-write", "-c", "sandbox_workspace_write.network_access=true", "--add-dir", lab.path];
+  await repo.ok(["codex", "exec", ...roomy, model.play("attach", [{ tool: "exec_command", input }])]);
+  // Seatbelt leaves a server running.
+  expect(model.saw()).toContain(process.platform === "linux" ? "would end with the command" : "wt-shop-fix");
+});
+
 test("a row is found again whatever its path holds", async () => {
   await using lab = new Lab();
   const repo = await setUp(lab, "a $x \\$y ${z} @24 #[b] #{c} é;");
