@@ -5,6 +5,7 @@ import { failed } from "../../platform/errors.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { toolPath } from "../../platform/paths.ts";
 import { lastLine } from "../../platform/process.ts";
+import { SYSTEM } from "../../platform/system/index.ts";
 import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { vmSessionEnvironment } from "../cmux/vm-session.ts";
 import { withHandover } from "../handover.ts";

@@ -186,7 +186,9 @@ test("the live list puts waiting agents first, and a window gets its own look ba
   await using lab = new Lab();
   const repo = await lab.repo();
   const [alpha, omega] = [await repo.task("alpha"), await repo.task("omega")];
-  await repo.ok(["tmux", "new-session", "-d", "-s", "live", "-x", "120", "wt", "list", "--watch"]);
+  await repo.ok(["tmux", "new-session", "-d", "-s", "live", "wt", "list", "--watch"]);
+  // tmux 3.2a ignores the size that new-session is given.
+  await lab.tmux("resize-window", "-t", "live", "-x", "140");
   const shows = (pattern) => lab.shows("live", pattern);
   const format = () => lab.tmux("display-message", "-p", "-t", "live", "#{window-status-format}");
   const original = await format();
