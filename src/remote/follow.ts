@@ -10,8 +10,15 @@ const TURNED_AWAY = /Permission denied|Host key verification failed|Too many aut
 export async function followSession(host: string, target: Target, onLost: () => void): Promise<number> {
   const attach = sshCommand(host, enterLine(host, target), { prompts: true, terminal: true, ownConnection: true });
   for (;;) {
+    // ssh reports a signal as it does a lost line. Connecting again from a closed row would detach the row that replaced it.
+    let isEnded = false;
+    const end = (): void => {
+      isEnded = true;
+    };
+    process.on("SIGHUP", end).on("SIGTERM", end);
     const code = await runAttached(attach);
-    if (code !== SSH_FAILED) return code;
+    process.off("SIGHUP", end).off("SIGTERM", end);
+    if (code !== SSH_FAILED || isEnded) return code;
     onLost();
     await untilReachable(host);
   }
