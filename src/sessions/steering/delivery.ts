@@ -20,7 +20,7 @@ import { nextStep } from "./next-step.ts";
 import { asPrompt, type Hold, submitAgain, typeInto, type View } from "./typing.ts";
 
 /** An agent that ends this often without taking its message is not started again. */
-export const MOST_STARTS = 2;
+const MOST_STARTS = 2;
 /** How long a row that was told to start the agent has, before that counts as a failed start. */
 const START_MS = 20_000;
 /** Codex draws its prompt before it is ready, and before the dialogs of its start. */

@@ -18,7 +18,7 @@ import { asPrompt } from "./typing.ts";
 export type Sent = Pick<AgentMessage, "id" | "task" | "state" | "held" | "needs_person" | "turn"> & { name: string };
 
 /** It must fit in one argument, which Linux limits to 128 KiB. */
-export const LARGEST_MESSAGE = 100_000;
+const LARGEST_MESSAGE = 100_000;
 /** How long a sender stays to learn what became of its message. cmux answers the courier only while it does. */
 const REPORT_MS = 8000;
 
