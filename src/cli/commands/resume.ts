@@ -5,7 +5,7 @@ import { type Resumed, resumeTask, wasLeftOpen } from "../../sessions/steering/r
 import { knownRepos } from "../../tasks/repos.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, optionalTasksArgument, repoFlag } from "../kit/flags.ts";
 import { answer } from "../kit/output.ts";
 import { remark, targetRepo, targetTasks } from "../kit/target.ts";
 
@@ -22,12 +22,7 @@ export default command({
     "Each agent resumes its conversation, and is given the messages that were held for it. The daemon starts if it died, if jobs are queued, or if a task is on autopilot.",
   examples: ["wt resume --all", "wt resume cart tax"],
   args: {
-    name: {
-      type: "positional",
-      multiple: true,
-      complete: "task",
-      description: "The tasks (default: the one you are in)",
-    },
+    name: optionalTasksArgument,
     all: { type: "boolean", description: "Every repo's tasks that had a row, unless their agent was ended on purpose" },
     repo: repoFlag,
     json: jsonFlag,

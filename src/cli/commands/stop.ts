@@ -3,7 +3,7 @@ import { counted } from "../../platform/text.ts";
 import { requireStoppable, stopAgent } from "../../sessions/steering/stop.ts";
 import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, optionalTasksArgument, repoFlag } from "../kit/flags.ts";
 import { answerEach, targetTasks } from "../kit/target.ts";
 
 export default command({
@@ -12,12 +12,7 @@ export default command({
     "A turn under way is interrupted. Messages that are still held wait for `wt resume`, or for the next `wt send`.",
   examples: ["wt stop tax", "wt stop cart tax"],
   args: {
-    name: {
-      type: "positional",
-      multiple: true,
-      complete: "task",
-      description: "The tasks (default: the one you are in)",
-    },
+    name: optionalTasksArgument,
     repo: repoFlag,
     json: jsonFlag,
   },

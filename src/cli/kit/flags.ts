@@ -17,6 +17,12 @@ export const optionalTaskArgument = {
   description: "The task (default: the one you are in)",
 } as const;
 
+export const optionalTasksArgument = {
+  ...optionalTaskArgument,
+  multiple: true,
+  description: "The tasks (default: the one you are in)",
+} as const;
+
 export const ruleFlags = {
   allow: {
     type: "string",
