@@ -15,6 +15,7 @@ import type { RouteName } from "../landing/settings.ts";
 import { isAutomatic } from "../landing/settings.ts";
 import { newId } from "../model/ids.ts";
 import { storedTask } from "../model/tasks.ts";
+import { lastTurn } from "../model/turns.ts";
 import { failed, messageOf } from "../platform/errors.ts";
 import { counted, listSome } from "../platform/text.ts";
 import { readState } from "../tasks/status/status.ts";
@@ -24,9 +25,10 @@ import { authorJob, canBeTold, hasFinished } from "../workflow/author.ts";
 import { baseOn, hasOpenBaseMerge } from "../workflow/base-merge.ts";
 import { landAndClose } from "../workflow/close.ts";
 import { conflictFault, faultsIn } from "../workflow/faults.ts";
-import { concludeBaseMerge, handOver } from "../workflow/fix.ts";
+import { concludeBaseMerge, handOver, isDisputed } from "../workflow/fix.ts";
 import { concludeLanded } from "../workflow/goals/conclude.ts";
 import { queueReview, requireReviewer } from "../workflow/reviews.ts";
+import type { Waited } from "../workflow/wait.ts";
 import { waitForTasks } from "../workflow/wait.ts";
 import { workOn } from "../workflow/work.ts";
 import { queueAndClaim, runTree } from "./foreground.ts";
@@ -116,15 +118,21 @@ async function landWithFixes(
   const { signal, onProgress, settings } = request;
   const [run, remarks]: [string, string[]] = [newId(), []];
   let checksDue = Date.now() + settings.verify_timeout_minutes * 60_000;
+  const startedAt = new Date().toISOString();
+  const onChange = ({ outcome, reason }: Waited): void =>
+    void (outcome === "pending" && onProgress?.(`waiting: ${reason}`));
+  let askedAt: string | undefined;
   for (let round = 0; ; ) {
-    const [rest] = await waitForTasks(named.repo, [named.id], { until: "idle", signal });
+    const [rest] = await waitForTasks(named.repo, [named.id], { until: "idle", signal, onChange });
     signal?.throwIfAborted();
     const task = taskWithId(named.repo, named.id);
     if (!task) return removedMeanwhile(named);
-    const stopped = rest?.outcome !== "reached" || (round > 0 && !hasFinished(task));
-    if (stopped && round > 0) remarks.push(`The fix did not finish: ${rest?.reason}`);
+    // A turn that went wrong before this command is the person's to judge, as it is without --fix.
+    const isNews = round > 0 || (lastTurn(task)?.ended_at ?? "") > startedAt;
+    const stopped = isNews && (rest?.outcome !== "reached" || !hasFinished(task));
+    if (stopped) remarks.push(`Its agent did not finish: ${rest?.reason}`);
     if (!stopped && !authorJob(task)) await concludeBaseMerge(task);
-    if (!stopped && route.name === "pull-request" && !authorJob(task)) {
+    if (!stopped && rest?.outcome === "reached" && route.name === "pull-request" && !authorJob(task)) {
       const feedback = await import("../workflow/feedback.ts");
       feedback.expectFeedback(task);
       const { passed } = await feedback.passOnFeedback(task, "");
@@ -134,13 +142,13 @@ async function landWithFixes(
       }
     }
     // What an agent left half way through a fix is judged, and not landed.
-    const landing = await once(task, { ...request, dryRun: stopped && round > 0 });
+    const landing = await once(task, { ...request, dryRun: stopped });
     const done = (...more: string[]): Landing => ({
       ...landing,
       outcome: landing.outcome === "ready" ? "pending" : landing.outcome,
       remarks: [...remarks, ...landing.remarks, ...more],
     });
-    if (stopped && (round > 0 || rest?.outcome === "needs-person")) return done();
+    if (stopped) return done();
     const awaitsChecks =
       route.name === "pull-request" &&
       landing.outcome === "pending" &&
@@ -158,6 +166,9 @@ async function landWithFixes(
         : [];
     if (faults.length === 0) return done();
     if (!canBeTold(task)) return done(`"${task.name}" has no agent to fix that.`);
+    if (isDisputed(faults) && askedAt === landing.gate?.head)
+      return done(`Its agent answered the review with no commit. See: wt read ${task.name}`);
+    askedAt = landing.gate?.head;
     if (round >= settings.max_fix_rounds) return done(`It still cannot land after ${counted(round, "fix", "fixes")}.`);
     onProgress?.(
       `asking its agent for fix ${++round} of ${settings.max_fix_rounds}: ${faults.map(({ summary }) => summary).join("; ")}`,

@@ -13,7 +13,17 @@ import { announceDaemon, type DaemonOptions } from "./state.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** A landing frees the base for the next task, and may let a goal go on. */
-const WAKES = ["turn_ended", "agent_idle", "agent_exited", "autopilot", "changed", "created", "synced", "landed"];
+const WAKES = [
+  "turn_ended",
+  "agent_idle",
+  "agent_exited",
+  "agent_quit",
+  "autopilot",
+  "changed",
+  "created",
+  "synced",
+  "landed",
+];
 const STORE_WATCH_MS = 500;
 /** Jobs that end this soon after a follow-up share the next one. */
 const REST_MS = 100;

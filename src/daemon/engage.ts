@@ -43,7 +43,7 @@ export async function engageDaemon(repo: Repo, agent: TaskDetails["agent"]): Pro
     agent === null || agent === "none" || allSessions().some(({ runtime }) => runtime === agent) || hasPlugin(agent);
   if (!hasReported)
     remarks.push(
-      `${agent} has no Coppice hooks, so the autopilot begins only once it has exited. Run: wt plugin install`,
+      `${agent} has no Coppice hooks, so the autopilot may not learn that it has finished until it exits. See: wt plugin -h`,
     );
   return remarks;
 }

@@ -35,6 +35,8 @@ export type Session = Place & {
   state: AgentState;
   /** Why its last turn ended in an error, if it did. */
   failure?: string | null;
+  /** How many background jobs it had running when its last turn ended. */
+  background?: number;
   /** The subagent whose call awaits approval; null when it is the session's own. */
   waitingSubagent: string | null;
   /** Those that are at work, and so keep it from moving. */

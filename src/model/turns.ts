@@ -35,7 +35,8 @@ type Owner = { id: string };
 const COLUMNS = `n, author, session, prompt, outcome, answer, started_at, ended_at,
   input_tokens, cached_input_tokens, output_tokens, cost_usd, process`;
 
-const NEEDS_A_PERSON = /^[\s*_#>-]*(NEEDS A PERSON:.*)/m;
+const NEEDS_A_PERSON = /^[\s*_#>-]*(NEEDS A PERSON[*_]*:.*)/m;
+const OPTION = /^\s*([-*•]|\(?(\d+|[A-Za-z])[.)])\s|^\s*$/;
 const ENDS_IN_A_QUESTION = /[?？؟][\s*_"'”’)]*$/;
 
 export function lastTurn(task: Owner): AgentTurn | null {
@@ -53,8 +54,12 @@ export function turnsOf(task: Owner): AgentTurn[] {
 
 /** The line with which an answer asks for a person, if it does. */
 export function questionIn(answer: string): string | null {
-  const lastLine = answer.trim().split("\n").at(-1) ?? "";
-  return NEEDS_A_PERSON.exec(answer)?.[1]?.trim() ?? (ENDS_IN_A_QUESTION.test(lastLine) ? lastLine.trim() : null);
+  const lines = answer.trim().split("\n");
+  // A question may be followed by the answers to choose from.
+  const question = [lines.at(-1), lines.findLast((line) => !OPTION.test(line))].find((line) =>
+    ENDS_IN_A_QUESTION.test(line ?? ""),
+  );
+  return (NEEDS_A_PERSON.exec(answer)?.[1] ?? question)?.trim() ?? null;
 }
 
 /** Returns its number, which is the old one if it is known already. An agent takes one turn at a time. */

@@ -41,6 +41,8 @@ export type Payload = {
   last_assistant_message?: string;
   /** StopFailure: what went wrong, in the CLI's words. */
   failure?: string;
+  /** At a Stop: the commands and subagents that go on in the background, and will start another turn. */
+  background?: number;
 };
 
 /** Paths are absolute, with the binding applied and neither links nor `..` resolved. */

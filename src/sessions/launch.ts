@@ -17,7 +17,7 @@ import { findInstalled, planLaunch } from "./launcher.ts";
 import { runAttended } from "./steering/attended-run.ts";
 
 /** What the agent of a task on autopilot is told. */
-export const UNATTENDED = `This task runs unattended. Commit your work on this branch before you end your turn, and do not merge or push it: wt checks it, and tells you if anything needs fixing. If you cannot go on without a person, end your turn with a line that starts with "NEEDS A PERSON:" and says why.`;
+export const UNATTENDED = `This task runs unattended. Commit your work on this branch and stop any server that you started before you end your turn, and do not merge or push it: wt checks it, and tells you if anything needs fixing. If you cannot go on without a person, end your turn with a line that starts with "NEEDS A PERSON:" and says why.`;
 
 /** Linux refuses an argument over 128 KiB. */
 const LARGEST_ARGUMENT = 120_000;

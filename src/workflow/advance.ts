@@ -21,7 +21,8 @@ import { isMerged } from "../tasks/status/standing.ts";
 import { readState } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { taskWithId } from "../tasks/task.ts";
-import { authorJob, canBeTold, hasFinished } from "./author.ts";
+import { pathsOf } from "../tasks/uncommitted.ts";
+import { authorJob, canBeTold, hasFinished, isPersonsWork } from "./author.ts";
 import { autopilotOf, settingsFor } from "./autopilot.ts";
 import { baseOn, hasOpenBaseMerge } from "./base-merge.ts";
 import { landAndClose } from "./close.ts";
@@ -85,12 +86,21 @@ async function step(task: Task, pass: Pass): Promise<Progress | null> {
     const isSeen = task.verdict?.job === lastImplementNumber(task) && task.verdict.kind !== "trouble";
     return !job || isSeen || !(await route.publish(task)) ? null : { kind: "note", reason: `${job.id} is done` };
   }
-  const fix = (faults: Fault[]): Promise<Progress> =>
-    askForFix(task, faults, { route: route.name, limit: settings.max_fix_rounds });
+  const fix = async (faults: Fault[]): Promise<Progress | null> =>
+    isRecalled(task)
+      ? null
+      : askForFix(task, faults, { route: route.name, limit: settings.max_fix_rounds, head: await tipOf(task) });
   if (!job) await concludeBaseMerge(task);
   if (hasOpenBaseMerge(task)) return fix([conflictFault("finish taking in the base")]);
 
   const state = await readState(task);
+  const turn = job ? null : lastTurn(task);
+  if (turn && state.changes?.length && isPersonsWork(task, state.changes)) {
+    return {
+      kind: "blocked",
+      reason: `uncommitted changes in ${listSome(pathsOf(state.changes))}, which the autopilot leaves to you`,
+    };
+  }
   // With no agent, uncommitted files are a person's work in progress.
   if (!canBeTold(task) && (state.changes?.length || !(await hasBegun(state)))) return null;
   const isPrivate = mode === "fix" && route.name === "pull-request" && !pullOf(task);
@@ -121,17 +131,21 @@ async function step(task: Task, pass: Pass): Promise<Progress | null> {
   if (landing.outcome === "landed") return null;
   if (landing.outcome === "ready") return { kind: "note", reason: COULD_LAND };
   if (!landing.gate) return { kind: "blocked", reason: `it has no change to land on ${landing.base}` };
-  const faults = faultsIn(landing, !job);
+  // Files that appeared while the checks ran are not the agent's.
+  const faults = faultsIn(landing, !job && !!state.changes?.length);
   return faults.length > 0 ? fix(faults) : waiting(landing.gate, task);
 }
 
 const COULD_LAND = "it has passed the gate";
 
 /** The checks take long, and the person may take the autopilot off meanwhile. */
+function isRecalled({ id, autopilot }: Task): boolean {
+  return storedTask(id)?.autopilot !== autopilot;
+}
+
 function workAround(task: Task): Work {
   const work = workOn(task);
-  const isRecalled = storedTask(task.id)?.autopilot !== task.autopilot;
-  return isRecalled ? { ...work, atWork: [...work.atWork, "a change of its autopilot"] } : work;
+  return isRecalled(task) ? { ...work, atWork: [...work.atWork, "a change of its autopilot"] } : work;
 }
 
 function tipOf({ repo, branch }: Task): Promise<string | null> {

@@ -1,17 +1,21 @@
 // Whoever writes a task: its own agent, in its conversation, or the registered agent whose jobs implement it.
 
+import { join } from "node:path";
+import type { Change } from "../git/changes.ts";
 import { lastWord } from "../jobs/delegation/rounds.ts";
 import { enqueue } from "../jobs/queue/enqueue.ts";
 import type { Job } from "../jobs/queue/job.ts";
 import { errorOf } from "../jobs/queue/job.ts";
 import { jobWithKey } from "../jobs/queue/records.ts";
 import { lastEventOf } from "../model/events.ts";
-import { isAgentExpected, occupantsOf, runnerOf } from "../model/leases.ts";
+import { holdersOf, isAgentExpected, occupantsOf, runnerOf } from "../model/leases.ts";
 import { messageWithKey, pendingMessages } from "../model/messages.ts";
+import type { Session } from "../model/sessions.ts";
 import { sessionsOf } from "../model/sessions.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { briefOf } from "../model/tasks.ts";
 import { lastTurn } from "../model/turns.ts";
+import { modifiedAt } from "../platform/lazy-fs.ts";
 import { sendMessage } from "../sessions/steering/send.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import type { Task } from "../tasks/task.ts";
@@ -32,7 +36,7 @@ export function isTurnDue(task: StoredTask): boolean {
 
 /** Its author has had the last word, and that was neither a failure nor a question. */
 export function hasFinished(task: Task): boolean {
-  if (workOn(task).atWork.length > 0 || isTurnDue(task)) return false;
+  if (workOn(task).atWork.length > 0 || isTurnDue(task) || backgroundOf(task)) return false;
   // To turn the autopilot on is to accept the task as it then stood.
   const isAccepted = (at: string | null): boolean => at !== null && task.autopilotAt !== null && at < task.autopilotAt;
   const request = authorJob(task);
@@ -42,9 +46,29 @@ export function hasFinished(task: Task): boolean {
   }
   const turn = lastTurn(task);
   if (turn) return turn.outcome === "finished" || (turn.outcome !== "question" && isAccepted(turn.ended_at));
-  // An agent with no hooks has finished when it exits. One whose hooks saw no turn never began.
-  const hasRun = task.launch !== null && sessionsOf(task).length === 0;
-  return task.autopilotAt !== null || task.agent === "none" || (hasRun && occupantsOf(task).length === 0);
+  // An agent that reports no turns has finished when it quits of its own accord.
+  const hasQuit = lastEventOf(task.id, "agent_quit") !== null && sessionsOf(task).length === 0 && !isStopped(task);
+  return task.autopilotAt !== null || task.agent === "none" || (hasQuit && occupantsOf(task).length === 0);
+}
+
+/** An open session whose turn has ended with work going on in the background. It takes another turn when that ends. */
+export function backgroundOf(task: StoredTask): Session | undefined {
+  return holdersOf(task).find(({ session }) => session?.background)?.session;
+}
+
+/** The person has stopped its agent, and has neither started it nor set the autopilot since. */
+export function isStopped(task: StoredTask): boolean {
+  const at = lastEventOf(task.id, "agent_stopped") ?? "";
+  return at > (lastEventOf(task.id, "agent_launched") ?? "") && at > (task.autopilotAt ?? "");
+}
+
+/** Whether these uncommitted files are newer than its agent's last turn, and so someone else's. */
+export function isPersonsWork(task: Task, changes: Change[]): boolean {
+  const turn = lastTurn(task);
+  // A deletion has no time, but one that the agent made would have been met when the loop first saw this turn.
+  if (task.verdict?.turn === turn?.n && task.verdict?.kind !== "trouble") return true;
+  const endedAt = Date.parse(turn?.ended_at ?? "");
+  return changes.some(({ path }) => (modifiedAt(join(task.path, path)) ?? 0) > endedAt);
 }
 
 export function canBeTold(task: Task): boolean {

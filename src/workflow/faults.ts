@@ -10,6 +10,7 @@ export type Fault = {
   evidence?: string;
   /** The failed check that it is about. */
   check?: string;
+  isReview?: boolean;
   /** The base must be merged into the worktree before the agent starts. */
   needsBase?: boolean;
 };
@@ -34,12 +35,17 @@ export function faultsIn(landing: Landing, commitsItself = false): Fault[] {
 }
 
 export function reviewFault(reviewer: string, evidence: string): Fault {
-  return { summary: `changes requested by ${reviewer}`, advice: `${reviewer} asks for these changes:`, evidence };
+  return {
+    summary: `changes requested by ${reviewer}`,
+    advice: `${reviewer} asks for these changes:`,
+    evidence,
+    isReview: true,
+  };
 }
 
 export function conflictFault(summary: string): Fault {
   const advice =
-    "The base has been merged into this folder, with conflicts. Edit each file that git status lists as unmerged so that it keeps both sides' intent and has no conflict marker.  Do not abort the merge, and do not rebase.";
+    "The base has been merged into this folder, with conflicts. Edit each file that git status lists as unmerged so that it keeps both sides' intent and has no conflict marker.   A binary or deleted file has no markers: decide what it should be, and stage that if you can. Do not abort the merge, and do not rebase.";
   return { summary, advice, needsBase: true };
 }
 

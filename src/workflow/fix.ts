@@ -1,5 +1,6 @@
 // Sends a task back to its author, a bounded number of times.
 
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { lockingGit } from "../git/locking.ts";
 import type { Job } from "../jobs/queue/job.ts";
@@ -13,7 +14,7 @@ import { briefOf } from "../model/tasks.ts";
 import { counted } from "../platform/text.ts";
 import type { Task } from "../tasks/task.ts";
 import { unmergedFiles } from "../tasks/update-checkout.ts";
-import { authorJob, canBeTold, tellAuthor, wasTold } from "./author.ts";
+import { authorJob, canBeTold, isStopped, tellAuthor, wasTold } from "./author.ts";
 import { baseOn, hasOpenBaseMerge, openBaseMerge } from "./base-merge.ts";
 import type { Fault } from "./faults.ts";
 import { fixMessage, fixPrompt } from "./prompts.ts";
@@ -25,11 +26,18 @@ export type Progress = Pick<LoopVerdict, "kind" | "reason">;
 export async function askForFix(
   task: Task,
   faults: Fault[],
-  { route, limit }: { route: RouteName; limit: number },
+  { route, limit, head }: { route: RouteName; limit: number; head: string | null },
 ): Promise<Progress> {
   const reasons = faults.map(({ summary }) => summary).join("; ");
   if (!canBeTold(task)) return { kind: "blocked", reason: `${reasons}, and it has no agent to fix that` };
   const request = authorJob(task);
+  if (!request && isStopped(task)) return { kind: "blocked", reason: `${reasons}, and its agent was stopped` };
+  if (!request && isDisputed(faults) && task.verdict?.head === head && task.verdict.reason.startsWith(reasons)) {
+    return {
+      kind: "blocked",
+      reason: `${reasons}, which its agent answered with no commit. See: wt read ${task.name}`,
+    };
+  }
   const keyOf = (round: number): string => `fix:${task.id}:${task.autopilotAt}:${round}`;
   let rounds = request ? fixRounds(implementRequests(task)) : 0;
   while (!request && wasTold(keyOf(rounds))) rounds++;
@@ -42,7 +50,7 @@ export async function askForFix(
 export async function handOver(task: Task, faults: Fault[], route: RouteName, key: string): Promise<Job | null> {
   const base = faults.some(({ needsBase }) => needsBase) && (await baseOn(route, task));
   if (base) await openBaseMerge(task, base);
-  if (!authorJob(task)) await concludeBaseMerge(task, { untouched: true });
+  if (!authorJob(task)) await concludeBaseMerge(task);
   const told =
     route === "pull-request" && !authorJob(task)
       ? await (await import("./feedback.ts")).withLogs(task, faults)
@@ -53,14 +61,21 @@ export async function handOver(task: Task, faults: Fault[], route: RouteName, ke
   return job;
 }
 
-/**
- * Commits the merge that was opened for a fix, unless conflicts remain. Until the agent has seen them, with `untouched`,
- * any unmerged file is a conflict; afterwards, only one that still has markers.
- */
-export async function concludeBaseMerge(task: Task, { untouched = false } = {}): Promise<void> {
+/** A second request would only repeat a review that the agent has read and left as it is. A check may pass on another run. */
+export function isDisputed(faults: Fault[]): boolean {
+  return faults.every(({ isReview }) => isReview);
+}
+
+/** Commits the merge that was opened for a fix, once each file in conflict has been staged, or rewritten without markers. */
+export async function concludeBaseMerge(task: Task): Promise<void> {
   if (!hasOpenBaseMerge(task)) return;
   const unmerged = await unmergedFiles(task.path);
-  if (unmerged.some((path) => untouched || hasConflictMarkers(join(task.path, path)))) return;
+  // A binary file, or one that a side deleted, is in conflict with no marker to show it.
+  const changedAt = (path: string): number =>
+    lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Number.POSITIVE_INFINITY;
+  const openedAt = changedAt(join(task.gitDir, "MERGE_MSG"));
+  const isOpen = (file: string): boolean => changedAt(file) <= openedAt || hasConflictMarkers(file);
+  if (unmerged.some((path) => isOpen(join(task.path, path)))) return;
   using _lease = takeLease(task, "write", "the daemon");
   const options = { cwd: task.path, gitDir: task.gitDir, refs: [`refs/heads/${task.branch}`] };
   const input = unmerged.map((path) => `${path}\0`).join("");

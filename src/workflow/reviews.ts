@@ -23,8 +23,12 @@ import { pullNumberOf, workOn } from "./work.ts";
 /** Has each reviewer read this head, once, and with them whoever objected to an earlier one. Returns those yet to answer. */
 export function askForReviews(task: Task, base: Tip, head: string, settings: LandingSettings): string[] {
   const work = workOn(task);
-  const keyFor = (reviewer: string): string => `review:${task.id}:${head}:${reviewer}`;
-  const answered = standingReviews({ ...work, head }).map(({ reviewer }) => reviewer);
+  const keyFor = (reviewer: string): string =>
+    ["review", task.id, head, reviewer, task.autopilotAt].filter(Boolean).join(":");
+  // One that failed is asked again when the person sets the autopilot again.
+  const answered = standingReviews({ ...work, head }).flatMap(({ reviewer, decision }) =>
+    decision === "failed" && task.autopilotAt ? [] : reviewer,
+  );
   const objectors = unansweredObjections({ ...work, head }).map(({ reviewer }) => reviewer);
   const unasked = [...new Set([...reviewersOf(task, settings, work.authors), ...objectors])].filter(
     (name) => !answered.includes(name) && !jobWithKey(keyFor(name)),

@@ -7,17 +7,17 @@ import { jobsOfTask } from "../jobs/queue/records.ts";
 import { finalLanding, isStillLanded, lastLanding } from "../landing/landed.ts";
 import { liveDaemon } from "../model/daemon.ts";
 import { eventsAfter, followEvents, latestCursor } from "../model/events.ts";
+import { untakenMessages } from "../model/messages.ts";
 import type { TaskStatus } from "../model/status.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { isPiloted, storedTask, storedTaskNamed } from "../model/tasks.ts";
-import { lastTurn } from "../model/turns.ts";
 import { failed } from "../platform/errors.ts";
 import { mapParallel } from "../platform/parallel.ts";
 import { normalizeName } from "../tasks/name.ts";
 import { readStateWith } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { findTask, requireTask, taskWithId } from "../tasks/task.ts";
-import { hasFinished, isTurnDue } from "./author.ts";
+import { isTurnDue } from "./author.ts";
 import { absentStatus, judgeState, statusOf, statusWithoutGit } from "./status/facts.ts";
 
 export const WAIT_GOALS = ["idle", "landed"] as const;
@@ -36,6 +36,7 @@ export type WaitOptions = {
 };
 
 const GLANCE_MS = 10;
+const HELD_GRACE_MS = 1000;
 
 /** Returns once all have reached the goal, or with `any` one; once one needs a person or has failed; or at the timeout. */
 export async function waitForTasks(
@@ -48,7 +49,12 @@ export async function waitForTasks(
   );
   const seen = new Map<string, Waited>();
   const look = async (id: string): Promise<void> => {
-    const waited = await lookAt(repo, id, until);
+    let waited = await lookAt(repo, id, until);
+    // A message is held for a moment longer than the dialog or draft that held it.
+    if (waited.outcome === "needs-person" && untakenMessages({ id }).some(({ needs_person }) => needs_person)) {
+      await Bun.sleep(HELD_GRACE_MS);
+      waited = await lookAt(repo, id, until);
+    }
     if (waited.status !== seen.get(id)?.status || waited.reason !== seen.get(id)?.reason) onChange?.(waited);
     seen.set(id, waited);
   };
@@ -119,6 +125,5 @@ function judgeStatus({ status, reason }: TaskStatus, quick: TaskStatus, task: Ta
   // The autopilot has yet to close its agent and remove it.
   if (status === "landed")
     return task.autopilot === "land" && lastLanding(task) && liveDaemon() ? "pending" : "reached";
-  const isAbandoned = isPiloted(task) && lastTurn(task) !== null && !hasFinished(task);
-  return status === "blocked" || isAbandoned ? "needs-person" : "pending";
+  return status === "blocked" ? "needs-person" : "pending";
 }

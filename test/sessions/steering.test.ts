@@ -12,6 +12,9 @@ const RULE = "────────";
 
 test.each([
   ["Done.", null],
+  ["Which rate?\n\n1. 19%\n2. 7%", "Which rate?"],
+  ["I changed:\n- a\n- b", null],
+  ["**NEEDS A PERSON**: the rate", "NEEDS A PERSON**: the rate"],
   ["Why? Because.\n", null],
   ["Should I?\nI did.", null],
   ["Done.\n\n**Which rate?**\n", "**Which rate?**"],

@@ -57,6 +57,8 @@ export default command({
     remark(created.remarks);
     const { row, remarks } = args["no-workspace"] ? { row: null, remarks: [] } : await openRow(task);
     remark(remarks);
+    if (args.land && args["no-workspace"] && task.agent !== "none")
+      log.info(`With no row, nothing starts its agent. Run: wt run ${task.name}`);
     if (args.land) remark((await unattended?.engageDaemon(repo, task.agent)) ?? []);
     if (args.json) printJson({ ...(await readLine(task)), model: task.model, row, copied, setup });
     else print(describe(created));

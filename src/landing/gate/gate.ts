@@ -99,7 +99,11 @@ function reviews(facts: GateFacts): Finding {
       `changes requested by ${listSome(objectors)}`,
       "Commit the changes and land it again, or land it with --dismiss-review.",
     );
-  if (silent.length > 0) return blocked(`the review by ${listSome(silent)} failed`, "See why with: wt job list");
+  if (silent.length > 0)
+    return blocked(
+      `the review by ${listSome(silent)} failed`,
+      "See why with wt job list, then ask again: wt review <name>",
+    );
   const unanswered = unansweredObjections(facts).map(({ reviewer }) => reviewer);
   if (unanswered.length > 0) {
     return pending(

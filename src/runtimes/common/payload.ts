@@ -30,6 +30,9 @@ export function checkedPayload(fields: Record<string, unknown>, failureFields: s
       ? fields.prompt.map((part) => textField(fieldsOf(part), "text")).join("\n")
       : text("prompt"),
     last_assistant_message: text("last_assistant_message"),
+    background: Array.isArray(fields.background_tasks)
+      ? fields.background_tasks.filter((one) => fieldsOf(one).status === "running").length
+      : undefined,
     failure: event === "StopFailure" ? failureFields.map(text).find((cause) => cause?.trim()) : undefined,
   };
 }

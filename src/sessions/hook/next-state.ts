@@ -58,10 +58,16 @@ export function nextSubagents(running: string[], { hook_event_name: name, agent_
   return (name === "SubagentStart" || name === "PreToolUse") && !running.includes(id) ? [...running, id] : running;
 }
 
-/** A failed turn leaves its cause, until the next prompt or start. A subagent's failure is its parent's to handle. */
-export function failureChange({ hook_event_name: name, agent_id, failure }: Payload): Pick<Session, "failure"> {
+/** A turn leaves the cause of its failure, or its background jobs, until the next prompt or start. A subagent's failure is its parent's to handle. */
+export function aftermathOf({
+  hook_event_name: name,
+  agent_id,
+  failure,
+  background = 0,
+}: Payload): Pick<Session, "failure" | "background"> {
   if (agent_id) return {};
-  if (name === "UserPromptSubmit" || name === "SessionStart") return { failure: null };
+  if (name === "UserPromptSubmit" || name === "SessionStart") return { failure: null, background: 0 };
+  if (name === "Stop") return { background };
   return name === "StopFailure" ? { failure: causeOf(failure) } : {};
 }
 

@@ -16,7 +16,7 @@ import type { HookEvent, HookHandler } from "./event.ts";
 import { mergeAnswers } from "./event.ts";
 import { follow } from "./follow.ts";
 import { wantedLabel } from "./label.ts";
-import { failureChange, nextActivity, nextSubagents } from "./next-state.ts";
+import { aftermathOf, nextActivity, nextSubagents } from "./next-state.ts";
 
 const TURN_EVENTS: EventName[] = ["UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "SessionEnd"];
 const UNREADABLE = "Coppice cannot read its database, so no binding or scope applies. Run: wt doctor";
@@ -51,7 +51,7 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
     ...before,
     ...followed.changes,
     ...nextActivity(before, payload),
-    ...failureChange(payload),
+    ...aftermathOf(payload),
     subagents,
   };
   const event = eventOf(session, payload);

@@ -26,7 +26,7 @@ export async function runAttended(
   const ended = running.then((code) => {
     // A signal means that the row has been closed, or the machine is going down: no reason to start the agent again.
     if (signalled.aborted && !presenceOf(task).dismissed) parkMessages(task, "its agent was ended");
-    if (!signalled.aborted && code === 0) editPresence(task, { dismissed: true });
+    if (!signalled.aborted && code === 0) editPresence(task, { dismissed: true }, ["agent_quit", runtime]);
   });
   const attend = async (pid: number): Promise<void> => {
     const process = { pid, started: inspectProcess(pid)?.started ?? "" };

@@ -27,7 +27,7 @@ export async function stopAgent(task: Task, { onlyIfIdle = false }: { onlyIfIdle
   await requireStoppable(task, { onlyIfIdle });
   const agents = transaction(() => {
     if (onlyIfIdle) requireAtRest(task);
-    editPresence(task, { dismissed: true });
+    editPresence(task, { dismissed: true }, ["agent_stopped", ""]);
     parkMessages(task, "its agent was stopped");
     return agentsIn(task);
   });

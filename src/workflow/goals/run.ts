@@ -18,6 +18,7 @@ import { openRowHere } from "../../tasks/row.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { listTasks } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
+import { hasFinished } from "../author.ts";
 import { requirePilotable } from "../autopilot.ts";
 import { noteFailedStart, tasksUnderWay } from "./conclude.ts";
 import type { ImportedGoal } from "./import.ts";
@@ -51,7 +52,7 @@ export async function runGoal(
 
 /** Puts each of the goal's tasks that has yet to land on autopilot. One that was removed starts over. Returns them all. */
 function pilotGoal(repo: Repo, tasks: StoredTask[], { parallel, ...terms }: GoalTerms): StoredTask[] {
-  const live = new Set(listTasks(repo).map(({ id }) => id));
+  const live = new Map(listTasks(repo).map((task) => [task.id, task]));
   return transaction(() =>
     tasks.map((task) => {
       if (task.group) setParallel(task.group, parallel);
@@ -64,8 +65,9 @@ function pilotGoal(repo: Repo, tasks: StoredTask[], { parallel, ...terms }: Goal
         });
       const { verify, reviewers } = terms;
       const rules = { ...(verify.length > 0 && { verify }), ...(reviewers.length > 0 && { reviewers }) };
-      // One that has never been worked on is still to be started.
-      const autopilotAt = task.launch || task.owner ? new Date().toISOString() : null;
+      // It gets its fixes afresh, but a turn that failed or never began is not taken for finished work.
+      const open = live.get(task.id);
+      const autopilotAt = open && hasFinished(open) ? new Date().toISOString() : task.autopilotAt;
       return changeTask(task.id, "autopilot", "land", { ...rules, autopilot: "land", autopilotAt, verdict: null });
     }),
   );

@@ -6,6 +6,7 @@ import type { Job } from "../../jobs/queue/job.ts";
 import { isActive } from "../../jobs/queue/job.ts";
 import { jobsOfTask } from "../../jobs/queue/records.ts";
 import { whyJobWaits } from "../../jobs/run/claim.ts";
+import { lastLanding } from "../../landing/landed.ts";
 import { LANDING } from "../../landing/route.ts";
 import { lastEventOf } from "../../model/events.ts";
 import type { Holder } from "../../model/leases.ts";
@@ -13,7 +14,9 @@ import { holdersOf, isAgentExpected, runKey } from "../../model/leases.ts";
 import { sessionsOf } from "../../model/sessions.ts";
 import type { Fact, StatusFacts } from "../../model/status.ts";
 import type { StoredTask } from "../../model/tasks.ts";
+import { isPiloted } from "../../model/tasks.ts";
 import { lastTurn } from "../../model/turns.ts";
+import { authorJob, backgroundOf, isStopped } from "../author.ts";
 import { implementRequests } from "../work.ts";
 import { readAgent } from "./agent.ts";
 
@@ -23,6 +26,7 @@ export type ActivityFacts = Pick<StatusFacts, "questions" | "work" | "reviews" |
 export function readActivity(task: StoredTask, committedAt: string | null): ActivityFacts {
   const [holders, jobs, paused] = [holdersOf(task), jobsOfTask(task), pausedJobIn(task)];
   const agent = readAgent(task, holders, jobs);
+  const pilot = readPilot(task, agent.work.length > 0 || jobs.some(isActive));
   const commands = holders.filter(({ key }) => key.startsWith("command:"));
   const active = jobs
     .filter((job) => isActive(job) && !job.held)
@@ -30,9 +34,10 @@ export function readActivity(task: StoredTask, committedAt: string | null): Acti
   const jobsThat = (review: boolean): Fact[] =>
     active.filter(({ action }) => (action === "review") === review).map((job) => describeJob(job, task));
   return {
-    questions: [...agent.questions, ...(paused ? [describePause(paused)] : [])],
+    questions: [...agent.questions, ...pilot.questions, ...(paused ? [describePause(paused)] : [])],
     work: [
       ...agent.work,
+      ...pilot.work,
       ...jobsThat(false),
       ...commands.flatMap(({ label, since }) => (label === LANDING ? [] : { text: `${label} is at work`, since })),
     ],
@@ -43,6 +48,21 @@ export function readActivity(task: StoredTask, committedAt: string | null): Acti
     failures: lastFailure(task, jobs, committedAt),
     rest: describeRest(task, holders),
   };
+}
+
+/** What holds back the autopilot, though it would be no news in a task that a person attends to. */
+function readPilot(task: StoredTask, isBusy: boolean): Pick<StatusFacts, "questions" | "work"> {
+  const none = { questions: [], work: [] };
+  if (!isPiloted(task) || isBusy || authorJob(task)) return none;
+  const busy = backgroundOf(task);
+  if (busy)
+    return { ...none, work: [{ text: `${busy.runtime} has a job running in the background`, since: busy.stateAt }] };
+  const turn = lastTurn(task);
+  const isCutShort = turn
+    ? turn.outcome === "interrupted" && (turn.ended_at ?? "") > (task.autopilotAt ?? "")
+    : isStopped(task) && !lastLanding(task);
+  const text = `its agent was interrupted. Go on with wt send ${task.name}, or take it as it is: wt set ${task.name} --autopilot ${task.autopilot}`;
+  return isCutShort ? { ...none, questions: [{ text, since: turn?.ended_at ?? undefined }] } : none;
 }
 
 function describeJob(job: Job, task: StoredTask): Fact {

@@ -78,13 +78,12 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
   const verdict = currentVerdict(task, standing.tip?.commit);
   // Until the loop has seen it, a fault is no news for a person: a fix may be about to follow.
   const hasFault = gate.blocks.length + (changes?.length ?? 0) > 0 && verdict?.kind !== "blocked";
-  const isOwedJudgement =
-    hasFault &&
-    (isPiloted(task)
-      ? liveDaemon() !== null && canBeTold(task) && hasFinished(task)
-      : judged.rules !== null &&
-        isUnattended(task, judged.rules) &&
-        selectJobs("WHERE task_id = ? AND followed_up = 0", task.id).length > 0);
+  const isOwedJudgement = isPiloted(task)
+    ? (hasFault || (commits > 0 && verdict === null)) && liveDaemon() !== null && canBeTold(task) && hasFinished(task)
+    : hasFault &&
+      judged.rules !== null &&
+      isUnattended(task, judged.rules) &&
+      selectJobs("WHERE task_id = ? AND followed_up = 0", task.id).length > 0;
   const isStranded = isPiloted(task) && liveDaemon() === null;
   return deriveStatus({
     ...activity,
@@ -92,7 +91,11 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
 
     isPlanned: false,
     landed: judged.gate?.verdict === "blocked" ? null : landedFact(judged),
-    reviews: [...activity.reviews, ...gate.reviews, ...(isOwedJudgement ? [{ text: "the daemon is judging it" }] : [])],
+    reviews: [
+      ...activity.reviews,
+      ...gate.reviews,
+      ...(isOwedJudgement ? [{ text: "the daemon is to judge it" }] : []),
+    ],
     failures: [...activity.failures, ...(verdict?.kind === "blocked" ? [{ text: verdict.reason }] : [])],
     commits,
     uncommitted: pathsOf(changes ?? []),
