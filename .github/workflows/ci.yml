@@ -39,7 +39,10 @@ jobs:
           - { program: tmux, version: 3.2a }
           - { program: tmux, version: "3.4" }
           - { program: tmux }
-          - { program: git, version: "2.34", tests: test/tasks test/landing test/e2e/tasks test/e2e/landing }
+          - program: git
+            version: "2.34"
+            # The conflict forecast needs git 2.38.
+            tests: test/tasks test/landing test/e2e/tasks test/e2e/landing --path-ignore-patterns=**/conflicts.test.ts
           - { program: git }
     runs-on: ubuntu-latest
     timeout-minutes: 45
