@@ -14,6 +14,17 @@ export function tryGit(cwd: string, args: string[], options: RunOptions = {}): P
   return run(["git", ...args], { ...options, cwd, env: { ...gitEnvironment(cwd), ...options.env } });
 }
 
+/** Fetches what its refspecs name and no more. The empty `--refmap` keeps a mirror from overwriting a local branch too. */
+export const FETCH = [
+  "fetch",
+  "--quiet",
+  "--no-tags",
+  "--no-write-fetch-head",
+  "--no-auto-gc",
+  "--no-recurse-submodules",
+  "--refmap=",
+];
+
 /** For a call that reaches a remote: bounded, and never asks for a password. */
 export function tryGitRemote(cwd: string, args: string[], timeoutMs = 5000): Promise<RunResult> {
   return tryGit(cwd, args, { timeoutMs, env: { GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never" } });

@@ -1,7 +1,9 @@
 // Which repository on GitHub a git remote stands for.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { tryGit } from "../git/git.ts";
+import { readRemotes } from "../git/remotes.ts";
 import type { Repo } from "../git/repo.ts";
 import { failed } from "../platform/errors.ts";
 import { readRaw } from "../platform/files.ts";
@@ -18,10 +20,10 @@ export type GitHubRemote = {
 
 const answers = new Map<string, { version: string; answer: GitHubRemote | null }>();
 
-/** Null when the remote is missing or is not on a host that `gh` knows. Uses no network. */
-export async function githubRemote(repo: Repo, remote = "origin"): Promise<GitHubRemote | null> {
+/** By default the remote that tasks are pushed to. Null when it is not on a host that `gh` knows. Uses no network. */
+export async function githubRemote(repo: Repo, remote?: string): Promise<GitHubRemote | null> {
   // The daemon asks after every job, so the answer is kept until the repo's configuration changes.
-  const key = `${repo.root} ${remote}`;
+  const key = `${repo.root} ${remote ?? ""}`;
   const version = [join(repo.commonDir, "config"), hostsFile()]
     .map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs)
     .join();
@@ -31,25 +33,31 @@ export async function githubRemote(repo: Repo, remote = "origin"): Promise<GitHu
   return answer;
 }
 
-async function findRemote(repo: Repo, remote: string): Promise<GitHubRemote | null> {
-  // An `insteadOf` rule may expand a shorthand into a GitHub address, or turn a GitHub address into a mirror's.
-  for (const args of [
-    ["config", "--get", `remote.${remote}.url`],
-    ["remote", "get-url", "--", remote],
-  ]) {
-    const address = parseRemoteUrl((await tryGit(repo.root, args)).stdout.trim());
-    const host = address && (await githubHost(address));
-    if (host) return { remote, host, owner: address.owner, name: address.name };
+async function findRemote(repo: Repo, named?: string): Promise<GitHubRemote | null> {
+  const { names, push, main, config } = await readRemotes(repo);
+  const candidates = new Set(named === undefined ? [push, main] : [named]);
+  for (const remote of [...candidates].flatMap((name) => (name !== null && names.includes(name) ? name : []))) {
+    // An `insteadOf` rule may expand a shorthand into a GitHub address, or turn a GitHub address into a mirror's.
+    const found =
+      (await onGitHub(remote, config.get(`remote.${remote}.url`) ?? "")) ??
+      (await onGitHub(remote, (await tryGit(repo.root, ["remote", "get-url", "--", remote])).stdout.trim()));
+    if (found) return found;
   }
   return null;
 }
 
-export async function requireGitHubRemote(repo: Repo, remote = "origin"): Promise<GitHubRemote> {
+async function onGitHub(remote: string, url: string): Promise<GitHubRemote | null> {
+  const address = parseRemoteUrl(url);
+  const host = address && (await githubHost(address));
+  return host ? { remote, host, owner: address.owner, name: address.name } : null;
+}
+
+export async function requireGitHubRemote(repo: Repo, remote?: string): Promise<GitHubRemote> {
   const found = await githubRemote(repo, remote);
   if (found) return found;
   throw failed(
     "no-github",
-    `${repo.slug} has no remote "${remote}" on GitHub.`,
+    `${repo.slug} has no remote "${remote ?? (await readRemotes(repo)).main ?? "origin"}" on GitHub.`,
     "Add one (for GitHub Enterprise, also run gh auth login), or name a task in place of a pull request and use wt land",
   );
 }

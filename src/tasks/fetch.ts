@@ -1,6 +1,7 @@
 // What tasks ask of a remote: its branches, and which of them is the default.
 
-import { gitReason, isAncestor, tryGit, tryGitRemote } from "../git/git.ts";
+import { FETCH, gitReason, isAncestor, mergeBase, tryGit, tryGitRemote } from "../git/git.ts";
+import { isShallow } from "../git/partial.ts";
 import { defaultBranch, isDefaultGuessed, type Refs, readRefs, remoteDefault } from "../git/refs.ts";
 import { followedBy, splitRemoteName } from "../git/remotes.ts";
 import { coppiceDir, type Repo } from "../git/repo.ts";
@@ -10,8 +11,6 @@ import { lockWorktrees } from "./journal.ts";
 
 /** For a branch that the command cannot do without, and that may bring much history with it. */
 export const FIRST_FETCH_MS = 120_000;
-/** The empty `--refmap` keeps a mirror's own refspec from overwriting the local branch as well. */
-const FETCH = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--refmap="];
 
 /** Refreshes one remote branch, by default within a few seconds. Returns git's reason when it could not. */
 export async function fetchBranch(repo: Repo, refs: Refs, name: string, timeoutMs?: number): Promise<string | null> {
@@ -26,7 +25,7 @@ export async function fetchBranch(repo: Repo, refs: Refs, name: string, timeoutM
   using _worktrees = await lockWorktrees(repo);
   const { remote, branch } = splitRemoteName(refs.remotes, name);
   const refspec = `+refs/heads/${branch}:refs/remotes/${name}`;
-  const { code, stderr } = await tryGitRemote(repo.root, ["fetch", ...FETCH, "--", remote, refspec], timeoutMs);
+  const { code, stderr } = await tryGitRemote(repo.root, [...FETCH, "--", remote, refspec], timeoutMs);
   return code === 0 ? null : gitReason(stderr);
 }
 
@@ -65,6 +64,26 @@ export async function fetchDefault(repo: Repo, before: Refs): Promise<{ refs: Re
   if (failure) return ending([`Could not fetch the default branch ${name}, so ${assumed} was used: ${failure}`]);
   await tryGit(repo.root, ["symbolic-ref", "-m", "wt new", head, `refs/remotes/${name}`]);
   return ending(assumed && actual !== assumed ? [`The default branch of ${remote} is ${actual}, not ${assumed}.`] : []);
+}
+
+/** A branch may fork before the start of a shallow clone's history, so more of the base is fetched. Null if they never meet. */
+export async function deepenToMeet(
+  repo: Repo,
+  refs: Refs,
+  base: string,
+  tips: [string, string],
+): Promise<string | null> {
+  const upstream = baseUpstream(repo, refs, base);
+  if (!upstream || !isShallow(repo)) return null;
+  const { remote, branch } = splitRemoteName(refs.remotes, upstream);
+  for (const depth of [50, 1000]) {
+    const args = [...FETCH, `--deepen=${depth}`, "--", remote, `refs/heads/${branch}`];
+    using _worktrees = await lockWorktrees(repo);
+    if ((await tryGitRemote(repo.root, args, FIRST_FETCH_MS)).code !== 0) return null;
+    const fork = await mergeBase(repo.root, ...tips);
+    if (fork) return fork;
+  }
+  return null;
 }
 
 /** A remark for a command that acts on the default branch, if that is not known for certain. */

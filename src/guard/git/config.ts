@@ -17,6 +17,10 @@ export class GitConfig {
     return new GitConfig(this.#entries.filter(([own]) => own !== unwanted));
   }
 
+  entries(): ConfigEntry[] {
+    return [...this.#entries];
+  }
+
   all(key: string): string[] {
     const wanted = canonical(key);
     return this.#entries.flatMap(([own, value]) => (own === wanted ? [value] : []));

@@ -33,7 +33,7 @@ export type Opened = {
 const TITLE_LIMIT = 256;
 const BODY_LIMIT = 60_000;
 
-/** The branch goes to `origin`, never by force. The pull request goes to the base's remote, which in a fork differs. */
+/** The branch goes to the user's own remote, never by force. The pull request goes to the base's remote, which in a fork differs. */
 export async function openPull(given: Task, draft: boolean): Promise<{ opened: Opened; remarks: string[] }> {
   const { repo, name } = given;
   const origin = await requireGitHubRemote(repo);

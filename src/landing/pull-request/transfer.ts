@@ -1,13 +1,12 @@
 // Moves commits between here and the remote.
 
-import { gitReason, resolveCommit, tryGitRemote } from "../../git/git.ts";
+import { FETCH, gitReason, resolveCommit, tryGitRemote } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 
 /** Long enough for a first push of a large branch, and for a pre-push hook. */
 const TIMEOUT_MS = 600_000;
-const FETCH = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
 
 /** Pushes one branch to its namesake, from `folder`. With `replacing`, it may overwrite that commit and no other. */
 export async function pushBranch(folder: string, remote: string, branch: string, replacing?: string): Promise<void> {

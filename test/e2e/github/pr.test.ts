@@ -30,6 +30,17 @@ test("wt pr opens one pull request through a lost reply, pushes more to it, and 
   expect(github.tip("wt/login")).toBe(second);
 });
 
+test("wt pr finds GitHub under another remote's name, past a pushDefault that is elsewhere", async () => {
+  await using lab = new Lab();
+  const { repo, github } = await hostedRepo(lab);
+  await repo.git("remote", "rename", "origin", "hub");
+  await repo.git("remote", "add", "backup", lab.file("backup.git"));
+  await repo.git("config", "remote.pushDefault", "backup");
+  const commit = await (await repo.task("login")).commit({ "a.txt": "a" });
+  expect(await repo.json("pr", "login")).toMatchObject({ base: "main", created: true });
+  expect(github.tip("wt/login")).toBe(commit);
+});
+
 test("wt pr names each way in which GitHub fails, and keeps away during a rate limit", async () => {
   await using lab = new Lab();
   const { repo, github } = await hostedRepo(lab);
