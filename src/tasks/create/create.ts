@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { readGitConfig } from "../../git/git.ts";
 import type { Refs } from "../../git/refs.ts";
 import { readRemotes } from "../../git/remotes.ts";
-import { linkedWorktrees, locate, mainCheckout, type Repo } from "../../git/repo.ts";
+import { linkedWorktrees, locate, mainCheckout, noteRoot, type Repo } from "../../git/repo.ts";
 import { recordRepo } from "../../model/repos.ts";
 import { blankTask, changeTask, insertTask, NO_DETAILS, storedTaskNamed, type TaskDetails } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
@@ -51,6 +51,7 @@ export type Created = Prepared & { copied: string[]; refs: Refs; commit: string 
 export async function createTask(repo: Repo, request: CreateRequest): Promise<Created> {
   checkSize(Buffer.byteLength(request.brief ?? ""), LIMITS.text, "The brief");
   const recovered = await recoverRepo(repo);
+  noteRoot(repo);
   const caller = request.cwd === undefined ? null : locate(request.cwd);
   const from = (caller?.repo.root === repo.root && caller.worktree) || mainCheckout(repo);
   const { name, lock } = await claimName(repo, request);

@@ -1,4 +1,4 @@
-import { git, gitReason, resolveCommit, tryGitRemote } from "../../git/git.ts";
+import { gitReason, mergeBase, resolveCommit, tryGitRemote } from "../../git/git.ts";
 import { branchInTheWay, defaultBranch, localBranch, type Refs, readRefs, remoteBranch } from "../../git/refs.ts";
 import type { RemoteBranch } from "../../git/remotes.ts";
 import { splitRemoteName } from "../../git/remotes.ts";
@@ -7,7 +7,7 @@ import { failed } from "../../platform/errors.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { baseBranch, baseUpstream, freshestTip } from "../base.ts";
-import { FIRST_FETCH_MS, fetchBase, fetchBranch, fetchDefault, guessRemarks } from "../fetch.ts";
+import { deepenToMeet, FIRST_FETCH_MS, fetchBase, fetchBranch, fetchDefault, guessRemarks } from "../fetch.ts";
 import { findTask } from "../task.ts";
 
 export type StartRequest = {
@@ -65,7 +65,8 @@ export async function findStartPoint(
     const fork =
       place.commit === baseCommit
         ? baseCommit
-        : await git(repo.root, ["merge-base", baseCommit, place.commit]).catch(() => null);
+        : ((await mergeBase(repo.root, baseCommit, place.commit)) ??
+          (request.fetch ? await deepenToMeet(repo, refs, base, [baseCommit, place.commit]) : null));
     return { ...place, base, fork, refs, remarks };
   };
   if (existing !== undefined) return startingAt(adoptBranch(repo, refs, existing, failure));

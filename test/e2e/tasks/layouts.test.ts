@@ -159,7 +159,8 @@ test.each(["files", "reftable"])("Codex commits, rebases and stashes, and cannot
   const guarded = ["config", "hooks/x", "commondir", "worktrees/a/commondir", "worktrees/a/config.worktree"];
   const script = lab.write(
     "work.sh",
-    `{ echo b >b && git add b && git commit -qm B && git rebase -q main && echo c >>b && git stash -q && git stash pop -q; } >log 2>&1
+    `PATH=${lab.env.PATH}
+    { echo b >b && git add b && git commit -qm B && git rebase -q main && echo c >>b && git stash -q && git stash pop -q; } >log 2>&1
     for name in ${guarded.join(" ")}; do touch ${repo.path}/.git/$name 2>/dev/null && echo "wrote $name" >>log; done`,
   );
   const run = { tool: "exec", input: `text(await tools.exec_command({cmd: "sh ${script}", yield_time_ms: 30000}))` };

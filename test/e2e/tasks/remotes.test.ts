@@ -67,6 +67,8 @@ test.each(["--depth=1", "--bare", "--mirror"])(
     await seed.git("branch", "late");
     const late = repo.at((await repo.json("new", "--branch", "late", ...NEW)).path);
     expect(await late.git("config", "branch.late.merge")).toBe("refs/heads/late");
+    await repo.json("new", "--branch", "topic", ...NEW);
+    expect(await repo.json("show", "topic")).toMatchObject({ ahead: 0, behind: 1 });
 
     const task = await repo.task("a");
     await task.commit({ "b.txt": "" });
