@@ -1,6 +1,7 @@
 // Joins the worktrees that git knows to the records in the store, by id. Commands also write down what they find:
 // they give a worktree its id, follow one that has moved, and give a copy a new id.
 
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { relinkWorktrees } from "../git/relink.ts";
 import type { Repo, Worktree } from "../git/repo.ts";
@@ -47,6 +48,7 @@ export function joinRecords(repo: Repo): Pick<Match, "worktree" | "record">[] {
 
 /** Writes a task's id to its worktree, and its base, so that a task whose record is lost is not aimed at another. */
 export function stampWorktree(gitDir: string, { id, base }: Pick<StoredTask, "id" | "base">): void {
+  if (!existsSync(gitDir)) return;
   writeAtomic(join(gitDir, "coppice/base"), base ?? "", { durable: false });
   writeId(gitDir, id);
 }
@@ -61,8 +63,10 @@ function matchAll(repo: Repo, worktrees: Worktree[]): Match[] {
   const records = openRecords(repo.root);
   const unclaimed = new Map(records.map((record) => [record.id, record]));
   const paths = new Set(worktrees.map(({ path }) => path));
-  const found = worktrees.map((worktree) => {
+  const found = worktrees.flatMap((worktree) => {
     const stamp = readId(worktree.gitDir);
+    // One that has been removed since it was listed would pass for a worktree with no id.
+    if (stamp === null && !existsSync(worktree.gitDir)) return [];
     const wasHere = ({ stamped, path, branch }: StoredTask): boolean =>
       !stamped && (path === worktree.path || (branch !== null && branch === worktree.branch && !paths.has(path ?? "")));
     const stored = stamp === null ? unclaimed.values().find(wasHere) : unclaimed.get(stamp);

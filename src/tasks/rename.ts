@@ -28,6 +28,7 @@ import { BRANCH_PREFIX } from "./name.ts";
 import { releaseName } from "./reconcile.ts";
 import type { Task } from "./task.ts";
 import { findTask, listTasks, refreshTask, requireFolder, updateTask } from "./task.ts";
+import { lockCheckout } from "./update-checkout.ts";
 
 /** Throws unless the task can take the name. Hold the locks of both names. */
 export async function planRename(task: Task, name: string): Promise<PendingRename> {
@@ -71,6 +72,7 @@ export async function planRename(task: Task, name: string): Promise<PendingRenam
 
 export async function renameTask(task: Task, plan: PendingRename): Promise<Task> {
   const { repo, name } = task;
+  using _checkout = await lockCheckout(repo, task);
   notePending(repo, name, plan);
   try {
     using _lock = await lockWorktrees(repo);

@@ -48,12 +48,8 @@ const PATIENCE_MS = 30_000;
 export async function updateCheckout(repo: Repo, checkout: Checkout | Task, update: Update): Promise<Updated> {
   const { path, gitDir } = checkout;
   const worktree = gitDir.slice(repo.commonDir.length);
-  // No task's name has a colon.
-  const name = `checkout:${worktree}`;
-  using _lock = await acquireLock(taskLockPath(repo, name), Number.POSITIVE_INFINITY);
-  const earlier = readPending(repo, name);
-  if (earlier?.change === "update") await settleUpdate(repo, earlier);
-  clearPending(repo, name);
+  const name = noteName(repo, checkout);
+  using _lock = await lockCheckout(repo, checkout);
 
   const [head, changes] = await Promise.all([git(path, ["rev-parse", "HEAD"]), readChanges(path, { ignored: true })]);
   const { incoming, replayed = [], mergeHead, staysOpen = false } = update;
@@ -106,6 +102,22 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
     clearPending(repo, name);
   }
   return { ...result, conflicts: settled.conflicts, remarks: settled.remarks };
+}
+
+/** Waits until no update of the checkout is under way or unsettled. Whoever moves a checkout holds this too. */
+export async function lockCheckout(repo: Repo, checkout: Checkout): Promise<Disposable> {
+  const name = noteName(repo, checkout);
+  using held = new DisposableStack();
+  held.use(await acquireLock(taskLockPath(repo, name), Number.POSITIVE_INFINITY));
+  const earlier = readPending(repo, name);
+  if (earlier?.change === "update") await settleUpdate(repo, earlier);
+  clearPending(repo, name);
+  return held.move();
+}
+
+/** No task's name has a colon. */
+function noteName(repo: Repo, { gitDir }: Checkout): string {
+  return `checkout:${gitDir.slice(repo.commonDir.length)}`;
 }
 
 type Settled = { undone: boolean; conflicts: string[]; remarks: string[] };

@@ -11,6 +11,7 @@ import { lockTask } from "../recovery.ts";
 import { closeRow, findRow } from "../row.ts";
 import { followParents, releaseChildren } from "../stack.ts";
 import { refreshTask, type Task } from "../task.ts";
+import { lockCheckout } from "../update-checkout.ts";
 import type { Inspection } from "./inspect.ts";
 import { type InspectOptions, inspectTask } from "./inspect.ts";
 import { type Obstacle, removalObstacles } from "./verdict.ts";
@@ -46,7 +47,8 @@ export async function removeTask(named: Task, options: RemoveOptions = {}): Prom
   // The row must bear its present name, to be found once the task has gone.
   if (task.hasRow) await findRow(task).catch(() => {});
   // Where there is a holder, the verdict names it along with every other obstacle.
-  using _lease = transaction(() => (obstacleToLease(task, "write") ? null : takeLease(task, "write", "wt rm")));
+  using lease = transaction(() => (obstacleToLease(task, "write") ? null : takeLease(task, "write", "wt rm")));
+  using _checkout = lease && (await lockCheckout(repo, task));
   const { kept, contents, standing } = await requireRemovable(task, options);
   await dropExpired(repo);
   const moved = await releaseChildren(task, standing, kept.deletesBranch);

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
-import { rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import * as fc from "fast-check";
+import { tryLock } from "../../../src/platform/lock.ts";
 import { contentsOf } from "../../support/contents.ts";
 import { Lab, type Place, requireProgram, until } from "../../support/lab.ts";
 
@@ -152,4 +153,48 @@ test("new, killed while git makes its branch, leaves no branch and no git at wor
   expect([await repo.json("list"), lab.exists("woke")]).toEqual([[], true]);
   expect([await repo.git("branch", "--list", "wt/*"), repo.exists(".worktrees")]).toEqual(["", false]);
   await repo.task("x");
+});
+
+test.each([[["rm", "--force"]], [["set", "--name", "b"]]])(
+  "%p waits while another command recovers a killed sync",
+  async ([verb, ...flags]) => {
+    await using lab = new Lab();
+    const repo = await lab.repo("shop", FILES);
+    const task = await repo.task("a");
+    await task.commit({ a: "a" });
+    const base = await repo.commit({ b: "b" });
+    const hook = `#!/bin/sh\nrm "$0"; kill -9 "$(cat ${lab.file("pid")})"; sleep 1\n`;
+    repo.write(".git/hooks/pre-rebase", hook, 0o755);
+    expect(await repo.spawn(["sh", "-c", `echo $$ >${lab.file("pid")}; exec wt sync a`]).exited).toBe(137);
+
+    const recovering = tryLock(repo.file(".git/coppice/locks", `task-${encodeURIComponent("checkout:/worktrees/a")}`));
+    const command = repo.wt(verb, "a", ...flags);
+    await until(
+      "the rebase to end",
+      async () => (await repo.run(["git", "rev-parse", "wt/a^"])).stdout.trim() === base,
+    );
+    await Bun.sleep(1500);
+    expect(task.exists()).toBe(true);
+    recovering[Symbol.dispose]();
+    expect([(await command).code, task.exists()]).toEqual([0, false]);
+    expect((await repo.wt("list")).stderr).not.toContain("interrupted");
+  },
+);
+
+test("a task that is removed while another command reads the tasks is not found anew", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  for (const name of ["a", "b"]) await repo.task(name);
+  const [first, second] = readdirSync(repo.file(".git/worktrees"));
+  // A worktree made by hand has the tasks read twice. A pipe in place of an id holds up each reading.
+  await repo.git("worktree", "add", "-q", lab.file("by-hand"));
+  const pipe = repo.file(".git/worktrees", first, "coppice/id");
+  const script = `id=$(cat "$0"); rm "$0"; mkfifo "$0" "$0.next"; echo ready
+{ mv "$0.next" "$0"; echo "$id"; } >"$0"
+{ mv "$1" "$2"; rm "$0"; echo "$id" >"$0"; echo "$id"; } >"$0"`;
+  const removal = repo.spawn(["sh", "-c", script, pipe, repo.file(".git/worktrees", second), lab.file("shelf")]);
+  await removal.stdout.getReader().read();
+  const names = (await repo.json("list")).map(({ name }) => name);
+  expect([await removal.exited, names.sort()]).toEqual([0, [first, "by-hand"]]);
+  expect(repo.exists(`.git/worktrees/${second}`)).toBe(false);
 });
