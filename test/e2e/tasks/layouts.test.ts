@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { renameSync, rmSync } from "node:fs";
 import { installAgents, typeLine } from "../../support/agents.ts";
-import { Lab, until } from "../../support/lab.ts";
+import { CHECKOUT, Lab, until } from "../../support/lab.ts";
 
 const NEW = ["-a", "none", "--no-row"];
 
@@ -147,6 +147,27 @@ test("a task runs ignored hooks, and what else would differ is said once", async
   const { stderr } = await repo.wt("new", "b", ...NEW);
   expect(stderr).toContain(`git config core.hooksPath ${repo.path}/.git/hooks`);
   expect(stderr).not.toContain("node_modules");
+});
+
+test("empty submodules are remarked on", async () => {
+  await using lab = new Lab();
+  const [repo, library] = [await lab.repo(), await lab.repo("library")];
+  await repo.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", library.path);
+  await repo.commit({});
+  expect((await repo.wt("new", "a", ...NEW)).stderr).toContain("git submodule update --init");
+});
+
+test("packed refs that a killed process borrowed are put back by the next command", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const borrow = `import { lendPackedRefs } from "${CHECKOUT}/src/git/packed-refs.ts";
+    await lendPackedRefs({ commonDir: "${repo.file(".git")}" });
+    process.kill(process.pid, "SIGKILL");`;
+  await lab.run([process.execPath, lab.write("borrow.ts", borrow)]);
+  await repo.git("pack-refs", "--all");
+  const packed = repo.read(".git/packed-refs.d/packed-refs");
+  await repo.task("a");
+  expect([repo.read(".git/packed-refs"), repo.exists(".git/packed-refs.d")]).toEqual([packed, false]);
 });
 
 test.each(["files", "reftable"])("Codex commits, rebases and stashes, and cannot redirect git: %s", async (format) => {

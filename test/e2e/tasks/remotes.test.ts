@@ -39,6 +39,19 @@ test.each(["upstream", "team/eu"])("a remote called %s gives the base, branches 
   expect(await repo.git("log", "-1", "--format=%s", "wt/pr-7")).toBe("Seven");
 });
 
+test("in a fork, a pull request and a branch are found on the other remote", async () => {
+  await using lab = new Lab();
+  const repo = await lab.clone();
+  const project = lab.at("shop-seed");
+  await repo.git("remote", "add", "upstream", project.path);
+  await project.git("switch", "-qc", "fix");
+  await project.git("update-ref", "refs/pull/7/head", await project.commit({ "fix.txt": "" }));
+  await project.git("branch", "other", "main");
+  expect(await repo.json("new", "--pr", "7", ...NEW)).toMatchObject({ branch: "fix" });
+  await repo.json("new", "--branch", "other", ...NEW);
+  expect(await repo.git("config", "branch.other.remote")).toBe("upstream");
+});
+
 test("the default branch is learnt and followed, a guess is announced, and a person's choice stays", async () => {
   await using lab = new Lab();
   const { seed, repo } = await cloned(lab);
