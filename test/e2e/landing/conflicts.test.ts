@@ -1,6 +1,10 @@
 import { expect, test } from "bun:test";
+import { hasMergeTree } from "../../../src/git/git.ts";
 import { Lab } from "../../support/lab.ts";
 import { ageGit, lines, wrapGit } from "./fixtures.ts";
+
+/** An older git gives overlaps, and follows no rename. */
+const canMerge = await hasMergeTree();
 
 test("the forecast sees committed, uncommitted and untracked work, and writes nothing", async () => {
   await using lab = new Lab();
@@ -26,13 +30,21 @@ test("the forecast sees committed, uncommitted and untracked work, and writes no
     base: [{ task: "stale", paths: ["tax.txt"] }],
     order: ["late", "a", "c", "b", "d", "stale"],
   };
-  expect(await repo.json("conflicts")).toEqual(forecast);
+  const overlaps = {
+    overlaps_only: true,
+    base: forecast.base,
+    pairs: expect.arrayContaining(forecast.pairs),
+    order: expect.arrayContaining(forecast.order),
+  };
+  expect(await repo.json("conflicts")).toEqual(canMerge ? forecast : overlaps);
   expect(await everything()).toBe(before);
   expect((await repo.run(["git", "cat-file", "-e", await b.git("hash-object", "cart.txt")])).code).toBe(1);
   expect((await repo.wt("conflicts")).stdout).toMatch(/^stale +its base +tax.txt\na +b +cart.txt$/m);
 
-  ageGit(lab, "2.38.0");
-  expect(await repo.json("conflicts")).toEqual(forecast);
+  if (canMerge) {
+    ageGit(lab, "2.38.0");
+    expect(await repo.json("conflicts")).toEqual(forecast);
+  }
 
   ageGit(lab, "2.34.1");
   const old = await repo.wt("conflicts", "--json");
@@ -57,15 +69,15 @@ test("conflicts between different paths are found: renames, and a file in a fold
   await repo.commit({});
   (await repo.task("after")).write("cost.txt", lines({ 3: "after" }));
 
-  expect(await repo.json("conflicts")).toMatchObject({
-    pairs: [
-      { a: "adds", b: "moves", paths: ["new/b.txt"] },
-      { a: "after", b: "before", paths: ["cost.txt"] },
-      { a: "deletes", b: "edits", paths: ["gone.txt"] },
-      { a: "file", b: "folder", paths: ["docs"] },
-    ],
-    base: [],
-  });
+  const pairs = [
+    { a: "adds", b: "moves", paths: ["new/b.txt"] },
+    { a: "after", b: "before", paths: ["cost.txt"] },
+    { a: "deletes", b: "edits", paths: ["gone.txt"] },
+    { a: "file", b: "folder", paths: ["docs"] },
+  ];
+  expect(await repo.json("conflicts")).toMatchObject(
+    canMerge ? { pairs, base: [] } : { pairs: pairs.slice(2), base: [{ task: "before", paths: ["price.txt"] }] },
+  );
 });
 
 test("tasks in different files, or with different bases, cost no trial merge", async () => {
@@ -76,5 +88,10 @@ test("tasks in different files, or with different bases, cost no trial merge", a
   (await repo.task("b")).write("src/b.txt", "b");
   (await repo.task("fix", "--base", "release")).write("src/a.txt", "fix");
   wrapGit(lab, 'case "$*" in *merge-tree*|*write-tree*) exit 128;; esac');
-  expect(await repo.json("conflicts")).toEqual({ pairs: [], base: [], order: ["a", "b", "fix"] });
+  expect(await repo.json("conflicts")).toEqual({
+    pairs: [],
+    base: [],
+    order: ["a", "b", "fix"],
+    ...(!canMerge && { overlaps_only: true }),
+  });
 });
