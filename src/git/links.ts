@@ -1,5 +1,6 @@
 // A worktree's folder and its git folder name each other, by absolute or relative paths as the user has set git to.
 
+import { chmodSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { writeAtomic } from "../platform/files.ts";
 import { runSync } from "../platform/process.ts";
@@ -15,8 +16,17 @@ export function linksBetween(repo: Repo, folder: string, gitDir: string): { toGi
 
 export function linkWorktree(repo: Repo, folder: string, gitDir: string): void {
   const { toGitDir, toFolder } = linksBetween(repo, folder, gitDir);
-  writeAtomic(join(folder, ".git"), `gitdir: ${toGitDir}\n`);
+  mkdirSync(folder, { recursive: true });
+  pointAt(folder, toGitDir);
   writeAtomic(join(gitDir, "gitdir"), `${toFolder}\n`);
+}
+
+/** Makes a checkout's `.git` lead to `gitDir`. What a kill leaves of this, the next call takes away. */
+export function pointAt(checkout: string, gitDir: string): void {
+  const partial = join(checkout, ".git.coppice-partial");
+  writeFileSync(partial, `gitdir: ${gitDir}\n`);
+  chmodSync(partial, statSync(join(checkout, ".git"), { throwIfNoEntry: false })?.mode ?? 0o644);
+  renameSync(partial, join(checkout, ".git"));
 }
 
 /** A git that follows the setting notes the extension. An older one ignores it, and would prune a worktree so linked. */

@@ -4,7 +4,7 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { resolveCommit } from "../../git/git.ts";
-import { linksBetween } from "../../git/links.ts";
+import { linksBetween, pointAt } from "../../git/links.ts";
 import { lockingGit, PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import { linkOf, locate, type Repo } from "../../git/repo.ts";
 import { asWtError, failed, refused, type WtError } from "../../platform/errors.ts";
@@ -23,7 +23,6 @@ import {
   keptPath,
   keptRef,
   keptTree,
-  pointAt,
   readKept,
   transitPath,
 } from "./shelf.ts";

@@ -4,13 +4,14 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { git, resolveCommit, tryGit } from "../../git/git.ts";
+import { pointAt } from "../../git/links.ts";
 import { lockingGit } from "../../git/locking.ts";
 import { checkoutOf, type Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { PendingRestore } from "../journal.ts";
 import { onShelf } from "./refill.ts";
-import { type Kept, keptPath, pointAt } from "./shelf.ts";
+import { type Kept, keptPath } from "./shelf.ts";
 
 /** The files that may hold the branch's name, each with what stands before and after it there. */
 const BRANCH_MENTIONS: [file: string, before: string, after: string][] = [

@@ -6,7 +6,7 @@
 //   reflog          the log of the branch that was deleted
 //   lfs/            links to the Git LFS content that only this task may have
 // and the refs under `refs/coppice/kept/<id>/`, which keep from `git gc` every object that git/ names.
-import { chmodSync, existsSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
 import { git } from "../../git/git.ts";
@@ -86,14 +86,6 @@ export function transitPath(worktree: string, id: string): string {
 /** Where the worktree is now. Null before it has moved to the shelf, and after it has left. */
 export function keptTree(repo: Repo, { id, record }: Kept): string | null {
   return [keptPath(repo, id, "tree"), transitPath(record.path, id)].find((path) => existsSync(path)) ?? null;
-}
-
-/** Makes a checkout's `.git` lead to `gitDir`. What a kill leaves of this, the next call takes away. */
-export function pointAt(checkout: string, gitDir: string): void {
-  const partial = join(checkout, ".git.coppice-partial");
-  writeFileSync(partial, `gitdir: ${gitDir}\n`);
-  chmodSync(partial, statSync(join(checkout, ".git"), { throwIfNoEntry: false })?.mode ?? 0o644);
-  renameSync(partial, join(checkout, ".git"));
 }
 
 export function keptId(name: string, time = Date.now()): string {

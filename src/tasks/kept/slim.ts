@@ -3,13 +3,14 @@
 import { existsSync, lstatSync, rmSync, type Stats, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { splitNul } from "../../git/git.ts";
+import { pointAt } from "../../git/links.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeEmptyFolder, removeTree } from "../../platform/folders.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { SYSTEM } from "../../platform/system/index.ts";
 import { pendingNames, taskLockPath } from "../journal.ts";
-import { type Kept, keptIds, keptPath, keptTree, pointAt, readKept, transitPath } from "./shelf.ts";
+import { type Kept, keptIds, keptPath, keptTree, readKept, transitPath } from "./shelf.ts";
 
 /** Lists the clean files of a worktree that was in use when it was removed. */
 const POSTPONED = "postponed";
