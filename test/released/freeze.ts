@@ -3,12 +3,9 @@ import { existsSync } from "node:fs";
 import { VERSION } from "../../src/platform/version.ts";
 import { FIXTURES, Lab } from "../support/lab.ts";
 import { freezeStored } from "./stored.ts";
-import { currentSurface, readSurface, writeSurface } from "./surface.ts";
+import { currentSurface, recordAdditions } from "./surface.ts";
 
-const surface = await readSurface();
-for (const [heading, words] of Object.entries(await currentSurface()))
-  surface[heading] = [...new Set([...(surface[heading] ?? []), ...words])].sort();
-await writeSurface(surface);
+await recordAdditions(await currentSurface());
 
 const archive = `${FIXTURES}/released/stored-${VERSION}.tar.gz`;
 if (!existsSync(archive)) {

@@ -7,7 +7,8 @@ import { TOURS } from "./tour.ts";
 
 export type Surface = Record<string, string[]>;
 
-const SURFACE = `${FIXTURES}/released/surface.txt`;
+const RELEASED = `${FIXTURES}/released`;
+const surfaceFiles = () => [...new Bun.Glob("surface*.txt").scanSync(RELEASED)];
 
 export async function currentSurface() {
   const surface: Surface = {};
@@ -68,18 +69,26 @@ export function missingFrom(found: Surface, promised: Surface) {
   });
 }
 
-export async function readSurface(): Promise<Surface> {
-  const sections = (await Bun.file(SURFACE).text()).split(/^# /m).slice(1);
-  return Object.fromEntries(
-    sections.map((section) => [
-      section.split("\n")[0],
-      section.split("\n").slice(1).join(" ").split(" ").filter(Boolean),
-    ]),
-  );
+/** All that the recorded files promise between them. */
+export async function readSurface() {
+  const surface: Surface = {};
+  for (const file of surfaceFiles())
+    for (const section of (await Bun.file(`${RELEASED}/${file}`).text()).split(/^# /m).slice(1)) {
+      const [heading, ...lines] = section.split("\n");
+      surface[heading] = [...(surface[heading] ?? []), ...lines.join(" ").split(" ").filter(Boolean)];
+    }
+  return surface;
 }
 
-export async function writeSurface(surface: Surface) {
+/** Writes what is not recorded yet to a new file, so that no released one changes. */
+export async function recordAdditions(current: Surface) {
+  const recorded = await readSurface();
   const wrap = (words: string[]) => words.join(" ").replace(/(.{1,120})( |$)/g, "$1\n");
-  const headings = Object.keys(surface).sort();
-  await Bun.write(SURFACE, headings.map((heading) => `# ${heading}\n${wrap(surface[heading])}`).join(""));
+  const sections = Object.keys(current)
+    .sort()
+    .flatMap((heading) => {
+      const added = current[heading].filter((word) => missingFrom(recorded, { [heading]: [word] }).length > 0);
+      return added.length > 0 || !recorded[heading] ? [`# ${heading}\n${wrap(added)}`] : [];
+    });
+  if (sections.length > 0) await Bun.write(`${RELEASED}/surface-${surfaceFiles().length + 1}.txt`, sections.join(""));
 }
