@@ -1,9 +1,12 @@
 // Creating, renaming, updating, removing and restoring take several steps. Each holds its task's lock and leaves a note while it runs.
 // A note whose lock is free belongs to a command that died, and `recovery.ts` finishes or undoes that change.
+
 import { rmSync } from "node:fs";
 import { coppiceDir, type Repo } from "../git/repo.ts";
 import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
+import type { ProcessIdentity } from "../platform/process-identity.ts";
+import { isAlive, thisProcess } from "../platform/process-identity.ts";
 
 /**
  * `newBranch` is the branch that this very call makes, and so the only one it may delete. `task` is the id of the
@@ -52,16 +55,26 @@ export type PendingUpdate = {
 };
 export type Pending = PendingUpdate | PendingRename | PendingCreate | PendingRemove | PendingRestore;
 
+const DYING_MS = 3000;
+
 export function notePending(repo: Repo, name: string, pending: Pending): void {
-  writeAtomic(notePath(repo, name), JSON.stringify(pending), { durable: false });
+  writeAtomic(notePath(repo, name), JSON.stringify({ ...pending, by: thisProcess() }), { durable: false });
 }
 
 export function clearPending(repo: Repo, name: string): void {
   rmSync(notePath(repo, name), { force: true });
 }
 
-export function readPending(repo: Repo, name: string): Pending | null {
-  return JSON.parse(readRaw(notePath(repo, name)) || "null");
+/**
+ * The note of a task whose lock the caller holds. A dying process loses its locks a moment before it is seen to have
+ * ended, and until then its gits would not count as orphans. One that lives on has failed, and left the note behind.
+ */
+export async function readAbandoned(repo: Repo, name: string): Promise<Pending | null> {
+  const pending: (Pending & { by?: ProcessIdentity }) | null = JSON.parse(readRaw(notePath(repo, name)) || "null");
+  const deadline = Date.now() + DYING_MS;
+  while (pending?.by && pending.by.pid !== process.pid && isAlive(pending.by) && Date.now() < deadline)
+    await Bun.sleep(5);
+  return pending;
 }
 
 export function pendingNames(repo: Repo): string[] {

@@ -16,7 +16,7 @@ import { acquireLock } from "../platform/lock.ts";
 import { withTilde } from "../platform/paths.ts";
 import type { Environment, RunResult } from "../platform/process.ts";
 import { listSome } from "../platform/text.ts";
-import { clearPending, notePending, type PendingUpdate, readPending, taskLockPath } from "./journal.ts";
+import { clearPending, notePending, type PendingUpdate, readAbandoned, taskLockPath } from "./journal.ts";
 import { bringBackSetUp, setAsideSetUp } from "./set-aside.ts";
 import { type Task, taskWithId } from "./task.ts";
 import { classifyChanges, pathsOf } from "./uncommitted.ts";
@@ -109,7 +109,7 @@ export async function lockCheckout(repo: Repo, checkout: Checkout): Promise<Disp
   const name = noteName(repo, checkout);
   using held = new DisposableStack();
   held.use(await acquireLock(taskLockPath(repo, name), Number.POSITIVE_INFINITY));
-  const earlier = readPending(repo, name);
+  const earlier = await readAbandoned(repo, name);
   if (earlier?.change === "update") await settleUpdate(repo, earlier);
   clearPending(repo, name);
   return held.move();

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, rmSync } from "node:fs";
 import * as fc from "fast-check";
 import { tryLock } from "../../../src/platform/lock.ts";
+import { inspectProcess } from "../../../src/platform/process-identity.ts";
 import { contentsOf } from "../../support/contents.ts";
 import { Lab, type Place, requireProgram, until } from "../../support/lab.ts";
 
@@ -197,4 +198,20 @@ test("a task that is removed while another command reads the tasks is not found 
   const names = (await repo.json("list")).map(({ name }) => name);
   expect([await removal.exited, names.sort()]).toEqual([0, [first, "by-hand"]]);
   expect(repo.exists(`.git/worktrees/${second}`)).toBe(false);
+});
+
+test("a creation is not undone while its command, which has lost its lock, is still ending", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  await repo.task("other");
+  const [path, commit] = [repo.file(".worktrees/late"), await repo.git("rev-parse", "HEAD")];
+  const script = 'sleep 1; git worktree add --quiet --no-checkout -b wt/late "$0"';
+  const ending = Bun.spawn(["sh", "-c", script, path], { cwd: repo.path, env: lab.env });
+  const note = { change: "create", path, newBranch: "wt/late", commit, by: inspectProcess(ending.pid) };
+  repo.write(".git/coppice/pending/late.json", JSON.stringify(note));
+
+  expect((await repo.wt("new", "next", "--no-row")).stderr).toContain('Undid the interrupted creation of "late"');
+  expect(await ending.exited).toBe(0);
+  expect(repo.exists(".worktrees/late")).toBe(false);
+  expect(await repo.git("branch", "--list", "wt/late")).toBe("");
 });
