@@ -5,7 +5,9 @@ import { startDetached } from "../../platform/process.ts";
 
 /** Starts the task's courier, which leaves at once if it has one. It belongs to no job or session of the caller's. */
 export function summonCourier(task: string): void {
-  startDetached([toolPath("wt"), "session", "attend", task], { cwd: "/", env: { WT_HOME: stateDir() } });
+  // It may have to open the task's row, which goes in cmux if the sender is there.
+  const env = { WT_HOME: stateDir(), CMUX_WORKSPACE_ID: process.env.CMUX_WORKSPACE_ID };
+  startDetached([toolPath("wt"), "session", "attend", task], { cwd: "/", env });
 }
 
 /** For whoever waits on a message: a courier that was killed is replaced. */
