@@ -1,12 +1,13 @@
 import * as v from "valibot";
 import { validate } from "../../platform/validate.ts";
-import { addDirs, promptArgument, withModel } from "../common/arguments.ts";
+import { promptArgument, withModel } from "../common/arguments.ts";
 import { readPromptBox } from "../common/prompt-box.ts";
 import type { CallerId, Launch, Runtime } from "../runtime.ts";
 import { beganAtTerminal, codexHome, idOf, listRollouts, rolloutOf } from "./files.ts";
 import { codexHeadless } from "./headless.ts";
 import { codexPlugin } from "./plugin.ts";
 import { readCodexEntries } from "./transcript.ts";
+import { writableArguments } from "./writable.ts";
 
 /** Codex names the caller's thread and, where that is a subagent's, the session above it. */
 const CallIds = v.object({ sessionId: v.optional(v.string()), threadId: v.optional(v.string()) });
@@ -49,7 +50,7 @@ export const codex: Runtime = {
 
 /** Codex's shared server would give every row the first row's environment, hence `--no-daemon`. */
 function terminalArguments(launch: Launch): string[] {
-  return ["--no-daemon", ...withModel(launch), ...addDirs(launch.writable)];
+  return ["--no-daemon", ...withModel(launch), ...writableArguments(launch)];
 }
 
 /** Otherwise a resumed session offers to go back to the folder where it last worked. Codex takes the flag once. */

@@ -3,7 +3,7 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { signalProcess } from "../../../src/platform/process.ts";
 import { Lab, until } from "../../support/lab.ts";
-import { AGENTS, reasonIs, setUpSteering } from "../../support/steering.ts";
+import { AGENTS, reasonIs, setUpSteering, shellStep } from "../../support/steering.ts";
 
 const ROW = "wt-shop-tax";
 const never = () => new Promise<never>(() => {});
@@ -13,10 +13,10 @@ test.each(AGENTS)("a message starts %s for the first time, and waits out its sta
   await using lab = new Lab();
   const { repo, model } = await setUpSteering(lab, {
     trusted: false,
-    settings: { agent_args: { codex: ["--sandbox=workspace-write"] } },
   });
-  await repo.task("tax", "-a", agent);
-  await repo.json("send", "tax", model.play("first", [{ text: "Here." }]));
+  const task = await repo.task("tax", "-a", agent);
+  const commits = agent === "codex" ? [shellStep(agent, "git commit --allow-empty -m sandboxed")] : [];
+  await repo.json("send", "tax", model.play("first", [...commits, { text: "Here." }]));
   expect(await reasonIs(repo, "tax", /held at a start-up dialog: .*\?/)).toMatchObject({
     status: "waiting",
     agent_state: "waiting",
@@ -35,8 +35,9 @@ test.each(AGENTS)("a message starts %s for the first time, and waits out its sta
     async () => (await isOnYes()) || void (await lab.tmux("send-keys", "-t", ROW, "Down").then(() => Bun.sleep(500))),
   );
   await lab.tmux("send-keys", "-t", ROW, "Enter");
-  await reasonIs(repo, "tax", /has finished/);
+  await reasonIs(repo, "tax", agent === "codex" ? /1 commit to land/ : /has finished/);
   expect(await repo.json("read", "tax", "--all")).toMatchObject([{ prompt: "PLAY:first", answer: "Here." }]);
+  if (agent === "codex") expect(await task.git("log", "-1", "--format=%s")).toBe("sandboxed");
 });
 
 test.each(AGENTS)("a Stop that another hook blocks does not end the turn of %s", async (agent) => {
