@@ -115,10 +115,17 @@ test("a refused command changes nothing", async () => {
   const everything = async () => {
     using database = new Database(lab.home.file(".local/state/coppice/coppice.db"), { readonly: true });
     const tables = database
-      .query("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('comparisons', 'sqlite_sequence', 'presences')")
+      .query(
+        "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('comparisons', 'sqlite_sequence', 'presences')",
+      )
       .values();
     // The running agent's own news comes when it will.
-const rows = tables.map(([name]) => database.query(`SELECT * FROM ${name}`).all().filter(({ type }) => !type?.startsWith("agent_")));
+    const rows = tables.map(([name]) =>
+      database
+        .query(`SELECT * FROM ${name}`)
+        .all()
+        .filter(({ type }) => !type?.startsWith("agent_")),
+    );
     return [
       rows,
       await repo.git("for-each-ref"),
