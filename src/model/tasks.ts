@@ -87,7 +87,7 @@ type Columns = {
   port: number | null;
   /** Its id has been written to its worktree, so a worktree without that id is not this task. */
   stamped: boolean;
-  /** Its goal, and its number there. */
+  /** Its goal, set or attempts, and its number there. */
   group: string | null;
   position: number | null;
   /** Set once a goal plans it or a job implements it. */

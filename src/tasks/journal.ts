@@ -10,7 +10,7 @@ import { isAlive, thisProcess } from "../platform/process-identity.ts";
 
 /**
  * `newBranch` is the branch that this very call makes, and so the only one it may delete. `task` is the id of the
- * record, which was `planned` before or else is new.
+ * record, which was `planned` before or else is new. A `grouped` one is made with others, all or none.
  */
 export type PendingCreate = {
   change: "create";
@@ -19,6 +19,7 @@ export type PendingCreate = {
   commit: string;
   task?: string;
   planned?: boolean;
+  grouped?: boolean;
 };
 export type PendingRemove = { change: "remove"; id: string };
 export type PendingRestore = {

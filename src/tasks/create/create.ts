@@ -5,8 +5,17 @@ import { readGitConfig } from "../../git/git.ts";
 import type { Refs } from "../../git/refs.ts";
 import { readRemotes } from "../../git/remotes.ts";
 import { linkedWorktrees, locate, mainCheckout, noteRoot, type Repo } from "../../git/repo.ts";
+import { formGroup, type NewGroup } from "../../model/groups.ts";
 import { recordRepo } from "../../model/repos.ts";
-import { blankTask, changeTask, insertTask, NO_DETAILS, storedTaskNamed, type TaskDetails } from "../../model/tasks.ts";
+import {
+  blankTask,
+  changeTask,
+  insertTask,
+  NO_DETAILS,
+  type StoredTask,
+  storedTaskNamed,
+  type TaskDetails,
+} from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
@@ -47,17 +56,82 @@ export type CreateRequest = StartRequest &
 /** `refs` holds the branches as they were just before, and `commit` is where the task starts. */
 export type Created = Prepared & { copied: string[]; refs: Refs; commit: string };
 
+export type Wanted = { repo: Repo; request: CreateRequest };
+
+/** All that is known of a task before anything is changed. */
+type Draft = Wanted & {
+  record: StoredTask & { path: string };
+  /** Its record as it is before: a goal's plan, or a blank one. */
+  blank: StoredTask;
+  pending: PendingCreate;
+  from: string;
+  config: GitConfig;
+  start: StartPoint;
+  included: string[];
+  recovered: string[];
+};
+type Made = { draft: Draft; task: Task; copied: string[] };
+
 /** A failure or Ctrl-C before the set-up script leaves nothing behind. */
 export async function createTask(repo: Repo, request: CreateRequest): Promise<Created> {
+  const [created] = await createTasks([{ repo, request }]);
+  return created as Created;
+}
+
+/**
+ * Makes all of the tasks or none, as a group in the order given. No two may have both the same repo and the same
+ * name. Forming the group is the last step: after a kill before it, recovery takes back each task that is untouched.
+ */
+export async function createTasks(wanted: Wanted[], group?: NewGroup): Promise<Created[]> {
+  using locks = new DisposableStack();
+  const drafts: Draft[] = [];
+  // Every command takes its locks in the same order.
+  const keyOf = ({ repo, request }: Wanted): string => `${repo.root}\0${request.name}`;
+  for (const one of wanted.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)))
+    drafts[wanted.indexOf(one)] = await draftTask(one, locks, group !== undefined);
+
+  const made: Made[] = [];
+  try {
+    using signals = holdSignals();
+    for (const draft of drafts) {
+      made.push(await makeTask(draft));
+      signals.check();
+    }
+    const places =
+      group &&
+      transaction(() =>
+        formGroup(
+          group,
+          drafts.map(({ record }) => record),
+        ),
+      );
+    for (const [index, { task }] of made.entries()) Object.assign(task, places?.[index]);
+  } catch (error) {
+    for (const { repo, pending, record } of drafts.slice(0, made.length + 1).reverse()) {
+      await undoCreate(repo, pending, "always");
+      clearPending(repo, record.name);
+    }
+    throw error;
+  }
+  for (const { repo, record } of drafts) clearPending(repo, record.name);
+
+  const created: Created[] = [];
+  for (const one of made) created.push(await setUpTask(one));
+  return created;
+}
+
+async function draftTask({ repo, request }: Wanted, locks: DisposableStack, grouped: boolean): Promise<Draft> {
   checkSize(Buffer.byteLength(request.brief ?? ""), LIMITS.text, "The brief");
   const recovered = await recoverRepo(repo);
   noteRoot(repo);
   const caller = request.cwd === undefined ? null : locate(request.cwd);
   const from = (caller?.repo.root === repo.root && caller.worktree) || mainCheckout(repo);
   const { name, lock } = await claimName(repo, request);
-  using _lock = lock;
+  locks.use(lock);
   const named = storedTaskNamed(repo.root, name);
   const plan = named?.phase === "planned" ? named : undefined;
+  if (grouped && plan?.group)
+    throw failed("task-exists", `A goal of ${repo.slug} plans a task "${name}".`, "Choose another name.");
 
   const [config, start, included] = await Promise.all([
     readGitConfig(from),
@@ -78,45 +152,44 @@ export async function createTask(repo: Repo, request: CreateRequest): Promise<Cr
     commit: start.commit,
     task: record.id,
     planned: plan !== undefined,
+    grouped,
   };
-  let task: Task;
-  let copied: string[];
-  notePending(repo, name, pending);
-  try {
-    using signals = holdSignals();
-    transaction(() => {
-      recordRepo(repo);
-      releaseName(repo.root, name, record.id);
-      if (!plan) insertTask(blank);
-      changeTask(record.id, "created", `on ${start.branch}`, {
-        ...record,
-        port: freePortBlock(),
-        brief: request.brief,
-      });
-    });
-    hideFromGit(repo, path);
-    const gitDir = await addWorktree(repo, from, path, start, config, () => {
-      pending.newBranch = start.branch;
-      notePending(repo, name, pending);
-    });
-    stampWorktree(gitDir, record);
-    const checkout = await checkOut(repo, { path, gitDir }, config);
-    copied = copyIncluded([...included, ...(await ignoredHooks(repo, config))], mainCheckout(repo), path);
-    const made = { ...record, repo, gitDir, checkoutBranch: start.branch, missing: false };
-    task = updateTask(made, { stamped: true, checkout, baseline: fingerprints(path, copied) });
-    signals.check();
-  } catch (error) {
-    await undoCreate(repo, pending, "always");
-    clearPending(repo, name);
-    throw error;
-  }
-  clearPending(repo, name);
+  return { repo, request, record, blank, pending, from, config, start, included, recovered };
+}
 
-  const hookRemarks = await runPostCheckout(repo, from, path, start.commit, config);
+async function makeTask(draft: Draft): Promise<Made> {
+  const { repo, request, record, blank, pending, from, config, start, included } = draft;
+  const { name, path } = record;
+  notePending(repo, name, pending);
+  transaction(() => {
+    recordRepo(repo);
+    releaseName(repo.root, name, record.id);
+    if (!pending.planned) insertTask(blank);
+    changeTask(record.id, "created", `on ${start.branch}`, {
+      ...record,
+      port: freePortBlock(),
+      brief: request.brief,
+    });
+  });
+  hideFromGit(repo, path);
+  const gitDir = await addWorktree(repo, from, path, start, config, () => {
+    pending.newBranch = start.branch;
+    notePending(repo, name, pending);
+  });
+  stampWorktree(gitDir, record);
+  const checkout = await checkOut(repo, { path, gitDir }, config);
+  const copied = copyIncluded([...included, ...(await ignoredHooks(repo, config))], mainCheckout(repo), path);
+  const made = { ...record, repo, gitDir, checkoutBranch: start.branch, missing: false };
+  return { draft, copied, task: updateTask(made, { stamped: true, checkout, baseline: fingerprints(path, copied) }) };
+}
+
+async function setUpTask({ draft, task, copied }: Made): Promise<Created> {
+  const { repo, request, from, config, start, recovered } = draft;
+  const hookRemarks = await runPostCheckout(repo, from, task.path, start.commit, config);
   const prepared = await runSetup(task, request.askTrust);
   // A set-up that did not finish has its own remark, and may be the remedy.
   const isSetUp = prepared.setup === "none" || prepared.setup === "ran";
-  const differences = isSetUp ? remarkOnDifferences(repo, path, config) : [];
+  const differences = isSetUp ? remarkOnDifferences(repo, task.path, config) : [];
   const remarks = [...recovered, ...start.remarks, ...hookRemarks, ...prepared.remarks, ...differences];
   return { ...prepared, remarks, copied, refs: start.refs, commit: start.commit };
 }
@@ -126,14 +199,19 @@ export function worktreesFolder(repo: Repo, config: GitConfig): string {
   return realPath(resolve(repo.root, expandTilde(config.get("wt.dir") || ".worktrees")));
 }
 
-/** A typed name must be free; a derived one gets a number until it is. */
-async function claimName(repo: Repo, request: CreateRequest): Promise<{ name: string; lock: Disposable }> {
+/** The name that was typed, or else one from the branch, the pull request or the brief. It may be taken. */
+export async function wantedName(repo: Repo, request: CreateRequest): Promise<string> {
+  if (request.name !== undefined) return checkedName(request.name);
   const { pullRequest, existingBranch: branch, brief } = request;
   const prefixes = branch ? [BRANCH_PREFIX, ...(await readRemotes(repo)).names.map((name) => `${name}/`)] : [];
   const prefix = prefixes.find((each) => branch?.startsWith(each));
   const source = pullRequest ? `pr ${pullRequest}` : (branch?.slice(prefix?.length) ?? brief);
-  const wanted =
-    request.name === undefined ? nameFrom(source ?? "") || timestampName(new Date()) : checkedName(request.name);
+  return nameFrom(source ?? "") || timestampName(new Date());
+}
+
+/** A typed name must be free; a derived one gets a number until it is. */
+async function claimName(repo: Repo, request: CreateRequest): Promise<{ name: string; lock: Disposable }> {
+  const wanted = await wantedName(repo, request);
   for (let count = 1; ; count++) {
     const name = count === 1 ? wanted : `${wanted}-${count}`;
     const lock = await lockTask(repo, name);

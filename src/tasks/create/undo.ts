@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { readChanges } from "../../git/changes.ts";
 import { type Checkout, holdsForeignFiles, undoWrites } from "../../git/checkout-safety.ts";
 import { readEdits } from "../../git/effect.ts";
-import { git } from "../../git/git.ts";
+import { git, resolveCommit } from "../../git/git.ts";
 import { PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import { linkedWorktrees, type Repo } from "../../git/repo.ts";
 import { discardPlan, editTask, recordAt, storedTask } from "../../model/tasks.ts";
@@ -10,22 +11,25 @@ import { listFolder } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { lockWorktrees, type PendingCreate } from "../journal.ts";
+import { isAsSetUp } from "../uncommitted.ts";
 
 /**
  * Takes away what one create made, and nothing else. After a crash a finished checkout stays, since someone may
- * have worked in it meanwhile, and an unfinished one in which someone has is finished. True when it undid the create.
+ * have worked in it meanwhile, and an unfinished one in which someone has is finished. One of a group that was
+ * never formed goes too, if it is untouched. True when it undid the create.
  */
 export async function undoCreate(
   repo: Repo,
-  { path, newBranch, commit, task, planned }: PendingCreate,
+  { path, newBranch, commit, task, planned, grouped }: PendingCreate,
   when: "always" | "unless-checked-out",
 ): Promise<boolean> {
   await settleOrphanedGits(repo);
   using _lock = await lockWorktrees(repo);
   const gitDir = linkedWorktrees(repo).find((worktree) => worktree.path === path)?.gitDir;
   if (when === "unless-checked-out" && gitDir) {
-    if (existsSync(join(gitDir, "index"))) return false;
-    if (listFolder(path).some((name) => name !== ".git") && (await holdsForeignFiles(path, commit))) {
+    if (existsSync(join(gitDir, "index"))) {
+      if (!grouped || !(await isUntouchedStray(task, path, commit))) return false;
+    } else if (listFolder(path).some((name) => name !== ".git") && (await holdsForeignFiles(path, commit))) {
       await finishCheckout(repo, { path, gitDir }, commit);
       return false;
     }
@@ -45,6 +49,13 @@ export async function undoCreate(
     if (!planned) discardPlan(id);
   });
   return true;
+}
+
+async function isUntouchedStray(id: string | undefined, path: string, commit: string): Promise<boolean> {
+  const record = storedTask(id ?? null);
+  if (!record || record.group !== null || !existsSync(path)) return false;
+  const [head, changes] = await Promise.all([resolveCommit(path, "HEAD"), readChanges(path, { ignored: true })]);
+  return head === commit && changes.every((change) => isAsSetUp({ ...record, path }, change.path));
 }
 
 async function finishCheckout(repo: Repo, checkout: Checkout, commit: string): Promise<void> {

@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import type { Repo } from "../../git/repo.ts";
-import { planTask, saveGoal, titledTasks } from "../../model/goals.ts";
+import { planTask, titledTasks } from "../../model/goals.ts";
+import { saveGroup } from "../../model/groups.ts";
 import { recordRepo } from "../../model/repos.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { discardPlan, editTask, openRecords } from "../../model/tasks.ts";
@@ -22,7 +23,7 @@ export function importGoal(repo: Repo, path: string, id: string | undefined): Im
   const title = parsed.title ?? stem;
   return transaction(() => {
     recordRepo(repo);
-    const group = saveGoal(repo.root, goal, title);
+    const group = saveGroup(repo.root, { kind: "goal", name: goal, title });
     const before = titledTasks(repo.root);
     const earlier = new Map(before.flatMap((task) => (task.group === group ? [[task.position, task]] : [])));
     const taken = new Set([...before, ...listTasks(repo), ...openRecords(repo.root)].map(({ name }) => name));

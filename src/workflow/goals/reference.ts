@@ -1,7 +1,8 @@
 // Turns what a person typed into a task, planned or started.
 
 import type { Repo } from "../../git/repo.ts";
-import { goalsOf, titledTasks } from "../../model/goals.ts";
+import { titledTasks } from "../../model/goals.ts";
+import { groupsOf } from "../../model/groups.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
 import { didYouMean } from "../../platform/suggest.ts";
@@ -18,7 +19,7 @@ export function resolveTask(repo: Repo, typed: string, goal?: string): StoredTas
   const wanted = normalizeName(typed);
   const worktree = goal === undefined ? findTask(repo, typed) : undefined;
   if (worktree) return worktree;
-  const goals = new Map<string | null, string>(goalsOf(repo.root).map(({ id, name }) => [id, name]));
+  const goals = new Map<string | null, string>(groupsOf(repo.root, "goal").map(({ id, name }) => [id, name]));
   const titled = titledTasks(repo.root).filter(({ group }) => goal === undefined || goals.get(group) === goal);
   const namesakes = titled.filter(({ name }) => name === wanted);
   const named = namesakes.find(({ phase }) => phase !== "removed") ?? namesakes.at(-1);

@@ -4,7 +4,7 @@ import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { coppiceDir } from "../../git/repo.ts";
 import { finalLanding } from "../../landing/landed.ts";
-import { goalsOf, setParallel } from "../../model/goals.ts";
+import { groupsOf, setParallel } from "../../model/groups.ts";
 import type { StoredTask, TaskDetails } from "../../model/tasks.ts";
 import { changeTask, editTask, selectTasks, storedTask } from "../../model/tasks.ts";
 import { failed, usage } from "../../platform/errors.ts";
@@ -83,7 +83,7 @@ export async function advanceGoals(repo: Repo, askTrust?: AskTrust): Promise<str
   if (waiting.length === 0) return remarks;
   // The command and the daemon both start tasks, and each must count the other's.
   using _lock = await acquireLock(coppiceDir(repo, "locks", "goals"), Number.POSITIVE_INFINITY);
-  for (const { id, parallel } of goalsOf(repo.root)) {
+  for (const { id, parallel } of groupsOf(repo.root, "goal")) {
     const own = waiting
       .flatMap((task) => (task.group === id && storedTask(task.id)) || [])
       .filter(({ launch, hasRow }) => !launch && !hasRow);

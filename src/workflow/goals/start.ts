@@ -9,6 +9,7 @@ import type { Job } from "../../jobs/queue/job.ts";
 import { errorOf, isActive } from "../../jobs/queue/job.ts";
 import { jobsOfTask } from "../../jobs/queue/records.ts";
 import { planTask } from "../../model/goals.ts";
+import { groupOf } from "../../model/groups.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { briefOf, editTask, retireTask } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
@@ -43,7 +44,7 @@ export async function runTask(
       );
     }
     const isAbandoned =
-      wanted.group !== null && wanted.phase !== "planned" && !wanted.concluded && !taskWithId(repo, wanted.id);
+      groupOf(wanted, "goal") && wanted.phase !== "planned" && !wanted.concluded && !taskWithId(repo, wanted.id);
     return { agent, id: isAbandoned ? startOver(wanted) : wanted.id };
   });
   const { task, remarks } = await openTask(repo, id, options);

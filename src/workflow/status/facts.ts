@@ -10,6 +10,7 @@ import { finalLanding, lastLanding } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { liveDaemon } from "../../model/daemon.ts";
 import { lastEventAt } from "../../model/events.ts";
+import { groupOf } from "../../model/groups.ts";
 import type { Fact, StatusFacts, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { LoopVerdict, StoredTask } from "../../model/tasks.ts";
@@ -133,7 +134,7 @@ export function absentStatus(repo: Repo, task: StoredTask): TaskStatus {
     task.phase === "open" && (pendingNames(repo).includes(task.name) || taskWithId(repo, task.id) !== undefined);
   if (isArriving) return deriveStatus({ ...NO_FACTS, work: [{ text: "its worktree is being made or removed" }] });
   const landed = finalLanding(repo, task);
-  const removed = `its worktree was removed; see wt restore ${task.name}${task.group ? ", or start over with wt task run" : ""}`;
+  const removed = `its worktree was removed; see wt restore ${task.name}${groupOf(task, "goal") ? ", or start over with wt task run" : ""}`;
   return statusWithoutGit(task, removed, landed && describeLanding(landed));
 }
 

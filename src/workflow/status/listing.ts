@@ -7,7 +7,8 @@ import { passesExcept } from "../../landing/gate/gate.ts";
 import { finalLanding, lastLanding } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { agentState } from "../../model/agent-state.ts";
-import { goalsOf, titledTasks } from "../../model/goals.ts";
+import { titledTasks } from "../../model/goals.ts";
+import { groupOf, groupsOf } from "../../model/groups.ts";
 import type { AgentState } from "../../model/sessions.ts";
 import type { Status, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
@@ -108,7 +109,10 @@ export async function readLines(repo: Repo, states: TaskState[]): Promise<TaskLi
 export async function listTitled(repo: Repo): Promise<TitledLine[]> {
   const live = new Set(listTasks(repo).map(({ id }) => id));
   const isListed = (task: StoredTask): boolean =>
-    live.has(task.id) || task.group !== null || finalLanding(repo, task) !== null || jobsOfTask(task).some(isActive);
+    live.has(task.id) ||
+    !!groupOf(task, "goal") ||
+    finalLanding(repo, task) !== null ||
+    jobsOfTask(task).some(isActive);
   return describeTitled(repo, titledTasks(repo.root).filter(isListed));
 }
 
@@ -119,7 +123,7 @@ export async function describeTitled(repo: Repo, tasks: StoredTask[]): Promise<T
     listTasks(repo).filter(({ id }) => ids.has(id)),
   );
   const judged = new Map((await judgeStates(repo, states)).map((one) => [one.state.task.id, one]));
-  const goals = goalsOf(repo.root);
+  const goals = groupsOf(repo.root, "goal");
   // A goal may plan thousands, and there is nothing to ask about one that no job names.
   const named = new Set(
     store().query<unknown, [string]>("SELECT DISTINCT task_id FROM jobs WHERE repo = ?").values(repo.root).flat(),
@@ -138,7 +142,7 @@ export async function describeTitled(repo: Repo, tasks: StoredTask[]): Promise<T
         name,
         goal: goal?.name ?? null,
         goal_title: goal?.title ?? null,
-        number: position,
+        number: goal ? position : null,
         title: title ?? "",
       },
       ...status,

@@ -17,9 +17,9 @@ CREATE TABLE groups (
   name TEXT NOT NULL,
   title TEXT NOT NULL,
   -- How many of its tasks the daemon keeps going at once.
-  parallel INTEGER NOT NULL DEFAULT 1,
-  UNIQUE (repo, kind, name)
+  parallel INTEGER NOT NULL DEFAULT 1
 ) WITHOUT ROWID;
+CREATE UNIQUE INDEX goals_by_name ON groups (repo, name) WHERE kind = 'goal';
 INSERT INTO groups (id, repo, kind, name, title)
   SELECT lower(hex(randomblob(8))), repo, 'goal', goal, coalesce(max(goal_title), goal)
   FROM tracked_tasks WHERE goal IS NOT NULL GROUP BY repo, goal;
