@@ -26,7 +26,7 @@ export async function setAsideSetUp(task: Task, setUp: Change[], written: Set<st
   writeAtomic(join(folderOf(task), "list"), JSON.stringify(affected.map(({ path }) => path)));
   const inTheWay = affected.filter(({ path }) => written.has(path));
   for (const { path } of inTheWay) rmSync(join(task.path, path), { force: true });
-  const input = inTheWay.flatMap(({ path, state }) => (state === "??" ? [] : `${path}\0`)).join("");
+  const input = inTheWay.flatMap(({ path, state }) => (state === "??" || state === "!!" ? [] : `${path}\0`)).join("");
   const { repo, path: cwd, gitDir } = task;
   if (input) await lockingGit(repo, ["checkout-index", "--index", "-z", "--stdin"], { cwd, gitDir, input });
 }

@@ -3,7 +3,7 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readChanges } from "../git/changes.ts";
+import { type Change, readChanges } from "../git/changes.ts";
 import { type Checkout, hiddenEdits, undoWrites, untrackedInTheWay } from "../git/checkout-safety.ts";
 import { type Edit, parseEdits, RAW, readEdits } from "../git/effect.ts";
 import { git, hasMergeTree, resolveCommit, splitNul, tryGit } from "../git/git.ts";
@@ -19,7 +19,7 @@ import { listSome } from "../platform/text.ts";
 import { clearPending, notePending, type PendingUpdate, readAbandoned, taskLockPath } from "./journal.ts";
 import { bringBackSetUp, setAsideSetUp } from "./set-aside.ts";
 import { type Task, taskWithId } from "./task.ts";
-import { classifyChanges, pathsOf } from "./uncommitted.ts";
+import { classifyChanges, isAsSetUp, pathsOf } from "./uncommitted.ts";
 
 export type Update = {
   args: string[];
@@ -56,7 +56,15 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
   const written = new Set((await editsOf(path, { head, incoming, replayed })).map((edit) => edit.path));
   const task = "id" in checkout ? checkout : null;
   const listed = changes.filter(({ state }) => state !== "!!");
-  const setUp = task ? classifyChanges(task, listed).setUp : [];
+  // Generated instructions give way to tracked ones. Any other ignored file may hold secrets, and is in the way.
+  const givesWay = ({ state, path: file }: Change): boolean =>
+    state === "!!" && written.has(file) && file.endsWith(".md");
+  const setUp = task
+    ? [
+        ...classifyChanges(task, listed).setUp,
+        ...changes.filter((change) => givesWay(change) && isAsSetUp(task, change.path)),
+      ]
+    : [];
   const others = changes.filter((change) => !setUp.includes(change));
   const unlisted = written.difference(new Set(pathsOf(listed)));
   const [arriving, hidden] = await Promise.all([arrivals(path, head, update, written), hiddenEdits(path, unlisted)]);

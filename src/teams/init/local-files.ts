@@ -4,7 +4,8 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { git, splitNul } from "../../git/git.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
-import type { Task } from "../../tasks/task.ts";
+import { fingerprints } from "../../tasks/included.ts";
+import { type Task, updateTask } from "../../tasks/task.ts";
 import { archiveFiles } from "../archive.ts";
 import { mailRoot } from "../team.ts";
 import { tasksFileOf } from "../topology/member.ts";
@@ -53,6 +54,7 @@ export async function writeLocalFiles(
     writeAtomic(join(task.path, name), name === OVERRIDE ? text + COPY_FOLLOWS : text, { durable: false });
   }
   if (names.includes(OVERRIDE)) renewCopy(task.path);
+  if (written.length > 0) updateTask(task, { baseline: { ...task.baseline, ...fingerprints(task.path, written) } });
   return { written, kept };
 }
 
