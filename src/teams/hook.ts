@@ -42,9 +42,9 @@ async function mailNews({ name, session, subagent }: HookEvent, repoRoot: string
     : { context: takeNotice(root, recipient, "told") };
 }
 
-/** A worktree with no record was made by hand, or is the main checkout of a bare clone. */
+/** A worktree that wt did not make may be the main checkout of a bare clone. */
 async function workerIn(worktree: string): Promise<string | undefined> {
-  const recorded = recordAt(worktree)?.name;
-  const repo = recorded ? undefined : locate(worktree)?.repo;
-  return repo ? (await import("./members.ts")).actorAt(repo, worktree) : recorded;
+  const record = recordAt(worktree);
+  const repo = record && !record.followsHead ? undefined : locate(worktree)?.repo;
+  return repo ? (await import("./members.ts")).actorAt(repo, worktree) : record?.name;
 }
