@@ -42,7 +42,7 @@ test("a task's jobs show as a tree with live output, and can be cancelled, retri
 
   await shellAgent(repo, "flaky", `mkdir ${lab.file("tried")} && exit 1; ${say({ summary: "Second time lucky" })}`);
   await repo.json("agent", "ask", "flaky", "Try it", "--task", "cart", "--background");
-  await shows(page.getByRole("region", { name: "Needs you" }), "flaky's job failed");
+  await shows(page.getByRole("region", { name: "Needs you" }), "flaky failed (exit code 1");
   await page.getByRole("region", { name: "Needs you" }).getByRole("link").click();
   await press(panel, "Retry");
   await shows(panel.locator(".job-detail"), "Second time lucky");
