@@ -72,6 +72,13 @@ const SUBCOMMANDS = new Map([
       ...each("unstack delete", (split) => (hasOption(split, "--local") ? null : EFFECTS.changePullRequest)),
     ]),
   ],
+  ...["skill", "skills"].map((name): [string, Map<string, Effect>] => [
+    name,
+    new Map([
+      ...each("install add list ls preview show search update", null),
+      ...each("publish", (split) => (hasOption(split, "--dry-run") ? null : EFFECTS.release)),
+    ]),
+  ]),
   ...unapproved("workflow", "list ls view", "run enable disable"),
   ...unapproved("run", "list ls view watch download", "cancel rerun delete"),
   ...unapproved("cache", "list ls", "delete"),
