@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readRaw } from "../platform/files.ts";
 import { runSync } from "../platform/process.ts";
+import { linkedWorktrees, type Repo } from "./repo.ts";
 
 /** Each is the name of its git command. */
 export type Operation = "rebase" | "am" | "merge" | "cherry-pick" | "revert" | "bisect";
@@ -26,6 +27,18 @@ export function openOperation({ gitDir }: { gitDir: string }): Operation | undef
   if (has("sequencer/todo"))
     return readRaw(join(gitDir, "sequencer/todo"))?.startsWith("revert") ? "revert" : "cherry-pick";
   return has("BISECT_START") ? "bisect" : undefined;
+}
+
+/** The stopped rebase or bisect that will move this branch or return to it. Its checkout's HEAD is detached meanwhile. */
+export function operationHolding(repo: Repo, branch: string): { operation: Operation; path: string } | undefined {
+  const ref = `refs/heads/${branch}`;
+  for (const { path, gitDir } of [{ path: repo.root, gitDir: repo.commonDir }, ...linkedWorktrees(repo)]) {
+    const names = (file: string, name: string): boolean => !!readRaw(join(gitDir, file))?.split("\n").includes(name);
+    const lists = ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name"];
+    if (lists.some((file) => names(file, ref))) return { operation: "rebase", path };
+    if (names("BISECT_START", branch)) return { operation: "bisect", path };
+  }
+  return undefined;
 }
 
 export function inProgress(operation: Operation): string {

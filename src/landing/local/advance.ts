@@ -6,17 +6,9 @@ import { readChanges } from "../../git/changes.ts";
 import { hiddenEdits, untrackedInTheWay } from "../../git/checkout-safety.ts";
 import { git, gitReason, resolveCommit, splitNul } from "../../git/git.ts";
 import { tryLockingGit } from "../../git/locking.ts";
-import { howToEnd, inProgress, openOperation } from "../../git/operation.ts";
-import {
-  checkedOutBranch,
-  checkoutsOf,
-  coppiceDir,
-  isMainCheckoutLost,
-  linkedWorktrees,
-  locate,
-  type Repo,
-} from "../../git/repo.ts";
-import { readRaw } from "../../platform/files.ts";
+import { howToEnd, inProgress, openOperation, operationHolding } from "../../git/operation.ts";
+import { checkedOutBranch, checkoutsOf, coppiceDir, isMainCheckoutLost, locate, type Repo } from "../../git/repo.ts";
+
 import { acquireLock, tryLock } from "../../platform/lock.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
@@ -73,8 +65,11 @@ export async function advanceBase(repo: Repo, move: Move): Promise<"moved" | "ov
 /** What can be seen beforehand to stop the move. Git has the last word. */
 export async function obstacleTo(repo: Repo, move: Move): Promise<Hold | null> {
   const { branch } = move;
-  if (isBeingRebased(repo, branch))
-    return { state: "blocked", detail: `${branch} is being rebased`, next: "Finish or abort that rebase." };
+  const held = operationHolding(repo, branch);
+  if (held) {
+    const detail = `${branch} is being ${held.operation === "bisect" ? "bisected" : "rebased"}`;
+    return { state: "blocked", detail, next: `Finish it in ${withTilde(held.path)} with ${howToEnd(held.operation)}.` };
+  }
   if (isMainCheckoutLost(repo) && checkedOutBranch(repo.commonDir) === branch) {
     const detail = `${branch} is checked out in the main checkout, and git does not record where that is`;
     return { state: "blocked", detail, next: "Run any wt command there once." };
@@ -116,14 +111,5 @@ function checkoutWith(repo: Repo, branch: string): string | null {
     checkoutsOf(repo, branch).find(
       (checkout) => locate(checkout)?.repo.commonDir === repo.commonDir && existsSync(join(checkout, ".git")),
     ) ?? null
-  );
-}
-
-/** HEAD is detached meanwhile, and the rebase could not end if the branch had moved. */
-function isBeingRebased(repo: Repo, branch: string): boolean {
-  return [repo.commonDir, ...linkedWorktrees(repo).map(({ gitDir }) => gitDir)].some((gitDir) =>
-    ["rebase-merge", "rebase-apply"].some(
-      (folder) => readRaw(join(gitDir, folder, "head-name"))?.trim() === `refs/heads/${branch}`,
-    ),
   );
 }
