@@ -8,17 +8,26 @@ import { coppiceDir, mainCheckout, type Repo } from "../../git/repo.ts";
 import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
 import { expandTilde, isWithin, withTilde } from "../../platform/paths.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
+import { listSome } from "../../platform/text.ts";
 import { dependencyFolderOf } from "../regenerable.ts";
 import { SETUP_SCRIPT } from "../trust.ts";
 import type { GitConfig } from "./checkout.ts";
 
 type Scene = { main: string; path: string; config: GitConfig };
 
+const HOOK_NAME = /^((pre|post|prepare|commit|applypatch|reference|sendemail)(-[a-z]+)+)$/;
+
 const DIFFERENCES: Record<string, (scene: Scene) => string | null> = {
   hooks({ main, path, config }) {
     const folder = hooksFolder(config);
-    if (!folder || listFolder(resolve(main, folder)).length === 0 || existsSync(resolve(path, folder))) return null;
-    return `Git runs no hooks in tasks, which lack core.hooksPath (${folder}). Install them in ${SETUP_SCRIPT}, or run: git config core.hooksPath ${shellQuote(resolve(main, folder))}`;
+    if (!folder) return null;
+    // A link that dangles in the task is no hook there.
+    const has = (checkout: string, name: string): boolean => existsSync(resolve(checkout, folder, name));
+    const lacking = listFolder(resolve(main, folder)).filter(
+      (name) => HOOK_NAME.test(name) && has(main, name) && !has(path, name),
+    );
+    if (lacking.length === 0) return null;
+    return `Git does not run these hooks in tasks, which lack them in core.hooksPath (${folder}): ${listSome(lacking)}. Install them in ${SETUP_SCRIPT}, or run: git config core.hooksPath ${shellQuote(resolve(main, folder))}`;
   },
   node({ main, path }) {
     const found = existsSync(join(path, "package.json")) && foundAbove(main, path, "node_modules");

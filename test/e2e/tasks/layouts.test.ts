@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { renameSync, rmSync } from "node:fs";
+import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { installAgents, typeLine } from "../../support/agents.ts";
 import { CHECKOUT, Lab, until } from "../../support/lab.ts";
 
@@ -147,6 +147,35 @@ test("a task runs ignored hooks, and what else would differ is said once", async
   const { stderr } = await repo.wt("new", "b", ...NEW);
   expect(stderr).toContain(`git config core.hooksPath ${repo.path}/.git/hooks`);
   expect(stderr).not.toContain("node_modules");
+
+  await repo.commit({ "hooks/README": "", ".gitignore": "node_modules\ngo.work\nhooks/pre-push\n" });
+  repo.write("hooks/commit-msg", "#!/bin/sh\n", 0o755);
+  symlinkSync("../node_modules/core/index.js", repo.file("hooks/pre-push"));
+  await repo.git("config", "core.hooksPath", "hooks");
+  expect((await repo.wt("new", "c", ...NEW)).stderr).toMatch(/\(hooks\): (commit-msg, pre-push|pre-push, commit-msg)/);
+});
+
+test("a base that a stopped bisect returns to, or a stopped rebase will update, is not moved", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await (await repo.task("a")).commit({ "a.txt": "" });
+  for (const name of ["b", "c", "d"]) await repo.commit({ [name]: "" });
+  await repo.git("bisect", "start", "HEAD", "HEAD~3");
+  expect(await repo.wt("land", "a")).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining("main is being bisected"),
+  });
+  await repo.git("bisect", "reset");
+
+  await repo.git("switch", "-qc", "top");
+  await repo.commit({ e: "" });
+  // Git 2.38 brought --update-refs; an older one rebases main itself.
+  const hasUpdateRefs = (await repo.run(["git", "rebase", "-h"])).stdout.includes("update-refs");
+  await repo.run(["git", "rebase", "--exec", "false", "HEAD~3", hasUpdateRefs ? "--update-refs" : "main"]);
+  expect(await repo.wt("land", "a")).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining("main is being rebased"),
+  });
 });
 
 test("empty submodules are remarked on", async () => {
