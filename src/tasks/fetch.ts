@@ -6,6 +6,7 @@ import { defaultBranch, isDefaultGuessed, type Refs, readRefs, remoteDefault } f
 import { followedBy, splitRemoteName } from "../git/remotes.ts";
 import { coppiceDir, type Repo } from "../git/repo.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
+import { shellQuote } from "../platform/shell-quote.ts";
 import { baseBranch, baseUpstream } from "./base.ts";
 import { lockWorktrees } from "./journal.ts";
 
@@ -37,20 +38,34 @@ export async function fetchBase(repo: Repo, refs: Refs, base: string | null): Pr
   const failure = await fetchBranch(repo, refs, name);
   // A branch that was never fetched may well be local only.
   if (!failure || (!known && base !== defaultBranch(repo, refs))) return [];
-  return [`Could not fetch ${name}, so what is here was used (offline?): ${failure}`];
+  if (!failure.includes("find remote ref"))
+    return [`Could not fetch ${name}, so what is here was used (offline?): ${failure}`];
+  const { remote, branch } = splitRemoteName(refs.remotes, name);
+  const successor = await askDefault(repo, remote, 2000);
+  const advice = successor
+    ? ` Its default branch is ${successor}; a task moves there with: wt set <task> --base ${shellQuote(`${remote}/${successor}`)}`
+    : "";
+  return [`${remote} has no branch ${branch} any more, so what is here was used.${advice}`];
 }
 
 /** Refreshes the default branch, and meanwhile asks the remote which one that is. */
-export async function fetchDefault(repo: Repo, before: Refs): Promise<{ refs: Refs; remarks: string[] }> {
+export async function fetchDefault(
+  repo: Repo,
+  before: Refs,
+): Promise<{ refs: Refs; remarks: string[]; isOffline: boolean }> {
   const remote = before.remotes.main;
-  if (remote === null) return { refs: before, remarks: [] };
+  if (remote === null) return { refs: before, remarks: [], isOffline: false };
   const [recorded, assumed] = [remoteDefault(before), defaultBranch(repo, before)];
   const [remarks, actual] = await Promise.all([
     fetchBase(repo, before, assumed),
     // A server sends all its refs for this, so a mere check is not waited for long.
     askDefault(repo, remote, recorded ? 2000 : 5000),
   ]);
-  const ending = async (said: string[]) => ({ refs: await readRefs(repo), remarks: said });
+  const ending = async (said: string[]) => ({
+    refs: await readRefs(repo),
+    remarks: said,
+    isOffline: !actual && said.length > 0,
+  });
   if (!actual || actual === recorded) return ending(remarks ?? []);
   const head = `refs/remotes/${remote}/HEAD`;
   const following = before.remotes.config.get(`remote.${remote}.followremotehead`) ?? "";

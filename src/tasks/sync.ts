@@ -38,7 +38,7 @@ export async function syncTask(
     throw refused(
       "off-branch",
       `HEAD of "${name}" is off its branch.`,
-      `Switch back: git -C ${shellQuote(path)} switch ${task.branch}`,
+      `Switch back: git -C ${shellQuote(path)} switch ${shellQuote(task.branch ?? "")}`,
     );
   }
   if (fetch) remarks.push(...((await fetchBase(repo, await readRefs(repo), task.base)) ?? []));

@@ -4,6 +4,7 @@
 import type { StoredTask } from "../../model/tasks.ts";
 import { briefOf, editTask, selectTasks, storedTask } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
+import { shellLine } from "../../platform/shell-quote.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { firstLine } from "../../platform/text.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -29,11 +30,11 @@ export function branchLockOf({ root, branch, name, owner, owned_at }: StoredTask
 export function branchProblem(id: string, agent: Pick<Agent, "name" | "type">): Problem | null {
   const task = storedTask(id);
   if (!task?.owned_at || task.phase === "removed" || task.owner === ownerName(agent)) return null;
-  const { owner, branch } = task;
+  const { owner, branch } = branchLockOf(task);
   return {
     code: "branch-locked",
     message: `${owner} holds the lock on ${branch}.`,
-    next: `Give the job to ${owner}, or release it: wt lock release ${branch} --owner ${owner}`,
+    next: `Give the job to ${owner}, or release it: ${shellLine(["wt", "lock", "release", branch, "--owner", owner])}`,
   };
 }
 

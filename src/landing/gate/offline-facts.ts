@@ -9,6 +9,7 @@ import { isMerged } from "../../tasks/status/standing.ts";
 import { baseToMerge } from "../../tasks/status/start.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { SETUP_SCRIPT } from "../../tasks/trust.ts";
+import { absentBranchHold } from "../local/target.ts";
 import { type LandingSettings, type RouteName, requiredReviews } from "../settings.ts";
 import type { Check, GateFacts, Work } from "./facts.ts";
 import { seenChecks } from "./seen-checks.ts";
@@ -33,6 +34,8 @@ export async function offlineFacts(state: TaskState, work: Work, terms: Terms): 
     const next = "Read them, then allow them with: wt trust";
     worktree.holds.push({ state: "blocked", detail: "the checks in .wt.jsonc are not trusted", next });
   }
+  if (route === "local" && standing.absentBranch && standing.base && standing.merged === "no")
+    worktree.holds.push(absentBranchHold(standing.absentBranch, standing.base.name));
   return {
     ...work,
     ...worktree,

@@ -4,6 +4,7 @@ import { git, isAncestor, tryGit } from "../../git/git.ts";
 import { localBranch, type Refs, upstreamOf } from "../../git/refs.ts";
 import { mainCheckout, type Repo } from "../../git/repo.ts";
 import { withTilde } from "../../platform/paths.ts";
+import { shellLine } from "../../platform/shell-quote.ts";
 import { REPO_SETTINGS_FILE } from "../../settings/settings.ts";
 import { baseBranch } from "../../tasks/base.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -18,8 +19,7 @@ export async function findTarget(task: Task, refs: Refs, head: string): Promise<
   const branch = baseBranch(task.repo, refs, task.base);
   if (branch === null) return blocked(`its base ${task.base} is not a branch`, "Merge it with git.");
   const [current, upstream] = [localBranch(refs, branch)?.commit, upstreamOf(refs, branch)];
-  if (!current)
-    return blocked(`there is no local branch ${branch}`, `Make it with: git branch ${branch} ${upstream?.name}`);
+  if (!current) return absentBranchHold(branch, upstream?.name ?? task.base ?? branch);
   if (await hasUnreadSettings(task.repo, current)) {
     return blocked(
       `${branch} has a ${REPO_SETTINGS_FILE}, but ${withTilde(mainCheckout(task.repo))}, where it is read, has none`,
@@ -34,6 +34,13 @@ export async function findTarget(task: Task, refs: Refs, head: string): Promise<
   return blocked(
     `it holds commits of ${upstream.name}, from which ${branch} has diverged`,
     `Merge ${upstream.name} into ${branch} first.`,
+  );
+}
+
+export function absentBranchHold(branch: string, remoteSide: string): Hold {
+  return blocked(
+    `there is no local branch ${branch}`,
+    `Make it with: ${shellLine(["git", "branch", branch, remoteSide])}`,
   );
 }
 

@@ -8,6 +8,7 @@ import { findMergedPulls, findOpenPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
 import { readBranchRules } from "../../github/rules.ts";
 import { storedTask } from "../../model/tasks.ts";
+import { shellQuote } from "../../platform/shell-quote.ts";
 import { store } from "../../platform/store/store.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import type { Hold } from "../gate/facts.ts";
@@ -80,6 +81,6 @@ export function spentHold(number: number, { branch, into, isTask }: SpentBase, i
     : `the base of #${number}, ${branch}, was merged into ${into} already`;
   const byHand = isMerged
     ? `Open a pull request from ${branch} to ${into}.`
-    : `Run: gh pr edit ${number} --base ${into}; or, if ${branch} is to go on, merge ${into} into it.`;
+    : `Run: gh pr edit ${number} --base ${shellQuote(into)}; or, if ${branch} is to go on, merge ${into} into it.`;
   return { state: "blocked", detail, next: isTask ? `Landing takes it to ${into}.` : byHand };
 }

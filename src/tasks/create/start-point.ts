@@ -9,6 +9,7 @@ import { didYouMean } from "../../platform/suggest.ts";
 import { baseBranch, baseUpstream, freshestTip } from "../base.ts";
 import { deepenToMeet, FIRST_FETCH_MS, fetchBase, fetchBranch, fetchDefault, guessRemarks } from "../fetch.ts";
 import { findTask } from "../task.ts";
+import { aheadOfCopy, catchUpCopy, defaultTip } from "./tips.ts";
 
 export type StartRequest = {
   /** Any name of a commit, or of a task; `HEAD` is that of the checkout in `from`. By default, the default branch. */
@@ -44,7 +45,10 @@ export async function findStartPoint(
 ): Promise<StartPoint> {
   const { base, remarks, ...found } = await findBase(repo, from, request);
   let { refs } = found;
-  const tip = request.base === undefined ? await freshestTip(repo, refs, base) : localBranch(refs, base);
+  const tip =
+    request.base === undefined
+      ? await defaultTip(repo, refs, base, found.isOffline === true, remarks)
+      : ((await aheadOfCopy(repo, refs, base)) ?? localBranch(refs, base));
   const baseCommit = tip?.commit ?? (await resolveCommit(from, base)) ?? (await freshestTip(repo, refs, base))?.commit;
   if (!baseCommit) throw unknownRef(`There is no base "${base}".`, base, refs, found.failure);
 
@@ -54,7 +58,11 @@ export async function findStartPoint(
   if (existing !== undefined && (pull || (request.fetch && !localBranch(refs, existing)))) {
     failure = await fetchNamed(repo, refs, existing);
     refs = await readRefs(repo);
+  } else if (existing !== undefined && request.fetch && repo.bare) {
+    remarks.push(...((await fetchBase(repo, refs, existing)) ?? []));
+    refs = await readRefs(repo);
   }
+  if (existing !== undefined) refs = await catchUpCopy(repo, refs, existing);
 
   const startingAt = async (place: Pick<StartPoint, "branch" | "isNew" | "track" | "commit">): Promise<StartPoint> => {
     const clash = place.isNew && branchInTheWay(refs, place.branch);
@@ -74,21 +82,23 @@ export async function findStartPoint(
     throw failed(
       "branch-exists",
       `The branch ${branch} exists already.`,
-      `Choose another name, or work on it with --branch ${branch}`,
+      `Choose another name, or work on it with --branch ${shellQuote(branch)}`,
     );
   }
   return startingAt({ branch, isNew: true, track: null, commit: pull?.commit ?? request.startAt ?? baseCommit });
 }
 
 /** `failure` is why a base that is not here could not be fetched. */
-type Base = { base: string; refs: Refs; remarks: string[]; failure?: string | null };
+type Base = { base: string; refs: Refs; remarks: string[]; failure?: string | null; isOffline?: boolean };
 
 async function findBase(repo: Repo, from: string, request: StartRequest): Promise<Base> {
   const before = await readRefs(repo);
   if (request.base === undefined) {
-    const { refs, remarks } = request.fetch ? await fetchDefault(repo, before) : { refs: before, remarks: [] };
+    const { refs, remarks, isOffline } = request.fetch
+      ? await fetchDefault(repo, before)
+      : { refs: before, remarks: [], isOffline: true };
     const base = await nameBase(repo, from, refs, undefined);
-    return { base, refs, remarks: [...remarks, ...guessRemarks(repo, refs)] };
+    return { base, refs, isOffline, remarks: [...remarks, ...guessRemarks(repo, refs)] };
   }
   const named = await nameBase(repo, from, before, request.base);
   const isHere = baseBranch(repo, before, named) !== null || (await resolveCommit(from, named)) !== null;
@@ -143,7 +153,7 @@ function adoptBranch(
     throw failed(
       "branch-in-use",
       `${branch} is checked out in ${holder}.`,
-      `Work there, or start from it with --base ${branch}`,
+      `Work there, or start from it with --base ${shellQuote(branch)}`,
     );
   if (local) return { branch, isNew: false, track: null, commit: local.commit };
   if (remote) return { branch, isNew: true, track, commit: remote.commit };

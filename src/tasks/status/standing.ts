@@ -2,7 +2,7 @@ import { tryGit } from "../../git/git.ts";
 import { isShallow } from "../../git/partial.ts";
 import { localBranch, type Refs } from "../../git/refs.ts";
 import { counted } from "../../platform/text.ts";
-import { baseTips, type Tip } from "../base.ts";
+import { baseBranch, baseTips, type Tip } from "../base.ts";
 import type { Task } from "../task.ts";
 import { type Comparison, compareCommits } from "./compare.ts";
 import type { Start } from "./start.ts";
@@ -15,6 +15,8 @@ export type Standing = {
   tip: { commit: string; committedAt: string } | null;
   /** The side of the base, local or remote, that it is measured against. */
   base: Tip | null;
+  /** The branch that it would land on, when only a remote has that. */
+  absentBranch: string | null;
   ahead: number | null;
   behind: number | null;
   /** Where its own changes start, when that is not the merge base. */
@@ -32,13 +34,15 @@ export async function readStanding(task: Task, refs: Refs): Promise<Standing> {
     const others = bases.filter(({ commit }) => commit !== base.commit);
     sides.push({ ...(await compareCommits({ task, tip: tip?.commit ?? "", base, others })), base });
   }
+  const branch = baseBranch(task.repo, refs, task.base);
+  const absentBranch = localBranch(refs, branch) ? null : branch;
   const side = nearestSide(await withoutOutdated(task, sides), task.base);
   if (!side) {
     const why = tip ? `its base ${task.base ?? "branch"} is gone` : `its branch ${task.branch} is gone`;
-    return { tip, base: bases[0] ?? null, ahead: null, behind: null, start: null, merged: "?", why };
+    return { tip, base: bases[0] ?? null, absentBranch, ahead: null, behind: null, start: null, merged: "?", why };
   }
   const { base, ahead, behind, start } = side;
-  return { tip, base, ahead, behind, start, ...mergedState(task, side, base.name) };
+  return { tip, base, absentBranch, ahead, behind, start, ...mergedState(task, side, base.name) };
 }
 
 /** Against one side of its base, or what that side is about to become. */

@@ -113,3 +113,44 @@ test.each(["blob:none", "tree:0"])("list and show fetch nothing in a clone filte
   renameSync(lab.file("away"), seed.path);
   expect((await repo.wt("sync", "a")).stderr).toContain("conflicts with origin/develop in a.txt");
 });
+
+test("a bare clone's stale copy of a branch is no place to start", async () => {
+  await using lab = new Lab();
+  const { seed, repo } = await cloned(lab, "--bare");
+  await seed.git("switch", "-q", "topic");
+  await seed.commit({ "first.txt": "" });
+  expect(repo.at((await repo.json("new", "a", "--base", "topic", ...NEW)).path).exists("first.txt")).toBe(true);
+  const tip = await seed.commit({ "second.txt": "" });
+  const adopted = repo.at((await repo.json("new", "--branch", "topic", ...NEW)).path);
+  expect(await adopted.git("rev-parse", "HEAD")).toBe(tip);
+});
+
+test("a base that only another remote has, or that its remote has renamed, is named with a remedy", async () => {
+  await using lab = new Lab();
+  const repo = await lab.clone();
+  const project = lab.at("shop-seed");
+  await repo.git("remote", "add", "upstream", project.path);
+  await project.git("branch", "rel;1");
+  await repo.at((await repo.json("new", "a", "--base", "rel;1", ...NEW)).path).commit({ "b.txt": "" });
+  expect(await repo.json("list")).toMatchObject([{ status: "blocked" }]);
+  const [, remedy] = /Make it with: (.*)/.exec(JSON.stringify(await repo.wt("land", "a")).replaceAll("\\n", "\n"));
+  await repo.ok(["sh", "-c", remedy]);
+  await repo.json("land", "a");
+
+  await repo.task("b");
+  await lab.at("shop-origin.git").git("branch", "-m", "main", "trunk");
+  expect((await repo.wt("sync", "b")).stderr).toMatch(/no branch main any more.*--base origin\/trunk/);
+});
+
+test("offline, a partial clone starts a task from the files that it has", async () => {
+  await using lab = new Lab();
+  const { seed, repo } = await cloned(lab, "--filter=blob:none");
+  await seed.commit({ "a.txt": "newer\n" });
+  await repo.git("fetch", "-q");
+  renameSync(seed.path, lab.file("away"));
+  expect(await repo.wt("new", "a", ...NEW)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("starts at develop"),
+  });
+  expect((await repo.task("b")).read("a.txt")).toBe("one\n");
+});
