@@ -21,6 +21,7 @@ const KEYS: Record<string, "user" | "both"> = {
   host: "user",
   rows: "user",
   verify: "both",
+  dependencies: "both",
   guard: "both",
   agents: "user",
   parallel_sessions: "user",

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { basename, join } from "node:path";
-import { run } from "../platform/process.ts";
+import { type RunResult, run } from "../platform/process.ts";
 
 /** Folders that a package manager or build tool fills. `dist` and `build` are not here: people keep things there. */
 const NAMES = new Set([
@@ -37,19 +37,30 @@ export function dependencyFolderOf(path: string): string | undefined {
  */
 export async function regenerableAmong(worktree: string, ignored: string[]): Promise<string[]> {
   const candidates = ignored.filter((path) => looksRegenerable(join(worktree, path)));
-  const anyMark = REPOSITORY_MARKS.flatMap((name) => ["-o", "-name", name]).slice(1);
   const regenerable: string[] = [];
   while (candidates.length > 0) {
     const batch = candidates.splice(0, FOLDERS_PER_CALL);
     const folders = batch.map((path) => join(worktree, path));
-    const { code, stdout } = await run(["find", ...folders, "(", ...anyMark, ")", "-prune", "-print0"]);
+    const { code, stdout } = await findRepositories(folders);
     if (code === 0) regenerable.push(...batch.filter((path) => !stdout.includes(`${join(worktree, path)}/`)));
   }
   return regenerable;
 }
 
+/** True also where that cannot be told. */
+export async function holdsRepository(folders: string[]): Promise<boolean> {
+  if (folders.length === 0) return false;
+  const { code, stdout } = await findRepositories(folders);
+  return code !== 0 || stdout !== "";
+}
+
+function findRepositories(folders: string[]): Promise<RunResult> {
+  const anyMark = REPOSITORY_MARKS.flatMap((name) => ["-o", "-name", name]).slice(1);
+  return run(["find", ...folders, "(", ...anyMark, ")", "-prune", "-print0"]);
+}
+
 /** By its name, or by the tag that Cargo and other tools put in their caches. A link is never one. */
-function looksRegenerable(folder: string): boolean {
+export function looksRegenerable(folder: string): boolean {
   if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return false;
   return NAMES.has(basename(folder)) || existsSync(join(folder, "CACHEDIR.TAG"));
 }

@@ -1,8 +1,9 @@
+import { normalize } from "node:path";
 import * as v from "valibot";
 import type { Repo } from "../git/repo.ts";
 import { validate } from "../platform/validate.ts";
 import { AGENT_NAMES, DEFAULT_AGENT, forEachAgent } from "../runtimes/runtime.ts";
-import { readSettings } from "../settings/settings.ts";
+import { isBlankCheck, readSettings } from "../settings/settings.ts";
 
 export const TASK_AGENTS = [...AGENT_NAMES, "none"] as const;
 
@@ -17,6 +18,24 @@ export const VerifyCommands = v.union([
   ),
 ]);
 
+const InsidePath = v.pipe(
+  v.string(),
+  v.transform((path) => normalize(path)),
+  v.check((path) => !/^(\/|\.\.?(\/|$))/.test(path), "must be a path inside the repository"),
+);
+
+const DependenciesEntry = v.strictObject({
+  install: v.pipe(
+    v.string(),
+    v.check((command) => !isBlankCheck(command), "must be a command"),
+  ),
+  lock: InsidePath,
+  inputs: v.optional(v.array(InsidePath), []),
+  hard_links: v.optional(v.boolean(), false),
+});
+export const DependenciesList = v.optional(v.array(DependenciesEntry), []);
+export type Dependencies = v.InferOutput<typeof DependenciesEntry>;
+
 const TaskSettings = v.object({
   agent: v.optional(Agent, DEFAULT_AGENT),
   model: v.optional(v.string()),
@@ -24,6 +43,7 @@ const TaskSettings = v.object({
   keep_days: v.optional(v.pipe(v.number(), v.minValue(0)), 30),
   repos_dir: Words,
   verify: v.optional(VerifyCommands, []),
+  dependencies: DependenciesList,
 });
 
 export function taskSettings(repo?: Repo): v.InferOutput<typeof TaskSettings> {

@@ -6,7 +6,7 @@ import { mainCheckout, type Repo } from "../git/repo.ts";
 import { fingerprint } from "../platform/fingerprint.ts";
 import { store } from "../platform/store/store.ts";
 import { mergeSettings, REPO_SETTINGS_FILE, rejectBlankChecks, repoLayer } from "../settings/settings.ts";
-import { taskSettings, VerifyCommands } from "./settings.ts";
+import { type Dependencies, DependenciesList, taskSettings, VerifyCommands } from "./settings.ts";
 
 export const SETUP_SCRIPT = ".wt-setup";
 
@@ -55,15 +55,30 @@ export async function verifyCommands(
   if (own.length > 0) return { commands: own, trusted: true };
   rejectBlankChecks(repo);
   const commands = taskSettings(repo).verify;
-  const supplied = settingsCommands(repo);
-  return { commands, trusted: !supplied || (await ensureTrusted(repo, supplied, ask)) };
+  return { commands, trusted: await maySupply(repo, "verify", ask) };
+}
+
+/** The repo's setting `dependencies`, else the user's. Run their commands only if `trusted`. */
+export async function installCommands(
+  repo: Repo,
+  ask?: AskTrust,
+): Promise<{ dependencies: Dependencies[]; trusted: boolean }> {
+  return { dependencies: taskSettings(repo).dependencies, trusted: await maySupply(repo, "dependencies", ask) };
+}
+
+const Supplied = v.object({ verify: v.optional(VerifyCommands, []), dependencies: DependenciesList });
+
+async function maySupply(repo: Repo, key: "verify" | "dependencies", ask?: AskTrust): Promise<boolean> {
+  const commands = mergeSettings(Supplied, [repoLayer(repo)])[key].length > 0 && settingsCommands(repo);
+  return !commands || (await ensureTrusted(repo, commands, ask));
 }
 
 function settingsCommands(repo: Repo): RepoCommands | null {
-  const { verify } = mergeSettings(v.object({ verify: v.optional(VerifyCommands, []) }), [repoLayer(repo)]);
-  return verify.length > 0
-    ? judged(repo, REPO_SETTINGS_FILE, verify.join("\n"), fingerprint(JSON.stringify(verify)))
-    : null;
+  const { verify, dependencies } = mergeSettings(Supplied, [repoLayer(repo)]);
+  const lines = [...dependencies.map(({ install, lock }) => `${install}  # for ${lock}`), ...verify];
+  // Trust that was given to checks alone stays valid.
+  const content = JSON.stringify(dependencies.length > 0 ? { verify, dependencies } : verify);
+  return lines.length > 0 ? judged(repo, REPO_SETTINGS_FILE, lines.join("\n"), fingerprint(content)) : null;
 }
 
 function judged(repo: Repo, source: string, content: string, fingerprint: string): RepoCommands {

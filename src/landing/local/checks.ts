@@ -3,6 +3,7 @@ import { mainCheckout } from "../../git/repo.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { store } from "../../platform/store/store.ts";
 import { listSome } from "../../platform/text.ts";
+import { alignDependencies } from "../../tasks/dependencies/align.ts";
 import { copyIncluded, fingerprintOf, includedFiles } from "../../tasks/included.ts";
 import { type Task, taskEnvironment } from "../../tasks/task.ts";
 import { SETUP_SCRIPT, setupScript } from "../../tasks/trust.ts";
@@ -43,13 +44,19 @@ export async function checkSite(
     output: `${output.trimEnd()}\n(${ending})`.trimStart(),
   });
 
+  const installs = await alignDependencies(repo, site, { ...options, onProgress });
+  for (const { install, outcome, failure: result } of installs) {
+    if (result) return [failure(install, result.output, result.ending)];
+    if (outcome === "untrusted") onProgress?.(`skipping ${install}, which is not trusted`);
+  }
   const script = setupScript(repo);
   if (script)
     onProgress?.(script.trusted ? `running ${SETUP_SCRIPT}` : `skipping ${SETUP_SCRIPT}, which is not trusted`);
   const [setup] = script?.trusted ? await runChecks([shellQuote(`${main}/${SETUP_SCRIPT}`)], options) : [];
   if (setup?.passed === false) return [failure(SETUP_SCRIPT, setup.output, setup.ending)];
 
-  const asSetUp = setup ? await editsIn(site, commit) : new Map<string, string | null>();
+  const isSetUp = setup || installs.some(({ outcome }) => outcome === "in-place");
+  const asSetUp = isSetUp ? await editsIn(site, commit) : new Map<string, string | null>();
   const checks = commands.map((command) => notRun(command, head));
   for (const [index, command] of commands.entries()) {
     onProgress?.(`running ${command}`);
@@ -92,7 +99,7 @@ export async function blameBase(
     await using site = await openSite(repo, target.branch, target.onto);
     const onProgress = (step: string): void => request.onProgress?.(`${step} on ${target.branch} alone`);
     // The commands before it may build what it needs.
-    const needed = failed.name === SETUP_SCRIPT ? ["true"] : commands.slice(0, checks.indexOf(failed) + 1);
+    const needed = commands.includes(failed.name) ? commands.slice(0, checks.indexOf(failed) + 1) : ["true"];
     const results = await checkSite(site, task, target.onto, needed, { ...request, onProgress });
     const failsThere = results.some(({ name, state }) => name === failed.name && state === "failed");
     store().run("INSERT OR REPLACE INTO base_checks (root, base, command, failed) VALUES (?, ?, ?, ?)", [

@@ -16,6 +16,7 @@ import { checkOut, shareFilterKeys } from "../../tasks/create/checkout.ts";
 
 export type Site = AsyncDisposable & {
   path: string;
+  gitDir: string;
   /** For wt's own git there. It has the settings of the base's checkout, and runs no hook. */
   env: Environment;
   /** The tree is ended with the site, even after a kill. */
@@ -61,7 +62,7 @@ export async function openSite(repo: Repo, base: string, commit: string): Promis
     await git(path, ["update-ref", "--no-deref", "HEAD", commit], { env });
     await checkOut(repo, { path, gitDir }, wanted, env);
     const adopt = (tree: ProcessTree): void => appendFileSync(join(gitDir, "trees"), `${JSON.stringify(tree)}\n`);
-    return { path, env, adopt, [Symbol.asyncDispose]: () => clearSite(gitDir) };
+    return { path, gitDir, env, adopt, [Symbol.asyncDispose]: () => clearSite(gitDir) };
   } catch (error) {
     await clearSite(gitDir);
     throw error;

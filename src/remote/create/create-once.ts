@@ -69,6 +69,6 @@ async function madeSince(since: string, repo: Repo, { name, brief = "" }: Create
 
 /** A set-up script that was writing to the lost connection has failed for that alone, so it runs again. */
 async function finish(task: Task, setup: Prepared["setup"] | undefined): Promise<Prepared> {
-  const prepared = setup === "ran" ? { task, setup, remarks: [] } : await runSetup(task);
+  const prepared = setup === "ran" ? { task, setup, dependencies: [], remarks: [] } : await runSetup(task);
   return { ...prepared, remarks: [`"${task.name}" was made by the call whose answer was lost.`, ...prepared.remarks] };
 }

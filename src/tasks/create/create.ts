@@ -31,14 +31,14 @@ import { releaseName, stampWorktree } from "../reconcile.ts";
 import { lockTask, recoverRepo } from "../recovery.ts";
 import { taskSettings } from "../settings.ts";
 import { findTask, type Task, updateTask } from "../task.ts";
-import type { AskTrust } from "../trust.ts";
 import { addWorktree, checkOut, type GitConfig, runPostCheckout } from "./checkout.ts";
 import { ignoredHooks, remarkOnDifferences } from "./differences.ts";
-import { type Prepared, runSetup } from "./prepare.ts";
+import { type Prepared, runSetup, type SetupOptions } from "./prepare.ts";
 import { findStartPoint, type StartPoint, type StartRequest } from "./start-point.ts";
 import { undoCreate } from "./undo.ts";
 
 export type CreateRequest = StartRequest &
+  SetupOptions &
   Partial<
     Pick<TaskDetails, "agent" | "model" | "scope" | "verify" | "autopilot" | "reviewers" | "issue" | "member">
   > & {
@@ -50,7 +50,6 @@ export type CreateRequest = StartRequest &
     path?: string;
     /** The caller's folder: its checkout gives `HEAD` and sparseness. By default, the main checkout. */
     cwd?: string;
-    askTrust?: AskTrust;
   };
 
 /** `refs` holds the branches as they were just before, and `commit` is where the task starts. */
@@ -186,7 +185,7 @@ async function makeTask(draft: Draft): Promise<Made> {
 async function setUpTask({ draft, task, copied }: Made): Promise<Created> {
   const { repo, request, from, config, start, recovered } = draft;
   const hookRemarks = await runPostCheckout(repo, from, task.path, start.commit, config);
-  const prepared = await runSetup(task, request.askTrust);
+  const prepared = await runSetup(task, request);
   // A set-up that did not finish has its own remark, and may be the remedy.
   const isSetUp = prepared.setup === "none" || prepared.setup === "ran";
   const differences = isSetUp ? remarkOnDifferences(repo, task.path, config) : [];

@@ -29,8 +29,7 @@ export async function recreateFolder(task: Task, askTrust?: AskTrust): Promise<P
   const source = mainCheckout(task.repo);
   const [included, config] = await Promise.all([includedFiles(task.repo, source), readGitConfig(task.path)]);
   const copied = copyIncluded([...included, ...(await ignoredHooks(task.repo, config))], source, task.path);
-  return await runSetup(
-    updateTask({ ...task, missing: false }, { baseline: fingerprints(task.path, copied) }),
+  return await runSetup(updateTask({ ...task, missing: false }, { baseline: fingerprints(task.path, copied) }), {
     askTrust,
-  );
+  });
 }
