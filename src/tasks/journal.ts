@@ -71,11 +71,17 @@ export function clearPending(repo: Repo, name: string): void {
  * ended, and until then its gits would not count as orphans. One that lives on has failed, and left the note behind.
  */
 export async function readAbandoned(repo: Repo, name: string): Promise<Pending | null> {
-  const pending: (Pending & { by?: ProcessIdentity }) | null = JSON.parse(readRaw(notePath(repo, name)) || "null");
+  const pending = readNote(repo, name);
   const deadline = Date.now() + DYING_MS;
   while (pending?.by && pending.by.pid !== process.pid && isAlive(pending.by) && Date.now() < deadline)
     await Bun.sleep(5);
   return pending;
+}
+
+/** While this holds the worktree may be half checked out, so what git says of it means nothing. */
+export function isBeingMade(repo: Repo, name: string): boolean {
+  const { change, by } = readNote(repo, name) ?? {};
+  return (change === "create" || change === "restore") && by !== undefined && isAlive(by);
 }
 
 export function pendingNames(repo: Repo): string[] {
@@ -91,6 +97,10 @@ export function taskLockPath(repo: Repo, name: string): string {
 /** Git fails when it reads another worktree's half-made folder, so these are added and taken away one at a time. */
 export function lockWorktrees(repo: Repo): Promise<Disposable> {
   return acquireLock(coppiceDir(repo, "locks", "worktrees"));
+}
+
+function readNote(repo: Repo, name: string): (Pending & { by?: ProcessIdentity }) | null {
+  return JSON.parse(readRaw(notePath(repo, name)) || "null");
 }
 
 function notePath(repo: Repo, name: string): string {

@@ -13,12 +13,13 @@ import type { StoredTask } from "../model/tasks.ts";
 import { isPiloted, storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
 import { mapParallel } from "../platform/parallel.ts";
+import { isBeingMade } from "../tasks/journal.ts";
 import { normalizeName } from "../tasks/name.ts";
 import { readStateWith } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { findTask, requireTask, taskWithId } from "../tasks/task.ts";
 import { isTurnDue } from "./author.ts";
-import { absentStatus, judgeState, statusOf, statusWithoutGit } from "./status/facts.ts";
+import { absentStatus, BEING_MADE, judgeState, statusOf, statusWithoutGit } from "./status/facts.ts";
 
 export const WAIT_GOALS = ["idle", "landed"] as const;
 export type WaitGoal = (typeof WAIT_GOALS)[number];
@@ -86,10 +87,14 @@ export function taskToWaitFor(repo: Repo, name: string): StoredTask {
 }
 
 async function lookAt(repo: Repo, id: string, until: WaitGoal): Promise<Waited> {
+  // In this order, a worktree that is half made when it is read is told by its note or by a later event.
+  const cursor = latestCursor();
+  const isArriving = isBeingMade(repo, storedTask(id)?.name ?? "");
   const task = taskWithId(repo, id);
   const stored = task ?? storedTask(id);
   if (!stored) throw failed("no-task", "A task that was waited for is no longer planned.", "See: wt task list");
   const result = (status: TaskStatus, outcome: WaitOutcome): Waited => ({ id, name: stored.name, ...status, outcome });
+  if (isArriving) return result(BEING_MADE, "pending");
   const quick = task ? statusWithoutGit(task, null) : absentStatus(repo, stored);
   if (quick.status === "waiting") return result(quick, "needs-person");
   if (quick.status === "working" || quick.status === "reviewing") return result(quick, "pending");
@@ -109,7 +114,6 @@ async function lookAt(repo: Repo, id: string, until: WaitGoal): Promise<Waited> 
   }
   if (isTurnDue(task)) return result(quick, "pending");
 
-  const cursor = latestCursor();
   const status = statusOf(await judgeState(await readStateWith(task, readRefs(repo))));
   // What git said is from before whatever has happened since, and that event brings another look.
   const isOutdated = eventsAfter(cursor, { task: id }).length > 0 || !taskWithId(repo, id);

@@ -20,7 +20,7 @@ import { asWtError, type WtError } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { inSnapshot } from "../../platform/store/store.ts";
 import { counted, firstLine } from "../../platform/text.ts";
-import { pendingNames } from "../../tasks/journal.ts";
+import { isBeingMade, pendingNames } from "../../tasks/journal.ts";
 import { hasBegun } from "../../tasks/status/history.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
@@ -64,9 +64,12 @@ export function judgeStates(repo: Repo, states: TaskState[]): Promise<Judged[]> 
   return mapParallel(states, (state) => judgeState(state, () => (rules ??= readGateRules(repo))));
 }
 
+export const BEING_MADE = deriveStatus({ ...NO_FACTS, work: [{ text: "its worktree is being made" }] });
+
 /** The store is read afresh, so the status keeps up with agents and jobs while git is not asked again. */
 export function statusOf(judged: Judged): TaskStatus {
   const { task } = judged.state;
+  if (isBeingMade(task.repo, task.name)) return BEING_MADE;
   return inSnapshot(() => liveStatus(judged, { ...task, ...storedTask(task.id), path: task.path }));
 }
 

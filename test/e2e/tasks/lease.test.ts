@@ -185,3 +185,18 @@ test("a killed tree leaves no task waiting", async () => {
   await repo.json("job", "run", "job-1/continuation");
   expect(await repo.json("list")).toMatchObject([{ status: "ready" }]);
 });
+
+test("a worktree that is half checked out reads as being made, and is waited for", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", { ".gitattributes": "slow filter=slow\n", slow: "1" });
+  const smudge = `touch ${lab.file("begun")}; until [ -e ${lab.file("go")} ]; do sleep 0.05; done; cat`;
+  await repo.git("config", "filter.slow.smudge", smudge);
+  const making = repo.task("cart");
+  await until("the checkout", () => lab.exists("begun"));
+  expect(await repo.json("list")).toMatchObject([{ status: "working", reason: "its worktree is being made" }]);
+  expect((await repo.wt("wait", "cart", "--timeout", "200ms")).code).toBe(1);
+  const waiting = repo.json("wait", "cart");
+  lab.write("go", "");
+  await making;
+  expect(await waiting).toMatchObject([{ status: "idle" }]);
+});
