@@ -6,5 +6,5 @@ root=$(CDPATH='' cd "$(dirname "$0")/.." && pwd -P)
 . "$root/shell/toolchain.sh"
 get_bun
 get_dependencies production
-build
+build quick
 exec "$root/dist/wt" "$@"

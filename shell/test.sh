@@ -11,7 +11,7 @@ cd "$root"
 get_bun
 get_dependencies all
 get_programs
-build
+if [ $# -eq 0 ]; then build released; else build quick; fi
 
 if [ $# -eq 0 ]; then
   "$bun" --bun node_modules/.bin/biome ci --error-on-warnings .

@@ -38,4 +38,8 @@ get_dependencies() {
   echo "$wanted $1" >"$stamp"
 }
 
-build() { (cd "$root" && "$bun" src/setup/build.ts >&2); }
+# Usage: build quick|released. The second makes what a release holds, which takes longer.
+build() {
+  if [ "$1" = released ]; then set -- --aot; else set --; fi
+  (cd "$root" && "$bun" src/setup/build.ts "$@" >&2)
+}

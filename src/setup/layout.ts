@@ -1,9 +1,8 @@
 // Where an install lives. XDG_DATA_HOME is ignored, so that hooks and `ssh host command` find the same one.
 import { dirname, join } from "node:path";
 import { homeDir, realPath } from "../platform/paths.ts";
-import { toolNames } from "./checkout.ts" with { type: "macro" };
 
-export const TOOLS: string[] = toolNames();
+export { TOOLS } from "./tools.baked.ts";
 
 /** The binaries are real files here, not links into a versioned folder, so hook commands outlive an update. */
 export function binDir(...parts: string[]): string {

@@ -1,5 +1,5 @@
 // The page's files. Its policy lets it load these and nothing else, so markup that slipped through could not run.
-import { bundle } from "./bundle.ts" with { type: "macro" };
+import { PAGE_SCRIPT, PAGE_STYLES } from "./bundle.baked.ts";
 
 const POLICY = [
   "default-src 'none'",
@@ -24,8 +24,8 @@ export function assetAt(path: string, token: string): Response | null {
   const send = (type: string, body: string): Response =>
     new Response(body, { headers: { ...HEADERS, "content-type": `${type}; charset=utf-8` } });
   if (path === "/") return send("text/html", documentFor(token));
-  if (path === "/page.js") return send("text/javascript", bundle("main.tsx"));
-  return path === "/page.css" ? send("text/css", bundle("styles/index.css")) : null;
+  if (path === "/page.js") return send("text/javascript", PAGE_SCRIPT);
+  return path === "/page.css" ? send("text/css", PAGE_STYLES) : null;
 }
 
 function documentFor(token: string): string {

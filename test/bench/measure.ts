@@ -51,7 +51,7 @@ export function exec(place: Place, argv: string[], input?: string) {
 
 /** An empty program, compiled as the binaries are. */
 export async function emptyProgram(lab: Lab) {
-  await compile(lab.write("empty.ts", ""), lab.file("empty"));
+  await compile(lab.write("empty.ts", ""), lab.file("empty"), { aot: true });
   return lab.file("empty");
 }
 

@@ -7,5 +7,5 @@ cd "$root"
 . shell/toolchain.sh
 get_bun
 get_dependencies all
-build
+build released
 exec sh test/support/isolated.sh --on-disk "$bun" test/bench/run.ts "$@"

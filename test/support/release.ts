@@ -1,7 +1,7 @@
 // Releases for the installer's tests, and a picture of a HOME to compare before and after.
 import { cpSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { toolNames } from "../../src/setup/checkout.ts";
+import { TOOLS } from "../../src/setup/layout.ts";
 import { CHECKOUT, DIST, type Lab, type Place } from "./lab.ts";
 
 export const INSTALL_SH = join(CHECKOUT, "shell/install.sh");
@@ -38,6 +38,6 @@ export function unpackedRelease(place: Place) {
   const root = place.at("coppice");
   mkdirSync(root.file("bin"), { recursive: true });
   cpSync(join(CHECKOUT, "home"), root.file("home"), { recursive: true });
-  for (const tool of toolNames()) cpSync(join(DIST, tool), root.file("bin", tool));
+  for (const tool of TOOLS) cpSync(join(DIST, tool), root.file("bin", tool));
   return root;
 }

@@ -9,7 +9,7 @@ import { MARKETPLACE } from "../../runtimes/plugin-host.ts";
 import { ANSWER_SECONDS } from "../../sessions/mcp/tool.ts";
 import { pluginHooks } from "./hooks.ts";
 import { PLUGIN, type PluginSite } from "./host.ts";
-import { skillFiles } from "./skill-files.ts" with { type: "macro" };
+import { SKILL_FILES } from "./skill-files.baked.ts";
 
 const DESCRIPTION = "Coppice: tasks in git worktrees, session binding, notifications and the GitHub guard";
 
@@ -68,7 +68,7 @@ function pluginFiles(host: PluginSite): Map<string, string> {
     [".claude-plugin/plugin.json", json({ name: PLUGIN, version: VERSION, description: DESCRIPTION })],
     ["hooks/hooks.json", json({ hooks: Object.fromEntries(hooks) })],
     [".mcp.json", json({ mcpServers: { wt: server } })],
-    ...Object.entries(skillFiles()).map(([name, text]) => [`skills/${name}`, text] as const),
+    ...Object.entries(SKILL_FILES).map(([name, text]) => [`skills/${name}`, text] as const),
   ]);
 }
 

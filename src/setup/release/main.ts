@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { messageOf } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { validate } from "../../platform/validate.ts";
-import { CHECKOUT } from "../checkout.ts";
+import { CHECKOUT } from "../build.ts";
 import { PLATFORMS, type Platform, thisPlatform } from "../platforms.ts";
 import { buildArchive, buildUnpacked, finishRelease } from "./release.ts";
 

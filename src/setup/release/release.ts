@@ -7,9 +7,9 @@ import { lastLine, run } from "../../platform/process.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
 import { packingTar, TAR_ENVIRONMENT } from "../../platform/tar.ts";
 import { VERSION } from "../../platform/version.ts";
-import { compile } from "../build.ts";
-import { CHECKOUT, toolNames } from "../checkout.ts";
-import type { Platform } from "../platforms.ts";
+import { buildTools, CHECKOUT, compile, distPath } from "../build.ts";
+import { TOOLS } from "../layout.ts";
+import { type Platform, thisPlatform } from "../platforms.ts";
 
 const MAX_BINARY_MB = 100;
 const MAX_ARCHIVE_MB = 50;
@@ -27,8 +27,12 @@ export async function buildUnpacked(platform: Platform, folder: string): Promise
   const root = join(folder, "coppice");
   mkdirSync(join(root, "bin"), { recursive: true });
   for (const name of ["home", "LICENSE"]) cpSync(join(CHECKOUT, name), join(root, name), { recursive: true });
-  for (const tool of toolNames()) {
-    await compile(`entrypoints/${tool}.ts`, join(root, "bin", tool), platform);
+  // This machine's release is the very build that the tests run.
+  const isNative = platform === thisPlatform();
+  if (isNative) await buildTools(TOOLS, true);
+  for (const tool of TOOLS) {
+    if (isNative) cpSync(distPath(tool), join(root, "bin", tool));
+    else await compile(`entrypoints/${tool}.ts`, join(root, "bin", tool), { platform });
     measure(join(root, "bin", tool), MAX_BINARY_MB);
   }
 }

@@ -31,7 +31,7 @@ export default async function (lab: Lab) {
   await against("`wt hook codex`, not bound", ["wt", "hook", "codex"], call(repo, "unbound"), 2);
   await against("`wt hook codex`, bound", ["wt", "hook", "codex"], call(repo, "bound"), 2);
   await against("`wt hook claude`, in a task", ["wt", "hook", "claude"], call(task, "claude"), 2);
-  await compile(lab.write("floor.ts", FLOOR), lab.file("floor"));
+  await compile(lab.write("floor.ts", FLOOR), lab.file("floor"), { aot: true });
   await against("a program that only reads the payload and one row", ["floor"], call(repo, "bound"), "floor");
   await against("`agent-notify`, a turn begins", ["agent-notify"], payload(task, "UserPromptSubmit"), 1.5);
   await against("`agent-notify`, a short turn ends", ["agent-notify"], payload(task, "Stop"), 1.5);

@@ -1,6 +1,6 @@
 import { cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { toolNames } from "../../../src/setup/checkout.ts";
+import { TOOLS } from "../../../src/setup/layout.ts";
 import { thisPlatform } from "../../../src/setup/platforms.ts";
 import { finishRelease, pack } from "../../../src/setup/release/release.ts";
 import { CHECKOUT, DIST, Lab, type Place } from "../../support/lab.ts";
@@ -21,7 +21,7 @@ export function newMachine() {
 /** An unpacked release that is quick to copy: the real wt, and a line of text for each tool that the test never runs. */
 export function slimRelease(place: Place, build = "1") {
   const root = place.at("coppice");
-  for (const tool of toolNames()) if (tool !== "wt") root.write(`bin/${tool}`, `${tool} ${build}\n`, 0o755);
+  for (const tool of TOOLS) if (tool !== "wt") root.write(`bin/${tool}`, `${tool} ${build}\n`, 0o755);
   cpSync(join(DIST, "wt"), root.file("bin/wt"));
   cpSync(join(CHECKOUT, "home"), root.file("home"), { recursive: true });
   return root;

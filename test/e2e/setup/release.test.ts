@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from "bun:test";
 import { appendFileSync, cpSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { VERSION } from "../../../src/platform/version.ts";
-import { toolNames } from "../../../src/setup/checkout.ts";
+import { TOOLS } from "../../../src/setup/layout.ts";
 import { thisPlatform } from "../../../src/setup/platforms.ts";
 import { finishRelease, pack } from "../../../src/setup/release/release.ts";
 import { CHECKOUT, Lab, requireProgram, until } from "../../support/lab.ts";
@@ -27,7 +27,7 @@ test("a release folder installs with no Node or Bun, works, and installs again w
   const before = picture(lab.home);
 
   expect(await lab.ok(["sh", release.file("install.sh")])).toContain(`Installed Coppice ${VERSION}`);
-  expect(readdirSync(lab.home.file(".local/bin")).sort()).toEqual(toolNames());
+  expect(readdirSync(lab.home.file(".local/bin")).sort()).toEqual(TOOLS);
   const installed = picture(lab.home, { times: true });
   expect(await lab.ok(["sh", INSTALL_SH, "--from", release.file(ARCHIVE)])).toContain("nothing to change");
   expect(picture(lab.home, { times: true })).toEqual(installed);
@@ -117,6 +117,8 @@ test("a git URL is cloned and built, and the install needs nothing of it afterwa
   for (const name of ["src", "entrypoints", "home", "shell", "package.json", "bun.lock", "tsconfig.json", "LICENSE"]) {
     cpSync(join(CHECKOUT, name), sources.file(name), { recursive: true });
   }
+  // Machine code would take a minute, and the tests above have installed it.
+  sources.write("src/setup/build.ts", sources.read("src/setup/build.ts").replace(/(AOT_PLATFORMS\b.*= ).*/, "$1[];"));
   // There is no registry here, so the clone finds its packages already installed.
   symlinkSync(join(CHECKOUT, "node_modules"), sources.file("node_modules"));
   await sources.git("init", "-q");
