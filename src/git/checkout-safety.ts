@@ -21,7 +21,11 @@ const IS_PREFIX = 'git cat-file --filters --path="$2" "$1" | head -c "$3" | cmp 
 const IS_CHECKOUT =
   'git cat-file blob "$1" | cmp -s - "./$2" || git cat-file --filters --path="$2" "$1" | cmp -s - "./$2"';
 /** Files with a clean filter, but for the two that are known to store all of a file. */
-const LOSSY_FILTER = [":(exclude,attr:!filter)", ":(exclude,attr:filter=lfs)", ":(exclude,attr:filter=git-crypt)"];
+export const LOSSY_FILTER = [
+  ":(exclude,attr:!filter)",
+  ":(exclude,attr:filter=lfs)",
+  ":(exclude,attr:filter=git-crypt)",
+];
 const COMMITTED = /^(?<mode>\d+) \w+ (?<id>\w+)\t(?<path>.*)$/s;
 const STAGED = /^(?<tag>.) (?<mode>\d+) (?<id>\w+) \d\t(?<path>.*)$/s;
 

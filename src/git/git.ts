@@ -2,11 +2,11 @@ import { failed, type WtError } from "../platform/errors.ts";
 import { lastLine, type RunOptions, type RunResult, run } from "../platform/process.ts";
 import { gitEnvironment } from "./environment.ts";
 
-/** Runs git and returns its output without the final newline. Throws when git fails. */
+/** Runs git and returns its output, which as text loses its final newline. Throws when git fails. */
 export async function git(cwd: string, args: string[], options: RunOptions = {}): Promise<string> {
   const result = await tryGit(cwd, args, options);
   if (result.code !== 0) throw gitError(args, result);
-  return result.stdout.replace(/\n$/, "");
+  return options.encoding ? result.stdout : result.stdout.replace(/\n$/, "");
 }
 
 /** Runs git and leaves the exit code to the caller. */

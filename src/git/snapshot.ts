@@ -34,13 +34,8 @@ export async function snapshotTree(
   scratch: Scratch,
   only?: string[],
 ): Promise<string> {
-  const [original, index] = [join(task.gitDir, "index"), join(scratch.folder, `index-${crypto.randomUUID()}`)];
-  if (existsSync(original)) {
-    const { atime, mtime } = statSync(original);
-    copyFileSync(original, index);
-    // Git rereads the files that are as new as the index; a fresh time would hide an edit made in that second.
-    utimesSync(index, atime, mtime);
-  }
+  const index = join(scratch.folder, `index-${crypto.randomUUID()}`);
+  copyIndex(task.gitDir, index);
   const env = { ...scratch.env, GIT_INDEX_FILE: index };
   const stage = (args: string[], input?: string): Promise<string> =>
     git(task.path, ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", ...args], { env, input });
@@ -50,4 +45,14 @@ export async function snapshotTree(
     ? stage(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], `${only.join("\0")}\0`).catch(stageAll)
     : stageAll());
   return git(task.path, ["write-tree"], { env });
+}
+
+/** Makes no file where there is no index, which git reads as an empty one. */
+export function copyIndex(gitDir: string, copy: string): void {
+  const original = join(gitDir, "index");
+  if (!existsSync(original)) return;
+  const { atime, mtime } = statSync(original);
+  copyFileSync(original, copy);
+  // Git rereads the files that are as new as the index; a fresh time would hide an edit made in that second.
+  utimesSync(copy, atime, mtime);
 }

@@ -30,6 +30,8 @@ export type TurnStart = Pick<AgentTurn, "author" | "session" | "prompt" | "start
 
 export type TurnResult = { outcome: TurnEnd | "cut-off"; answer?: string | null; at?: string; tokens?: Tokens | null };
 
+export type TurnRow = AgentTurn & { key: string; process: string };
+
 type Owner = { id: string };
 
 const COLUMNS = `n, author, session, prompt, outcome, answer, started_at, ended_at,
@@ -116,4 +118,22 @@ function selectTurns({ id }: Owner, clause: string, ...values: number[]): AgentT
     .map(({ process, ...turn }) =>
       turn.outcome === null && !isAlive(JSON.parse(process)) ? { ...turn, outcome: "cut-off" } : turn,
     );
+}
+
+/** For a task that moves to another machine. */
+export function exportTurns({ id }: Owner): TurnRow[] {
+  return store().query<TurnRow, [string]>(`SELECT key, ${COLUMNS} FROM turns WHERE task = ? ORDER BY n`).all(id);
+}
+
+/** In place of those that the task has here. No process of the other machine lives on this one. */
+export function importTurns({ id }: Owner, rows: TurnRow[]): void {
+  const columns = ["key", ...COLUMNS.split(/,\s*/)] as (keyof TurnRow)[];
+  const sql = `INSERT INTO turns (task, ${columns.join()}) VALUES (?${", ?".repeat(columns.length)})`;
+  transaction(() => {
+    store().run("DELETE FROM turns WHERE task = ?", [id]);
+    for (const row of rows) {
+      const ended = { ...row, outcome: row.outcome ?? "cut-off" };
+      store().run(sql, [id, ...columns.map((column) => ended[column])]);
+    }
+  });
 }

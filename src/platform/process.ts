@@ -10,6 +10,8 @@ export type RunOptions = {
   input?: string | Uint8Array;
   /** The child then gets no terminal, and its whole process group is killed when the time is up. */
   timeoutMs?: number;
+  /** For output that need not be text: `stdout` then has one character for each byte. */
+  encoding?: "latin1";
 };
 export type RunResult = { code: number; stdout: string; stderr: string; timedOut: boolean };
 
@@ -32,7 +34,10 @@ export function childEnvironment(extra: Environment = {}): Environment {
 }
 
 /** Runs a short child, with no shell, and collects its output. A non-zero exit is a result, not an error. */
-export async function run(argv: string[], { cwd, env, input, timeoutMs }: RunOptions = {}): Promise<RunResult> {
+export async function run(
+  argv: string[],
+  { cwd, env, input, timeoutMs, encoding }: RunOptions = {},
+): Promise<RunResult> {
   const child = explainingSpawn(argv, cwd, () =>
     Bun.spawn(argv, {
       cwd,
@@ -43,9 +48,15 @@ export async function run(argv: string[], { cwd, env, input, timeoutMs }: RunOpt
       detached: timeoutMs !== undefined,
     }),
   );
-  const finished = Promise.all([child.exited, child.stdout.text(), child.stderr.text()]).then(
-    ([code, stdout, stderr]) => ({ code, stdout, stderr, timedOut: false }),
-  );
+  const output = encoding
+    ? child.stdout.bytes().then((bytes) => Buffer.from(bytes).toString(encoding))
+    : child.stdout.text();
+  const finished = Promise.all([child.exited, output, child.stderr.text()]).then(([code, stdout, stderr]) => ({
+    code,
+    stdout,
+    stderr,
+    timedOut: false,
+  }));
   if (timeoutMs === undefined) return finished;
   const expired = Promise.withResolvers<RunResult>();
   const timer = setTimeout(() => {
@@ -56,7 +67,10 @@ export async function run(argv: string[], { cwd, env, input, timeoutMs }: RunOpt
 }
 
 /** As `run`, for the few callers that cannot wait on a promise. */
-export function runSync(argv: string[], { cwd, env, timeoutMs }: Omit<RunOptions, "input"> = {}): RunResult {
+export function runSync(
+  argv: string[],
+  { cwd, env, timeoutMs }: Omit<RunOptions, "input" | "encoding"> = {},
+): RunResult {
   const child = explainingSpawn(argv, cwd, () =>
     Bun.spawnSync(argv, { cwd, env: childEnvironment(env), timeout: timeoutMs, killSignal: "SIGKILL" }),
   );

@@ -17,6 +17,7 @@ import { failed, type WtError } from "../../platform/errors.ts";
 import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
 import { removePartialCopies, removeTree } from "../../platform/folders.ts";
 import { isWithin } from "../../platform/paths.ts";
+import { strayPins } from "../checkpoints/pins.ts";
 import { pendingNames } from "../journal.ts";
 import { taskSettings } from "../settings.ts";
 
@@ -165,7 +166,11 @@ export async function dropKept(repo: Repo, id: string): Promise<void> {
     removePartialCopies(transit);
   }
   for (const name of listFolder(keptPath(repo, id))) if (name !== DROPPING) removeTree(keptPath(repo, id, name));
-  const refs = (await git(repo.root, ["for-each-ref", "--format=%(refname)", keptRef(id)])).split("\n").filter(Boolean);
+  const [own, stray] = await Promise.all([
+    git(repo.root, ["for-each-ref", "--format=%(refname)", keptRef(id)]),
+    strayPins(repo),
+  ]);
+  const refs = [...own.split("\n").filter(Boolean), ...stray];
   if (refs.length > 0) {
     // These refs are Coppice's own, and a hook must not be able to stop a change from being undone.
     const args = ["-c", "core.hooksPath=/dev/null", ...PATIENT, "update-ref", "--stdin"];

@@ -1,0 +1,105 @@
+// What git says of a worktree. It is asked about a copy of the index, which it may refresh without disturbing anyone.
+
+import { rmSync } from "node:fs";
+import { LOSSY_FILTER } from "../../git/checkout-safety.ts";
+import { git, splitNul } from "../../git/git.ts";
+import { copyIndex } from "../../git/snapshot.ts";
+import type { RunOptions } from "../../platform/process.ts";
+import { type Checkpoint, checkpointsPath, type Flags, type IndexEntry, type Site } from "./store.ts";
+
+export type Status = Pick<Checkpoint, "head" | "staged" | "intended"> & {
+  /** In the index, and different in the folder. */
+  changed: string[];
+  /** A repository of its own ends in a slash. */
+  untracked: string[];
+  ignored: string[];
+};
+
+/** `filtered` files have a clean filter that may strip what they hold. */
+export type Survey = Flags & { filtered: string[] };
+
+/** The index is read and written just as it stands, whole and in one file, and no hook hears of it. */
+const PLAINLY = [
+  "core.sparseCheckout=false",
+  "index.sparse=false",
+  "core.splitIndex=false",
+  "core.ignoreStat=false",
+  "core.safecrlf=false",
+  "core.hooksPath=/dev/null",
+  "submodule.recurse=false",
+].flatMap((setting) => ["-c", setting]);
+
+const STATUS = [
+  ...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"],
+  ...["--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty"],
+];
+
+/** Runs git on an index that is not the worktree's own. Its output is a string of bytes. */
+export function gitOnIndex(site: Site, index: string, args: string[], options: RunOptions = {}): Promise<string> {
+  const env = { GIT_INDEX_FILE: index, GIT_DIR: site.gitDir, GIT_WORK_TREE: site.path, ...options.env };
+  return git(options.cwd ?? site.path, [...PLAINLY, ...args], { ...options, env, encoding: "latin1" });
+}
+
+export function shadowIndex(site: Site): string {
+  return checkpointsPath(site, "cache/index");
+}
+
+export function renewShadow(site: Site): void {
+  for (const suffix of ["", ".lock"]) rmSync(shadowIndex(site) + suffix, { force: true });
+  copyIndex(site.gitDir, shadowIndex(site));
+}
+
+export async function readStatus(site: Site): Promise<Status> {
+  return parseWholeStatus(await gitOnIndex(site, shadowIndex(site), STATUS, { env: { GIT_OPTIONAL_LOCKS: "1" } }));
+}
+
+/** The files that `git status` does not vouch for. It changes only when the index does. */
+export async function surveyIndex(site: Site): Promise<Survey> {
+  const [flags, filtered] = await Promise.all([
+    readFlags(site, shadowIndex(site)),
+    gitOnIndex(site, shadowIndex(site), ["--no-literal-pathspecs", "ls-files", "-z", ...LOSSY_FILTER]),
+  ]);
+  return { ...flags, filtered: splitNul(filtered) };
+}
+
+export async function readFlags(site: Site, index: string): Promise<Flags> {
+  const listing = `\0${await gitOnIndex(site, index, ["ls-files", "-v", "-z"])}`;
+  const tagged = (tags: RegExp): string[] => [...listing.matchAll(tags)].map(([, path = ""]) => path);
+  return { skipWorktree: tagged(/\0[Ss] ([^\0]*)/g), assumeUnchanged: tagged(/\0[hs] ([^\0]*)/g) };
+}
+
+/** The folders that hold no tracked file. */
+export async function untrackedFolders(site: Site): Promise<string[]> {
+  const args = ["ls-files", "--others", "--exclude-standard", "--directory", "-z"];
+  return splitNul(await gitOnIndex(site, shadowIndex(site), args)).filter((path) => path.endsWith("/"));
+}
+
+function parseWholeStatus(output: string): Status {
+  const status: Status = { head: null, staged: [], intended: [], changed: [], untracked: [], ignored: [] };
+  for (const line of splitNul(output)) {
+    if (line.startsWith("? ")) status.untracked.push(line.slice(2));
+    else if (line.startsWith("! ")) status.ignored.push(line.slice(2));
+    else if (line.startsWith("1 ")) readOrdinary(status, line.split(" "));
+    else if (line.startsWith("u ")) readUnmerged(status, line.split(" "));
+    else status.head ??= /^# branch\.oid (\w+)$/.exec(line)?.[1] ?? null;
+  }
+  return status;
+}
+
+function readOrdinary(status: Status, fields: string[]): void {
+  const [, [inIndex, inFolder] = "", submodule = "", , mode = "", folderMode = "", , object = ""] = fields;
+  const path = fields.slice(8).join(" ");
+  if (inIndex !== ".") status.staged.push([path, inIndex === "D" ? [] : [[mode, object, 0]]]);
+  if (inFolder === ".") return;
+  if (submodule.startsWith("S") && folderMode === "160000") status.untracked.push(`${path}/`);
+  else status.changed.push(path);
+  // One that has been deleted since looks like any other deleted file.
+  if (inFolder === "A" || inFolder === "D") status.intended.push([path, inFolder === "A" ? folderMode : mode]);
+}
+
+function readUnmerged(status: Status, fields: string[]): void {
+  const path = fields.slice(10).join(" ");
+  const sides = [1, 2, 3].map((stage): IndexEntry => [fields[2 + stage] ?? "", fields[6 + stage] ?? "", stage]);
+  status.staged.push([path, sides.filter(([mode]) => Number(mode) !== 0)]);
+  status.changed.push(path);
+}
