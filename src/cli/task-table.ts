@@ -6,11 +6,12 @@ import type { Status } from "../model/status.ts";
 import { STATUSES } from "../model/status.ts";
 import { timeAgo } from "../platform/text.ts";
 import type { ListedTask } from "../remote/inventory.ts";
+import { portRange } from "../tasks/ports.ts";
 import { stateCell } from "./commands/session/shared.ts";
 import type { Style } from "./kit/output.ts";
 import type { Cell } from "./kit/table.ts";
 
-export const TASK_COLUMNS = [
+const COLUMNS = [
   "repo",
   "name",
   "status",
@@ -37,6 +38,10 @@ const STYLES: Record<Status, Style> = {
 };
 const LONGEST_REASON = 64;
 
+export function taskColumns(ports: boolean): string[] {
+  return ports ? [...COLUMNS, "ports"] : COLUMNS;
+}
+
 /** Whoever needs a person comes first. A host with an earlier release gives no status. */
 export function byUrgency<Line extends Pick<ListedTask, "status">>(tasks: Line[]): Line[] {
   return tasks.toSorted((a, b) => STATUSES.indexOf(a.status ?? "idle") - STATUSES.indexOf(b.status ?? "idle"));
@@ -46,7 +51,7 @@ export function statusCell(status: Status | undefined): Cell {
   return status && { text: status, style: STYLES[status] };
 }
 
-export function taskCells(task: ListedTask): Cell[] {
+export function taskCells(task: ListedTask, ports: boolean): Cell[] {
   const { reason, since } = task;
   return [
     basename(task.repo),
@@ -65,6 +70,7 @@ export function taskCells(task: ListedTask): Cell[] {
       : task.dirty
         ? { text: String(task.dirty), style: "yellow" }
         : task.dirty,
+    ...(ports ? [task.port ? portRange(task.port) : null] : []),
   ];
 }
 

@@ -65,3 +65,9 @@ export function moveMissing(from: string, to: string): void {
     else if (present.isDirectory() && entry.isDirectory()) moveMissing(source, target);
   }
 }
+
+/** In bytes, with a file that has several names counted once. */
+export function diskUse(paths: string[]): number {
+  const lines = paths.length > 0 ? runSync(["du", "-sk", "--", ...paths]).stdout.match(/^\d+(?=\t)/gm) : null;
+  return (lines ?? []).reduce((sum, kilobytes) => sum + 1024 * Number(kilobytes), 0);
+}

@@ -5,12 +5,12 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { failed, systemCode } from "./errors.ts";
 
-/** Null when someone holds it, this process included. Release it with `using`. */
-export function tryLock(path: string): Disposable | null {
+/** Null when someone holds it, this process included. Many can hold a `shared` one at once. Release it with `using`. */
+export function tryLock(path: string, { shared = false } = {}): Disposable | null {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const file = new Database(path);
   try {
-    file.run("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    file.run(`PRAGMA journal_mode = OFF; ${shared ? "BEGIN; SELECT count(*) FROM sqlite_master" : "BEGIN EXCLUSIVE"}`);
     return { [Symbol.dispose]: () => file.close() };
   } catch (error) {
     file.close();

@@ -92,6 +92,16 @@ export function startDetached(argv: string[], { cwd, env }: Pick<RunOptions, "cw
   return child;
 }
 
+/** Linux shares the processor among sessions before it looks at a process's own priority. */
+const AT_LOW_PRIORITY = `{ echo 19 >/proc/self/autogroup; } 2>/dev/null
+command -v ionice >/dev/null && set -- ionice -t -c 2 -n 7 "$@"
+exec nice -n 19 "$@"`;
+
+/** As `startDetached`, for work that nobody waits for: it gives way to all else. */
+export function startInBackground(argv: string[], options: Pick<RunOptions, "cwd" | "env"> = {}): void {
+  startDetached(["/bin/sh", "-c", AT_LOW_PRIORITY, "wt", ...argv], options);
+}
+
 /** A negative id names a process group. False when nothing was there. */
 export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {

@@ -26,3 +26,9 @@ export function timeAgo(time: string | null): string | null {
   if (minutes < 60) return `${minutes}m ago`;
   return minutes < 2880 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
 }
+
+/** "820 kB", "66 MB", "1.2 GB". */
+export function sized(bytes: number): string {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
+  return bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.round(bytes / 1e3)} kB`;
+}

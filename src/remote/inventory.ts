@@ -35,6 +35,7 @@ const ListedTask = v.looseObject({
   status: v.optional(v.picklist(STATUSES)),
   reason: v.optional(v.string()),
   since: v.nullish(v.string()),
+  port: v.nullish(v.number()),
 });
 export type ListedTask = v.InferOutput<typeof ListedTask>;
 

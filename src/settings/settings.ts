@@ -22,6 +22,7 @@ const KEYS: Record<string, "user" | "both"> = {
   rows: "user",
   verify: "both",
   dependencies: "both",
+  spares: "both",
   guard: "both",
   agents: "user",
   parallel_sessions: "user",

@@ -9,12 +9,17 @@ import { fingerprint } from "../platform/fingerprint.ts";
 import { isWithin, realPath } from "../platform/paths.ts";
 import { dependencyFolderOf } from "./regenerable.ts";
 
-const PATTERN_FILES = [".wt-include", ".worktreeinclude"];
+export const INCLUDE_FILE = ".wt-include";
+const PATTERN_FILES = [INCLUDE_FILE, ".worktreeinclude"];
 const PATHS_PER_CALL = 500;
+
+export function includeFileOf(repo: Repo): string | undefined {
+  return PATTERN_FILES.map((name) => join(mainCheckout(repo), name)).find((path) => existsSync(path));
+}
 
 /** The ignored files in a checkout that the repo's patterns match. A dependency folder counts only if one names it. */
 export async function includedFiles(repo: Repo, checkout: string): Promise<string[]> {
-  const file = PATTERN_FILES.map((name) => join(mainCheckout(repo), name)).find((path) => existsSync(path));
+  const file = includeFileOf(repo);
   if (!file) return [];
   const patterns = readText(file);
   if (/\r(?!\n)/.test(patterns))

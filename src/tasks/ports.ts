@@ -15,6 +15,11 @@ export function freePortBlock(preferred: number | null = null): number | null {
   return null;
 }
 
+/** "20000-20009" */
+export function portRange(first: number): string {
+  return `${first}-${first + BLOCK - 1}`;
+}
+
 function isFree(port: number): boolean {
   try {
     Bun.listen({ hostname: "127.0.0.1", port, exclusive: true, socket: { data() {} } }).stop(true);

@@ -44,6 +44,7 @@ const TaskSettings = v.object({
   repos_dir: Words,
   verify: v.optional(VerifyCommands, []),
   dependencies: DependenciesList,
+  spares: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(20))),
 });
 
 export function taskSettings(repo?: Repo): v.InferOutput<typeof TaskSettings> {

@@ -28,6 +28,7 @@ async function local(lab: Lab) {
   const [{ branch: lock }] = answers["lock list"] as any[];
   await run(repo, "conflicts", "diff open", "path open", "repos", "repos shop", "sync rival", "version", "status");
   await run(repo.at(".worktrees/open"), "current");
+  await repo.wt("exec", "open", "--json", "--", "true");
   await run(repo, "wait open", "review rival -a audit");
   await run(repo, "land stale open", "restore removed", "restore landed --purge", "prune --dry-run");
   await run(repo, "new row -a none", "attach row", "set row --allow src --forbid lib --verify true", "team propose");
@@ -78,6 +79,13 @@ async function installed(lab: Lab) {
   await run(lab, `install --source ${lab.file("release")} --revision 1`, "update --check", "uninstall");
 }
 
+async function prepared(lab: Lab) {
+  const repo = await lab.repo("shop", {
+    ".wt.jsonc": '{ "verify": ["true"], "dependencies": [{ "install": "true", "lock": ".wt.jsonc" }] }',
+  });
+  await run(repo, "prepare --yes", "new cart --no-row", "prepare cart", "prepare --spares");
+}
+
 async function pullRequests(lab: Lab) {
   const { repo } = await hostedRepo(lab);
   await (await repo.task("fix")).commit({ "a.txt": "a" });
@@ -110,4 +118,4 @@ async function azure(lab: Lab) {
   for (const args of [["list"], ["add", "box"], ["rm", "box"]]) await cloud.run(...args, "--json");
 }
 
-export const TOURS = [local, agents, steering, installed, pullRequests, hosts, azure];
+export const TOURS = [local, agents, steering, installed, prepared, pullRequests, hosts, azure];

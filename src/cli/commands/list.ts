@@ -11,7 +11,7 @@ import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { log, print, printJson } from "../kit/output.ts";
 import { renderTable } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
-import { byUrgency, driverCells, TASK_COLUMNS, taskCells } from "../task-table.ts";
+import { byUrgency, driverCells, taskCells, taskColumns } from "../task-table.ts";
 
 const NO_TASKS = 'No tasks yet. Start one with: wt new <name> -p "<brief>"';
 
@@ -21,6 +21,7 @@ export default command({
   args: {
     all: { type: "boolean", description: "Of every repo in `wt repos`" },
     hosts: { type: "boolean", description: "Of every repo, here and on every host in `wt hosts`" },
+    ports: { type: "boolean", description: "Show the ports that each task has" },
     watch: { type: "boolean", alias: "w", description: "Keep it up to date, until Ctrl-C" },
     repo: repoFlag,
     json: jsonFlag,
@@ -36,12 +37,12 @@ export default command({
       const { showLive } = await import("../kit/live.ts");
       await showLive(async () => {
         const tasks = await read();
-        return (await renderTasks(tasks, args.all)) || NO_TASKS;
+        return (await renderTasks(tasks, args.all, args.ports)) || NO_TASKS;
       });
     }
     const tasks = await read();
     if (args.json) return printJson(tasks);
-    const table = await renderTasks(tasks, args.all);
+    const table = await renderTasks(tasks, args.all, args.ports);
     if (table) print(table);
     else log.info(NO_TASKS);
   },
@@ -59,9 +60,9 @@ async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine[]> {
 }
 
 /** The driver is no task, and so is not in the JSON, but it can need a person as much as any. */
-async function renderTasks(tasks: TaskLine[], withRepo: boolean): Promise<string> {
+async function renderTasks(tasks: TaskLine[], withRepo: boolean, ports: boolean): Promise<string> {
   const from = withRepo ? 0 : 1;
   const drivers = withRepo ? (await import("../../sessions/driver.ts")).waitingDrivers() : [];
-  const rows = [...drivers.map(driverCells), ...byUrgency(tasks).map((task) => taskCells(task).slice(from))];
-  return rows.length > 0 ? renderTable(TASK_COLUMNS.slice(from), rows) : "";
+  const rows = [...drivers.map(driverCells), ...byUrgency(tasks).map((task) => taskCells(task, ports).slice(from))];
+  return rows.length > 0 ? renderTable(taskColumns(ports).slice(from), rows) : "";
 }

@@ -13,7 +13,7 @@ import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag, reviewFlag, ruleFlags } from "../kit/flags.ts";
 import { log, print, printJson } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
-import { askTrust, remark, targetRepo } from "../kit/target.ts";
+import { askTrust, remark, showProgress, targetRepo } from "../kit/target.ts";
 
 export const newArguments = {
   name: { type: "positional", description: "The task's name (default: from the brief)" },
@@ -49,7 +49,7 @@ export default command({
   async run(args) {
     const request = requestFrom(args);
     const repo = await targetRepo(args);
-    const wanted = { ...request, cwd: process.cwd(), askTrust };
+    const wanted = { ...request, cwd: process.cwd(), askTrust, onProgress: showProgress };
     const unattended = args.land || args.issue !== undefined ? await import("../../daemon/engage.ts") : null;
     const created = await createTask(repo, (await unattended?.completeRequest(repo, wanted)) ?? wanted);
     const { task, copied, setup } = created;
@@ -60,7 +60,8 @@ export default command({
     if (args.land && args["no-workspace"] && task.agent !== "none")
       log.info(`With no row, nothing starts its agent. Run: wt run ${task.name}`);
     if (args.land) remark((await unattended?.engageDaemon(repo, task.agent)) ?? []);
-    if (args.json) printJson({ ...(await readLine(task)), model: task.model, row, copied, setup });
+    if (args.json)
+      printJson({ ...(await readLine(task)), model: task.model, row, copied, setup, spare: created.spare });
     else print(describe(created));
     if (row && args.attach && isInteractive()) await focusRow(row);
     else if (row && !args.json) log.info(`Its ${row.kind} row is open. Go there with: wt attach ${task.name}`);

@@ -10,7 +10,7 @@ import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 import { renderTable } from "../kit/table.ts";
-import { answerEach, targetRepo } from "../kit/target.ts";
+import { answerEach, askTrust, remark, showProgress, targetRepo } from "../kit/target.ts";
 
 export default command({
   description: "List removed tasks, or bring them back exactly as they were",
@@ -48,8 +48,13 @@ export default command({
       );
     if (name.length === 0) return list(repo, json);
     const lines = async function* (): AsyncGenerator<TaskLine & { dropped: string[] }> {
-      for await (const { task, dropped } of restoreTasks(repo, name, args.as))
+      for await (const { task, dropped, remarks } of restoreTasks(repo, name, args.as, {
+        askTrust,
+        onProgress: showProgress,
+      })) {
+        remark(remarks);
         yield { ...(await readLine(task)), dropped };
+      }
     };
     await answerEach(args, lines(), ({ name, path, dropped }) => {
       if (dropped.length > 0) log.info(`These were not kept in ${name}; make them again: ${dropped.join(", ")}`);

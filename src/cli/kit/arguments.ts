@@ -7,8 +7,8 @@ export type Completion = "task" | "kept" | "repo" | "agent" | "host" | "file";
 
 type Common = { description: string; required?: boolean; valueHint?: string; complete?: Completion };
 export type ArgumentSpec =
-  /** Optional unless `required`. With `multiple` it takes all the words that remain. */
-  | (Common & { type: "positional"; multiple?: boolean; options?: readonly string[] })
+  /** Optional unless `required`. With `multiple` it takes all the words that remain; with `afterDashes`, just those after `--`. */
+  | (Common & { type: "positional"; multiple?: boolean; options?: readonly string[]; afterDashes?: boolean })
   /** With `multiple` it may repeat; otherwise the last value wins. */
   | (Common & { type: "string"; alias?: string; multiple?: boolean; default?: string; options?: readonly string[] })
   | (Common & { type: "integer"; alias?: string; default?: number; min?: number })
@@ -41,8 +41,9 @@ export function parseArguments<Specs extends ArgumentSpecs>(
   const given = new Map<string, string[]>();
   const words: string[] = [];
   const rest = [...argv];
+  const tail: string[] = [];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    if (word === "--") words.push(...rest.splice(0));
+    if (word === "--") (Object.values(specs).some(isAfterDashes) ? tail : words).push(...rest.splice(0));
     else if (word === "-h" || word === "--help") return "help";
     else if (!looksLikeFlag(word)) words.push(word);
     else {
@@ -56,8 +57,9 @@ export function parseArguments<Specs extends ArgumentSpecs>(
   const parsed: Record<string, unknown> = {};
   for (const [name, spec] of Object.entries(specs)) {
     const multiple = "multiple" in spec && spec.multiple;
-    const label = spec.type === "positional" ? `<${name}>` : `--${name}`;
-    const texts = spec.type === "positional" ? words.splice(0, multiple ? words.length : 1) : (given.get(name) ?? []);
+    const label = spec.type === "positional" ? `${isAfterDashes(spec) ? "-- " : ""}<${name}>` : `--${name}`;
+    const source = isAfterDashes(spec) ? tail : words;
+    const texts = spec.type === "positional" ? source.splice(0, multiple ? source.length : 1) : (given.get(name) ?? []);
     if (texts.length === 0 && spec.required) throw usage("missing-argument", `${command} needs ${label}.`, help);
     const values = texts.map((text) => convert(spec, text, label, help));
     const fallback = "default" in spec ? spec.default : spec.type === "boolean" ? false : undefined;
@@ -70,6 +72,10 @@ export function parseArguments<Specs extends ArgumentSpecs>(
     throw usage("extra-argument", `${command} does not take "${words[0]}".`, next);
   }
   return parsed as Parsed<Specs>;
+}
+
+export function isAfterDashes(spec: ArgumentSpec): boolean {
+  return spec.type === "positional" && spec.afterDashes === true;
 }
 
 /** A lone dash, and prose such as "- fix this" or "--force is broken", are words. */

@@ -2,6 +2,7 @@
 
 import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
+import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
 import { pendingNames } from "../../tasks/journal.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
@@ -37,6 +38,11 @@ export async function targetTasks({ name, repo }: { name: string[]; repo?: strin
 
 export function remark(remarks: string[]): void {
   for (const text of remarks) log.warn(text);
+}
+
+/** A slow step, told only to a person who is watching. */
+export function showProgress(step: string): void {
+  if (isTerminal(2)) log.info(`${step.charAt(0).toUpperCase()}${step.slice(1)}`);
 }
 
 /** Shows what the repo wants to run and asks; with no terminal the answer is no. */

@@ -7,6 +7,7 @@ export const tasks: Menu = {
   set: () => import("../commands/set.ts"),
   attach: () => import("../commands/attach.ts"),
   run: () => import("../commands/run.ts"),
+  exec: () => import("../commands/exec.ts"),
   open: () => import("../commands/open.ts"),
   diff: () => import("../commands/diff.ts"),
   sync: () => import("../commands/sync.ts"),
@@ -17,5 +18,6 @@ export const tasks: Menu = {
   path: () => import("../commands/path.ts"),
   current: () => import("../commands/current.ts"),
   repos: () => import("../commands/repos.ts"),
+  prepare: () => import("../commands/prepare.ts"),
   trust: () => import("../commands/trust.ts"),
 };

@@ -1,7 +1,7 @@
 // Turns parsed arguments back into words for a host.
 import { readText } from "../../platform/files.ts";
 import type { Request } from "../../remote/protocol.ts";
-import { type ArgumentSpec, type ArgumentSpecs, parseArguments } from "../kit/arguments.ts";
+import { type ArgumentSpec, type ArgumentSpecs, isAfterDashes, parseArguments } from "../kit/arguments.ts";
 import { type Command, resolveCommand } from "../kit/command.ts";
 
 type Word = { prefix: string; value: string; spec: ArgumentSpec };
@@ -21,8 +21,8 @@ export async function withFiles(
   const { found, name, rest } = await resolveCommand(wt, "wt", argv);
   const specs = found.args ?? {};
   const values = parseArguments(specs, rest, name);
-  // With --git, a file is one in that repository.
-  if (values === "help" || values.git !== undefined) return argv;
+  // With --git, a file is one in that repository. So is any that a command for `wt exec` names.
+  if (values === "help" || values.git !== undefined || Object.values(specs).some(isAfterDashes)) return argv;
   const words = layOut(specs, values).map((word) => {
     if (typeof word === "string") return word;
     const { prefix, value, spec } = word;

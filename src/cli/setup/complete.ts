@@ -5,6 +5,7 @@ import {
   type Completion,
   flagNamed,
   flagsIn,
+  isAfterDashes,
   splitFlag,
 } from "../kit/arguments.ts";
 import { type Command, resolveCommand } from "../kit/command.ts";
@@ -48,6 +49,7 @@ async function candidatesFor(root: Command, before: string[], typing: string): P
   }
   if (typing.startsWith("-") && !flagsEnded) return flagsOf(specs);
   if (found.subCommands && rest.length === 0) return subCommandsOf(found, typing);
+  if (flagsEnded && Object.values(specs).some(isAfterDashes)) return hostWords > 0 ? [] : "files";
   const places = Object.values(specs).filter((spec) => spec.type === "positional");
   return valuesOf(places[positionals] ?? places.find((spec) => spec.multiple));
 }

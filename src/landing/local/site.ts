@@ -4,6 +4,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { settingsAsEnvironment } from "../../git/environment.ts";
 import { git, readGitConfigEntries } from "../../git/git.ts";
 import { checkoutOf, coppiceDir, type Repo } from "../../git/repo.ts";
 import { listFolder, readRaw } from "../../platform/files.ts";
@@ -58,7 +59,7 @@ export async function openSite(repo: Repo, base: string, commit: string): Promis
       readGitConfigEntries(path).then((entries) => new Map(entries)),
     ]);
     const lacking = [...wanted].filter(([key, value]) => own.get(key) !== value && !OF_ONE_CHECKOUT.test(key));
-    const env = asEnvironment([...lacking, ...QUIET]);
+    const env = settingsAsEnvironment([...lacking, ...QUIET]);
     await git(path, ["update-ref", "--no-deref", "HEAD", commit], { env });
     await checkOut(repo, { path, gitDir }, wanted, env);
     const adopt = (tree: ProcessTree): void => appendFileSync(join(gitDir, "trees"), `${JSON.stringify(tree)}\n`);
@@ -88,14 +89,4 @@ async function clearSite(gitDir: string): Promise<void> {
 function temporaryFolder(): string {
   const folder = realPath(tmpdir());
   return folder.includes("/.") ? realPath("/tmp") : folder;
-}
-
-/** After any settings that this process was given in the same way. */
-function asEnvironment(settings: [string, string][]): Environment {
-  const given = Number(process.env.GIT_CONFIG_COUNT ?? 0);
-  const variables = settings.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${given + index}`, key],
-    [`GIT_CONFIG_VALUE_${given + index}`, value],
-  ]);
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(given + settings.length) };
 }

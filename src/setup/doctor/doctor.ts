@@ -7,6 +7,7 @@ import { type Check, type Finding, failure } from "./finding.ts";
 import { checkInstall, checkSettings } from "./install.ts";
 import { checkJobs } from "./jobs.ts";
 import { checkGh, checkGit, checkTmux } from "./programs.ts";
+import { checkSpares } from "./spares.ts";
 import { checkStore } from "./store.ts";
 import { checkTasks } from "./tasks.ts";
 
@@ -25,6 +26,7 @@ const MACHINE: Examination[] = [
 const NEEDING_THE_STORE: Examination[] = [
   ["settings", checkSettings],
   ["tasks", checkTasks],
+  ["spares", checkSpares],
   ["jobs", checkJobs],
 ];
 

@@ -1,5 +1,6 @@
 // The one way to make a task.
 
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readGitConfig } from "../../git/git.ts";
 import type { Refs } from "../../git/refs.ts";
@@ -30,6 +31,7 @@ import { freePortBlock } from "../ports.ts";
 import { releaseName, stampWorktree } from "../reconcile.ts";
 import { lockTask, recoverRepo } from "../recovery.ts";
 import { taskSettings } from "../settings.ts";
+import { refillLater, spareSlots } from "../spares/spare.ts";
 import { findTask, type Task, updateTask } from "../task.ts";
 import { addWorktree, checkOut, type GitConfig, runPostCheckout } from "./checkout.ts";
 import { ignoredHooks, remarkOnDifferences } from "./differences.ts";
@@ -50,10 +52,12 @@ export type CreateRequest = StartRequest &
     path?: string;
     /** The caller's folder: its checkout gives `HEAD` and sparseness. By default, the main checkout. */
     cwd?: string;
+    /** It is removed again at once, so it takes no spare and has none made. */
+    isTrial?: boolean;
   };
 
-/** `refs` holds the branches as they were just before, and `commit` is where the task starts. */
-export type Created = Prepared & { copied: string[]; refs: Refs; commit: string };
+/** `refs` holds the branches as they were just before, and `commit` is where the task starts. `spare`: it was one. */
+export type Created = Prepared & { copied: string[]; spare: boolean; refs: Refs; commit: string };
 
 export type Wanted = { repo: Repo; request: CreateRequest };
 
@@ -69,7 +73,7 @@ type Draft = Wanted & {
   included: string[];
   recovered: string[];
 };
-type Made = { draft: Draft; task: Task; copied: string[] };
+type Made = { draft: Draft; task: Task; copied: string[]; spare: boolean };
 
 /** A failure or Ctrl-C before the set-up script leaves nothing behind. */
 export async function createTask(repo: Repo, request: CreateRequest): Promise<Created> {
@@ -116,6 +120,10 @@ export async function createTasks(wanted: Wanted[], group?: NewGroup): Promise<C
 
   const created: Created[] = [];
   for (const one of made) created.push(await setUpTask(one));
+  for (const { repo } of new Map(
+    wanted.filter(({ request }) => !request.isTrial).map((one) => [one.repo.root, one]),
+  ).values())
+    refillLater(repo);
   return created;
 }
 
@@ -171,18 +179,28 @@ async function makeTask(draft: Draft): Promise<Made> {
     });
   });
   hideFromGit(repo, path);
+  // A spare takes the folder's place, which someone may be in if it is there already.
+  const maySpare = !request.isTrial && spareSlots(repo).length > 0 && !existsSync(path);
   const gitDir = await addWorktree(repo, from, path, start, config, () => {
     pending.newBranch = start.branch;
     notePending(repo, name, pending);
   });
   stampWorktree(gitDir, record);
-  const checkout = await checkOut(repo, { path, gitDir }, config);
+  const spare = maySpare
+    ? await (await import("../spares/take.ts")).takeSpare(repo, { path, gitDir }, start.commit)
+    : null;
+  const checkout = spare ?? (await checkOut(repo, { path, gitDir }, config));
   const copied = copyIncluded([...included, ...(await ignoredHooks(repo, config))], mainCheckout(repo), path);
   const made = { ...record, repo, gitDir, checkoutBranch: start.branch, missing: false };
-  return { draft, copied, task: updateTask(made, { stamped: true, checkout, baseline: fingerprints(path, copied) }) };
+  return {
+    draft,
+    copied,
+    spare: spare !== null,
+    task: updateTask(made, { stamped: true, checkout, baseline: fingerprints(path, copied) }),
+  };
 }
 
-async function setUpTask({ draft, task, copied }: Made): Promise<Created> {
+async function setUpTask({ draft, task, copied, spare }: Made): Promise<Created> {
   const { repo, request, from, config, start, recovered } = draft;
   const hookRemarks = await runPostCheckout(repo, from, task.path, start.commit, config);
   const prepared = await runSetup(task, request);
@@ -190,7 +208,7 @@ async function setUpTask({ draft, task, copied }: Made): Promise<Created> {
   const isSetUp = prepared.setup === "none" || prepared.setup === "ran";
   const differences = isSetUp ? remarkOnDifferences(repo, task.path, config) : [];
   const remarks = [...recovered, ...start.remarks, ...hookRemarks, ...prepared.remarks, ...differences];
-  return { ...prepared, remarks, copied, refs: start.refs, commit: start.commit };
+  return { ...prepared, remarks, copied, spare, refs: start.refs, commit: start.commit };
 }
 
 /** Where a repo's tasks go: git's setting `wt.dir`, by default `.worktrees` in the root. */

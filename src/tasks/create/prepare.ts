@@ -15,7 +15,7 @@ import { type AskTrust, ensureTrusted, type RepoCommands, SETUP_SCRIPT, setupScr
 
 export type SetupOutcome = "none" | "ran" | "failed" | "skipped";
 export type Prepared = { task: Task; setup: SetupOutcome; dependencies: Aligned[]; remarks: string[] };
-export type SetupOptions = { askTrust?: AskTrust; onProgress?: (step: string) => void };
+export type SetupOptions = { askTrust?: AskTrust; onProgress?: (step: string) => void; signal?: AbortSignal };
 
 /** `caveat` stays with the task, and `remark` is said now. */
 type Trouble = { setup: "failed" | "skipped"; caveat: string; remark: string };

@@ -2,7 +2,7 @@ import { gitReason, mergeBase, resolveCommit, tryGitRemote } from "../../git/git
 import { branchInTheWay, defaultBranch, localBranch, type Refs, readRefs, remoteBranch } from "../../git/refs.ts";
 import type { RemoteBranch } from "../../git/remotes.ts";
 import { splitRemoteName } from "../../git/remotes.ts";
-import { checkedOutBranch, checkoutOf, locate, type Repo } from "../../git/repo.ts";
+import { checkedOutBranch, checkoutOf, locate, mainCheckout, type Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { didYouMean } from "../../platform/suggest.ts";
@@ -86,6 +86,15 @@ export async function findStartPoint(
     );
   }
   return startingAt({ branch, isNew: true, track: null, commit: pull?.commit ?? request.startAt ?? baseCommit });
+}
+
+/** Where a task with no base of its own would start, as far as is known without a fetch. */
+export async function defaultCommit(repo: Repo): Promise<string> {
+  const from = mainCheckout(repo);
+  const { base, refs } = await findBase(repo, from, { fetch: false });
+  const commit = (await defaultTip(repo, refs, base, true, []))?.commit ?? (await resolveCommit(from, base));
+  if (!commit) throw unknownRef(`There is no base "${base}".`, base, refs);
+  return commit;
 }
 
 /** `failure` is why a base that is not here could not be fetched. */

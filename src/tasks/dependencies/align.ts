@@ -15,20 +15,20 @@ import { type CheckOptions, type CheckResult, runChecks } from "../verify.ts";
 import { keyOf } from "./key.ts";
 import { managerOf } from "./managers.ts";
 import { canRewrite, filesToRewrite, rewrite } from "./movable.ts";
-import { addEntry, entryTree, lockEntry, readNote, useEntry } from "./store.ts";
+import { addEntry, entryTree, holdEntry, readNote } from "./store.ts";
 import { breakHardLinks, isIntact, mirror, type Sealed, seal } from "./tree.ts";
 
 export type Aligned = Pick<Dependencies, "install" | "lock"> & {
   /** `installed` can be copied to the next checkout; `in-place` cannot. */
-  outcome: "current" | "copied" | "installed" | "in-place" | "untrusted" | "failed";
+  outcome: "current" | "copied" | "installed" | "in-place" | "left-out" | "untrusted" | "failed";
   failure?: Pick<CheckResult, "ending" | "output">;
 };
 
 export type AlignOptions = Partial<Pick<CheckOptions, "timeoutMs" | "signal" | "onSpawn">> & {
   askTrust?: AskTrust;
   onProgress?: (step: string) => void;
-  /** For a checkout that will be moved: what is known not to survive that is not installed. */
-  movableOnly?: boolean;
+  /** For a checkout that will be moved. It gets only what the store has, or also what is not known to be tied to a folder. */
+  only?: "stored" | "movable";
 };
 
 /** `place` is the checkout's path, where the files work only there. */
@@ -79,14 +79,14 @@ async function align(job: Job): Promise<Pick<Aligned, "outcome" | "failure">> {
   const same = stamp?.key === key ? stamp : null;
   if (same && (same.place ?? path) === path && isIntact(path, same.files)) return { outcome: "current" };
 
-  const lock = await lockEntry(repo, key, () => onProgress?.(`waiting for another command's ${wanted.install}`));
-  using _lock = lock;
-  const entry = useEntry(repo, key);
-  if (entry && !entry.files && job.movableOnly) return { outcome: "in-place" };
+  using held = await holdEntry(repo, key, () => onProgress?.(`waiting for another command's ${wanted.install}`));
+  const { entry } = held;
+  const mayInstall = job.only === undefined || (job.only === "movable" && !entry);
   const present = (await survey(job)).outputs;
   // Commits in there, as after `pip install -e git+…`, may be nowhere else.
   const mayReplace = !(await holdsRepository(present.map((output) => join(path, output))));
   const stored = mayReplace && entry && (entry.naming.length === 0 || canRewrite(path)) ? entry.files : null;
+  if (!stored && !mayInstall) return { outcome: "left-out" };
   rmSync(stampPath(gitDir, wanted.lock), { force: true });
   if (entry && stored) {
     if (!same && stored.paths.length > 0) onProgress?.(`copying the packages of ${wanted.lock}`);
@@ -97,7 +97,7 @@ async function align(job: Job): Promise<Pick<Aligned, "outcome" | "failure">> {
     return { outcome: "copied" };
   }
   // What cannot be shared is installed side by side.
-  if (entry) lock[Symbol.dispose]();
+  if (entry) held[Symbol.dispose]();
   // The other outputs are single files, which a failed install should not have cost.
   if (mayReplace) for (const output of present) if (dependencyFolderOf(`${output}/`)) removeTree(join(path, output));
   return await install(job, key, !entry && mayReplace);
@@ -145,7 +145,8 @@ async function survey({ path, wanted, all }: Job): Promise<{ outputs: string[]; 
   return { outputs, others };
 }
 
-const STAMPS = "coppice/dependencies";
+/** Where the stamps are, in a checkout's git folder. */
+export const STAMPS = "coppice/dependencies";
 
 function writeStamp({ path, gitDir, wanted }: Job, key: string, paths: string[], isMovable: boolean): void {
   const stamp: Stamp = { key, files: seal(path, paths, wanted.hard_links), place: isMovable ? null : path };

@@ -17,6 +17,7 @@ export type Manager = {
 const NODE = {
   inputs: [
     "**/package.json",
+    "**/*.prisma",
     "patches/**",
     ".yarn/patches/**",
     ".npmrc",

@@ -1,6 +1,6 @@
 // Whether installed packages would work in another folder. A virtual environment, for one, holds its own path.
 
-import { readFileSync, readlinkSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { writeAtomic } from "../../platform/files.ts";
 import { isWithin } from "../../platform/paths.ts";
@@ -20,7 +20,7 @@ export function filesToRewrite(checkout: string, paths: string[]): string[] | nu
     const file = join(checkout, path);
     const isTied = stats.isSymbolicLink()
       ? isTiedLink(checkout, file)
-      : stats.isFile() && !LEFT_BY_BUILD.test(path) && readFileSync(file).includes(checkout);
+      : stats.isFile() && !LEFT_BY_BUILD.test(path) && mentions(file, checkout);
     if (isTied) naming.push(stats.isFile() && canRewrite(checkout) ? path : "");
   });
   return naming.every((path) => REWRITABLE.test(path)) ? naming : null;
@@ -42,4 +42,20 @@ export function rewrite(from: string, files: string[], place: string, checkout: 
 function isTiedLink(checkout: string, link: string): boolean {
   const target = readlinkSync(link);
   return isAbsolute(target) === isWithin(resolve(dirname(link), target), checkout);
+}
+
+const CHUNK = Buffer.allocUnsafe(1 << 20);
+
+/** A piece at a time, since a package may hold a program of hundreds of megabytes. */
+function mentions(file: string, text: string): boolean {
+  const descriptor = openSync(file, "r");
+  try {
+    for (let position = 0; ; position += CHUNK.length - Buffer.byteLength(text)) {
+      const count = readSync(descriptor, CHUNK, 0, CHUNK.length, position);
+      if (CHUNK.subarray(0, count).includes(text)) return true;
+      if (count < CHUNK.length) return false;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -6,15 +6,13 @@ import { join } from "node:path";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
 import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
-import { acquireLock, tryLock } from "../../platform/lock.ts";
+import { tryLock } from "../../platform/lock.ts";
 import { isIntact, mirror, type Sealed, seal } from "./tree.ts";
 
 /** `place` is where it was installed, and `naming` the files that say so. With no `files`, it cannot be copied. */
 export type Entry = { lock: string; place: string; naming: string[]; files: Sealed | null };
 
 const KEPT_FOR_EACH_LOCK = 3;
-/** Another command may be installing. */
-const PATIENCE_MS = 3_600_000;
 
 export function storeFolder(repo: Repo): string {
   return coppiceDir(repo, "dependencies");
@@ -24,14 +22,29 @@ export function entryTree(repo: Repo, key: string): string {
   return join(storeFolder(repo), key, "tree");
 }
 
-export async function lockEntry(repo: Repo, key: string, onWait?: () => void): Promise<Disposable> {
-  const lock = tryLock(lockPath(repo, key));
-  if (!lock) onWait?.();
-  return lock ?? (await acquireLock(lockPath(repo, key), PATIENCE_MS));
+/** An entry, which many may copy at once; or, where there is none, the sole right to add it. */
+export async function holdEntry(
+  repo: Repo,
+  key: string,
+  onWait: () => void,
+): Promise<Disposable & { entry: Entry | null }> {
+  for (let round = 0; ; round++) {
+    for (const shared of [true, false]) {
+      using stack = new DisposableStack();
+      if (!stack.use(tryLock(lockPath(repo, key), { shared }))) break;
+      const entry = useEntry(repo, key);
+      if (shared && !entry) continue;
+      const held = stack.move();
+      return { entry, [Symbol.dispose]: () => held.dispose() };
+    }
+    // Whoever holds it is alive, and its install has a time limit.
+    if (round === 10) onWait();
+    await Bun.sleep(50 * (0.5 + Math.random()));
+  }
 }
 
 /** Null for one that is absent or damaged. It counts as used now. */
-export function useEntry(repo: Repo, key: string): Entry | null {
+function useEntry(repo: Repo, key: string): Entry | null {
   const entry = readNote<Entry>(notePath(repo, key));
   if (!entry || (entry.files && !isIntact(entryTree(repo, key), entry.files))) return null;
   utimesSync(notePath(repo, key), new Date(), new Date());
@@ -39,7 +52,11 @@ export function useEntry(repo: Repo, key: string): Entry | null {
 }
 
 /** Copies `files` from `place`. The store only saves time, so where it cannot be written there is no entry. */
-export function addEntry(repo: Repo, key: string, { files, ...entry }: Entry): void {
+export function addEntry(
+  repo: Repo,
+  key: string,
+  { files, ...entry }: Omit<Entry, "files"> & { files: Omit<Sealed, "bytes"> | null },
+): void {
   const tree = entryTree(repo, key);
   try {
     removeEntry(repo, key);

@@ -17,32 +17,40 @@ import { dirname, join } from "node:path";
 import { systemCode } from "../../platform/errors.ts";
 import { removeTree } from "../../platform/folders.ts";
 
-/** Some paths of a folder, and the time of the last change to anything in them. */
-export type Sealed = { paths: string[]; changedAt: number; hardLinks: boolean };
+/** Some paths of a folder, the time of the last change to anything in them, and their size, which a power cut can change. */
+export type Sealed = { paths: string[]; changedAt: number; bytes: number; hardLinks: boolean };
 
-/** Everything at and below `paths`, which are relative to `root`, as is what it passes on. */
-export function walk(root: string, paths: string[], visit: (path: string, stats: Stats) => void): void {
+/** Everything at and below `paths` but what is in `skipped`. All are relative to `root`, as is what it passes on. */
+export function walk(
+  root: string,
+  paths: string[],
+  visit: (path: string, stats: Stats) => void,
+  skipped?: Set<string>,
+): void {
   for (const path of paths) {
-    const stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
+    const stats = skipped?.has(path) ? undefined : lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
     if (!stats) continue;
     visit(path, stats);
     if (!stats.isDirectory()) continue;
     const inside = readdirSync(`${root}/${path}`).map((name) => `${path}/${name}`);
-    walk(root, inside, visit);
+    walk(root, inside, visit, skipped);
   }
 }
 
-export function seal(root: string, paths: string[], hardLinks = false): Sealed {
-  let changedAt = 0;
-  walk(root, paths, (_, stats) => {
-    changedAt = Math.max(changedAt, changeTime(stats, hardLinks));
-  });
-  return { paths, changedAt, hardLinks };
+export function seal(root: string, paths: string[], hardLinks = false, skipped?: Set<string>): Sealed {
+  const sealed = { paths, changedAt: 0, bytes: 0, hardLinks };
+  const add = (_: string, stats: Stats): void => {
+    sealed.changedAt = Math.max(sealed.changedAt, changeTime(stats, hardLinks));
+    if (stats.isFile()) sealed.bytes += stats.size;
+  };
+  walk(root, paths, add, skipped);
+  return sealed;
 }
 
-export function isIntact(root: string, { paths, changedAt, hardLinks }: Sealed): boolean {
-  const isThere = (path: string): boolean => lstatSync(join(root, path), { throwIfNoEntry: false }) !== undefined;
-  return paths.every(isThere) && seal(root, paths, hardLinks).changedAt === changedAt;
+export function isIntact(root: string, { paths, changedAt, bytes, hardLinks }: Sealed, skipped?: Set<string>): boolean {
+  if (!paths.every((path) => lstatSync(join(root, path), { throwIfNoEntry: false }))) return false;
+  const now = seal(root, paths, hardLinks, skipped);
+  return now.changedAt === changedAt && now.bytes === bytes;
 }
 
 /** A program cannot set a file's ctime back. But each new hard link moves it, so linked files go by mtime. */
@@ -51,13 +59,14 @@ function changeTime(stats: Stats, hardLinks: boolean): number {
 }
 
 /** Makes `paths` in `to` as they are in `from`. A file that has not changed since `changedAt` is right already. */
-export function mirror(from: string, to: string, { paths, changedAt, hardLinks }: Sealed): void {
+export function mirror(from: string, to: string, { paths, changedAt, hardLinks }: Omit<Sealed, "bytes">): void {
   const one = (path: string, isNew: boolean): void => {
     const [source, target] = [`${from}/${path}`, `${to}/${path}`];
     const wanted = lstatSync(source);
     const found = isNew ? undefined : lstatSync(target, { throwIfNoEntry: false });
     const isAlike = found?.mode === wanted.mode;
-    const isRight = isAlike && (found.isDirectory() || changeTime(found, hardLinks) <= changedAt);
+    const isRight =
+      isAlike && (found.isDirectory() || (found.size === wanted.size && changeTime(found, hardLinks) <= changedAt));
     if (found && !isRight) removeTree(target);
     if (wanted.isDirectory()) {
       const names = new Set(readdirSync(source));

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { branchInTheWay, localBranch, readRefs } from "../../git/refs.ts";
 import { checkoutOf, type Repo } from "../../git/repo.ts";
@@ -5,6 +6,7 @@ import { storedTaskNamed } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { didYouMean } from "../../platform/suggest.ts";
+import { repeatSetup, type SetupOptions } from "../create/prepare.ts";
 import { clearPending, notePending, type PendingRestore } from "../journal.ts";
 import { BRANCH_PREFIX, checkedName, normalizeName } from "../name.ts";
 import { lockTask } from "../recovery.ts";
@@ -38,12 +40,22 @@ function requireKept(repo: Repo, nameOrId: string): Kept {
   return kept;
 }
 
-/** Brings a removed task back exactly, under its own name or as `newName`. It replaces nothing. */
+/** `dropped` are the folders that were not kept, and that its set-up has not made again. */
+export type Restored = { task: Task; dropped: string[]; remarks: string[] };
+
+/** Brings a removed task back exactly, under its own name or as `newName`, and sets it up again. It replaces nothing. */
 export async function restoreTask(
   repo: Repo,
   nameOrId: string,
   newName?: string,
-): Promise<{ task: Task; dropped: string[] }> {
+  options: SetupOptions = {},
+): Promise<Restored> {
+  const back = await bringBack(repo, nameOrId, newName);
+  const { task, remarks } = back.task.missing ? { ...back, remarks: [] } : await repeatSetup(back.task, options);
+  return { task, dropped: back.dropped.filter((folder) => !existsSync(join(task.path, folder))), remarks };
+}
+
+async function bringBack(repo: Repo, nameOrId: string, newName?: string): Promise<Omit<Restored, "remarks">> {
   const { id, record } = requireKept(repo, nameOrId);
   const name = newName === undefined ? record.name : checkedName(newName);
   using _lock = await lockTask(repo, record.name);
@@ -63,7 +75,8 @@ export async function* restoreTasks(
   repo: Repo,
   namesOrIds: string[],
   newName?: string,
-): AsyncGenerator<{ task: Task; dropped: string[] }> {
+  options: SetupOptions = {},
+): AsyncGenerator<Restored> {
   const wanted = new Map(namesOrIds.map((typed) => [requireKept(repo, typed).id, typed]));
   const names = new Set<string>();
   for (const [id, typed] of wanted.size > 1 ? wanted : []) {
@@ -77,7 +90,7 @@ export async function* restoreTasks(
       );
     names.add(name);
   }
-  for (const typed of wanted.values()) yield await restoreTask(repo, typed, newName);
+  for (const typed of wanted.values()) yield await restoreTask(repo, typed, newName, options);
 }
 
 /** Throws if anything is in the way. `nameOrId` is for the advice. */

@@ -1,0 +1,133 @@
+// `wt prepare` for a repository: show, ask, try, fill.
+
+import type { Repo } from "../git/repo.ts";
+import { landingSettings } from "../landing/settings.ts";
+import { EXIT, failed } from "../platform/errors.ts";
+import { withTilde } from "../platform/paths.ts";
+import { shellLine } from "../platform/shell-quote.ts";
+import { abortOnSignals } from "../platform/signals.ts";
+import { counted } from "../platform/text.ts";
+import { acceptPlan, notePrepared, type Plan, planPreparation } from "../tasks/prepare/plan.ts";
+import { dirSetting, moveTasksTo, type Trial, type Tried, tryChecks } from "../tasks/prepare/trial.ts";
+import { taskSettings } from "../tasks/settings.ts";
+import { fillSpares } from "../tasks/spares/fill.ts";
+import { repoCommands } from "../tasks/trust.ts";
+import { answer, log } from "./kit/output.ts";
+import { confirm, isInteractive } from "./kit/prompt.ts";
+import { renderFields } from "./kit/table.ts";
+import { remark, showProgress } from "./kit/target.ts";
+
+const OUTPUT_LINES = 15;
+
+export async function prepareRepo(repo: Repo, { yes, json }: { yes: boolean; json: boolean }): Promise<number> {
+  const plan = await planPreparation(repo);
+  const question = plan.isFirst || yes ? describePlan(plan) : "";
+  if (question) log.info(question);
+  if (
+    question &&
+    !yes &&
+    !(await confirm("Accept this, and trust these commands until they change?", "Pass --yes to accept it."))
+  )
+    throw failed(
+      "declined",
+      "Nothing was changed.",
+      "To choose the commands yourself, put them in .wt.jsonc and run this again.",
+    );
+  const written = question ? acceptPlan(repo, plan) : [];
+  notePrepared(repo);
+  if (written.length > 0)
+    log.info(`Wrote ${written.join(" and ")}. Commit ${written.length > 1 ? "them" : "it"} to share the set-up.`);
+
+  const signal = abortOnSignals(failed("interrupted", "Interrupted.", "To go on, run: wt prepare"));
+  const untrusted = repoCommands(repo).flatMap(({ source, trusted }) => (trusted ? [] : source));
+  remark(
+    untrusted.map((source) => `${source} is not trusted, so nothing was tried. Read it, then run: wt prepare --yes`),
+  );
+  const timeoutMs = landingSettings(repo).verify_timeout_minutes * 60_000;
+  const tried = untrusted.length > 0 ? null : await tryChecks(repo, { timeoutMs, signal, onProgress: showProgress });
+  const trial = tried && (await settleFolder(repo, tried, { yes, mayAsk: plan.isFirst }));
+  remark(trial?.remarks ?? []);
+  // An install that has just failed would fail again.
+  const only = trial?.passed === false ? "stored" : "movable";
+  const { ready, remarks } = await fillSpares(repo, { only, signal, onProgress: showProgress });
+  remark(remarks);
+
+  const { dependencies, verify } = taskSettings(repo);
+  const ok = trial?.passed !== false && untrusted.length === 0 && remarks.length === 0;
+  const checks = (trial?.checks ?? []).map(({ command, passed, ending, output }) => ({
+    command,
+    passed,
+    ending,
+    output,
+  }));
+  const result = {
+    repo: repo.root,
+    ok,
+    written,
+    dependencies,
+    verify,
+    tried_in: trial?.folder ?? null,
+    checks,
+    spares: ready,
+  };
+  if (trial && !json) showFailures(trial);
+  if (verify.length === 0 && plan.isFirst)
+    log.info("No check was recognised. Put yours under verify in .wt.jsonc, then run this again.");
+  answer(json, result, () => {
+    const lines = checks.map(({ command, passed }) => `${passed ? "passed" : "failed"}  ${command}`);
+    const spares = counted(ready, "spare");
+    return [
+      ...lines,
+      ok
+        ? `${repo.slug} is ready, with ${spares}. Start a task: wt new <name>`
+        : `${repo.slug} has ${spares}, but is not ready.`,
+    ].join("\n");
+  });
+  if (trial?.passed === false && !tried?.better)
+    log.info("Mend the cause, or the command in .wt.jsonc. Then run: wt prepare --yes");
+  return ok ? 0 : EXIT.failed;
+}
+
+/** Empty when there is nothing to accept. */
+function describePlan({ proposal: { dependencies, verify, include }, untrusted }: Plan): string {
+  const proposed = renderFields([
+    ...dependencies.map(({ install, lock }): [string, string] => ["install", `${install}  # for ${lock}`]),
+    ...verify.map((line): [string, string] => ["check", line]),
+    ...include.map((path): [string, string] => ["include", path]),
+  ]);
+  const supplied = untrusted.map(
+    ({ source, content }) => `${source} wants to run:\n${content.trimEnd().replace(/^/gm, "  | ")}`,
+  );
+  return [
+    ...(proposed ? [`Proposed for each task:\n${Bun.stripANSI(proposed).replace(/^/gm, "  ")}`] : []),
+    ...supplied,
+  ].join("\n");
+}
+
+/** Offers the folder in which the checks pass. Returns the trial of the folder that tasks will use. */
+async function settleFolder(
+  repo: Repo,
+  tried: Tried,
+  { yes, mayAsk }: { yes: boolean; mayAsk: boolean },
+): Promise<Trial> {
+  const { better } = tried;
+  if (!better) return tried;
+  const line = shellLine(["git", "config", "wt.dir", dirSetting(repo, better.folder)]);
+  log.info(
+    `A task fails in ${withTilde(tried.folder)}, and passes in ${withTilde(better.folder)}.\nThe likely cause: ${better.why}.`,
+  );
+  if (!yes && !(mayAsk && isInteractive() && (await confirm("Make new tasks there?", `Run: ${line}`)))) {
+    log.info(`To make new tasks there, run: ${line}`);
+    return tried;
+  }
+  await moveTasksTo(repo, better.folder);
+  log.info(`New tasks go there now. To undo that, run: git config --unset wt.dir`);
+  return better;
+}
+
+function showFailures({ checks }: Trial): void {
+  for (const { command, passed, ending, output } of checks) {
+    const lines = output.trim() ? Bun.stripANSI(output).trimEnd().split("\n").slice(-OUTPUT_LINES) : [];
+    if (!passed) log.warn([`${command} failed in a fresh task (${ending}).`, ...lines].join("\n  | "));
+  }
+}

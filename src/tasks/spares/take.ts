@@ -1,0 +1,65 @@
+// Turns a spare into a new task's files. What differs from the task's commit is deleted first, and the index arrives
+// last, so that a kill leaves what a killed checkout would: some of the commit's files, and no index.
+
+import { existsSync, mkdirSync, renameSync, rmSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Checkout } from "../../git/checkout-safety.ts";
+import { readGitConfig } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import type { TaskDetails } from "../../model/tasks.ts";
+import { listFolder } from "../../platform/files.ts";
+import { removeEmptyFolder, removeTree, tryRename } from "../../platform/folders.ts";
+import { tryLock } from "../../platform/lock.ts";
+import { checkOut, type GitConfig } from "../create/checkout.ts";
+import { installedPaths, STAMPS } from "../dependencies/align.ts";
+import { conditionsOf, isUntouched, outdatedFiles, readSpareNote, type SpareNote } from "./fitness.ts";
+import { dropSpare, notePath, type Spare, spareIn, spareLockPath, spareSlots } from "./spare.ts";
+
+/** Fills an empty worktree whose HEAD is at `commit`. Null, with the worktree as it was, when no spare will do. */
+export async function takeSpare(repo: Repo, task: Checkout, commit: string): Promise<TaskDetails["checkout"]> {
+  let config: GitConfig | undefined;
+  for (const slot of spareSlots(repo)) {
+    using lock = tryLock(spareLockPath(repo, slot));
+    const spare = spareIn(repo, slot);
+    const note = lock && readSpareNote(spare);
+    if (!note) continue;
+    config ??= await readGitConfig(task.path);
+    if (note.conditions !== conditionsOf(repo, config, task.gitDir)) continue;
+    const outdated = await outdatedFiles(spare, note, commit, config);
+    if (!outdated || !isUntouched(spare, note)) continue;
+
+    rmSync(notePath(spare));
+    for (const file of outdated) rmSync(join(spare.path, file), { recursive: true, force: true });
+    if (!tryRename(join(task.path, ".git"), join(spare.path, ".git"))) continue;
+    renameSync(spare.path, task.path);
+    const to = await finish(repo, spare, note, task, config);
+    dropSpare(spare);
+    return { from: note.since, to };
+  }
+  return null;
+}
+
+/** Returns when the last file was written. */
+async function finish(repo: Repo, spare: Spare, note: SpareNote, task: Checkout, config: GitConfig): Promise<number> {
+  const bring = (name: string): void => {
+    mkdirSync(dirname(join(task.gitDir, name)), { recursive: true });
+    renameSync(join(spare.gitDir, name), join(task.gitDir, name));
+  };
+  for (const name of listFolder(spare.gitDir)) if (name.startsWith("sharedindex.")) bring(name);
+  if (existsSync(join(spare.gitDir, STAMPS))) bring(STAMPS);
+  // Git rereads the files that are as new as the index. These are known to be untouched.
+  const index = join(spare.gitDir, "index");
+  utimesSync(index, new Date(), new Date());
+  await checkOut(repo, task, config, { GIT_INDEX_FILE: index });
+  dropUnwanted(task.path, note.installed, await installedPaths(repo, task));
+  bring("index");
+  return Date.now() + 1;
+}
+
+/** The commit may lack a lock file that the spare's had, and the settings or their trust may have changed. */
+function dropUnwanted(checkout: string, installed: string[], wanted: string[]): void {
+  for (const path of installed.filter((each) => !wanted.includes(each))) {
+    removeTree(join(checkout, path));
+    for (let above = dirname(path); above !== "."; above = dirname(above)) removeEmptyFolder(join(checkout, above));
+  }
+}
