@@ -48,6 +48,7 @@ test("each wt command line in the manual and the skills names a real command and
     for (const [, line] of read(page).matchAll(/(?:^ *|`)(wt [a-z-][^`\n#|]*)/gm)) {
       const words = line
         .replace(/"[^"]*"|'[^']*'/g, "TEXT")
+        .replace(/ -- .*/, "")
         .replace(/ -H [^ ]+/, " -H <host>")
         .trim()
         .split(/ +/);

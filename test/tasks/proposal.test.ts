@@ -47,11 +47,11 @@ test("only local settings are included", () => {
   expect(proposed({}, [...wanted, "debug.log", ".DS_Store", ".environment"]).include).toEqual(wanted);
 });
 
-test("whatever the manifests hold, each lock file is tracked, and no folder gets two installs into node_modules", () => {
+test("whatever the manifests hold, each lock file is tracked, and no folder gets two installs into node_modules", async () => {
   const paths = ["", "web/", "web/ui/"].flatMap((folder) =>
     MANAGERS.flatMap(({ locks }) => locks.map((lock) => folder + lock)),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.subarray(paths), fc.oneof(fc.json(), fc.constant(manifest())), (tracked, text) => {
       const locks = propose({ tracked, ignored: [], read: () => text }).dependencies.map(({ lock }) => lock);
       const folders = locks

@@ -32,7 +32,7 @@ const DIFFERENCES: Record<string, (scene: Scene) => string | null> = {
   node({ main, path }) {
     const found = existsSync(join(path, "package.json")) && foundAbove(main, path, "node_modules");
     if (!found) return null;
-    return `Tasks load packages from ${found}, workspace packages included, and not their own copies. Install them in ${SETUP_SCRIPT}.`;
+    return `Tasks load packages from ${found}, workspace packages included, and not their own copies. Give each its own with: wt prepare`;
   },
   go({ main, path }) {
     const found = foundAbove(main, path, "go.work");
