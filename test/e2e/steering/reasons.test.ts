@@ -163,18 +163,18 @@ test("usage sums a task's turns, their subagents and its jobs", async () => {
   const input = { description: "d", prompt: model.play("help", [{ text: "Helped." }]), run_in_background: false };
   await repo.json("new", "tax", "-p", model.play("brief", [{ tool: "Agent", input }, { text: "Done." }]));
   // The scripted model counts 10 tokens in and 5 out for each request.
-  const { usage } = await reasonIs(repo, "tax", /has finished/);
+  await reasonIs(repo, "tax", /has finished/);
+  await repo.json("stop", "tax");
+  const { usage } = await repo.json("show", "tax");
   const requests = model.requests.length;
   expect(model.saw("help")).toContain("PLAY:help");
   expect(usage).toMatchObject({ input_tokens: 10 * requests, output_tokens: 5 * requests });
-  await repo.json("stop", "tax");
-  const { cost_usd } = (await repo.json("show", "tax")).usage;
   await repo.json("agent", "start", "critic", "--runtime", "codex");
   // A job counts whether or not its answer is any good.
   await repo.wt("agent", "ask", "critic", "Why?", "--task", "tax");
   const { input_tokens, output_tokens } = await repo.json("job", "show", "job-1");
   expect(input_tokens).toBeGreaterThan(0);
   expect(await repo.ok(["wt", "show", "tax"])).toContain(
-    `${usage.input_tokens + input_tokens} tokens in, ${usage.output_tokens + output_tokens} out, $${cost_usd.toFixed(2)}`,
+    `${usage.input_tokens + input_tokens} tokens in, ${usage.output_tokens + output_tokens} out, $${usage.cost_usd.toFixed(2)}`,
   );
 });

@@ -106,6 +106,9 @@ test("kimi is given its brief only after the person has answered its dialog, and
   await shows("All finished");
   expect(model.saw("work")).toContain(JSON.stringify(brief).slice(1, -1));
 
+  // Kimi shows an answer before it has stored it.
+  const stored = ["grep", "-rq", "All finished", lab.home.file(".kimi-code/sessions")];
+  await until("kimi to store its answer", async () => (await lab.run(stored)).code === 0);
   await lab.tmux("kill-session", "-t", row);
   await until("kimi to end", async () => (await repo.json("prune", "--dry-run"))[0].reason === "it has not begun");
   await repo.json("attach", "work");
