@@ -4,10 +4,12 @@ import { failed } from "../../platform/errors.ts";
 import { parseJsonc } from "../../platform/jsonc.ts";
 import { findProgram, type RunResult, run } from "../../platform/process.ts";
 import { describeIssue } from "../../platform/validate.ts";
-import { azFailure, badAnswer } from "./failure.ts";
+import { azFailure, badAnswer, hasCode } from "./failure.ts";
 
 const API_VERSION = "2024-10-01";
 const TIMEOUT_MS = 120_000;
+const BACK_OFF_SECONDS = [2, 8, 20];
+const LONGEST_WAIT_SECONDS = 60;
 
 export async function currentSubscription(): Promise<string> {
   const { code, stdout } = await az("account", "show", "--query", "id", "-o", "tsv");
@@ -44,11 +46,22 @@ export async function listResources<Item>(
 }
 
 async function get<Output>(url: string, schema: v.GenericSchema<unknown, Output>, what: string): Promise<Output> {
-  const { code, stdout, stderr } = await az("rest", "--method", "get", "--url", url, "-o", "json");
-  if (code !== 0) throw azFailure(stderr, what);
-  const result = v.safeParse(schema, parseJsonc(stdout, `What az printed for ${what}`));
+  const result = v.safeParse(schema, parseJsonc(await getText(url, what), `What az printed for ${what}`));
   if (!result.success) throw badAnswer(what, describeIssue(result.issues[0]));
   return result.output;
+}
+
+/** `az` does not print `Retry-After`, but a throttled answer's message often names the same time. */
+async function getText(url: string, what: string): Promise<string> {
+  for (let tries = 0; ; tries++) {
+    const { code, stdout, stderr } = await az("rest", "--method", "get", "--url", url, "-o", "json");
+    if (code === 0) return stdout;
+    const failure = azFailure(stderr, what);
+    const seconds = Number(/after '?(\d+)'? seconds/.exec(stderr)?.[1] ?? BACK_OFF_SECONDS[tries]);
+    const mayRetry = tries < BACK_OFF_SECONDS.length && seconds <= LONGEST_WAIT_SECONDS;
+    if (!mayRetry || !hasCode(failure, "azure-throttled")) throw failure;
+    await Bun.sleep(seconds * 1000);
+  }
 }
 
 function az(...args: string[]): Promise<RunResult> {

@@ -2,13 +2,15 @@
 import { accessSync, constants, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { failed } from "../../platform/errors.ts";
-import { writeAtomic } from "../../platform/files.ts";
+import { listFolder, writeAtomic } from "../../platform/files.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { acquireLock } from "../../platform/lock.ts";
 import { realPath, stateDir, withTilde } from "../../platform/paths.ts";
 
 /** `backup` is a copy of the file as it was, when one was there and has changed. */
 export type ConfigEdit = { before: string | null; changed: boolean; backup: string | null };
+
+const RECENT_COPIES = 10;
 
 export function asConfigText(text: string): string {
   return Buffer.from(text).toString("latin1");
@@ -55,7 +57,13 @@ export async function editConfig(path: string, edit: (text: string | null) => st
 /** Not beside the file, where it could replace the user's own copy or be caught by an `Include` glob. */
 function keepCopy(path: string, text: string): string {
   const time = new Date().toISOString().replaceAll(":", "");
-  const copy = join(stateDir(), "ssh-config-backups", `${basename(path)}.${time}`);
+  const [folder, stem] = [join(stateDir(), "ssh-config-backups"), `${basename(path)}.`];
+  const copy = join(folder, stem + time);
   writeAtomic(copy, Buffer.from(text, "latin1"), { mode: 0o600 });
+  const copies = listFolder(folder).filter(
+    (name) => name.startsWith(stem) && /^\d{4}-[\dT.-]+Z$/.test(name.slice(stem.length)),
+  );
+  // The first is the file as it was before any edit of ours.
+  for (const name of copies.sort().slice(1, -RECENT_COPIES)) rmSync(join(folder, name));
   return copy;
 }

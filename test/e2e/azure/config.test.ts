@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { lstatSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { basename } from "node:path";
 import { Azure, instance } from "../../support/azure/cloud.ts";
 import { resolved, shellToolBlock } from "../../support/azure/ssh-config.ts";
 import { Lab } from "../../support/lab.ts";
@@ -90,4 +91,16 @@ test("a config that cannot be edited safely is refused before Azure is asked", a
   }
   expect(await azure.run("add", "ci\nHost *")).toMatchObject({ code: 2 });
   expect(azure.calls).toEqual([]);
+});
+
+test("of the backups, the first and the ten newest stay", async () => {
+  await using lab = new Lab();
+  const azure = await stoppedInstances(lab, "one");
+  const backups = lab.home.at(".local/state/coppice/ssh-config-backups");
+  const earlier = Array.from({ length: 14 }, (_, day) => `config.2020-01-${10 + day}T000000.000Z`);
+  const others = ["config.mine", "config.work.2020-01-11T000000.000Z"];
+  for (const name of [...earlier, ...others]) backups.write(name, "");
+  lab.home.write(".ssh/config", "Host mine\n");
+  const { backup } = JSON.parse((await azure.run("add", "one", "--json")).stdout);
+  expect(readdirSync(backups.path).sort()).toEqual([earlier[0], ...earlier.slice(-9), basename(backup), ...others]);
 });

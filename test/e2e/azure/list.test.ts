@@ -56,3 +56,19 @@ test("no instances, no such subscription, no login and no az each say so", async
   expect(await azure.run("list")).toEqual(says(1, "not logged in"));
   expect(await lab.run(["azml-ssh-host", "list"], { env: { PATH: DIST } })).toEqual(says(1, "(az) is not installed"));
 });
+
+test("a throttled request is tried again, but neither for ever nor after a long wait", async () => {
+  await using lab = new Lab();
+  const azure = new Azure(lab);
+  azure.workspace("first", [instance("one")]);
+  const list = async (throttle) => {
+    lab.write("azure/calls", "");
+    azure.cloud.throttle = throttle;
+    const { stdout } = await azure.run("list", "--json");
+    return [JSON.parse(stdout), azure.calls.filter((call) => call.startsWith("rest")).length];
+  };
+  const throttled = { error: { code: "azure-throttled" } };
+  expect(await list({ times: 1, seconds: 0 })).toMatchObject([[{ name: "one" }], 4]);
+  expect(await list({ times: 9, seconds: 0 })).toMatchObject([throttled, 4]);
+  expect(await list({ times: 1, seconds: 300 })).toMatchObject([throttled, 1]);
+});

@@ -26,7 +26,9 @@ function fail(message: string): never {
 }
 
 function refuse(phrase: Refusal): never {
-  fail(`${phrase}(${JSON.stringify({ error: { code: CODES[phrase], message: "The request was refused." } })})`);
+  const wait =
+    phrase === "Too Many Requests" ? ` Please try again after '${cloud.throttle?.seconds ?? 300}' seconds.` : "";
+  fail(`${phrase}(${JSON.stringify({ error: { code: CODES[phrase], message: `The request was refused.${wait}` } })})`);
 }
 
 function unknown(): never {
@@ -72,4 +74,6 @@ if (!asksAccount && !is("rest", "--method", "get", "--url", url, "-o", "json")) 
 if (cloud.login === "none") fail("Please run 'az login' to setup account.");
 if (asksAccount) console.log(cloud.subscriptions[0]);
 else if (cloud.login === "expired") fail("AADSTS700082: The refresh token has expired due to inactivity.");
+else if (readFileSync(join(folder, "calls"), "utf8").split(`${url} -o`).length - 1 <= (cloud.throttle?.times ?? 0))
+  refuse("Too Many Requests");
 else console.log(JSON.stringify(get(new URL(url, HOST)), null, 2));

@@ -10,8 +10,13 @@ export const OTHER_SUBSCRIPTION = "22222222-2222-4222-8222-222222222222";
 export type Refusal = "Unauthorized" | "Forbidden" | "Not Found" | "Too Many Requests" | "Bad Request";
 type Resource = { name: string; properties: { computeType: string; properties?: any } };
 type Workspace = { name: string; group: string; subscription: string; computes: Resource[]; refusal?: Refusal };
-/** The first subscription is the current one. */
-export type Cloud = { login: "valid" | "expired" | "none"; subscriptions: string[]; workspaces: Workspace[] };
+/** The first subscription is the current one. `throttle` refuses the first requests for each address. */
+export type Cloud = {
+  login: "valid" | "expired" | "none";
+  subscriptions: string[];
+  workspaces: Workspace[];
+  throttle?: { times: number; seconds: number };
+};
 
 type InstanceOptions = {
   state?: string;
