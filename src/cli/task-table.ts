@@ -51,6 +51,11 @@ export function statusCell(status: Status | undefined): Cell {
   return status && { text: status, style: STYLES[status] };
 }
 
+/** Git calls a branch with nothing on it merged, which a person would read as "landed". */
+export function mergedCell({ merged, status }: Pick<ListedTask, "merged" | "status">): Cell {
+  return merged === "yes" && status !== undefined && status !== "landed" ? null : merged;
+}
+
 export function taskCells(task: ListedTask, ports: boolean): Cell[] {
   const { reason, since } = task;
   return [
@@ -64,7 +69,7 @@ export function taskCells(task: ListedTask, ports: boolean): Cell[] {
     task.base,
     task.ahead,
     task.behind,
-    task.merged,
+    mergedCell(task),
     task.missing
       ? { text: "missing", style: "red" }
       : task.dirty

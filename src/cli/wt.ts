@@ -40,6 +40,12 @@ export const wt = command({
   hints: new Map(
     Object.entries(KNOWN_ELSEWHERE).flatMap(([ours, words]) => words.map((word) => [word, `Did you mean ${ours}?`])),
   ),
+  everyday: [
+    ["Start", ["prepare", "new"]],
+    ["Steer", ["list", "answer", "send", "attach", "undo"]],
+    ["Finish", ["diff", "compare", "land", "rm"]],
+    ["Elsewhere", ["ui", "move"]],
+  ],
   sections: MENUS.map(([title, menu]) => [title, Object.keys(menu)]),
 });
 
@@ -49,6 +55,7 @@ export function runWt(argv: string[]): Promise<void> {
     if (/^(-H|--host(=|$))/.test(first)) return (await import("./on-host/index.ts")).runOnHost(wt, argv);
     if (first === "--serve") return (await import("./on-host/serve.ts")).serve(wt, rest);
     try {
+      if (argv.length === 0 && (await (await import("./glance.ts")).glance())) return 0;
       return await dispatch(wt, "wt", first === "--version" ? ["version"] : argv);
     } finally {
       const upgrade = upgradeMade();

@@ -32,6 +32,9 @@ const AgentType = v.strictObject({
   job_timeout: v.optional(Duration, "10m"),
 });
 
+/** What the type `planner` is until the settings define one. */
+export const PLANNER = v.parse(AgentType, { runtime: "claude", template: "planner", autonomy_policy: "read-only" });
+
 const JobSettings = v.object({
   agents: v.optional(v.record(v.string(), AgentType), {}),
   parallel_sessions: v.optional(

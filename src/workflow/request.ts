@@ -1,9 +1,13 @@
 // Turns what a person asks of an agent into a job, ready to be queued.
 
 import type { Repo } from "../git/repo.ts";
+import { findAgent } from "../jobs/agents/records.ts";
+import { findType } from "../jobs/agents/types.ts";
 import type { NewJob } from "../jobs/queue/insert.ts";
 import type { RouteFlags } from "../jobs/queue/route.ts";
 import { failed, usage } from "../platform/errors.ts";
+import { shellQuote } from "../platform/shell-quote.ts";
+import { findTask } from "../tasks/task.ts";
 import { resolveTask } from "./goals/reference.ts";
 import { pullNumberOf } from "./work.ts";
 
@@ -12,6 +16,11 @@ export type Request = Omit<RouteFlags, "action"> & Pick<NewJob, "agent" | "actio
 export async function jobFor(repo: Repo, { task, pr, headSha, ...request }: Request): Promise<NewJob> {
   if (headSha !== undefined && !/^[0-9a-f]{7,64}$/i.test(headSha)) {
     throw usage("bad-value", `--head-sha takes a commit's id, not "${headSha}".`, "Give at least its first 7 digits.");
+  }
+  const namesake = !findAgent(request.agent) && !findType(request.agent) && findTask(repo, request.agent);
+  if (namesake) {
+    const next = `Talk to the task's own agent with: wt send ${shellQuote(namesake.name)} "<message>"`;
+    throw failed("no-agent", `"${request.agent}" is a task, and no registered agent.`, next);
   }
   const job = { ...request, repo: repo.root, expected_head: headSha?.toLowerCase() };
   if (task !== undefined) {

@@ -12,8 +12,10 @@ const INTRODUCTION = `# Commands
 Generated from the command definitions by \`bun run docs\`. \`-h\` on any command prints the same.
 
 - \`-r\`, \`--repo\`: ${repoFlag.description}.
-- \`--json\` prints exactly one JSON document on stdout, or nothing if the command fails outright. Remarks and errors go to stderr.
+- \`--json\` prints exactly one JSON document on stdout. A failure that has no other is \`{"error": {"code", "message", "next"}}\`.
+  Remarks and errors go to stderr.
 - A flag's value follows a space or \`=\`, and may start with a dash. \`--\` ends the flags. \`--flag=false\` turns one off.
+  Of a flag that takes one value and is given several, the last counts, with a warning.
 - Exit codes: 0 done, 1 failed, 2 wrong usage, 3 refused in order to protect work. \`WT_DEBUG=1\` shows a stack trace.
 - Nothing prompts without a terminal: the command fails and names the flag to pass.`;
 

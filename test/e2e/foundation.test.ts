@@ -36,7 +36,7 @@ test("wrong usage exits 2 with a suggestion, and errors are two lines", async ()
     code: 1,
     stderr: expect.stringMatching(/^error: .*not in a git repository\.\n.*\n$/),
   });
-  expect(await lab.ok(["wt", "help"])).toMatch(/TASKS\n +new /);
+  expect(await lab.ok(["wt", "help", "--all"])).toMatch(/TASKS\n.*\n +trust /s);
   expect(await lab.ok(["wt", "help", "rm"])).toBe(await lab.ok(["wt", "rm", "-h"]));
 });
 

@@ -10,8 +10,9 @@ import { answer, log } from "../kit/output.ts";
 import { renderFields } from "../kit/table.ts";
 
 export default command({
-  description: "Make the state folder, and let this repo take jobs",
-  details: "Safe to repeat, and optional: registering an agent does the same. It writes nothing into the repo.",
+  description: "Let this repo take background jobs, which ordinary tasks do not need",
+  details:
+    "To set a repo up for tasks, use `wt prepare`. This is safe to repeat, and optional: registering an agent does the same. It writes nothing into the repo.",
   examples: ["wt init"],
   args: { repo: repoFlag, json: jsonFlag },
   run(args) {
@@ -23,7 +24,10 @@ export default command({
     answer(args.json, places, () =>
       renderFields(Object.entries(places).map(([label, path]) => [label, path && withTilde(path)])),
     );
-    if (!args.json) log.info("Next, register an agent: wt agent start lead --runtime claude");
+    if (!args.json)
+      log.info(
+        "For jobs, register an agent: wt agent start lead --runtime claude\nFor ordinary tasks, run: wt prepare",
+      );
     return 0;
   },
 });

@@ -30,7 +30,6 @@ export default command({
     if (args.watch && args.json)
       throw usage("conflict", "--watch never ends, and --json prints one document.", "Pass one of them.");
     if (args.hosts) return (await import("../on-host/list.ts")).listOnAllHosts(args);
-    keepGitOffline();
     const pills = Boolean(process.env.CMUX_WORKSPACE_ID) && !args.watch;
     const read = async (): Promise<TaskLine[]> => readTasks(args.all ? knownRepos() : [await targetRepo(args)], pills);
     if (args.watch) {
@@ -48,7 +47,8 @@ export default command({
   },
 });
 
-async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine[]> {
+export async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine[]> {
+  keepGitOffline();
   const tasks: TaskLine[] = [];
   for (const repo of repos) {
     const states = await readStates(repo);
@@ -60,7 +60,7 @@ async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine[]> {
 }
 
 /** The driver is no task, and so is not in the JSON, but it can need a person as much as any. */
-async function renderTasks(tasks: TaskLine[], withRepo: boolean, ports: boolean): Promise<string> {
+export async function renderTasks(tasks: TaskLine[], withRepo: boolean, ports: boolean): Promise<string> {
   const from = withRepo ? 0 : 1;
   const drivers = withRepo ? (await import("../../sessions/driver.ts")).waitingDrivers() : [];
   const rows = [...drivers.map(driverCells), ...byUrgency(tasks).map((task) => taskCells(task, ports).slice(from))];

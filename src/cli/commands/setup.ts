@@ -11,8 +11,9 @@ import { answer } from "../kit/output.ts";
 import { renderFields } from "../kit/table.ts";
 
 export default command({
-  description: "Register a repo and subscribe an agent to it, in one step",
-  details: "Run it in each repo that the agent should work in. With a GitHub remote, the agent answers tags on issues.",
+  description: "Register a named agent for this repo's jobs and GitHub issues, in one step",
+  details:
+    "To set a repo up for tasks, use `wt prepare`. Run this in each repo that the agent should work in. With a GitHub remote, the agent answers tags on issues.",
   examples: ["wt setup --agent helper --runtime claude --session last --start-daemon"],
   args: {
     agent: { type: "string", required: true, valueHint: "name", complete: "agent", description: "The agent's name" },

@@ -23,7 +23,7 @@ import { renderChecklist } from "../kit/gate.ts";
 import { answer, paint } from "../kit/output.ts";
 import { renderFields } from "../kit/table.ts";
 import { targetTask } from "../kit/target.ts";
-import { statusCell } from "../task-table.ts";
+import { mergedCell, statusCell } from "../task-table.ts";
 import { stateCell } from "./session/shared.ts";
 
 export default command({
@@ -114,7 +114,7 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ["branch", shown.branch],
     ["HEAD", shown.checkout_branch === shown.branch ? null : (shown.checkout_branch ?? "detached")],
     ["base", shown.ahead === null ? shown.base : `${shown.base} (${shown.ahead} ahead, ${shown.behind} behind)`],
-    ["merged", shown.why ? `${shown.merged}: ${shown.why}` : shown.merged],
+    ["merged", shown.why ? `${shown.merged}: ${shown.why}` : mergedCell(shown)],
     ["pull request", shown.pull_request?.url],
     ["last commit", timeAgo(shown.last_commit_at)],
     ["agent", [shown.agent, shown.model].filter(Boolean).join(", ")],

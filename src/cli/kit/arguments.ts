@@ -31,11 +31,18 @@ export type Parsed<Specs extends ArgumentSpecs> = {
         : Value<Specs[Name]> | undefined;
 };
 
+/** For a command line that has not been parsed, or cannot be. */
+export function asksForJson(argv: string[]): boolean {
+  const flags = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  return /^--json(=true)?$/.test(flags.findLast((word) => /^--json(=|$)/.test(word)) ?? "");
+}
+
 /** Returns "help" for `-h` or `--help` in a flag's place. `command` names the command in errors: "wt new". */
 export function parseArguments<Specs extends ArgumentSpecs>(
   specs: Specs,
   argv: string[],
   command: string,
+  warn?: (remark: string) => void,
 ): Parsed<Specs> | "help" {
   const help = `See: ${command} -h`;
   const given = new Map<string, string[]>();
@@ -62,6 +69,8 @@ export function parseArguments<Specs extends ArgumentSpecs>(
     const texts = spec.type === "positional" ? source.splice(0, multiple ? source.length : 1) : (given.get(name) ?? []);
     if (texts.length === 0 && spec.required) throw usage("missing-argument", `${command} needs ${label}.`, help);
     const values = texts.map((text) => convert(spec, text, label, help));
+    if (!multiple && spec.type !== "boolean" && new Set(texts).size > 1)
+      warn?.(`${label} takes one value and was given ${texts.length}. Only the last counts.`);
     const fallback = "default" in spec ? spec.default : spec.type === "boolean" ? false : undefined;
     parsed[name] = multiple ? values : (values.at(-1) ?? fallback);
   }

@@ -4,6 +4,7 @@ import type { ArgumentSpecs, Parsed } from "./arguments.ts";
 
 export type CommandLoader = () => Promise<{ default: Command }>;
 export type Menu = Record<string, CommandLoader>;
+type Section = [title: string, names: string[]];
 
 export type Command<Specs extends ArgumentSpecs = ArgumentSpecs> = {
   /** One line, with no full stop. */
@@ -16,7 +17,9 @@ export type Command<Specs extends ArgumentSpecs = ArgumentSpecs> = {
   /** Each loads only when it is named. A command with subcommands and no `run` prints its help. */
   subCommands?: Menu;
   /** How help groups the subcommands: heading, then names. */
-  sections?: [title: string, names: string[]][];
+  sections?: Section[];
+  /** The few that help shows without `--all`. */
+  everyday?: Section[];
   /** Advice for words that other tools have as commands. */
   hints?: Map<string, string>;
   /** Left out of help and completion. */

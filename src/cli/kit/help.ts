@@ -3,7 +3,7 @@ import type { ArgumentSpec } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { paint } from "./output.ts";
 
-export async function renderHelp(command: Command, name: string): Promise<string> {
+export async function renderHelp(command: Command, name: string, all = false): Promise<string> {
   const args = Object.fromEntries(Object.entries(command.args ?? {}).map(([key, spec]) => [key, forCitty(spec)]));
   const usage = Bun.stripANSI(await renderUsage(defineCommand({ meta: { name }, args }))).replaceAll("`", "");
   const blocks = [
@@ -16,7 +16,7 @@ export async function renderHelp(command: Command, name: string): Promise<string
           .replace(/^([A-Z]+)\n\n/gm, "$1\n")
           .trim()
       : null,
-    ...(await renderSections(command, name)),
+    ...(await renderSections(command, name, all)),
     `EXAMPLES\n${command.examples.map((example) => `  ${example}`).join("\n")}`,
   ];
   return blocks
@@ -25,11 +25,17 @@ export async function renderHelp(command: Command, name: string): Promise<string
     .replace(/^[A-Z]{2}[A-Z ]*\b(?=$| \S)/gm, (heading) => paint("bold", heading));
 }
 
-async function renderSections({ subCommands, sections }: Command, name: string): Promise<string[]> {
+async function renderSections(
+  { subCommands, sections, everyday }: Command,
+  name: string,
+  all: boolean,
+): Promise<string[]> {
   if (!subCommands) return [];
-  const width = Math.max(...Object.keys(subCommands).map((word) => word.length));
+  const few = all ? undefined : everyday;
+  const shown = few ?? sections ?? [["Commands", Object.keys(subCommands)]];
+  const width = Math.max(...shown.flatMap(([, words]) => words.map((word) => word.length)));
   const blocks = [`USAGE ${name} <command> [OPTIONS]`];
-  for (const [title, words] of sections ?? [["Commands", Object.keys(subCommands)]]) {
+  for (const [title, words] of shown) {
     const lines = [title.toUpperCase()];
     for (const word of words) {
       const child = (await subCommands[word]?.())?.default;
@@ -37,7 +43,7 @@ async function renderSections({ subCommands, sections }: Command, name: string):
     }
     blocks.push(lines.join("\n"));
   }
-  return blocks;
+  return few ? [...blocks, `All the other commands: ${name} help --all`] : blocks;
 }
 
 function forCitty(spec: ArgumentSpec): ArgDef {

@@ -16,6 +16,14 @@ export function paint(style: Style, text: string, descriptor: 1 | 2 = 1): string
 
 const PREFIXES: Record<string, [Style, string]> = { warn: ["yellow", "warning: "], error: ["red", "error: "] };
 
+let reword = (remark: string): string => remark;
+
+/** From now on every remark and error passes through this, and then through those that were given before. */
+export function rewordRemarks(first: (remark: string) => string): void {
+  const then = reword;
+  reword = (remark) => then(first(remark));
+}
+
 /** Remarks for people: `log.info`, `log.warn`, `log.error`. */
 export const log = createConsola({
   throttle: 0,
@@ -23,13 +31,24 @@ export const log = createConsola({
     {
       log({ type, args }) {
         const [style, prefix] = PREFIXES[type] ?? ["dim", ""];
-        write(2, `${paint(style, prefix, 2)}${printable(args.join(" "))}\n`);
+        write(2, `${paint(style, prefix, 2)}${printable(reword(args.join(" ")))}\n`);
       },
     },
   ],
 });
 
 let lostOutput: WtError | null = null;
+let isDocumentOwed = false;
+
+/** Says whether `--json` was given. Whatever is written to stdout from then on is the document. */
+export function oweDocument(owed: boolean): void {
+  isDocumentOwed = owed;
+}
+
+/** Gives a program that asked for `--json`, and has had nothing, the failure as its document. */
+export function printFailure({ message, details: { code, next } }: WtError): void {
+  if (isDocumentOwed) printJson({ error: { code, message: reword(message), next: reword(next) } });
+}
 
 /** The first failure to write an answer, even one that a caller has caught. */
 export function outputFailure(): WtError | null {
@@ -41,6 +60,7 @@ export function outputFailure(): WtError | null {
  * An answer that cannot be written is an error; a remark that cannot is dropped, as there is nowhere left to say so.
  */
 export function write(descriptor: 1 | 2, content: string | Uint8Array): void {
+  if (descriptor === 1 && content.length > 0) isDocumentOwed = false;
   for (let rest = typeof content === "string" ? Buffer.from(content) : content; rest.length > 0; ) {
     try {
       rest = rest.subarray(writeSync(descriptor, rest));

@@ -16,9 +16,10 @@ export async function askHost<Schema extends v.GenericSchema>(
   const chunks: Uint8Array[] = [];
   const streams = { ...passingStreams(), onOutput: (bytes: Uint8Array) => void chunks.push(bytes) };
   const code = await streamCommand(host, { argv, repo: repoToRunIn(argv) }, streams);
-  if (code !== 0) throw new HostFailure(code);
+  const output = Buffer.concat(chunks).toString();
+  if (code !== 0) throw new HostFailure(code, output);
   const json = v.pipe(v.string(), v.parseJson(), schema);
-  return validate(json, Buffer.concat(chunks).toString(), `The answer from ${host}`);
+  return validate(json, output, `The answer from ${host}`);
 }
 
 export function describeOnHost(host: string, { name, repo }: { name: string; repo?: string }): Promise<HostTask> {

@@ -9,9 +9,12 @@ import type { Command } from "../kit/command.ts";
 import { write } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
 
-/** A command on the host failed, and has said why itself. */
+/** A command on the host failed, and has said why itself. `output` is what it printed, if that was held back. */
 export class HostFailure extends Error {
-  constructor(readonly exitCode: number) {
+  constructor(
+    readonly exitCode: number,
+    readonly output = "",
+  ) {
     super(`The command on the host exited ${exitCode}.`);
   }
 }

@@ -2,8 +2,10 @@
 
 import { usage } from "../../platform/errors.ts";
 import { checkedHost } from "../../remote/ssh.ts";
+import { asksForJson } from "../kit/arguments.ts";
 import type { Command } from "../kit/command.ts";
 import { dispatch } from "../kit/dispatch.ts";
+import { oweDocument, write } from "../kit/output.ts";
 import { forward, HostFailure } from "./forward.ts";
 import { hostMenu, isOnHostMenu } from "./menu.ts";
 
@@ -12,6 +14,7 @@ const ONLY_HERE = ["cd", "current", "hook", "hosts", "mcp", "shell-init", "statu
 
 /** `argv` starts with the flag that names the host. */
 export async function runOnHost(wt: Command, [flag = "", ...others]: string[]): Promise<number> {
+  oweDocument(asksForJson(others));
   const inline = /^(?:--host=|-H=?)(.+)/s.exec(flag)?.[1];
   const [alias, ...argv] = inline === undefined ? others : [inline, ...others];
   if (alias === undefined) throw usage("missing-value", `${flag} needs a host.`, "See the hosts with: wt hosts");
@@ -30,7 +33,8 @@ export async function runOnHost(wt: Command, [flag = "", ...others]: string[]): 
     const runsHere = isOnHostMenu(named) || named === "-h" || named === "--help";
     return await (runsHere ? dispatch(hostMenu(host), `wt -H ${host}`, argv) : forward(wt, host, argv));
   } catch (error) {
-    if (error instanceof HostFailure) return error.exitCode;
-    throw error;
+    if (!(error instanceof HostFailure)) throw error;
+    if (asksForJson(argv)) write(1, error.output);
+    return error.exitCode;
   }
 }

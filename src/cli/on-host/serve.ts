@@ -11,7 +11,7 @@ import { checkedHost } from "../../remote/ssh.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import type { Command } from "../kit/command.ts";
 import { dispatch } from "../kit/dispatch.ts";
-import { log, write } from "../kit/output.ts";
+import { log, rewordRemarks, write } from "../kit/output.ts";
 import { adviceVia } from "./advice.ts";
 
 /** These start none of the user's programs, and so are spared the second or two that a login can take. */
@@ -44,18 +44,6 @@ export function actAsHost(host: string): void {
   process.env.WT_HOST = checkedHost(host);
   process.env.PATH = `${process.env.PATH}:${join(homeDir(), ".local/bin")}`;
   rewordRemarks((message) => adviceVia(host, message));
-}
-
-function rewordRemarks(reword: (message: string) => string): void {
-  const reporters = log.options.reporters;
-  log.setReporters([
-    {
-      log(entry, context) {
-        const args = [reword(entry.args.join(" "))];
-        for (const reporter of reporters) reporter.log({ ...entry, args }, context);
-      },
-    },
-  ]);
 }
 
 /** Returns what to say if the command turns out to need a repo; null when it is in one, or names its own. */

@@ -6,7 +6,7 @@ import { didYouMean } from "../../platform/suggest.ts";
 import { isAgent } from "../../runtimes/runtime.ts";
 import { userSettingsPath } from "../../settings/settings.ts";
 import { activeJobs } from "../queue/records.ts";
-import { type JobSettings, jobSettings } from "../settings.ts";
+import { type JobSettings, jobSettings, PLANNER } from "../settings.ts";
 import { requireTemplate } from "../templates/catalog.ts";
 import { type Agent, deleteAgent, findAgent, listAgents, requireAgent, saveAgent } from "./records.ts";
 
@@ -14,10 +14,10 @@ import { type Agent, deleteAgent, findAgent, listAgents, requireAgent, saveAgent
 export type AgentType = JobSettings["agents"][string] & { name: string; role: string };
 
 export function listTypes(): AgentType[] {
-  return Object.entries(jobSettings().agents).map(([key, type]) => {
-    const name = key.toLowerCase();
-    return { name, ...type, role: type.role ?? name };
-  });
+  const own = Object.entries(jobSettings().agents).map(([key, type]) => [key.toLowerCase(), type] as const);
+  const types = new Map(own);
+  if (!types.has("planner")) types.set("planner", PLANNER);
+  return [...types].map(([name, type]) => ({ name, ...type, role: type.role ?? name }));
 }
 
 export function findType(name: string | null): AgentType | undefined {

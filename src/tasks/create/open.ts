@@ -29,7 +29,11 @@ export async function openTask(
   const plan = storedTask(id);
   if (plan?.phase !== "planned" || plan.root !== repo.root) {
     if (plan?.concluded)
-      throw failed("task-merged", `"${plan.name}" has been merged.`, "Start a new task for further work.");
+      throw failed(
+        "task-merged",
+        `"${plan.name}" has been merged.`,
+        "Start a new task, or take another goal's by its name in: wt task list",
+      );
     throw failed(
       "no-task",
       `${repo.slug} has no task "${plan?.name}" for this job.`,

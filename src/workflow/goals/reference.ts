@@ -14,7 +14,7 @@ export function goalTaskId(number: number): string {
   return `task-${String(number).padStart(3, "0")}`;
 }
 
-/** A live task's name wins; then comes a goal task's number, in `goal` or in the only goal that has it unmerged. */
+/** A task's own name wins, though it be merged; then comes a goal task's number, in `goal` or the only goal that has it. */
 export function resolveTask(repo: Repo, typed: string, goal?: string): StoredTask {
   const wanted = normalizeName(typed);
   const worktree = goal === undefined ? findTask(repo, typed) : undefined;
@@ -23,15 +23,13 @@ export function resolveTask(repo: Repo, typed: string, goal?: string): StoredTas
   const titled = titledTasks(repo.root).filter(({ group }) => goal === undefined || goals.get(group) === goal);
   const namesakes = titled.filter(({ name }) => name === wanted);
   const named = namesakes.find(({ phase }) => phase !== "removed") ?? namesakes.at(-1);
-  if (named && !named.concluded) return named;
+  if (named) return named;
   const numbered = titled.filter(({ position }) => position !== null && goalTaskId(position) === wanted);
-  const open = numbered.filter(({ concluded }) => !concluded);
-  if (open.length > 1) {
-    const names = open.map(({ group }) => goals.get(group)).join(", ");
+  if (numbered.length > 1) {
+    const names = numbered.map(({ group }) => goals.get(group)).join(", ");
     throw failed("ambiguous-task", `Several goals have a ${wanted}: ${names}.`, "Use its name from: wt task list");
   }
-  const found = open[0] ?? named ?? numbered[0];
-  if (found) return found;
+  if (numbered[0]) return numbered[0];
   const names = [...titled, ...listTasks(repo)].map(({ name }) => name);
   const place = goal === undefined ? repo.slug : `The goal ${goal}`;
   throw failed("no-task", `${place} has no task "${typed}".`, didYouMean(typed, names, "See: wt task list"));

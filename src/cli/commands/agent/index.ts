@@ -1,7 +1,8 @@
 import { command } from "../../kit/command.ts";
 
 export default command({
-  description: "Register agents, and give them jobs",
+  description: "Register named agents, which take jobs with no terminal",
+  details: "The agent that works in a task's row needs no registering. Talk to it with `wt send <task>`.",
   examples: ["wt agent start lead --runtime claude", 'wt agent run lead "Why is the checkout slow?"'],
   subCommands: {
     run: () => import("./run.ts"),

@@ -1,6 +1,7 @@
 import { resolveRepo } from "../../../tasks/repos.ts";
 import { goalId } from "../../../workflow/goals/import.ts";
 import { listTitled, TITLED_STATES } from "../../../workflow/status/listing.ts";
+import { pointToPlainTasks } from "../../jobs/plain-tasks.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
@@ -17,13 +18,15 @@ export default command({
     json: jsonFlag,
   },
   async run({ goal, state, json, ...args }) {
-    const tasks = (await listTitled(resolveRepo(args.repo))).filter(
-      (task) => (!goal || task.goal === goalId(goal)) && (!state || task.state === state),
-    );
+    const repo = resolveRepo(args.repo);
+    const titled = await listTitled(repo);
+    const tasks = titled.filter((task) => (!goal || task.goal === goalId(goal)) && (!state || task.state === state));
     answer(json, tasks, () => {
-      if (tasks.length === 0) return "No tasks. Plan some with: wt goal import --file GOAL.md";
+      if (titled.length === 0) return "No goal or job has a task here. Plan some with: wt goal import --file GOAL.md";
+      if (tasks.length === 0) return `None of the ${titled.length} that goals and jobs have here matches.`;
       const rows = tasks.map((task) => [task.name, task.state, task.owner, task.goal, task.title, task.note ?? ""]);
       return renderTable(["task", "state", "owner", "goal", "title", "note"], rows);
     });
+    if (!json) pointToPlainTasks(repo, titled);
   },
 });

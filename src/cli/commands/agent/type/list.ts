@@ -10,7 +10,6 @@ export default command({
   args: { json: jsonFlag },
   async run({ json }) {
     answer(json, listTypes(), (types) => {
-      if (types.length === 0) return 'No agent types. Define them under "agents" in the user settings.';
       return renderTable(
         ["name", "runtime", "capabilities", "policy", "template", "at once"],
         types.map(({ name, runtime, capabilities, autonomy_policy, template, max_background }) => [

@@ -1,0 +1,79 @@
+// What a person meets first, and what a script gets when a command fails.
+import { expect, test } from "bun:test";
+import { shellAgent } from "../support/jobs.ts";
+import { Lab } from "../support/lab.ts";
+
+test("help is short, and bare wt shows the tasks and what to do next", async () => {
+  await using lab = new Lab();
+  const help = await lab.ok(["wt", "help"]);
+  expect(help.split("\n").length).toBeLessThanOrEqual(40);
+  expect(help).toMatch(/ new .* list .* send .* land .*wt help --all/s);
+  expect([await lab.ok(["wt"]), await lab.ok(["wt", "-h"])]).toEqual([help, help]);
+  expect(await lab.ok(["wt", "-h", "--all"])).toBe(await lab.ok(["wt", "help", "--all"]));
+
+  const repo = await lab.repo();
+  expect(await repo.ok(["wt"])).toMatch(/^No tasks yet.*Next: wt new/s);
+  await repo.task("tax");
+  expect(await repo.ok(["wt"])).toMatch(/tax +idle .*Next: wt send tax/s);
+  expect(await repo.ok(["wt", "list"])).not.toContain("yes");
+  expect(await repo.ok(["wt", "show", "tax"])).not.toContain("merged");
+  await (await repo.task("cart")).commit({ cart: "1" });
+  expect(await repo.ok(["wt"])).toMatch(/cart +ready .*Next: wt land cart/s);
+});
+
+test("the commands for jobs point to those for tasks", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.task("tax");
+  for (const words of [["status"], ["task", "list"]])
+    expect((await repo.wt(...words)).stderr).toBe("shop has 1 task of no goal or job. See: wt list\n");
+  expect(await repo.wt("agent", "run", "tax", "Why?")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("wt send tax"),
+  });
+  expect((await repo.wt("init")).stderr).toContain("wt prepare");
+
+  expect(await repo.json("agent", "type", "show", "planner")).toMatchObject({ autonomy_policy: "read-only" });
+  lab.settings({ agents: { Planner: { runtime: "codex" } } });
+  expect(await repo.json("agent", "type", "list")).toMatchObject([{ name: "planner", runtime: "codex" }]);
+});
+
+test("a merged task's number does not lead to another goal's task", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  for (const goal of ["first", "second"])
+    await repo.json("goal", "import", "--file", lab.write(`${goal}.md`, "### Task 1: Step\nDo it.\n"));
+  await shellAgent(repo, "lead", "true");
+  await (await repo.task("task-001")).commit({ step: "1" });
+  await repo.json("land", "task-001", "--verify", "true");
+  expect(await repo.wt("task", "run", "task-001", "--owner", "lead")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("has been merged"),
+  });
+  expect(await repo.json("task", "list", "--goal", "second")).toMatchObject([{ state: "planned", owner: null }]);
+});
+
+test("with --json every failure is one document, and a flag that is given twice is warned of", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  for (const [words, exit, code] of [
+    [["lsit"], 2, "unknown-command"],
+    [["list", "--al"], 2, "unknown-flag"],
+    [["show", "absent"], 1, "no-task"],
+    [["-H", "vm", "cd"], 2, "only-here"],
+  ]) {
+    const result = await repo.wt(...words, "--json");
+    const { error } = JSON.parse(result.stdout);
+    expect([result.code, error.code, result.stderr]).toEqual([exit, code, `error: ${error.message}\n${error.next}\n`]);
+  }
+  expect((await repo.wt("send", "absent", "--", "--json")).stdout).toBe("");
+  expect((await repo.wt("new", "../up", "-p", "--json")).stdout).toBe("");
+
+  await repo.task("tax");
+  const partly = await repo.wt("restore", "absent", "tax", "--json");
+  expect(Object.keys(JSON.parse(partly.stdout))).toEqual(["error"]);
+  expect(await repo.wt("path", "tax", "-r", "absent", "-r", "shop")).toMatchObject({
+    code: 0,
+    stderr: "warning: --repo takes one value and was given 2. Only the last counts.\n",
+  });
+});
