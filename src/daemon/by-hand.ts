@@ -14,13 +14,14 @@ import type { Landing, LandRequest, Route } from "../landing/route.ts";
 import type { RouteName } from "../landing/settings.ts";
 import { isAutomatic } from "../landing/settings.ts";
 import { newId } from "../model/ids.ts";
-import { storedTask } from "../model/tasks.ts";
+import { storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { lastTurn } from "../model/turns.ts";
 import { failed, messageOf } from "../platform/errors.ts";
 import { counted, listSome } from "../platform/text.ts";
 import { readState } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { taskWithId } from "../tasks/task.ts";
+import { afterLanding } from "../workflow/after-landing.ts";
 import { authorJob, canBeTold, hasFinished } from "../workflow/author.ts";
 import { baseOn, hasOpenBaseMerge } from "../workflow/base-merge.ts";
 import { landAndClose } from "../workflow/close.ts";
@@ -28,6 +29,7 @@ import { conflictFault, faultsIn } from "../workflow/faults.ts";
 import { concludeBaseMerge, handOver, isDisputed } from "../workflow/fix.ts";
 import { concludeLanded } from "../workflow/goals/conclude.ts";
 import { queueReview, requireReviewer } from "../workflow/reviews.ts";
+import { heldUntilNamed } from "../workflow/unasked.ts";
 import type { Waited } from "../workflow/wait.ts";
 import { waitForTasks } from "../workflow/wait.ts";
 import { workOn } from "../workflow/work.ts";
@@ -38,6 +40,8 @@ export type HandRequest = Omit<LandRequest, "work" | "unattended"> & {
   close?: boolean;
   /** Requests for changes, and reviews that failed, do not count this time. */
   dismissReview?: boolean;
+  /** Nobody named these tasks, as with `--all`. */
+  unnamed?: boolean;
 };
 
 const CHECKS_POLL_MS = 5000;
@@ -47,7 +51,7 @@ export async function* landByHand(
   repo: Repo,
   names: string[],
   route: Route,
-  { fix, close, dismissReview, ...rest }: HandRequest,
+  { fix, close, dismissReview, unnamed, ...rest }: HandRequest,
 ): AsyncGenerator<LandingReport> {
   const work = (task: Task): Work => {
     const all = workOn(task);
@@ -58,9 +62,13 @@ export async function* landByHand(
     const landing = await landAndClose(task, route, request, close ?? request.settings.close);
     return { ...landing, remarks: [...remarks, ...landing.remarks] };
   };
-  const land = (task: Task, request: LandRequest): Promise<Landing> =>
-    fix ? landWithFixes(task, route, request, once) : once(task, request);
-  yield* landQueue(repo, names, { ...route, land }, { ...rest, work, unattended: false });
+  const land = async (task: Task, request: LandRequest): Promise<Landing> =>
+    (unnamed && (await heldUntilNamed(task))) ||
+    (fix ? landWithFixes(task, route, request, once) : once(task, request));
+  for await (const report of landQueue(repo, names, { ...route, land }, { ...rest, work, unattended: false })) {
+    const landed = report.outcome === "landed" && !rest.dryRun && storedTaskNamed(repo.root, report.name);
+    yield landed ? { ...report, remarks: [...report.remarks, ...(await afterLanding(repo, landed, rest))] } : report;
+  }
   if (rest.dryRun) return;
   const remarks = await concludeLanded(repo, { startNext: isAutomatic(rest.settings, route.name) });
   for (const remark of remarks) rest.onProgress?.(remark);

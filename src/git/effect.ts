@@ -1,7 +1,7 @@
-// What one commit's difference from another would do to a third. It writes nothing to the repository.
+// What one commit's difference from another would do to a third. No branch or checkout is written.
 
 import { mapParallel } from "../platform/parallel.ts";
-import { run } from "../platform/process.ts";
+import { type Environment, run } from "../platform/process.ts";
 import { git, hasMergeTree, splitNul } from "./git.ts";
 import type { Repo } from "./repo.ts";
 import { openScratch } from "./snapshot.ts";
@@ -83,6 +83,23 @@ export async function effectOf(repo: Repo, span: Span, onto: string): Promise<Ef
     else if (code === 1 || (before.mode !== after.mode && rival.mode !== after.mode)) effect.changed.push(path);
   });
   return effect;
+}
+
+/** The tree of `onto` with these changes made in turn; null if one conflicts. It needs git 2.38, and writes where `env` says. */
+export async function treeWith(repo: Repo, spans: Span[], onto: string, env: Environment = {}): Promise<string | null> {
+  let tree = `${onto}^{tree}`;
+  for (const { from, to } of spans) {
+    const root = await trialCommit(repo, { env }, `${from}^{tree}`, []);
+    const side = (files: string): Promise<string> => trialCommit(repo, { env }, files, [root]);
+    const merge = await trialMerge(repo, { env }, await Promise.all([side(tree), side(`${to}^{tree}`)]));
+    if (merge.conflicts.length > 0) return null;
+    tree = merge.tree;
+  }
+  return tree;
+}
+
+export function reversed({ from, to }: Span): Span {
+  return { from: to, to: from };
 }
 
 /** The paths in which `commit` lacks the change, or has something else in its place. */

@@ -21,12 +21,17 @@ export async function trialMerges(repo: Repo, scratch: Scratch, pairs: CommitPai
   return (await Promise.all(batches.map((batch) => mergeBatch(repo, scratch, batch)))).flat();
 }
 
-export function trialCommit(repo: Repo, scratch: Scratch, tree: string, parents: string[]): Promise<string> {
+export function trialCommit(
+  repo: Repo,
+  scratch: Pick<Scratch, "env">,
+  tree: string,
+  parents: string[],
+): Promise<string> {
   const args = ["commit-tree", "--no-gpg-sign", "-m", "Trial", ...parents.flatMap((parent) => ["-p", parent]), tree];
   return git(repo.root, [...SCRATCH_IDENTITY, ...args], { env: scratch.env });
 }
 
-export async function trialMerge(repo: Repo, { env }: Scratch, pair: CommitPair): Promise<TrialMerge> {
+export async function trialMerge(repo: Repo, { env }: Pick<Scratch, "env">, pair: CommitPair): Promise<TrialMerge> {
   const result = await tryGit(repo.root, [...MERGE_TREE, ...pair], { env });
   if (result.code > 1 || result.stdout === "") throw gitError(MERGE_TREE, result);
   return parseMerge(result.stdout.split("\0"));

@@ -107,3 +107,8 @@ export async function changeBase(github: GitHubRemote, number: number, base: str
   const url = endpoint(github, ["pulls", number]);
   await write(github, { method: "PATCH", url, body: { base } }, v.unknown(), `move #${number} to ${base}`);
 }
+
+export async function closePull(github: GitHubRemote, number: number): Promise<void> {
+  const url = endpoint(github, ["pulls", number]);
+  await write(github, { method: "PATCH", url, body: { state: "closed" } }, v.unknown(), `close #${number}`);
+}

@@ -1,32 +1,25 @@
 // The record of a merge on either route, and what follows it. No failure afterwards takes the record back.
 
 import { isAncestor, resolveCommit } from "../git/git.ts";
-import { readRefs } from "../git/refs.ts";
+import { type Refs, readRefs } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { appendEvent } from "../model/events.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { messageOf } from "../platform/errors.ts";
 import { store, transaction } from "../platform/store/store.ts";
 import { listSome } from "../platform/text.ts";
-import { baseTips } from "../tasks/base.ts";
+import { baseTips, type Tip } from "../tasks/base.ts";
 import { listKept } from "../tasks/kept/shelf.ts";
 import { removeTask } from "../tasks/removal/remove.ts";
 import { childrenOf } from "../tasks/stack.ts";
-import { forgetComparisons } from "../tasks/status/compare.ts";
+import { forgetComparisons, rememberedProof } from "../tasks/status/compare.ts";
+import { type LandedAs, landedSpan } from "../tasks/status/landed-span.ts";
 import { isHeld, isUndone } from "../tasks/status/proof.ts";
 import type { Task } from "../tasks/task.ts";
 import type { Landing, LandRequest } from "./route.ts";
 import type { RouteName } from "./settings.ts";
 
-/** `head` of the task with this id went into the branch `base` as `commit`, which was built on `onto`. */
-export type Landed = {
-  task: string | null;
-  head: string;
-  base: string;
-  commit: string;
-  onto: string | null;
-  route: RouteName;
-};
+export type Landed = LandedAs & { route: RouteName };
 
 const COLUMNS = 'task_id AS task, head, base, merged AS "commit", onto, route';
 
@@ -63,6 +56,27 @@ export function lastLanding({ id }: { id: string }): Landed | null {
   return store().query<Landed, [string]>(sql).get(id);
 }
 
+/** Those of its landings that `wt unland` has not taken off, newest first. */
+export function standingLandings({ id }: { id: string }): Landed[] {
+  const sql = `SELECT ${COLUMNS} FROM landings WHERE task_id = ? AND landed_at IS NOT NULL AND unlanded_at IS NULL
+    ORDER BY landed_at DESC`;
+  return store().query<Landed, [string]>(sql).all(id);
+}
+
+export function landingsIn(repo: Repo): Landed[] {
+  return store()
+    .query<Landed, [string]>(`SELECT ${COLUMNS} FROM landings WHERE repo = ? AND landed_at IS NOT NULL`)
+    .all(repo.root);
+}
+
+export function recordUnlanding(repo: Repo, { task, commit, base }: Landed): void {
+  transaction(() => {
+    const sql = "UPDATE landings SET unlanded_at = ? WHERE task_id = ? AND merged = ?";
+    store().run(sql, [new Date().toISOString(), task, commit]);
+    appendEvent({ repo: repo.root, task, type: "unlanded", message: `${commit} is off ${base}` });
+  });
+}
+
 /** The landing of the very head at which a task was removed. Null when it had more work by then, or never landed. */
 export function finalLanding(repo: Repo, removed: StoredTask): Landed | null {
   const landed = lastLanding(removed);
@@ -93,12 +107,17 @@ export async function clearAway(
 }
 
 /** Whether the base still holds what a landing put there. It needs nothing of the task, which may be long gone. */
-export async function isStillLanded(repo: Repo, { base, commit, onto }: Landed): Promise<boolean> {
-  const refs = await readRefs(repo);
-  const named = await baseTips(repo, refs, base);
+export async function isStillLanded(repo: Repo, landed: Landed, known?: Refs): Promise<boolean> {
+  const refs = known ?? (await readRefs(repo));
+  const named = await baseTips(repo, refs, landed.base);
   // A task that landed in another has gone on with that one.
   const tips = named.length > 0 ? named : await baseTips(repo, refs, null);
-  const from = await resolveCommit(repo.root, onto ?? `${commit}^`);
+  return rememberedProof(landed.commit, tips, () => isHeldBy(repo, landed, tips));
+}
+
+async function isHeldBy(repo: Repo, landed: Landed, tips: Tip[]): Promise<boolean> {
+  const { commit } = landed;
+  const from = await resolveCommit(repo.root, (await landedSpan(repo, landed))?.from ?? `${commit}^`);
   if (from === null || !(await resolveCommit(repo.root, commit))) return false;
   const span = { from, to: commit };
   let isThere = false;

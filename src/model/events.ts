@@ -102,3 +102,9 @@ export function lastEventOf(task: string, type: string): string | null {
   const sql = "SELECT at FROM events WHERE task = ? AND type = ? ORDER BY id DESC LIMIT 1";
   return store().query<{ at: string }, [string, string]>(sql).get(task, type)?.at ?? null;
 }
+
+/** What was said when this last happened to a task. */
+export function lastMessageOf(task: string, type: string): string | null {
+  const sql = "SELECT message FROM events WHERE task = ? AND type = ? ORDER BY id DESC LIMIT 1";
+  return store().query<{ message: string }, [string, string]>(sql).get(task, type)?.message ?? null;
+}

@@ -61,6 +61,8 @@ export type TaskDetails = {
   verdict: LoopVerdict | null;
   /** It has landed, and its goal has been moved on. */
   concluded: boolean;
+  /** It is the revert of this task's landing as this commit. That task comes back when this one lands. */
+  reverts: { task: string; commit: string } | null;
 };
 
 /** What the loop made of a head, after the implement job and the turn with these numbers. `trouble` may pass by itself. */
@@ -129,6 +131,7 @@ export const NO_DETAILS: TaskDetails = {
   issue: null,
   verdict: null,
   concluded: false,
+  reverts: null,
 };
 
 const EDITABLE = [

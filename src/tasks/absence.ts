@@ -1,6 +1,8 @@
 import type { Repo } from "../git/repo.ts";
+import { attemptsNamed, isOpen } from "../model/attempts.ts";
 import { storedTaskNamed } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
+import { listSome } from "../platform/text.ts";
 import { listKept } from "./kept/shelf.ts";
 import { requireTask, type Task } from "./task.ts";
 
@@ -8,6 +10,14 @@ import { requireTask, type Task } from "./task.ts";
 export function explainAbsence(repo: Repo, name: string): Task {
   if (storedTaskNamed(repo.root, name)?.phase === "planned")
     throw failed("no-task", `"${name}" is only planned.`, `Start it with: wt task run ${name} --owner <agent>`);
+  const attempts = attemptsNamed(repo.root, name).filter(isOpen);
+  if (attempts.length > 0) {
+    const cause = `"${name}" is what attempts share, and no task: ${listSome(
+      attempts.map((task) => task.name),
+      6,
+    )}.`;
+    throw failed("no-task", cause, `Name one of them. To see which is best: wt compare ${name}`);
+  }
   if (listKept(repo).some(({ record }) => record.name === name))
     throw failed("no-task", `"${name}" was removed.`, `Bring it back with: wt restore ${name}`);
   return requireTask(repo, name);

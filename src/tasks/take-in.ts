@@ -4,7 +4,7 @@ import { lackingIn } from "../git/effect.ts";
 import { git, mergeBase } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import { isUndone } from "./status/proof.ts";
-import { baseToMerge, ownRange, recordStart, type Start } from "./status/start.ts";
+import { baseToMerge, baseToRebaseOn, ownRange, recordStart, type Start } from "./status/start.ts";
 import type { Task } from "./task.ts";
 import type { Update } from "./update-checkout.ts";
 
@@ -28,11 +28,12 @@ export async function mergeOfBase(
 export async function rebaseOntoBase(repo: Repo, meeting: Meeting): Promise<Update> {
   const { head, base, start } = meeting;
   const upstream = await baseToMerge(repo, base, start);
+  const onto = await baseToRebaseOn(repo, base, start);
   const reapply = (await hasRevertedTwin(repo, meeting, upstream)) ? ["--reapply-cherry-picks"] : [];
   const flags = ["--merge", "--empty=drop", "--no-autosquash", "--no-fork-point", ...reapply];
   return {
-    args: ["rebase", ...flags, "--onto", base, upstream],
-    incoming: base,
+    args: ["rebase", ...flags, "--onto", onto, upstream],
+    incoming: onto,
     replayed: ownRange(head, base, start),
   };
 }

@@ -6,7 +6,7 @@ import { resolveCommit } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Work } from "../landing/gate/facts.ts";
 import type { Gate } from "../landing/gate/gate.ts";
-import { adviceOn, causesIn } from "../landing/gate/gate.ts";
+import { adviceOn, causesIn, passesExcept } from "../landing/gate/gate.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
 import type { Route } from "../landing/route.ts";
 import { openRoute, usualRoute } from "../landing/routes.ts";
@@ -22,6 +22,8 @@ import { readState } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { taskWithId } from "../tasks/task.ts";
 import { pathsOf } from "../tasks/uncommitted.ts";
+import { COULD_LAND, chooseAttempt } from "./attempts/choose.ts";
+import { awaitsChoice, isOutdone } from "./attempts/standing.ts";
 import { authorJob, canBeTold, hasFinished, isPersonsWork } from "./author.ts";
 import { autopilotOf, settingsFor } from "./autopilot.ts";
 import { baseOn, hasOpenBaseMerge } from "./base-merge.ts";
@@ -52,6 +54,12 @@ export async function advanceTasks(context: StepContext, only?: string): Promise
       signal.throwIfAborted();
       await advanceTask(id, { ...context, route, settings });
     }
+    for (const task of tasksUnderWay(repo).filter(awaitsChoice)) {
+      const choice = await chooseAttempt(repo, task);
+      if (!choice) continue;
+      log(`${choice.task.name}: ${choice.rule}`);
+      await advanceTask(choice.task.id, { ...context, route, settings });
+    }
     for (const remark of await concludeLanded(repo, { startNext: isAutomatic(settings, route.name) })) log(remark);
   }
   for (const remark of await advanceGoals(repo)) log(remark);
@@ -60,7 +68,7 @@ export async function advanceTasks(context: StepContext, only?: string): Promise
 async function advanceTask(id: string, pass: Pass): Promise<void> {
   const { repo, signal, log } = pass;
   const task = taskWithId(repo, id);
-  if (!task || !hasFinished(task)) return;
+  if (!task || !hasFinished(task) || isOutdone(task)) return;
   const turn = lastTurn(task)?.n;
   const progress = await step(task, pass).catch((error: unknown): Progress => {
     signal.throwIfAborted();
@@ -115,9 +123,11 @@ async function step(task: Task, pass: Pass): Promise<Progress | null> {
   }
   const waitingFor = head && base && !isMerged(state.standing) ? askForReviews(task, base, head, settings) : [];
   if (waitingFor.length > 0) return { kind: "note", reason: `waiting for ${listSome(waitingFor)}` };
+  const isRival = awaitsChoice(task);
+  const dryRun = mode === "fix" || isRival;
   // A rehearsal that has passed would only pass again.
   if (
-    mode === "fix" &&
+    dryRun &&
     task.verdict?.reason === COULD_LAND &&
     task.verdict.head === head &&
     (await gateOf(state))?.verdict !== "blocked"
@@ -125,18 +135,19 @@ async function step(task: Task, pass: Pass): Promise<Progress | null> {
     return { kind: "note", reason: COULD_LAND };
   }
 
-  const request = { settings, work: workAround, unattended: true, dryRun: mode === "fix", signal };
+  const request = { settings, work: workAround, unattended: true, dryRun, signal };
   const landing = await landAndClose(task, route, request, isPiloted(task));
   for (const remark of landing.remarks) pass.log(`${task.name}: ${remark}`);
   if (landing.outcome === "landed") return null;
-  if (landing.outcome === "ready") return { kind: "note", reason: COULD_LAND };
+  // Taking in the base, and whatever else GitHub waits for, is left until it has been chosen.
+  const isFit =
+    isRival && landing.outcome === "pending" && landing.gate && passesExcept(landing.gate, "fresh", "route");
+  if (landing.outcome === "ready" || isFit) return { kind: "note", reason: COULD_LAND };
   if (!landing.gate) return { kind: "blocked", reason: `it has no change to land on ${landing.base}` };
   // Files that appeared while the checks ran are not the agent's.
   const faults = faultsIn(landing, !job && !!state.changes?.length);
   return faults.length > 0 ? fix(faults) : waiting(landing.gate, task);
 }
-
-const COULD_LAND = "it has passed the gate";
 
 /** The checks take long, and the person may take the autopilot off meanwhile. */
 function isRecalled({ id, autopilot }: Task): boolean {
@@ -145,6 +156,7 @@ function isRecalled({ id, autopilot }: Task): boolean {
 
 function workAround(task: Task): Work {
   const work = workOn(task);
+  if (isOutdone(task)) return { ...work, atWork: [...work.atWork, "the landing of a rival"] };
   return isRecalled(task) ? { ...work, atWork: [...work.atWork, "a change of its autopilot"] } : work;
 }
 

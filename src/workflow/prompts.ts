@@ -43,7 +43,7 @@ function describeFaults(faults: Fault[]): string[] {
   ];
 }
 
-function quoted(raw: string): string {
+export function quoted(raw: string): string {
   const text = printable(Bun.stripANSI(raw));
   const cut = text.length > QUOTE_LIMIT ? `${text.slice(0, QUOTE_LIMIT)}\n(cut short)` : text;
   return cut.trimEnd().replace(/^/gm, "> ");

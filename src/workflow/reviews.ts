@@ -37,23 +37,20 @@ export function askForReviews(task: Task, base: Tip, head: string, settings: Lan
 }
 
 /** `name` is a registered agent's, an agent type's, or else a runtime's, which then reviews in a new session. */
+export function agentToReview(root: string, name: string): string {
+  const runtime = runtimeBehind(name);
+  if (!runtime) return name;
+  return saveAgent({
+    ...{ name: `${runtime}/${nextJobNumber()}`, runtime, kind: "ephemeral", role: "reviewer" },
+    ...{ autonomy_policy: "read-only", session: null, template: null, model: null, type: null },
+    ...{ capabilities: ["review"], repos: [root] },
+  }).name;
+}
+
 export function queueReview(task: Task, name: string, base: Tip, head: string, key?: string): Job {
   const { root } = task.repo;
   return transaction(() => {
-    const runtime = runtimeBehind(name);
-    const profile = runtime && {
-      runtime,
-      kind: "ephemeral" as const,
-      role: "reviewer",
-      autonomy_policy: "read-only" as const,
-      session: null,
-      template: null,
-      model: null,
-      type: null,
-    };
-    const agent = profile
-      ? saveAgent({ ...profile, name: `${runtime}/${nextJobNumber()}`, capabilities: ["review"], repos: [root] }).name
-      : name;
+    const agent = agentToReview(root, name);
     const prompt = reviewPrompt(briefOf(task), base, head);
     return enqueue({
       repo: root,

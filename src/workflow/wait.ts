@@ -4,7 +4,8 @@ import { readRefs } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { isActive } from "../jobs/queue/job.ts";
 import { jobsOfTask } from "../jobs/queue/records.ts";
-import { finalLanding, isStillLanded, lastLanding } from "../landing/landed.ts";
+import { lastLanding, standingLandings } from "../landing/landed.ts";
+import { attemptsNamed, isOpen } from "../model/attempts.ts";
 import { liveDaemon } from "../model/daemon.ts";
 import { eventsAfter, followEvents, latestCursor } from "../model/events.ts";
 import { untakenMessages } from "../model/messages.ts";
@@ -18,7 +19,8 @@ import { normalizeName } from "../tasks/name.ts";
 import { readStateWith } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { findTask, requireTask, taskWithId } from "../tasks/task.ts";
-import { isTurnDue } from "./author.ts";
+import { isOutdone } from "./attempts/standing.ts";
+import { isStopped, isTurnDue } from "./author.ts";
 import { absentStatus, BEING_MADE, judgeState, statusOf, statusWithoutGit } from "./status/facts.ts";
 
 export const WAIT_GOALS = ["idle", "landed"] as const;
@@ -31,6 +33,8 @@ export type Waited = TaskStatus & { id: string; name: string; outcome: WaitOutco
 export type WaitOptions = {
   until: WaitGoal;
   any?: boolean;
+  /** The ids of attempts of which only one is to land. Each list gives one result. */
+  contests?: string[][];
   timeoutMs?: number;
   signal?: AbortSignal;
   onChange?: (task: Waited) => void;
@@ -43,7 +47,7 @@ const HELD_GRACE_MS = 1000;
 export async function waitForTasks(
   repo: Repo,
   ids: string[],
-  { until, any, timeoutMs, signal, onChange }: WaitOptions,
+  { until, any, contests = [], timeoutMs, signal, onChange }: WaitOptions,
 ): Promise<Waited[]> {
   const ended = AbortSignal.any(
     [signal ?? [], timeoutMs === undefined ? [] : AbortSignal.timeout(Math.min(timeoutMs, 2 ** 31 - 1))].flat(),
@@ -59,7 +63,10 @@ export async function waitForTasks(
     if (waited.status !== seen.get(id)?.status || waited.reason !== seen.get(id)?.reason) onChange?.(waited);
     seen.set(id, waited);
   };
-  const results = (): Waited[] => ids.flatMap((id) => seen.get(id) ?? []);
+  const results = (): Waited[] =>
+    [...Map.groupBy(ids, (id) => contests.find((rivals) => rivals.includes(id)) ?? id).values()].flatMap(
+      (same) => leaderOf(same.flatMap((id) => seen.get(id) ?? [])) ?? [],
+    );
   for await (const events of followEvents("now", { repo: repo.root }, { signal: ended, glanceMs: GLANCE_MS })) {
     const concerned = ids.filter(
       (id) => seen.get(id)?.outcome !== "reached" && (events.length === 0 || events.some(({ task }) => task === id)),
@@ -74,6 +81,18 @@ export async function waitForTasks(
   return results();
 }
 
+/** The attempt that speaks for all. One that is stuck is no news while another may yet land. */
+function leaderOf(rivals: Waited[]): Waited | undefined {
+  if (rivals.length < 2) return rivals[0];
+  // A rival that made the same change reads as landed too.
+  const landed = rivals.find((rival) => standingLandings(rival).length > 0);
+  const stored = rivals.flatMap(({ id }) => storedTask(id) ?? []);
+  if (landed) return stored.some(isOutdone) && liveDaemon() ? { ...landed, outcome: "pending" } : landed;
+  const running = rivals.filter(({ id }) => !stored.some((task) => task.id === id && isStopped(task)));
+  const first = (outcome: WaitOutcome): Waited | undefined => rivals.find((rival) => rival.outcome === outcome);
+  return running.find(({ status }) => status === "waiting") ?? first("pending") ?? first("needs-person") ?? rivals[0];
+}
+
 /** What the tasks come to together. Pure. */
 export function outcomeOf(tasks: Pick<Waited, "outcome">[], any = false): WaitOutcome {
   const outcomes = tasks.map(({ outcome }) => outcome);
@@ -86,6 +105,14 @@ export function taskToWaitFor(repo: Repo, name: string): StoredTask {
   return findTask(repo, name) ?? storedTaskNamed(repo.root, normalizeName(name)) ?? requireTask(repo, name);
 }
 
+/** The attempts that share this name, if no live task has it; else just the task. */
+export function tasksToWaitFor(repo: Repo, name: string): StoredTask[] {
+  const attempts = findTask(repo, name) ? [] : attemptsNamed(repo.root, normalizeName(name));
+  const namesake = storedTaskNamed(repo.root, normalizeName(name));
+  const isLater = namesake && !attempts.some(isOpen) && (namesake.createdAt ?? "9") > (attempts[0]?.createdAt ?? "");
+  return attempts.length > 0 && !isLater ? attempts : [taskToWaitFor(repo, name)];
+}
+
 async function lookAt(repo: Repo, id: string, until: WaitGoal): Promise<Waited> {
   // In this order, a worktree that is half made when it is read is told by its note or by a later event.
   const cursor = latestCursor();
@@ -95,23 +122,14 @@ async function lookAt(repo: Repo, id: string, until: WaitGoal): Promise<Waited> 
   if (!stored) throw failed("no-task", "A task that was waited for is no longer planned.", "See: wt task list");
   const result = (status: TaskStatus, outcome: WaitOutcome): Waited => ({ id, name: stored.name, ...status, outcome });
   if (isArriving) return result(BEING_MADE, "pending");
-  const quick = task ? statusWithoutGit(task, null) : absentStatus(repo, stored);
+  const quick = task ? statusWithoutGit(task, null) : await absentStatus(repo, stored);
   if (quick.status === "waiting") return result(quick, "needs-person");
   if (quick.status === "working" || quick.status === "reviewing") return result(quick, "pending");
   if (quick.status === "planned") {
     const isComing = isPiloted(stored) || jobsOfTask(stored).some(isActive);
     return result(quick, stored.verdict ? "failed" : isComing || until === "landed" ? "pending" : "reached");
   }
-  if (!task) {
-    const landed = finalLanding(repo, stored);
-    if (until === "idle" || (landed && (await isStillLanded(repo, landed)))) return result(quick, "reached");
-    return result(
-      landed
-        ? { ...quick, status: "idle", reason: `it landed, but ${landed.base} no longer holds its changes` }
-        : quick,
-      "failed",
-    );
-  }
+  if (!task) return result(quick, until === "idle" || quick.status === "landed" ? "reached" : "failed");
   if (isTurnDue(task)) return result(quick, "pending");
 
   const status = statusOf(await judgeState(await readStateWith(task, readRefs(repo))));

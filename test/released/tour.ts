@@ -31,6 +31,9 @@ async function local(lab: Lab) {
   await repo.wt("exec", "open", "--json", "--", "true");
   await run(repo, "wait open", "review rival -a audit");
   await run(repo, "land stale open", "restore removed", "restore landed --purge", "prune --dry-run");
+  await run(repo, "new try -a none --attempts 2 --no-workspace --verify true");
+  await repo.at(".worktrees/try-1").commit({ "try.txt": "" });
+  await run(repo, "compare try --diff", "compare try", "land try-1", "unland try-1");
   await run(repo, "new row -a none", "attach row", "set row --allow src --forbid lib --verify true", "team propose");
   await run(repo, "team up --no-watch --agent-command sh --coordinator-command sh", "team close --dry-run");
   await sendHook(repo, "codex", "UserPromptSubmit");

@@ -9,13 +9,12 @@ import { printable } from "../../platform/text.ts";
 import { normalizeName } from "../../tasks/name.ts";
 import { checkedCommands, requireNoLoosening, requirePerson } from "../../tasks/rules.ts";
 import { listTasks, taskAround } from "../../tasks/task.ts";
+import { requireOneChoice } from "../../workflow/unasked.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
-import { renderChecklist } from "../kit/gate.ts";
+import { renderChecklist, renderFailures } from "../kit/gate.ts";
 import { log, paint, print, printJson } from "../kit/output.ts";
 import { askTrust, remark, targetRepo } from "../kit/target.ts";
-
-const OUTPUT_LINES = 15;
 
 export default command({
   description: "Merge tasks into their base through the gate, one after another",
@@ -49,7 +48,7 @@ export default command({
       description: "End a task's idle agent once it has landed, so that the task can be removed",
     },
     "dismiss-review": { type: "boolean", description: "Land it although a review asked for changes, or failed" },
-    keep: { type: "boolean", description: "Do not remove a task once it has landed" },
+    keep: { type: "boolean", description: "Do not remove a task, or its rivals, once it has landed" },
     repo: repoFlag,
     json: jsonFlag,
   },
@@ -68,6 +67,7 @@ export default command({
       throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
 
     const names = args.all ? await landableNames(repo) : named;
+    if (!args.all) requireOneChoice(listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name)));
     for (const task of listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name))) {
       if (args.verify.length > 0) requireNoLoosening(task, { ...task, verify: args.verify });
       if (args["dismiss-review"]) requirePerson(task, "dismiss its own review");
@@ -77,6 +77,7 @@ export default command({
       settings: { ...settings, method: args.method ?? settings.method },
       dryRun: args["dry-run"],
       keep: args.keep,
+      unnamed: args.all,
       fix: args.fix,
       close: args.close || undefined,
       dismissReview: args["dismiss-review"],
@@ -127,8 +128,5 @@ function render(report: LandingReport): string {
 }
 
 function obstacles({ name, gate, checks }: LandingReport): string[] {
-  const outputs = checks
-    .filter(({ state, commit, output }) => state === "failed" && commit === gate?.head && output !== "")
-    .flatMap(({ output }) => printable(output).split("\n").slice(-OUTPUT_LINES));
-  return [renderChecklist(gate ? causesIn(gate) : [], name), ...outputs.map((line) => `    | ${line}`)];
+  return [renderChecklist(gate ? causesIn(gate) : [], name), ...renderFailures(checks, gate?.head)];
 }

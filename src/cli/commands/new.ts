@@ -1,11 +1,14 @@
 import type { NewTask } from "../../daemon/engage.ts";
+import { groupOf } from "../../model/groups.ts";
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
+import { createAttempts, type PlannedAttempt, planAttempts } from "../../tasks/create/attempts.ts";
 import { type Created, createTask } from "../../tasks/create/create.ts";
 import { focusRow, openRow } from "../../tasks/row.ts";
 import { checkedCommands } from "../../tasks/rules.ts";
 import { checkedScope } from "../../tasks/scope.ts";
+import { TASK_AGENTS } from "../../tasks/settings.ts";
 import { readLine } from "../../workflow/status/listing.ts";
 import { agentFlags, briefFrom } from "../kit/agent-flags.ts";
 import type { Parsed } from "../kit/arguments.ts";
@@ -18,6 +21,17 @@ import { askTrust, remark, showProgress, targetRepo } from "../kit/target.ts";
 export const newArguments = {
   name: { type: "positional", description: "The task's name (default: from the brief)" },
   ...agentFlags,
+  agent: {
+    ...agentFlags.agent,
+    commas: true,
+    description: "The agent (default: $WT_AGENT, else claude). Several, joined by commas, each make an attempt",
+  },
+  attempts: {
+    type: "integer",
+    min: 1,
+    valueHint: "count",
+    description: "Make this many rival attempts with each agent",
+  },
   base: {
     type: "string",
     alias: "b",
@@ -44,29 +58,75 @@ export const newArguments = {
 
 export default command({
   description: "Make a task: a worktree, a branch, and a row with its agent at work",
-  examples: ['wt new fix-login -p "The login form drops the redirect"', "wt new --pr 42 -a codex --attach"],
+  examples: [
+    'wt new fix-login -p "The login form drops the redirect"',
+    "wt new --pr 42 -a codex --attach",
+    'wt new tax -p "Add tax" -a claude,codex',
+  ],
   args: newArguments,
   async run(args) {
-    const request = requestFrom(args);
+    const [request, attempts] = [requestFrom(args), attemptsFrom(args)];
     const repo = await targetRepo(args);
     const wanted = { ...request, cwd: process.cwd(), askTrust, onProgress: showProgress };
     const unattended = args.land || args.issue !== undefined ? await import("../../daemon/engage.ts") : null;
-    const created = await createTask(repo, (await unattended?.completeRequest(repo, wanted)) ?? wanted);
-    const { task, copied, setup } = created;
-    if (copied.length > 0) log.info(`Copied ${listSome(copied, 10)}`);
-    remark(created.remarks);
-    const { row, remarks } = args["no-workspace"] ? { row: null, remarks: [] } : await openRow(task);
-    remark(remarks);
-    if (args.land && args["no-workspace"] && task.agent !== "none")
-      log.info(`With no row, nothing starts its agent. Run: wt run ${task.name}`);
-    if (args.land) remark((await unattended?.engageDaemon(repo, task.agent)) ?? []);
-    if (args.json)
-      printJson({ ...(await readLine(task)), model: task.model, row, copied, setup, spare: created.spare });
-    else print(describe(created));
-    if (row && args.attach && isInteractive()) await focusRow(row);
-    else if (row && !args.json) log.info(`Its ${row.kind} row is open. Go there with: wt attach ${task.name}`);
+
+    const complete = (await unattended?.completeRequest(repo, wanted)) ?? wanted;
+    const all = attempts ? await createAttempts(repo, complete, attempts) : [await createTask(repo, complete)];
+    const copied = new Set(all.flatMap((created) => created.copied));
+    if (copied.size > 0) log.info(`Copied ${listSome([...copied], 10)}`);
+    const remarks = all.flatMap((created) => created.remarks);
+    const opened = [];
+    for (const created of all) {
+      const { task } = created;
+      const { row, remarks: ofRow } = args["no-workspace"] ? { row: null, remarks: [] } : await openRow(task);
+      opened.push({ ...created, row });
+      remarks.push(...ofRow);
+      if (args.land && args["no-workspace"] && task.agent !== "none")
+        log.info(`With no row, nothing starts its agent. Run: wt run ${task.name}`);
+    }
+    for (const { task } of args.land ? all : [])
+      remarks.push(...((await unattended?.engageDaemon(repo, task.agent)) ?? []));
+    remark([...new Set(remarks)]);
+    if (args.json) {
+      const lines = await Promise.all(
+        opened.map(async ({ task, row, copied, setup, spare }) => ({
+          ...(await readLine(task)),
+          model: task.model,
+          row,
+          copied,
+          setup, spare })),
+      );
+      printJson(attempts ? lines : lines[0]);
+    } else print(all.map(describe).join("\n"));
+    const [first] = opened;
+    if (first?.row && args.attach && isInteractive()) return await focusRow(first.row);
+    if (args.json || !first) return;
+    const { task, row } = first;
+    if (row)
+      log.info(
+        `${attempts ? `Each has a ${row.kind} row` : `Its ${row.kind} row is open`}. Go there with: wt attach ${task.name}`,
+      );
+    const shared = groupOf(task, "attempts")?.name;
+    if (shared && args.land) log.info(`The best that passes will land. Follow with: wt wait ${shared} --until landed`);
+    else if (shared) log.info(`When they have finished: wt compare ${shared}`);
+
   },
 });
+
+/** Null for one ordinary task. */
+export function attemptsFrom(args: Parsed<typeof newArguments>): PlannedAttempt[] | null {
+  const agents = agentsFrom(args);
+  const plan = planAttempts(agents, args.attempts ?? 1);
+  if (plan && (args.branch !== undefined || args.pr !== undefined))
+    throw usage("conflict", "Attempts cannot share one branch.", "Start them from it with --base <branch>.");
+  if (args.model !== undefined && new Set(agents).size > 1)
+    throw usage("conflict", "--model names a model of one agent.", "Leave it out, or try one agent with --attempts.");
+  return plan;
+}
+
+function agentsFrom({ agent }: Parsed<typeof newArguments>): PlannedAttempt["agent"][] {
+  return agent?.split(",").map((name) => TASK_AGENTS.find((known) => known === name)) ?? [undefined];
+}
 
 export function requestFrom(args: Parsed<typeof newArguments>): NewTask {
   if (args.review.length > 0 && !args.land)
@@ -82,7 +142,7 @@ export function requestFrom(args: Parsed<typeof newArguments>): NewTask {
   return {
     name: args.name,
     brief: briefFrom(args),
-    agent: args.agent,
+    agent: agentsFrom(args)[0],
     model: args.model,
     base: args.base,
     existingBranch: args.branch,

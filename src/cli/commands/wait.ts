@@ -1,7 +1,7 @@
 import { usage } from "../../platform/errors.ts";
 import { isOwnAgent } from "../../tasks/rules.ts";
 import { listTasks } from "../../tasks/task.ts";
-import { taskToWaitFor, WAIT_GOALS } from "../../workflow/wait.ts";
+import { tasksToWaitFor, WAIT_GOALS } from "../../workflow/wait.ts";
 import { durationFrom } from "../jobs/flags.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
@@ -18,7 +18,7 @@ export default command({
       type: "positional",
       multiple: true,
       complete: "task",
-      description: "The tasks (default: the one you are in)",
+      description: "The tasks, or the name that attempts share (default: the task you are in)",
     },
     until: { type: "string", options: WAIT_GOALS, default: "idle", description: "What to wait for" },
     any: { type: "boolean", description: "One of them is enough" },
@@ -29,8 +29,10 @@ export default command({
   async run(args) {
     const timeoutMs = args.timeout === undefined ? undefined : durationFrom("--timeout", args.timeout);
     const repo = await targetRepo(args);
-    const tasks =
-      args.names.length > 0 ? args.names.map((name) => taskToWaitFor(repo, name)) : [await targetTask(args)];
+    const named =
+      args.names.length > 0 ? args.names.map((name) => tasksToWaitFor(repo, name)) : [[await targetTask(args)]];
+    const tasks = named.flat();
+    const contests = args.until === "landed" ? named.map((rivals) => rivals.map(({ id }) => id)) : [];
     const own = listTasks(repo).find((task) => tasks.some(({ id }) => id === task.id) && isOwnAgent(task));
     if (own)
       throw usage(
@@ -38,6 +40,6 @@ export default command({
         `The agent of "${own.name}" would wait for its own turn to end.`,
         "End the turn instead.",
       );
-    return awaitTasks(repo, [...new Set(tasks.map(({ id }) => id))], { ...args, timeoutMs });
+    return awaitTasks(repo, [...new Set(tasks.map(({ id }) => id))], { ...args, contests, timeoutMs });
   },
 });

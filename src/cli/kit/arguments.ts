@@ -3,14 +3,23 @@ import { usage } from "../../platform/errors.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 
 /** What shell completion offers for a value. */
-export type Completion = "task" | "kept" | "repo" | "agent" | "host" | "file";
+export type Completion = "task" | "kept" | "landed" | "attempts" | "repo" | "agent" | "host" | "file";
 
 type Common = { description: string; required?: boolean; valueHint?: string; complete?: Completion };
 export type ArgumentSpec =
+
   /** Optional unless `required`. With `multiple` it takes all the words that remain; with `afterDashes`, just those after `--`. */
   | (Common & { type: "positional"; multiple?: boolean; options?: readonly string[]; afterDashes?: boolean })
-  /** With `multiple` it may repeat; otherwise the last value wins. */
-  | (Common & { type: "string"; alias?: string; multiple?: boolean; default?: string; options?: readonly string[] })
+  /** With `multiple` it may repeat; otherwise the last value wins. With `commas` that may join several options. */
+  | (Common & {
+      type: "string";
+      alias?: string;
+      multiple?: boolean;
+      commas?: true;
+      default?: string;
+      options?: readonly string[];
+    })
+
   | (Common & { type: "integer"; alias?: string; default?: number; min?: number })
   /** Also written `--flag=false`. */
   | (Common & { type: "boolean"; alias?: string; default?: boolean });
@@ -18,9 +27,11 @@ export type ArgumentSpecs = Record<string, ArgumentSpec>;
 
 type Value<Spec> = Spec extends { type: "integer" }
   ? number
-  : Spec extends { options: readonly (infer Option)[] }
-    ? Option
-    : string;
+  : Spec extends { commas: true }
+    ? string
+    : Spec extends { options: readonly (infer Option)[] }
+      ? Option
+      : string;
 export type Parsed<Specs extends ArgumentSpecs> = {
   [Name in keyof Specs]: Specs[Name] extends { type: "boolean" }
     ? boolean
@@ -130,6 +141,8 @@ function convert(spec: ArgumentSpec, text: string, label: string, help: string):
     const min = spec.min ?? 0;
     return /^\d{1,15}$/.test(text) && Number(text) >= min ? Number(text) : reject(`a whole number from ${min}`);
   }
-  if (!spec.options || spec.options.includes(text)) return text;
-  return reject(`one of ${spec.options.join(", ")}`, didYouMean(text, spec.options, help));
+  const { options } = spec;
+  const wrong = ("commas" in spec ? text.split(",") : [text]).find((part) => options && !options.includes(part));
+  if (!options || wrong === undefined) return text;
+  return reject(`one of ${options.join(", ")}`, didYouMean(wrong, options, help));
 }

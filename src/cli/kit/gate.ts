@@ -1,3 +1,4 @@
+import type { Check } from "../../landing/gate/facts.ts";
 import { adviceOn, type GateItem } from "../../landing/gate/gate.ts";
 import { printable } from "../../platform/text.ts";
 import { paint, type Style } from "./output.ts";
@@ -8,6 +9,8 @@ const MARKS: Record<GateItem["state"], [Style, string]> = {
   blocked: ["red", "✗"],
 };
 
+const OUTPUT_LINES = 15;
+
 /** One indented line for each item, with what to do about those that have not passed. */
 export function renderChecklist(items: GateItem[], task: string): string {
   const lines = items.map((item) => {
@@ -17,4 +20,12 @@ export function renderChecklist(items: GateItem[], task: string): string {
     return `  ${paint(...MARKS[state])} ${printable(detail)}${advice}`;
   });
   return lines.join("\n");
+}
+
+/** The last lines of each check that failed for this head. */
+export function renderFailures(checks: Check[], head: string | undefined): string[] {
+  return checks
+    .filter(({ state, commit, output }) => state === "failed" && commit === head && output !== "")
+    .flatMap(({ output }) => printable(output).split("\n").slice(-OUTPUT_LINES))
+    .map((line) => `    | ${line}`);
 }

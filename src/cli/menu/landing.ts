@@ -4,5 +4,7 @@ export const landing: Menu = {
   conflicts: () => import("../commands/conflicts.ts"),
   review: () => import("../commands/review.ts"),
   wait: () => import("../commands/wait.ts"),
+  compare: () => import("../commands/compare.ts"),
   land: () => import("../commands/land.ts"),
+  unland: () => import("../commands/unland.ts"),
 };

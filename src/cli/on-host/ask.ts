@@ -27,6 +27,6 @@ export function describeOnHost(host: string, { name, repo }: { name: string; rep
 }
 
 /** The same arguments, with a brief that is in a file here given as text. */
-export function withBriefRead<Arguments extends Parsed<typeof agentFlags>>(args: Arguments): Arguments {
+export function withBriefRead<Arguments extends Omit<Parsed<typeof agentFlags>, "agent">>(args: Arguments): Arguments {
   return { ...args, prompt: briefFrom(args), "prompt-file": undefined };
 }

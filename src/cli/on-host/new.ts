@@ -3,7 +3,7 @@ import { WtError } from "../../platform/errors.ts";
 import { listSome } from "../../platform/text.ts";
 import { openRequest } from "../../remote/create/receipts.ts";
 import { openHostRow } from "../../remote/host-row.ts";
-import { newArguments, requestFrom } from "../commands/new.ts";
+import { attemptsFrom, newArguments, requestFrom } from "../commands/new.ts";
 import { type Command, command } from "../kit/command.ts";
 import { answer, log } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
@@ -21,6 +21,8 @@ const Created = v.looseObject({
   copied: v.array(v.string()),
 });
 
+const Answer = v.union([Created, v.array(Created)]);
+
 export default (host: string): Command =>
   command({
     description: "Make a task on the host, and a row here that shows it",
@@ -31,22 +33,31 @@ export default (host: string): Command =>
       const args = withBriefRead(given);
       // A slip in the arguments is found before connecting.
       requestFrom(args);
+      const attempts = attemptsFrom(args);
       const created = await create(host, formatArguments(newArguments, { ...args, json: false, attach: false }));
-      const { name, repo, path, branch, copied } = created;
-      const target = { kind: "task", repo, name } as const;
-      const { row, remarks } = args["no-workspace"] ? { row: null, remarks: [] } : await openHostRow(host, target);
-      if (copied.length > 0) log.info(`Copied ${listSome(copied, 10)}`);
-      remark(remarks);
-      answer(args.json, { ...created, host, row }, () => `Created ${name} in ${host}:${path}, on ${branch}`);
-      if (args.attach && isInteractive()) return visit(host, target, row);
-      if (!args.json && !args["no-workspace"]) log.info(`Go to it with: wt -H ${host} attach ${name}`);
+      const opened = [];
+      for (const task of [created].flat()) {
+        const target = { kind: "task", repo: task.repo, name: task.name } as const;
+        const { row, remarks } = args["no-workspace"] ? { row: null, remarks: [] } : await openHostRow(host, target);
+        remark(remarks);
+        opened.push({ target, line: { ...task, host, row } });
+      }
+      const lines = opened.map(({ line }) => line);
+      const copied = new Set(lines.flatMap((line) => line.copied));
+      if (copied.size > 0) log.info(`Copied ${listSome([...copied], 10)}`);
+      answer(args.json, attempts ? lines : lines[0], () =>
+        lines.map(({ name, path, branch }) => `Created ${name} in ${host}:${path}, on ${branch}`).join("\n"),
+      );
+      const [first] = opened;
+      if (first && args.attach && isInteractive()) return visit(host, first.target, first.line.row);
+      if (!args.json && !args["no-workspace"]) log.info(`Go to it with: wt -H ${host} attach ${first?.line.name}`);
     },
   });
 
-async function create(host: string, words: string[]): Promise<v.InferOutput<typeof Created>> {
+async function create(host: string, words: string[]): Promise<v.InferOutput<typeof Answer>> {
   const request = openRequest([host, repoToRunIn(words), words]);
   try {
-    const created = await askHost(host, Created, ["remote", "create", `--id=${request.id}`, ...words]);
+    const created = await askHost(host, Answer, ["remote", "create", `--id=${request.id}`, ...words]);
     request.answered();
     return created;
   } catch (error) {

@@ -15,6 +15,19 @@ export async function namesOf(kind: Exclude<Completion, "file">, repo?: string):
       const { listKept } = await import("../../tasks/kept/shelf.ts");
       return [...new Set(listKept(resolveRepo(repo)).map(({ record }) => record.name))].map((word) => ({ word }));
     }
+    case "landed": {
+      const { selectTasks } = await import("../../model/tasks.ts");
+      const clause = "WHERE repo = ? AND id IN (SELECT task_id FROM landings WHERE unlanded_at IS NULL)";
+      return [...new Set(selectTasks(clause, resolveRepo(repo).root).map(({ name }) => name))].map((word) => ({
+        word,
+      }));
+    }
+    case "attempts": {
+      const { openAttempts, otherAttempts } = await import("../../model/attempts.ts");
+      const here = resolveRepo(repo);
+      const rivals = listTasks(here).filter((task) => otherAttempts(task).length > 0);
+      return [...openAttempts(here.root), ...rivals].map(({ name }) => ({ word: name }));
+    }
     case "repo":
       return knownRepos().map((known) => ({ word: repoName(known), description: withTilde(known.root) }));
     case "agent": {

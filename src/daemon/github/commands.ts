@@ -18,6 +18,7 @@ import type { LandRequest } from "../../landing/route.ts";
 import { isAutomatic, landingSettings, requiredReviews } from "../../landing/settings.ts";
 import { failed } from "../../platform/errors.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
+import { afterLanding } from "../../workflow/after-landing.ts";
 import { concludeLanded } from "../../workflow/goals/conclude.ts";
 import { pullTarget } from "../../workflow/pull-target.ts";
 import { describeTitled } from "../../workflow/status/listing.ts";
@@ -120,6 +121,7 @@ async function merge(site: Site, number: number): Promise<string> {
   if (!task) throw failed("no-task", `No task has the branch of #${number}.`, "Merge it on GitHub.");
   const request = landRequest(site);
   const { outcome, gate, commit, base, remarks } = await (await pullRequestRoute(repo)).land(task, request);
+  if (outcome === "landed") remarks.push(...(await afterLanding(repo, task)));
   const startNext = isAutomatic(request.settings, "pull-request");
   for (const remark of [...remarks, ...(await concludeLanded(repo, { startNext }))]) log(remark);
   if (outcome === "landed") return `Merged into ${plain(base)} as ${commit}.`;

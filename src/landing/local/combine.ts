@@ -4,7 +4,7 @@
 import { commitTree, git, gitError, isAncestor, tryGit } from "../../git/git.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { firstLine } from "../../platform/text.ts";
-import { baseToMerge, ownRange } from "../../tasks/status/start.ts";
+import { baseToMerge, logOwnCommits } from "../../tasks/status/start.ts";
 import { type Meeting, rebaseOntoBase } from "../../tasks/take-in.ts";
 import type { Task } from "../../tasks/task.ts";
 import { unmergedFiles } from "../../tasks/update-checkout.ts";
@@ -20,7 +20,7 @@ const SUBJECT_LENGTH = 72;
 export async function combine(site: Site, task: Task, meeting: Meeting, method: Method): Promise<Combined> {
   const { head, base, start } = meeting;
   const run = (...args: string[]): Promise<string> => git(site.path, args, { env: site.env });
-  if (start) await run("reset", "--soft", await baseToMerge(task.repo, base, start));
+  if (start) await run("reset", start.owed ? "--hard" : "--soft", await baseToMerge(task.repo, base, start));
   const stopped = await conflictsOf(site, ["merge", "--ff", "--squash", head]);
   if (stopped) return stopped;
   const [tree, before] = await Promise.all([run("write-tree"), run("rev-parse", `${base}^{tree}`)]);
@@ -60,24 +60,16 @@ async function conflictsOf({ path, env }: Site, args: string[]): Promise<Conflic
 }
 
 /** A lone commit keeps its message. Several are listed under the task's title, and every author is credited. */
-async function commitSquash({ path: site, env }: Site, task: Task, { head, base, start }: Meeting): Promise<void> {
-  const format = "--format=%H%x00%an <%ae>%x00%s";
-  const log = await git(site, [
-    "log",
-    "--reverse",
-    "--no-merges",
-    "--no-show-signature",
-    format,
-    ...ownRange(head, base, start),
-    "--",
-  ]);
-  const commits = log.split("\n").map((line) => {
+async function commitSquash({ path: site, env }: Site, task: Task, meeting: Meeting): Promise<void> {
+  const { head, base } = meeting;
+  const log = await logOwnCommits(task.repo, meeting, ["--no-merges", "--format=%H%x00%an <%ae>%x00%s"]);
+  const commits = log.reverse().map((line) => {
     const [id = "", author = "", subject = ""] = line.split("\0");
     return { id, author, subject };
   });
   await git(site, ["update-ref", "--no-deref", "HEAD", base], { env });
   const commit = ["commit", "--quiet", "--allow-empty", "--allow-empty-message", "--cleanup=whitespace"];
-  if (commits.length === 1) {
+  if (commits.length <= 1) {
     await git(site, [...commit, `--reuse-message=${commits[0]?.id || head}`], { env });
     return;
   }

@@ -2,6 +2,8 @@
 
 import * as v from "valibot";
 import type { Repo } from "../../git/repo.ts";
+import { areRivals } from "../../model/attempts.ts";
+import { groupOf } from "../../model/groups.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
 import { writeAtomic } from "../../platform/files.ts";
@@ -10,6 +12,7 @@ import { acquireLock } from "../../platform/lock.ts";
 import { findProgram, findUserProgram } from "../../platform/process.ts";
 import { validate } from "../../platform/validate.ts";
 import { rowSettings } from "../../rows/settings.ts";
+import { createAttempts, type PlannedAttempt } from "../../tasks/create/attempts.ts";
 import { type CreateRequest, createTask } from "../../tasks/create/create.ts";
 import { type Prepared, runSetup } from "../../tasks/create/prepare.ts";
 import { normalizeName } from "../../tasks/name.ts";
@@ -44,27 +47,39 @@ export async function createOnce(
   id: string,
   repo: Repo,
   request: CreateRequest,
-): Promise<Prepared & { copied: string[] }> {
+  attempts: PlannedAttempt[] | null,
+): Promise<(Prepared & { copied: string[] })[]> {
   const path = receiptPath(`received-${id}`);
   using _lock = await acquireLock(`${path}.lock`, LONGEST_WAIT_MS);
   const receipt = validate(Receipt, readJsonc(path), path);
-  const earlier = receipt && (await madeSince(receipt.since, repo, request));
-  const since = earlier ? receipt.since : new Date().toISOString();
-  if (!earlier) writeAtomic(path, JSON.stringify({ since }));
-  const made = earlier ? { ...(await finish(earlier, receipt.setup)), copied: [] } : await createTask(repo, request);
-  writeAtomic(path, JSON.stringify({ since, setup: made.setup }));
+  const earlier = receipt ? await madeSince(receipt.since, repo, request, attempts !== null) : [];
+  const since = receipt && earlier.length > 0 ? receipt.since : new Date().toISOString();
+  const made: (Prepared & { copied: string[] })[] = [];
+  for (const task of earlier) made.push({ ...(await finish(task, receipt?.setup)), copied: [] });
+  if (earlier.length === 0) {
+    writeAtomic(path, JSON.stringify({ since }));
+    made.push(...(attempts ? await createAttempts(repo, request, attempts) : [await createTask(repo, request)]));
+  }
+  writeAtomic(path, JSON.stringify({ since, setup: (made.find(({ setup }) => setup !== "ran") ?? made[0])?.setup }));
   return made;
 }
 
 /** The receipt cannot hold the name: a derived one is known only when the task exists. */
-async function madeSince(since: string, repo: Repo, { name, brief = "" }: CreateRequest): Promise<Task | undefined> {
+async function madeSince(
+  since: string,
+  repo: Repo,
+  { name, brief = "" }: CreateRequest,
+  areAttempts: boolean,
+): Promise<Task[]> {
   await recoverRepo(repo);
-  return listTasks(repo).find(
-    (task) =>
-      (task.createdAt ?? "") >= since &&
-      (name === undefined || task.name === normalizeName(name)) &&
-      briefOf(task) === brief,
-  );
+  const tasks = listTasks(repo);
+  const found = tasks.find((task) => {
+    const called = areAttempts ? groupOf(task, "attempts")?.name : task.name;
+    const isNamed = name === undefined ? called !== undefined : called === normalizeName(name);
+    return (task.createdAt ?? "") >= since && isNamed && briefOf(task) === brief;
+  });
+  const all = tasks.filter((task) => task === found || (found && areRivals(task, found)));
+  return all.sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
 }
 
 /** A set-up script that was writing to the lost connection has failed for that alone, so it runs again. */

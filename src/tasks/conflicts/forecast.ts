@@ -7,6 +7,7 @@ import { defaultBranch, readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { openScratch, type Scratch } from "../../git/snapshot.ts";
 import { type CommitPair, trialMerge, trialMerges } from "../../git/trial-merge.ts";
+import { areRivals } from "../../model/attempts.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { baseBranch } from "../base.ts";
 import { baseToMerge } from "../status/start.ts";
@@ -51,8 +52,16 @@ async function forecast(repo: Repo, { states, refs, canMerge, only }: Inputs): P
   );
   const { sides, base } = await againstBases(repo, scratch, read, canMerge);
 
+  const tasks = new Map(states.map(({ task }) => [task.name, task]));
+  // Only one of several attempts will land, so they never meet.
+  const compete = (...pair: Side[]): boolean => {
+    const [a, b] = pair.map(({ name }) => tasks.get(name));
+    return !!a && !!b && areRivals(a, b);
+  };
   const meet = (a: Side, b: Side): boolean =>
-    targets.get(a.name) === targets.get(b.name) && (only === undefined || only === a.name || only === b.name);
+    !compete(a, b) &&
+    targets.get(a.name) === targets.get(b.name) &&
+    (only === undefined || only === a.name || only === b.name);
   const suspects = sides.flatMap((a, index) =>
     sides.slice(index + 1).flatMap((b) => (meet(a, b) && canCollide(a.footprint, b.footprint) ? [{ a, b }] : [])),
   );

@@ -42,7 +42,10 @@ import { undoCreate } from "./undo.ts";
 export type CreateRequest = StartRequest &
   SetupOptions &
   Partial<
-    Pick<TaskDetails, "agent" | "model" | "scope" | "verify" | "autopilot" | "reviewers" | "issue" | "member">
+    Pick<
+      TaskDetails,
+      "agent" | "model" | "scope" | "verify" | "autopilot" | "reviewers" | "issue" | "member" | "reverts"
+    >
   > & {
     /** By default it comes from the branch, the pull request or the brief. */
     name?: string;
@@ -90,8 +93,12 @@ export async function createTasks(wanted: Wanted[], group?: NewGroup): Promise<C
   const drafts: Draft[] = [];
   // Every command takes its locks in the same order.
   const keyOf = ({ repo, request }: Wanted): string => `${repo.root}\0${request.name}`;
-  for (const one of wanted.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)))
-    drafts[wanted.indexOf(one)] = await draftTask(one, locks, group !== undefined);
+  for (const one of wanted.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
+    // Attempts start from one commit, even if their base moves meanwhile.
+    const startAt = group?.kind === "attempts" ? drafts.find(Boolean)?.start.commit : undefined;
+    const request = startAt ? { ...one.request, startAt, fetch: false } : one.request;
+    drafts[wanted.indexOf(one)] = await draftTask({ ...one, request }, locks, group !== undefined);
+  }
 
   const made: Made[] = [];
   try {
@@ -264,6 +271,7 @@ function newDetails(repo: Repo, start: StartPoint, request: CreateRequest, plan:
     reviewers: request.reviewers ?? plan.reviewers,
     issue: request.issue ?? null,
     member: request.member ?? false,
+    reverts: request.reverts ?? null,
     createdAt: new Date().toISOString(),
   };
 }

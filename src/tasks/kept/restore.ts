@@ -93,6 +93,13 @@ export async function* restoreTasks(
   for (const typed of wanted.values()) yield await restoreTask(repo, typed, newName, options);
 }
 
+/** The kept work of the task with this id, if there is any. Throws if it could not come back under its own name. */
+export async function restorableWork(repo: Repo, task: string): Promise<Kept | undefined> {
+  const kept = listKept(repo).find(({ record }) => record.id === task);
+  if (kept) await planRestore(repo, kept, kept.record.name, kept.id);
+  return kept;
+}
+
 /** Throws if anything is in the way. `nameOrId` is for the advice. */
 async function planRestore(repo: Repo, kept: Kept, name: string, nameOrId: string): Promise<PendingRestore> {
   const { id, record } = kept;

@@ -2,6 +2,7 @@ import { readEdits } from "../../git/effect.ts";
 import { git, mergeBase } from "../../git/git.ts";
 import { unlessUnfetched } from "../../git/partial.ts";
 import { stateIsWritable, store } from "../../platform/store/store.ts";
+import type { Tip } from "../base.ts";
 import { isHeld } from "./proof.ts";
 import { type Divergence, readDivergence, type Sides, type Start } from "./start.ts";
 
@@ -45,6 +46,18 @@ export function knownConflicts(tip: string, base: string, start: Start | null): 
 export function rememberConflicts(tip: string, base: string, start: Start | null, paths: string[]): void {
   const values = [JSON.stringify(paths), tip, base, JSON.stringify(start)];
   cache(() => store().run("UPDATE comparisons SET conflicts = ? WHERE tip = ? AND base = ? AND start = ?", values));
+}
+
+/** Whether these tips hold a landed commit's changes. `prove` is asked once for as long as none of them moves. */
+export async function rememberedProof(commit: string, tips: Tip[], prove: () => Promise<boolean>): Promise<boolean> {
+  const key: Key = [commit, tips.map((tip) => tip.commit).join(" "), "landing"];
+  const cached = store()
+    .query<Pick<Row, "verdict">, Key>("SELECT verdict FROM comparisons WHERE tip = ? AND base = ? AND context = ?")
+    .get(...key);
+  if (cached) return cached.verdict === "squashed";
+  const holds = await prove();
+  remember(key, { ahead: 0, behind: 0, verdict: holds ? "squashed" : "unmerged", start: null });
+  return holds;
 }
 
 export function forgetComparisons(): void {

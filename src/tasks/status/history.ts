@@ -1,7 +1,8 @@
+import { reversed, treeWith } from "../../git/effect.ts";
 import { git, hasMergeTree, isAncestor, mergeBase, tryGit } from "../../git/git.ts";
 import { openScratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed } from "../../platform/errors.ts";
-import { ownRange } from "./start.ts";
+import { logOwnCommits } from "./start.ts";
 import type { TaskState } from "./status.ts";
 
 export type Commit = { commit: string; subject: string; committed_at: string };
@@ -9,15 +10,8 @@ export type Commit = { commit: string; subject: string; committed_at: string };
 /** The task's own commits, newest first. */
 export async function readCommits({ task, standing: { tip, base, start } }: TaskState, limit = 200): Promise<Commit[]> {
   if (!tip || !base) return [];
-  const args = [
-    "log",
-    `--max-count=${limit}`,
-    "--no-show-signature",
-    "--format=%H %cI %s",
-    ...ownRange(tip.commit, base.commit, start),
-    "--",
-  ];
-  return (await git(task.repo.root, args)).split("\n").flatMap((line) => {
+  const flags = [`--max-count=${limit}`, "--format=%H %cI %s"];
+  return (await logOwnCommits(task.repo, { head: tip.commit, base: base.commit, start }, flags)).flatMap((line) => {
     const [commit, committed_at = "", ...subject] = line.split(" ");
     return commit ? [{ commit, subject: subject.join(" "), committed_at }] : [];
   });
@@ -28,6 +22,7 @@ export async function forkPoint({ task, standing: { tip, base, start } }: TaskSt
   const { root } = task.repo;
   const shared = tip && base && (await mergeBase(root, base.commit, tip.commit));
   if (!start || !shared) return start?.commit ?? shared;
+  if (start.owed) return treeWith(task.repo, start.owed.map(reversed).reverse(), start.commit);
   if (start.why === "reverted" || (await isAncestor(root, shared, start.commit))) return start.commit;
   // It has merged its base since, so neither commit has all that is other people's. Their merged tree does.
   const both = (await hasMergeTree()) && (await tryGit(root, ["merge-tree", "--write-tree", shared, start.commit]));

@@ -3,24 +3,28 @@
 //   landed     A squash or a rebase put the work up to here in the base under other ids. Counted again, it would
 //              conflict with itself, and its deletions would be lost.
 //   dropped    The task took the commits up to here from its base, which has since amended or dropped them.
-//   reverted   The base has the task's commits from here on, and has taken their changes back.
+//   reverted   The base has the task's commits from here on, and has taken their changes back. A task that was
+//              synced past its own landing has no commits left for that work, so it owes what the landing changed.
 //
 // It is worked out from the task's history each time, so a person's own rebase, merge or reset cannot put it out of
 // date, and it is always a commit that the task's branch keeps from `git gc`.
 
-import { effectOf } from "../../git/effect.ts";
-import { commitTree, git, isAncestor, mergeBase } from "../../git/git.ts";
+import { effectOf, reversed, type Span, treeWith } from "../../git/effect.ts";
+import { commitTree, git, hasMergeTree, isAncestor, mergeBase } from "../../git/git.ts";
 import { type ReflogEntry, readReflog } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repo.ts";
-import { SCRATCH_IDENTITY } from "../../git/snapshot.ts";
+import { openScratch, SCRATCH_IDENTITY } from "../../git/snapshot.ts";
+import { failed } from "../../platform/errors.ts";
 import type { Environment } from "../../platform/process.ts";
 import { store } from "../../platform/store/store.ts";
 import { counted } from "../../platform/text.ts";
 import type { Tip } from "../base.ts";
 import type { Task } from "../task.ts";
+import { landedSpan } from "./landed-span.ts";
 import { isHeld, isUndone } from "./proof.ts";
 
-export type Start = { commit: string; why: "landed" | "dropped" | "reverted" };
+/** `owed` are its own landings up to `commit` that the base has taken back, oldest first. Each applies cleanly. */
+export type Start = { commit: string; why: "landed" | "dropped" | "reverted"; owed?: Span[] };
 
 /** `others` are the base's other sides, local or remote. */
 export type Sides = { task: Task; tip: string; base: Tip; others: Tip[] };
@@ -43,15 +47,33 @@ export async function readDivergence(sides: Sides): Promise<Divergence & { share
   const commits = lines.filter((line) => line.startsWith("<")).map(parseCommit);
   const behind = lines.filter((line) => line.startsWith(">")).length;
   const landings = store()
-    .query<Landing, [string]>("SELECT task_id AS task, head, base, merged, onto, route FROM landings WHERE repo = ?")
+    .query<Landing, [string]>(
+      "SELECT task_id AS task, head, base, merged, onto, route FROM landings WHERE repo = ? ORDER BY id",
+    )
     .all(repo.root);
   const shared = commits.length === 0 ? [tip] : parentsOutside(commits);
   const heads = await readReflog(repo, task.gitDir, "HEAD");
   const reverted = behind > 0 ? await revertedStart(sides, shared, landings, heads) : null;
-  const start = await laterStart(sides, commits.toReversed(), landings, reverted, heads[0]?.commit);
+  const later = await laterStart(sides, commits.toReversed(), landings, reverted, heads[0]?.commit);
+  const start = behind > 0 && later === reverted ? await withOwed(sides, landings, reverted) : later;
   if (!start) return { ahead: commits.length, behind, start, shared };
-  const ahead = await git(repo.root, ["rev-list", "--count", ...ownRange(tip, base.commit, start), "--"]);
-  return { ahead: Number(ahead), behind, start, shared };
+  const own = await logOwnCommits(repo, { head: tip, base: base.commit, start }, ["--format=%H"]);
+  return { ahead: own.length, behind, start, shared };
+}
+
+/** A line for each of the task's own commits, newest first. The commits of a landing that it owes are among them. */
+export async function logOwnCommits(
+  repo: Repo,
+  { head, base, start }: { head: string; base: string; start: Start | null },
+  flags: string[],
+): Promise<string[]> {
+  const owed = (start?.owed ?? []).toReversed().map(({ from, to }) => [to, `^${from}`]);
+  const logs = await Promise.all(
+    [ownRange(head, base, start), ...owed].map((range) =>
+      git(repo.root, ["log", "--no-show-signature", ...flags, ...range, "--"]),
+    ),
+  );
+  return [...new Set(logs.flatMap((log) => log.split("\n")))].filter(Boolean);
 }
 
 /** The task's own commits, as revisions for `git log`. */
@@ -60,14 +82,28 @@ export function ownRange(tip: string, base: string, start: Start | null): string
 }
 
 /**
- * What to merge with, or rebase from, in place of `base`: the same files, with parents that make git begin at `start`.
- * It is for no branch to keep. `env` may be a scratch.
+ * What to merge with, or rebase from, in place of `base`: the same files and whatever the task owes, with parents that
+ * make git begin at `start`. It is for no branch to keep. `env` may be a scratch.
  */
 export async function baseToMerge(repo: Repo, base: string, start: Start | null, env?: Environment): Promise<string> {
   if (start === null) return base;
   const parents = parentsFor(base, start).flatMap((parent) => ["-p", parent]);
-  const args = ["commit-tree", "--no-gpg-sign", "-m", "Trial", ...parents, `${base}^{tree}`];
+  const args = ["commit-tree", "--no-gpg-sign", "-m", "Trial", ...parents, await treeWithOwed(repo, base, start, env)];
   return await git(repo.root, [...SCRATCH_IDENTITY, ...args], { env });
+}
+
+/** What a rebase puts the task's commits on: the base, and then a commit with whatever the task owes. */
+export async function baseToRebaseOn(repo: Repo, base: string, start: Start | null): Promise<string> {
+  if (!start?.owed) return base;
+  const [subject] = await logOwnCommits(repo, { head: start.commit, base, start }, ["--no-merges", "--format=%s"]);
+  const message = `Reapply "${subject}"`;
+  return commitTree(repo.root, { tree: await treeWithOwed(repo, base, start), parents: [base], message });
+}
+
+async function treeWithOwed(repo: Repo, base: string, { owed = [] }: Start, env?: Environment): Promise<string> {
+  const tree = await treeWith(repo, owed, base, env);
+  if (tree !== null) return tree;
+  throw failed("conflict", "The work that the base took back no longer applies to it.", "Run the command again.");
 }
 
 /** As `baseToMerge`, for a merge that stays on the task's branch. */
@@ -199,7 +235,12 @@ async function revertedStart(
   if (to === null) return null;
   let from = to;
   while (from !== task.fork) {
-    const onto = landings.get(from)?.onto;
+    const landing = landings.get(from);
+    const span = landing && (await landedSpan(repo, { ...landing, commit: landing.merged }));
+    // An earlier landing that still stands is not to be applied again.
+    if (span && from !== to && (await isAncestor(repo.root, span.to, base.commit)))
+      if (!(await isUndone(repo, span, span.to, base.commit))) break;
+    const onto = span?.from;
     const met = onto ? await mergeBase(repo.root, from, onto) : null;
     if (met !== null && met !== from) from = met;
     else if (!made.has(from)) break;
@@ -212,4 +253,27 @@ async function revertedStart(
   }
   const isReverted = from !== to && (await isUndone(repo, { from, to }, to, base.commit));
   return isReverted ? { commit: from, why: "reverted" } : null;
+}
+
+/** Adds the task's last landings, if it has taken them in from the base, and the base has since taken them back. */
+async function withOwed({ task, tip, base }: Sides, all: Landing[], known: Start | null): Promise<Start | null> {
+  const { repo } = task;
+  const landings = all.filter((each) => each.task === task.id).reverse();
+  const commit = landings.length > 0 && (known?.commit ?? (await mergeBase(repo.root, tip, base.commit)));
+  if (!commit) return known;
+  const owed: Span[] = [];
+  for (const landing of landings) {
+    const span = await landedSpan(repo, { ...landing, commit: landing.merged });
+    if (!span || !(await isUndone(repo, span, span.to, base.commit))) break;
+    if ((await isAncestor(repo.root, span.to, commit)) && !(await isUndone(repo, span, span.to, commit)))
+      owed.unshift(span);
+  }
+  if (!owed[0]) return known;
+  using scratch = openScratch(repo);
+  const isClean =
+    (await hasMergeTree()) &&
+    (await treeWith(repo, owed, base.commit, scratch.env)) !== null &&
+    (await treeWith(repo, owed.map(reversed).reverse(), commit, scratch.env)) !== null;
+  // Starting from before the landing makes git's own merge show the conflict.
+  return isClean ? { commit, why: "reverted", owed } : { commit: owed[0].from, why: "reverted" };
 }

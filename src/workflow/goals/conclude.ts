@@ -10,6 +10,7 @@ import { changeTask, isPiloted, selectTasks } from "../../model/tasks.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { isMerged, readStanding } from "../../tasks/status/standing.ts";
 import { taskWithId } from "../../tasks/task.ts";
+import { afterLanding } from "../after-landing.ts";
 import { workOn } from "../work.ts";
 import { runTask } from "./start.ts";
 
@@ -19,6 +20,7 @@ export async function concludeLanded(repo: Repo, { startNext }: { startNext: boo
   for (const stored of tasksUnderWay(repo)) {
     const landed = lastLanding(stored);
     if (!landed || !(await isLastHead(repo, stored, landed))) continue;
+    const others = await afterLanding(repo, stored);
     // The next task starts first, so that a crash in between cannot end the goal.
     const started = startNext ? await startSuccessor(repo, stored) : [];
     changeTask(stored.id, "concluded", "", {
@@ -27,7 +29,7 @@ export async function concludeLanded(repo: Repo, { startNext }: { startNext: boo
       verdict: null,
       autopilot: stored.autopilot && "off",
     });
-    remarks.push(`${stored.name}: merged into ${landed.base} as ${landed.commit.slice(0, 7)}`, ...started);
+    remarks.push(`${stored.name}: merged into ${landed.base} as ${landed.commit.slice(0, 7)}`, ...others, ...started);
   }
   return remarks;
 }

@@ -1,15 +1,17 @@
 // Gathers what `deriveStatus` is told. It runs no check and uses no network.
 
+import type { Refs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { jobsOfTask, selectJobs } from "../../jobs/queue/records.ts";
 import type { Gate, GateItem } from "../../landing/gate/gate.ts";
 import { adviceOn, causesIn } from "../../landing/gate/gate.ts";
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import type { Landed } from "../../landing/landed.ts";
-import { finalLanding, lastLanding } from "../../landing/landed.ts";
+import { finalLanding, isStillLanded, lastLanding } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
+import { isOpen, otherAttempts } from "../../model/attempts.ts";
 import { liveDaemon } from "../../model/daemon.ts";
-import { lastEventAt } from "../../model/events.ts";
+import { lastEventAt, lastMessageOf } from "../../model/events.ts";
 import { groupOf } from "../../model/groups.ts";
 import type { Fact, StatusFacts, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
@@ -27,9 +29,11 @@ import type { TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { taskWithId } from "../../tasks/task.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
+import { awaitsChoice, CHOSEN, winnerOver } from "../attempts/standing.ts";
 import { canBeTold, hasFinished } from "../author.ts";
 import type { GateRules } from "../task-gate.ts";
 import { gateOf, isUnattended, readGateRules } from "../task-gate.ts";
+import { isAsUnlanded, UNLANDED } from "../unasked.ts";
 import { lastImplementNumber } from "../work.ts";
 import { readActivity } from "./activity.ts";
 
@@ -119,7 +123,7 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
 }
 
 /** What the loop made of this very head, if nobody has had a word since. */
-function currentVerdict(task: Task, head: string | undefined): LoopVerdict | null {
+export function currentVerdict(task: Task, head: string | undefined): LoopVerdict | null {
   const { verdict } = task;
   const isCurrent =
     verdict !== null &&
@@ -130,14 +134,20 @@ function currentVerdict(task: Task, head: string | undefined): LoopVerdict | nul
 }
 
 /** For a task that is planned or removed. */
-export function absentStatus(repo: Repo, task: StoredTask): TaskStatus {
+export async function absentStatus(repo: Repo, task: StoredTask, refs?: Refs): Promise<TaskStatus> {
   if (task.phase === "planned") return statusWithoutGit(task, task.verdict?.reason ?? null, null);
   // Its record comes before its worktree.
   const isArriving =
     task.phase === "open" && (pendingNames(repo).includes(task.name) || taskWithId(repo, task.id) !== undefined);
   if (isArriving) return deriveStatus({ ...NO_FACTS, work: [{ text: "its worktree is being made or removed" }] });
   const landed = finalLanding(repo, task);
-  const removed = `its worktree was removed; see wt restore ${task.name}${groupOf(task, "goal") ? ", or start over with wt task run" : ""}`;
+  if (landed && !(await isStillLanded(repo, landed, refs)))
+    return statusWithoutGit(
+      task,
+      `it landed, but ${landed.base} no longer holds its changes; see wt restore ${task.name}`,
+    );
+  const winner = winnerOver(task);
+  const removed = `${winner ? `${winner.name} landed in its place` : "its worktree was removed"}; see wt restore ${task.name}${groupOf(task, "goal") ? ", or start over with wt task run" : ""}`;
   return statusWithoutGit(task, removed, landed && describeLanding(landed));
 }
 
@@ -161,8 +171,9 @@ function landedFact({ state: { task, standing }, begun }: Judged): Fact | null {
   return begun ? { text: `its changes are in ${standing.base?.name}` } : last && describeLanding(last);
 }
 
-function describeLanding({ base, commit }: Landed): Fact {
-  return { text: `into ${base} as ${commit.slice(0, 7)}` };
+function describeLanding({ task, base, commit }: Landed): Fact {
+  const rule = task && lastMessageOf(task, CHOSEN);
+  return { text: `into ${base} as ${commit.slice(0, 7)}${rule ? `, ${rule}` : ""}` };
 }
 
 /** Uncommitted files and whoever is at work are facts of their own. With no commit, only the worktree can be at fault. */
@@ -209,6 +220,11 @@ function readGate(
 function describeReadiness({ state: { task, standing }, rules }: Judged, commits: number): string {
   const head = standing.tip?.commit;
 
+  if (isAsUnlanded(task, head)) return `${UNLANDED}; fix it, then land it again`;
+  const shared = otherAttempts(task).some(isOpen) && groupOf(task, "attempts")?.name;
+  if (shared && awaitsChoice(task)) return "it waits for its rivals, and then the best will land";
+  if (shared && !isPiloted(task))
+    return `${counted(commits, "commit")}; choose among the attempts with wt compare ${shared}`;
   const pull = rules?.route === "pull-request" ? pullOf(task) : null;
   if (pull) return `pull request #${pull.number} is ${pull.seen?.draft ? "a draft" : "open"}`;
   const job = jobsOfTask(task).findLast(({ action }) => action === "implement");

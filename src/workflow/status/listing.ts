@@ -1,5 +1,6 @@
 // Tasks as `wt list`, `wt task list` and `wt status` print them. These fields are a promise.
 
+import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { isActive } from "../../jobs/queue/job.ts";
 import { jobsOfTask } from "../../jobs/queue/records.ts";
@@ -14,6 +15,7 @@ import type { Status, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { Autopilot, StoredTask } from "../../model/tasks.ts";
 import { usageOf } from "../../model/usage.ts";
+import { mapParallel } from "../../platform/parallel.ts";
 import { inSnapshot, store } from "../../platform/store/store.ts";
 import type { Usage } from "../../runtimes/runtime.ts";
 import type { Permission } from "../../sessions/steering/requests.ts";
@@ -128,11 +130,12 @@ export async function describeTitled(repo: Repo, tasks: StoredTask[]): Promise<T
   const named = new Set(
     store().query<unknown, [string]>("SELECT DISTINCT task_id FROM jobs WHERE repo = ?").values(repo.root).flat(),
   );
-  return tasks.map((task) => {
+  const refs = tasks.some(({ phase }) => phase === "removed") ? await readRefs(repo) : undefined;
+  return mapParallel(tasks, async (task): Promise<TitledLine> => {
     const isUntouched = task.phase === "planned" && task.verdict === null && !named.has(task.id);
     const { id, name, position, title, owner, base } = task;
     const live = judged.get(id);
-    const status = live ? statusOf(live) : isUntouched ? NOT_STARTED : absentStatus(repo, task);
+    const status = live ? statusOf(live) : isUntouched ? NOT_STARTED : await absentStatus(repo, task, refs);
     const goal = goals.find((one) => one.id === task.group);
 
     return {

@@ -45,6 +45,15 @@ test("commands pass through with their output and exit code, over one connection
   expect(await lab.json("-H", "vm", "list")).toMatchObject([{ name: "large", dirty: 1 }]);
   expect((await (await lab.repo("blog")).wt("-H", "vm", "list")).stderr).toContain('vm has no repository named "blog"');
 
+  const rivals = await repo.json("-H", "vm", "new", "tax", "--attempts", "2", ...NO_ROW);
+  expect(rivals).toMatchObject([{ name: "tax-1", host: "vm" }, { name: "tax-2" }]);
+  await there.at(".worktrees/tax-2").commit({ "tax.txt": "7" });
+  expect(await repo.json("-H", "vm", "compare", "tax")).toMatchObject([
+    { name: "tax-2", verdict: "ready" },
+    { verdict: "empty" },
+  ]);
+  await there.json("rm", "tax-1", "tax-2", "--force");
+
   expect((await lab.wt("-H", "vm", "show", "large")).stderr).toContain("name one of vm's");
 
   // This slip is found here, when ssh has already started.

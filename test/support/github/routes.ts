@@ -31,7 +31,10 @@ const NewStatus = v.strictObject({
 
 // GitHub takes this without a commit. The stand-in does not, so that no unpinned write passes a test.
 const Update = v.strictObject({ expected_head_sha: Sha }) satisfies v.GenericSchema<Sent<"pulls/update-branch">>;
-const NewBase = v.strictObject({ base: v.string() }) satisfies v.GenericSchema<Sent<"pulls/update">>;
+const PullChange = v.union([
+  v.strictObject({ base: v.string() }),
+  v.strictObject({ state: v.literal("closed") }),
+]) satisfies v.GenericSchema<Sent<"pulls/update">>;
 
 const PAGING = ["page", "per_page"];
 
@@ -43,7 +46,7 @@ export const ROUTES: Route[] = [
   ["PUT", /^pulls\/(\d+)\/merge$/, [], onPull(mergeAtOnce)],
   ["PUT", /^pulls\/(\d+)\/merge-async$/, [], onPull(mergeLater)],
   ["GET", /^pulls\/(\d+)\/merge-async\/([\w-]+)$/, [], showMerge],
-  ["PATCH", /^pulls\/(\d+)$/, [], onPull(changeBase)],
+  ["PATCH", /^pulls\/(\d+)$/, [], onPull(changePull)],
   ["GET", /^issues\/(\d+)\/timeline$/, PAGING, onPull(listTimeline)],
   ["GET", /^$/, [], showRepository],
   ["GET", /^rules\/branches\/([^/]+)$/, PAGING, listRules],
@@ -132,8 +135,13 @@ function updateBranch({ state, body, url }: Call, pull: Pull) {
   return { status: 202, body: { message: "Updating pull request branch.", url: url.href } };
 }
 
-function changeBase({ state, body }: Call, pull: Pull) {
-  const { base } = v.parse(NewBase, body);
+function changePull({ state, body }: Call, pull: Pull) {
+  const change = v.parse(PullChange, body);
+  if ("state" in change) {
+    if (pull.state === "open") state.change(pull, change);
+    return { status: 200, body: shapes.detailedPull(pull, "unknown") };
+  }
+  const { base } = change;
   if (pull.state !== "open") return invalid("Cannot change the base branch of a closed pull request.");
   if (!state.tip(base)) return invalid(`Proposed base branch '${base}' was not found`);
   state.change(pull, { base });

@@ -197,6 +197,7 @@ CREATE TABLE landings (
   merged TEXT NOT NULL,
   route TEXT NOT NULL,
   landed_at TEXT,
+  unlanded_at TEXT,
   UNIQUE (task_id, head)
 );
 CREATE INDEX landings_by_repo ON landings (repo);

@@ -1,0 +1,56 @@
+// What an attempt has changed, and what that took.
+
+import { git } from "../../git/git.ts";
+import type { Repo } from "../../git/repo.ts";
+import { jobsOfTask } from "../../jobs/queue/records.ts";
+import { standingLandings } from "../../landing/landed.ts";
+import type { StoredTask } from "../../model/tasks.ts";
+import { turnsOf } from "../../model/turns.ts";
+import { usageOf } from "../../model/usage.ts";
+import { readDiff } from "../../tasks/status/history.ts";
+import { landedSpan } from "../../tasks/status/landed-span.ts";
+import type { TaskState } from "../../tasks/status/status.ts";
+import type { Measures } from "./rank.ts";
+
+const NUMSTAT = ["--numstat", "--find-renames"];
+
+/** Committed or not. */
+export async function measure(state: TaskState): Promise<Measures> {
+  return measuresOf(state.task, state.standing.merged === "?" ? null : await readDiff(state, NUMSTAT));
+}
+
+/** For one that has landed or was removed. Only a landing still says what it changed. */
+export async function measureFormer(repo: Repo, task: StoredTask): Promise<Measures> {
+  const [landed] = standingLandings(task);
+  const span = landed && (await landedSpan(repo, landed));
+  return measuresOf(
+    task,
+    span ? await git(repo.root, ["diff", "--no-ext-diff", ...NUMSTAT, span.from, span.to, "--"]) : null,
+  );
+}
+
+function measuresOf(task: StoredTask, numstat: string | null): Measures {
+  const spent = { seconds: secondsAtWork(task), usage: usageOf(task) };
+  if (numstat === null) return { files: null, insertions: null, deletions: null, ...spent };
+  // A binary file has dashes in place of its counts.
+  const files = [...numstat.matchAll(/^(\d+|-)\t(\d+|-)\t/gm)];
+  const total = (column: number): number => files.reduce((sum, file) => sum + (Number(file[column]) || 0), 0);
+  return { files: files.length, insertions: total(1), deletions: total(2), ...spent };
+}
+
+/** Its turns and implement jobs, with no moment counted twice. A turn that was cut off has no known end. */
+function secondsAtWork(task: StoredTask): number | null {
+  const now = new Date().toISOString();
+  const spans = [
+    ...turnsOf(task).map(({ started_at, ended_at, outcome }) => [started_at, outcome === null ? now : ended_at]),
+    ...jobsOfTask(task).flatMap((job) =>
+      job.action === "implement" ? [[job.started_at, job.finished_at ?? now]] : [],
+    ),
+  ].flatMap(([from, to]) => (from && to ? { from: Date.parse(from), to: Date.parse(to) } : []));
+  let [total, reached] = [0, 0];
+  for (const { from, to } of spans.sort((a, b) => a.from - b.from)) {
+    total += Math.max(0, to - Math.max(from, reached));
+    reached = Math.max(reached, to);
+  }
+  return spans.length > 0 ? Math.round(total / 1000) : null;
+}

@@ -1,0 +1,143 @@
+import { expect, test } from "bun:test";
+import { hostedRepo } from "../../support/hosted.ts";
+import { say, shellAgent } from "../../support/jobs.ts";
+import { Lab, until } from "../../support/lab.ts";
+import { commit, withAgents } from "../autopilot/fixtures.ts";
+import { filesOn, land } from "./fixtures.ts";
+
+const CHECK = "! grep -s broken tax.txt";
+
+async function attempts(repo, count, ...flags) {
+  const made = await repo.json("new", "tax", "-a", "none", "--attempts", String(count), "--no-workspace", ...flags);
+  return made.map(({ path }) => repo.at(path));
+}
+
+test("attempts are compared best first, judged, and landing one removes the others restorably", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const [broken, long, loose, short] = await attempts(repo, 5, "-p", "Add tax", "--verify", CHECK);
+  await broken.commit({ "tax.txt": "broken\n" });
+  await long.commit({ "tax.txt": "7\n8\n9\n" });
+  loose.write("tax.txt", "loose\n");
+  await short.commit({ "tax.txt": "7\n" });
+  await repo.commit({ "base.txt": "moved on\n" });
+  await repo.json("sync", "tax-4");
+
+  const refs = await repo.git("for-each-ref");
+  expect(await loose.json("compare")).toMatchObject([
+    { rank: 1, name: "tax-4", verdict: "ready", files: 1, insertions: 1, rule: "the smaller change" },
+    { name: "tax-2", verdict: "ready", insertions: 3, checks: [{ state: "passed" }] },
+    { name: "tax-3", verdict: "blocked", reasons: ["uncommitted changes in tax.txt"], checks: [{ state: "passed" }] },
+    { name: "tax-1", verdict: "blocked", checks: [{ state: "failed" }] },
+    { name: "tax-5", verdict: "empty", files: 0 },
+  ]);
+  const { diff } = await repo.json("compare", "tax-4", "tax-3", "--diff");
+  expect(diff.match(/^[-+].*/gm)).toEqual(["--- tax-4/tax.txt", "+++ tax-3/tax.txt", "-7", "+loose"]);
+
+  const findings = ["tax-1: Bold", "tax-2: Complete"];
+  await shellAgent(repo, "critic", `cat >'${lab.file("asked")}'; ${say({ findings })}`);
+  expect(await repo.json("compare", "tax-1", "tax-2", "--judge", "critic")).toMatchObject([
+    { name: "tax-2", judge: { rank: 2, reason: "Complete" } },
+    { name: "tax-1", judge: { rank: 1, reason: "Bold" } },
+  ]);
+  expect(lab.read("asked")).toMatch(/> Add tax.*\+broken.*\+9/s);
+  expect(await repo.wt("compare", "tax-2", "tax-4", "--judge", "critic")).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("tax-4 comes first for the smaller change"),
+    stderr: expect.stringContaining("did not rank each attempt once"),
+  });
+
+  const all = await land(repo, "--all");
+  expect([all.code, all.reports.length]).toEqual([3, 4]);
+  for (const { reasons } of all.reports) expect(reasons).toEqual([expect.stringContaining("choose between")]);
+  expect((await repo.wt("land", "tax-2", "tax-4")).code).toBe(2);
+  expect((await repo.wt("land", "tax")).stderr).toContain("wt compare tax");
+  expect((await repo.wt("new", "tax", "-a", "claude,codex")).stderr).toContain('attempts at "tax" already');
+  expect(await repo.git("for-each-ref")).toBe(refs);
+
+  (await repo.task("other")).write("tax.txt", "other\n");
+  const { pairs } = await repo.json("conflicts");
+  expect(pairs.map(({ a }) => a)).toEqual(["other", "other", "other", "other"]);
+
+  await repo.json("land", "tax-2");
+  expect([repo.read("tax.txt"), (await repo.json("list")).map(({ name }) => name)]).toEqual(["7\n8\n9\n", ["other"]]);
+  await repo.json("restore", "tax-3");
+  await repo.json("land", "tax-2");
+  expect(loose.read("tax.txt")).toBe("loose\n");
+  expect((await repo.json("compare", "tax")).map(({ verdict }) => verdict)).toEqual([
+    "landed",
+    "blocked",
+    "removed",
+    "removed",
+    "removed",
+  ]);
+});
+
+test("with --land the real agents are both waited for, and the best that passes lands", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const { brief } = await withAgents(lab, repo);
+  const slow = `until [ -e '${lab.file("go")}' ]; do sleep 0.1; done; ${commit("tax.txt")}`;
+  const line = `if [ "$WT_NAME" = tax-claude ]; then ${slow}; else echo more >more.txt; ${commit("tax.txt")}; fi`;
+  const made = await repo.json(
+    "new",
+    "tax",
+    "-a",
+    "claude,codex",
+    "-p",
+    brief("tax", [line]),
+    "--verify",
+    CHECK,
+    "--land",
+  );
+  expect(made).toMatchObject([
+    { name: "tax-claude", agent: "claude" },
+    { name: "tax-codex", agent: "codex" },
+  ]);
+
+  await until(
+    "codex to pass",
+    async () => (await repo.wt("daemon", "logs")).stdout.includes("tax-codex: it has passed"),
+    120_000,
+  );
+  expect(await filesOn(repo)).toEqual(["README.md"]);
+  lab.write("go", "");
+  expect(await repo.json("wait", "tax", "--until", "landed", "--timeout", "120s")).toMatchObject([
+    { name: "tax-claude", reason: expect.stringContaining("chosen for the smaller change, from the 2 of 2") },
+  ]);
+  expect([await filesOn(repo), await repo.json("list")]).toEqual([["README.md", "tax.txt"], []]);
+  expect((await lab.run(["tmux", "list-sessions"])).stdout).toBe("");
+  for (const { seconds, usage } of await repo.json("compare", "tax"))
+    expect([seconds, usage.output_tokens]).toEqual([expect.any(Number), expect.any(Number)]);
+}, 300_000);
+
+test("on GitHub its checks decide, and the pull requests of the others are closed", async () => {
+  await using lab = new Lab();
+  const { repo, github } = await hostedRepo(lab);
+  github.onHead = ({ head }) =>
+    github.setCheck(head, "test", github.git("show", `${head}:tax.txt`) === "broken" ? "failure" : "success");
+  const [broken, good] = await attempts(repo, 2);
+  await broken.commit({ "tax.txt": "broken" });
+  await good.commit({ "tax.txt": "7\n8\n" });
+  expect((await repo.wt("compare", "tax")).stderr).toContain("GitHub's checks are left out");
+  expect(github.tip("wt/tax-1")).toBeNull();
+  for (const name of ["tax-1", "tax-2"]) await repo.json("pr", name);
+  expect(await repo.json("compare", "tax")).toMatchObject([
+    { name: "tax-2", verdict: "ready" },
+    { verdict: "blocked" },
+  ]);
+
+  await repo.commit({ "base.txt": "moved on" });
+  await repo.git("push", "-q");
+  lab.defer(() => repo.wt("daemon", "stop"));
+  for (const name of ["tax-1", "tax-2"]) await repo.json("set", name, "--autopilot", "land");
+  await repo.json("daemon", "restart", "--poll", "500ms");
+  expect(await repo.json("wait", "tax", "--until", "landed", "--timeout", "90s")).toMatchObject([
+    { name: "tax-2", reason: expect.stringContaining("the only one of 2 attempts that passed") },
+  ]);
+  expect([github.merges.length, github.pulls.map(({ state }) => state), await repo.json("list")]).toEqual([
+    1,
+    ["closed", "closed"],
+    [],
+  ]);
+}, 120_000);
