@@ -98,7 +98,8 @@ async function buildAndLand(
   const judged = heldBack(facts);
   if (judged.outcome !== "ready") return judged;
   if (attempt.dryRun) {
-    attempt.rehearsed.set(branch, result.commit);
+    // The daemon's next task may land for real, and must not take this one along.
+    if (!attempt.unattended) attempt.rehearsed.set(branch, result.commit);
     return judged;
   }
 
