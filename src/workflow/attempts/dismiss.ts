@@ -37,7 +37,8 @@ export async function dismissRivals(repo: Repo, winner: StoredTask, { keep, cwd 
 
 async function dismiss(rival: Task, cwd: string | undefined): Promise<string[]> {
   const { name } = rival;
-  const kept = (why: string): string[] => [`${why} Remove it later with: wt rm ${name} --force`];
+  const closed: string[] = [];
+ const kept = (why: string): string[] => [...closed, `${why} Remove it later with: wt rm ${name} --force`];
   try {
     const children = listSome(childrenOf(rival).map((child) => child.name));
     if (children) return kept(`Kept its rival "${name}": it is the base of ${children}.`);
@@ -46,8 +47,9 @@ async function dismiss(rival: Task, cwd: string | undefined): Promise<string[]> 
     for (let job = jobsOfTask(rival).findLast(isActive); job; job = jobsOfTask(rival).findLast(isActive))
       await cancelJob(job.id);
     await stopAgent(rival);
+ closed.push(...(await closeItsPull(rival)));
     const { remarks } = await removeTask(rival, { force: true, cwd });
-    return [`Removed its rival ${name} (undo: wt restore ${name}).`, ...remarks, ...(await closeItsPull(rival))];
+    return [`Removed its rival ${name} (undo: wt restore ${name}).`, ...closed, ...remarks];
   } catch (error) {
     return kept(messageOf(error));
   }
