@@ -94,7 +94,9 @@ export default command({
           model: task.model,
           row,
           copied,
-          setup, spare })),
+          setup,
+          spare,
+        })),
       );
       printJson(attempts ? lines : lines[0]);
     } else print(all.map(describe).join("\n"));
@@ -109,7 +111,6 @@ export default command({
     const shared = groupOf(task, "attempts")?.name;
     if (shared && args.land) log.info(`The best that passes will land. Follow with: wt wait ${shared} --until landed`);
     else if (shared) log.info(`When they have finished: wt compare ${shared}`);
-
   },
 });
 

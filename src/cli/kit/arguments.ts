@@ -7,7 +7,6 @@ export type Completion = "task" | "kept" | "landed" | "attempts" | "repo" | "age
 
 type Common = { description: string; required?: boolean; valueHint?: string; complete?: Completion };
 export type ArgumentSpec =
-
   /** Optional unless `required`. With `multiple` it takes all the words that remain; with `afterDashes`, just those after `--`. */
   | (Common & { type: "positional"; multiple?: boolean; options?: readonly string[]; afterDashes?: boolean })
   /** With `multiple` it may repeat; otherwise the last value wins. With `commas` that may join several options. */
@@ -19,7 +18,6 @@ export type ArgumentSpec =
       default?: string;
       options?: readonly string[];
     })
-
   | (Common & { type: "integer"; alias?: string; default?: number; min?: number })
   /** Also written `--flag=false`. */
   | (Common & { type: "boolean"; alias?: string; default?: boolean });

@@ -38,7 +38,7 @@ export async function dismissRivals(repo: Repo, winner: StoredTask, { keep, cwd 
 async function dismiss(rival: Task, cwd: string | undefined): Promise<string[]> {
   const { name } = rival;
   const closed: string[] = [];
- const kept = (why: string): string[] => [...closed, `${why} Remove it later with: wt rm ${name} --force`];
+  const kept = (why: string): string[] => [...closed, `${why} Remove it later with: wt rm ${name} --force`];
   try {
     const children = listSome(childrenOf(rival).map((child) => child.name));
     if (children) return kept(`Kept its rival "${name}": it is the base of ${children}.`);
@@ -47,7 +47,7 @@ async function dismiss(rival: Task, cwd: string | undefined): Promise<string[]> 
     for (let job = jobsOfTask(rival).findLast(isActive); job; job = jobsOfTask(rival).findLast(isActive))
       await cancelJob(job.id);
     await stopAgent(rival);
- closed.push(...(await closeItsPull(rival)));
+    closed.push(...(await closeItsPull(rival)));
     const { remarks } = await removeTask(rival, { force: true, cwd });
     return [`Removed its rival ${name} (undo: wt restore ${name}).`, ...closed, ...remarks];
   } catch (error) {
