@@ -13,6 +13,7 @@ type Script = Exclude<Outcome, unknown[]>;
 
 const MOST_ALIAS_DEPTH = 10;
 const MOST_JUDGED = 500;
+const MOST_PUSHED_WORDS = 5000;
 /** An agent runs the command when its hook times out, so the guard must answer first. */
 const DEADLINE_MS = 8000;
 const ON_ITS_OWN = "Run the git or gh command on its own.";
@@ -35,6 +36,7 @@ export async function judgeLine(line: string, cwd: string): Promise<Verdict> {
 class Judge {
   readonly #parts: PartVerdict[] = [];
   #judged = 0;
+  #pushedWords = 0;
   #complete = true;
   #exact = true;
 
@@ -51,7 +53,7 @@ class Judge {
   }
 
   giveUp(line: string, cause: string, next: string): Verdict {
-    if (this.#judged > 0 || looksGoverned(line)) return cannotJudge(cause, next);
+    if (this.#judged > 0 || this.#pushedWords > 0 || looksGoverned(line)) return cannotJudge(cause, next);
     return { verdict: "none", rule: null, reason: cause, parts: [] };
   }
 
@@ -61,7 +63,9 @@ class Judge {
     this.#exact &&= exact && (!alias || isPlain(alias));
     for (const found of commands) {
       if (this.#parts.at(-1)?.verdict === "deny") return;
-      if (this.#judged > MOST_JUDGED || depth > MOST_ALIAS_DEPTH) {
+      const isPush = found.program.startsWith("git") && found.words.some((word) => /(push|send-pack)$/.test(word));
+      if (isPush) this.#pushedWords += found.words.length;
+      if (this.#judged > MOST_JUDGED || this.#pushedWords > MOST_PUSHED_WORDS || depth > MOST_ALIAS_DEPTH) {
         this.#complete = false;
         return;
       }

@@ -2,6 +2,8 @@
 // Work is counted in characters handled, roughly.
 const MOST_WORK = 12_000_000;
 
+const WORK_PER_OPERATOR = 60;
+
 export class TooMuchWork extends Error {}
 
 export class Budget {
@@ -12,8 +14,16 @@ export class Budget {
     if (this.#spent > MOST_WORK) throw new TooMuchWork();
   }
 
-  /** The parser reads each character once for every substitution around it. Quotes are ignored in this estimate. */
+  /**
+   * The parser reads each character once for every substitution around it, makes a node for each operator, and goes
+   * through a line's heredocs once for each of them. Quotes are ignored in this estimate.
+   */
   spendOnParsing(script: string): void {
+    let heredocs = 0;
+    for (const [mark] of script.matchAll(/[;|&`\n]|<</g)) {
+      if (mark === "\n") heredocs = 0;
+      else this.spend(mark === "<<" ? heredocs++ / 16 : WORK_PER_OPERATOR);
+    }
     let depth = 1;
     let position = 0;
     for (const { 0: bracket, index } of script.matchAll(/[$<>]\(|\$\{|[)}]/g)) {

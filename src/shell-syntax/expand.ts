@@ -9,9 +9,11 @@ export type Expansion = {
   run(node: SyntaxNode): string;
   /** Is told of each value that an expansion produces. */
   produced(text: string): void;
+  spend(work: number): void;
 };
 
 const MOST_ALTERNATIVES = 64;
+const WORK_PER_ALTERNATIVE = 20;
 /** No argument can hold NUL, so it marks where a word splits, and parts the elements of an array. */
 const BREAK = "\0";
 
@@ -25,6 +27,7 @@ export function expandFields(word: Word, expansion: Expansion): string[] {
     const choices = partChoices(part, expansion);
     const fitting = alternatives.length * choices.length <= MOST_ALTERNATIVES ? choices : [UNKNOWN];
     alternatives = alternatives.flatMap((start) => fitting.map((choice) => start + choice));
+    expansion.spend(alternatives.length * WORK_PER_ALTERNATIVE);
   }
   const fields = alternatives.flatMap((joined) => withHome(joined, word, expansion).split(BREAK)).filter(Boolean);
   return fields.length === 0 && /["']/.test(text) ? [""] : fields;

@@ -33,7 +33,7 @@ type Context = Streams & { state: ShellState; wrappers: string[]; condition: str
 type ShellFunction = { body: SyntaxNode; definedIn: Context; called: boolean };
 
 const MOST_DEPTH = 200;
-const WORK_PER_COMMAND = 80;
+const WORK_PER_COMMAND = 240;
 /** Wrappers that run their command in the calling shell, where a `cd` lasts. */
 const IN_SAME_SHELL = ["eval", "command", "builtin"];
 /** What follows one of these and `&&` is taken to run. */
@@ -80,6 +80,8 @@ class Walker {
     if (outer.depth > MOST_DEPTH) throw new TooMuchWork();
     if (node.type === "Command") return this.#simpleCommand(node, outer);
     if (node.type === "Statement") return this.#visit(node.command, node.background ? subshell(outer) : outer);
+    // A branch or a function copies the variables.
+    this.#budget.spend(outer.state.size * 8);
     const context = { ...outer, depth: outer.depth + 1 };
     switch (node.type) {
       case "Script":
@@ -214,7 +216,9 @@ class Walker {
   }
 
   #start(command: ShellCommand, context: Context): string {
-    this.#budget.spend(WORK_PER_COMMAND + command.words.length + context.state.size * 8);
+    this.#budget.spend(
+      WORK_PER_COMMAND + command.words.length * 4 + context.state.size * 8 + (command.cwd?.length ?? 0),
+    );
     if (command.wrappers.length > MOST_DEPTH) throw new TooMuchWork();
     const wrapped = unwrap(command);
     // `find` has effects of its own, such as -delete.
@@ -260,6 +264,7 @@ class Walker {
     return {
       state: context.state,
       run: (node) => this.#visit(node, context),
+      spend: (work) => this.#budget.spend(work),
       produced: (text) => {
         this.#budget.spend(text.length);
         this.exact &&= isKnown(text);

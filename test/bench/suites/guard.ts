@@ -52,6 +52,11 @@ export default async function (lab: Lab) {
   for (const [name, command] of Object.entries({
     "a 1 MiB heredoc": `cat <<EOF\n${mebibyteOf("some $text\n")}EOF\n${push}`,
     "1 MiB of commands": `${mebibyteOf("a;")}${push}`,
+    "1 MiB of braces": `echo ${mebibyteOf("{a,b}")}; ${push}`,
+    "1 MiB of heredocs on one line": `cat ${mebibyteOf("<<A ")}\n${push}`,
+    "1 MiB of cd": `${mebibyteOf("cd a\n")}${push}`,
+    "1 MiB of functions": `${Array.from({ length: 75_000 }, (_, n) => `f${n}(){ a;}`).join("\n")}; ${push}`,
+    "a push of 1 MiB of branches": `${push} ${mebibyteOf("a ")}`,
     "1 MiB of pushes": mebibyteOf("git push origin feature\n"),
     "10,000 nested substitutions": `${"echo $(".repeat(10_000)}${push}${")".repeat(10_000)}`,
   })) {
