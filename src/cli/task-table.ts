@@ -7,6 +7,7 @@ import { STATUSES } from "../model/status.ts";
 import { timeAgo } from "../platform/text.ts";
 import type { ListedTask } from "../remote/inventory.ts";
 import { portRange } from "../tasks/ports.ts";
+import { parentsFrom, under } from "../tasks/stacks/shape.ts";
 import { stateCell } from "./commands/session/shared.ts";
 import type { Style } from "./kit/output.ts";
 import type { Cell } from "./kit/table.ts";
@@ -42,9 +43,27 @@ export function taskColumns(ports: boolean): string[] {
   return ports ? [...COLUMNS, "ports"] : COLUMNS;
 }
 
-/** Whoever needs a person comes first. A host with an earlier release gives no status. */
-export function byUrgency<Line extends Pick<ListedTask, "status">>(tasks: Line[]): Line[] {
-  return tasks.toSorted((a, b) => STATUSES.indexOf(a.status ?? "idle") - STATUSES.indexOf(b.status ?? "idle"));
+/**
+ * Whoever needs a person comes first, and a stack stays together as a tree, in the place of its most urgent task.
+ * A host with an earlier release gives no status.
+ */
+export function taskRows(tasks: ListedTask[], ports: boolean): Cell[][] {
+  const sorted = tasks.toSorted((a, b) => STATUSES.indexOf(a.status ?? "idle") - STATUSES.indexOf(b.status ?? "idle"));
+  const keyOf = (repo: string, name: string): string => `${repo}\0${name}`;
+  const byKey = new Map(sorted.map((task) => [keyOf(task.repo, task.name), task]));
+  const parents = parentsFrom(
+    [...byKey].map(([name, { repo, parent }]) => ({ name, parent: parent && keyOf(repo, parent) })),
+  );
+  const ranked = new Set(byKey.keys().flatMap((key) => [key, ...under(parents, key)]));
+  const children = Map.groupBy(ranked, (key) => parents.get(key));
+  const draw = (key: string, twig: string, trunk: string): Cell[][] => {
+    const [task, own] = [byKey.get(key), children.get(key) ?? []];
+    const rest = own.flatMap((child) =>
+      child === own.at(-1) ? draw(child, `${trunk}└─ `, `${trunk}   `) : draw(child, `${trunk}├─ `, `${trunk}│  `),
+    );
+    return task ? [taskCells(task, twig, ports), ...rest] : rest;
+  };
+  return (children.get(undefined) ?? []).flatMap((key) => draw(key, "", ""));
 }
 
 export function statusCell(status: Status | undefined): Cell {
@@ -56,11 +75,11 @@ export function mergedCell({ merged, status }: Pick<ListedTask, "merged" | "stat
   return merged === "yes" && status !== undefined && status !== "landed" ? null : merged;
 }
 
-export function taskCells(task: ListedTask, ports: boolean): Cell[] {
+function taskCells(task: ListedTask, twig: string, ports: boolean): Cell[] {
   const { reason, since } = task;
   return [
     basename(task.repo),
-    { text: task.name, style: "bold" },
+    { text: twig + task.name, style: "bold" },
     statusCell(task.status),
     howLong(since),
     reason && reason.length > LONGEST_REASON ? `${reason.slice(0, LONGEST_REASON - 1).toWellFormed()}…` : reason,

@@ -16,6 +16,7 @@ import { forgetComparisons, rememberedProof } from "../tasks/status/compare.ts";
 import { type LandedAs, landedSpan } from "../tasks/status/landed-span.ts";
 import { isHeld, isUndone } from "../tasks/status/proof.ts";
 import type { Task } from "../tasks/task.ts";
+import { liftChildren } from "./lift.ts";
 import type { Landing, LandRequest } from "./route.ts";
 import type { RouteName } from "./settings.ts";
 
@@ -89,18 +90,25 @@ export function finalLanding(repo: Repo, removed: StoredTask): Landed | null {
   return head === landed.head ? landed : null;
 }
 
-/** Removes a landed task, restorably. Never throws: a task that must stay gets a remark. */
+/** Hands a landed task's children to its base, and removes it, restorably. Never throws: a task that must stay gets a remark. */
 export async function clearAway(
   task: Task,
   { keep, dryRun, cwd }: Pick<LandRequest, "keep" | "dryRun" | "cwd">,
 ): Promise<Pick<Landing, "removed" | "remarks">> {
-  if (keep || dryRun) return { removed: false, remarks: [] };
-  const kept = (why: string) => ({ removed: false, remarks: [`${why} Remove it later with: wt rm ${task.name}`] });
+  const remarks: string[] = [];
+  if (dryRun) return { removed: false, remarks };
+  const kept = (why: string) => ({
+    removed: false,
+    remarks: [...remarks, `${why} Remove it later with: wt rm ${task.name}`],
+  });
   try {
+    const isLocal = lastLanding(task)?.route === "local";
+    if (isLocal) remarks.push(...(await liftChildren(task)));
+    if (keep) return { removed: false, remarks };
     const names = listSome(childrenOf(task).map(({ name }) => name));
     // Their pull requests would still name this branch as their base.
-    if (names && lastLanding(task)?.route !== "local") return kept(`Kept "${task.name}": it is the base of ${names}.`);
-    return { removed: true, remarks: (await removeTask(task, { cwd })).remarks };
+    if (names && !isLocal) return kept(`Kept "${task.name}": it is the base of ${names}.`);
+    return { removed: true, remarks: [...remarks, ...(await removeTask(task, { cwd })).remarks] };
   } catch (error) {
     return kept(messageOf(error));
   }

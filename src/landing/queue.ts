@@ -1,17 +1,18 @@
 // Lands several tasks, one after another. One that cannot land does not stop the rest.
 
-import { readGitConfig } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { asWtError, failed } from "../platform/errors.ts";
-import { isWithin } from "../platform/paths.ts";
 import { explainAbsence } from "../tasks/absence.ts";
 import { forecastConflicts } from "../tasks/conflicts/forecast.ts";
-import { worktreesFolder } from "../tasks/create/create.ts";
 import { followParents } from "../tasks/stack.ts";
-import { readStates } from "../tasks/status/status.ts";
+import { managedTasks, stackOf } from "../tasks/stacks/members.ts";
+import { parentsFirst, parentsFrom, under } from "../tasks/stacks/shape.ts";
+import { isMerged } from "../tasks/status/standing.ts";
+import { readStates, type TaskState } from "../tasks/status/status.ts";
 import { findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
+import { afterParent, type Earlier } from "./after-parent.ts";
 import type { Check } from "./gate/facts.ts";
 import type { Gate } from "./gate/gate.ts";
 import { confirmLandings, finalLanding, isStillLanded, lastLanding } from "./landed.ts";
@@ -33,22 +34,36 @@ export type LandingReport = {
   checks: Check[];
 };
 
-/** Every task with something to land, in the forecast's order. One made by hand in another place is left alone. */
+/** Every task with something to land, in the forecast's order, and a stack from the bottom. One made by hand in another place is left alone. */
 export async function landableNames(repo: Repo): Promise<string[]> {
-  const [all, config] = await Promise.all([readStates(repo), readGitConfig(repo.root), confirmLandings(repo)]);
-  const folder = worktreesFolder(repo, config);
-  const states = all.filter(({ task }) => task.createdAt !== null || isWithin(task.path, folder));
+  await confirmLandings(repo);
+  const states = await readStates(repo, await managedTasks(repo));
   const { order } = await forecastConflicts(repo, states);
-  // The forecast leaves out a task that has landed but is still here, and one that it cannot compare.
-  const others = states.filter(
-    ({ task, standing }) => standing.merged === "?" || lastLanding(task)?.head === (standing.tip?.commit ?? ""),
-  );
-  const names = [...new Set([...others.map(({ task }) => task.name), ...order])];
-  const tasks = new Map(states.map(({ task }) => [task.name, task]));
-  const height = (name: string): number => stackHeight(tasks.get(name), [...tasks.values()]);
-  return names.sort((a, b) => height(b) - height(a));
+  const parents = parentsFrom(states.map(({ task, parent }) => ({ name: task.name, parent })));
+  // The forecast leaves out a task that has landed but is still here, one that it cannot compare, and an empty parent.
+  const namesOf = (chosen: TaskState[]): string[] => chosen.map(({ task }) => task.name);
+  const landed = namesOf(states.filter(hasLanded));
+  const rest = [...namesOf(states.filter(({ standing }) => standing.merged === "?")), ...order];
+  const withParents = rest.flatMap((name) => [...under(parents, name), name]);
+  return [...new Set([...landed, ...parentsFirst(parents, withParents)])];
 }
 
+/** The stacks of these tasks, each from the bottom. One that has landed in its parent is cleared away before that goes. */
+export async function stackNames(repo: Repo, named: string[]): Promise<string[]> {
+  const names: string[] = [];
+  for (const name of named) {
+    const states = await readStates(repo, await stackOf(repo, name, "line"));
+    const all = [...states.filter(hasLanded), ...states].map(({ task }) => task.name);
+    names.push(...(all.length > 0 ? all : [name]));
+  }
+  return [...new Set(names)];
+}
+
+function hasLanded({ task, standing }: TaskState): boolean {
+  return isMerged(standing) && lastLanding(task)?.head === standing.tip?.commit;
+}
+
+/** A task never lands in a parent that came before it in the queue: it follows that one into its base, or waits. */
 export async function* landQueue(
   repo: Repo,
   names: string[],
@@ -58,12 +73,13 @@ export async function* landQueue(
   // A misspelt name stops everything before anything has landed; a rerun after a crash names tasks that are gone.
   await followParents(repo);
   const known = new Map(names.map((name) => namedTask(repo, name)).map((task) => [task.id, task]));
+  const earlier: Earlier = new Map();
   for (const { id, name } of known.values()) {
     request.signal?.throwIfAborted();
-    yield await landOne(repo, { id, name }, route, {
-      ...request,
-      onProgress: (step) => request.onProgress?.(`${name}: ${step}`),
-    });
+    const onProgress = (step: string): void => request.onProgress?.(`${name}: ${step}`);
+    const report = await landOne(repo, { id, name }, route, { ...request, onProgress }, earlier);
+    earlier.set(name, report);
+    yield report;
   }
 }
 
@@ -79,6 +95,7 @@ async function landOne(
   { id, name }: Pick<Task, "id" | "name">,
   route: Route,
   request: LandRequest,
+  earlier: Earlier,
 ): Promise<LandingReport> {
   const blank = {
     name,
@@ -102,12 +119,16 @@ async function landOne(
       const remarks = [`"${name}" had landed already.`];
       return { ...blank, outcome: "landed", base: gone.base, commit: gone.commit, removed: true, remarks };
     }
-    const task = refreshTask({ repo, id, name });
+    const placed = await afterParent(refreshTask({ repo, id, name }), earlier, route, request);
+    if ("reasons" in placed) return { ...blank, ...placed };
+    const { task, remarks } = placed;
     const { reviews: _, ...landing } = await route.land(task, request);
     const pull = route.name === "pull-request" ? pullOf(task) : null;
     return {
       ...blank,
       ...landing,
+      base: placed.base ?? landing.base,
+      remarks: [...remarks, ...landing.remarks],
       pull_request: pull && { number: pull.number, url: pull.url },
       reasons: landing.gate?.reasons ?? [],
     };
@@ -116,16 +137,4 @@ async function landOne(
     const { message, details } = asWtError(error);
     return { ...blank, outcome: "failed", reasons: [`${message} ${details.next}`] };
   }
-}
-
-/** How many tasks lie under this one. A task that is based on another must land in it first. */
-function stackHeight(task: Task | undefined, others: Task[]): number {
-  const below = others.find(({ branch }) => branch !== null && branch === task?.base);
-  return below
-    ? 1 +
-        stackHeight(
-          below,
-          others.filter((other) => other !== below),
-        )
-    : 0;
 }

@@ -44,6 +44,8 @@ export type TaskDetails = {
   member: boolean | null;
   /** The id of the task that it was based on when either was removed. It follows that one out and back. */
   parent: string | null;
+  /** The id of the task that it was based on until that landed. */
+  landedParent: string | null;
   hasRow: boolean;
   /** What its row was made for, which is how a terminal program knows it. */
   rowFor: { root: string; name: string; path: string } | null;
@@ -121,6 +123,7 @@ export const NO_DETAILS: TaskDetails = {
   checkout: null,
   member: null,
   parent: null,
+  landedParent: null,
   hasRow: false,
   rowFor: null,
   createdAt: null,

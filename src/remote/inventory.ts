@@ -25,6 +25,7 @@ const ListedTask = v.looseObject({
   branch: v.nullable(v.string()),
   checkout_branch: v.nullable(v.string()),
   base: v.nullable(v.string()),
+  parent: v.nullish(v.string()),
   ahead: Count,
   behind: Count,
   dirty: Count,

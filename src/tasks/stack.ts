@@ -1,10 +1,10 @@
 // Tasks that are based on another task's branch, and where they go when that one does.
 
 import { mergeBase } from "../git/git.ts";
-import { localBranch, type Refs, readRefs, upstreamOf } from "../git/refs.ts";
+import { defaultBranch, localBranch, type Refs, readRefs, upstreamOf } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
+import { githubRemote } from "../github/remote.ts";
 import { selectTasks, storedTask } from "../model/tasks.ts";
-import { listSome } from "../platform/text.ts";
 import { isMerged, readStanding, type Standing } from "./status/standing.ts";
 import { hasEverLanded } from "./status/start.ts";
 import { listTasks, type Task, updateTask } from "./task.ts";
@@ -19,27 +19,44 @@ export function pushedChildren(parent: Task, refs: Refs): Task[] {
   return isPushed(parent) ? childrenOf(parent).filter(isPushed) : [];
 }
 
+/** The commit after which a task's own commits begin. Ask before its base goes: that one's reflog goes with it. */
+export async function ownStart(task: Task, { tip, base, start }: Standing): Promise<string | null> {
+  return start?.commit ?? (tip && base && (await mergeBase(task.repo.root, tip.commit, base.commit))) ?? task.fork;
+}
+
 /**
  * Comes before a parent's removal. Its children take its base, with only their own changes: at once if it is merged,
- * and else for as long as it stays removed. Returns a remark.
+ * and else for as long as it stays removed. They stay on a branch that stays. Returns remarks that name them all.
  */
 export async function releaseChildren(parent: Task, standing: Standing, deletesBranch: boolean): Promise<string[]> {
   const all = childrenOf(parent);
-  if (all.length === 0 || !(deletesBranch || (parent.ownsBranch && isMerged(standing)))) return [];
+  if (all.length === 0) return [];
+  if (!deletesBranch && !(parent.ownsBranch && isMerged(standing)))
+    return [`${parent.branch} stays the base of ${namesOf(all)}. To change that: wt set <task> --base <ref>`];
   const refs = await readRefs(parent.repo);
-  const staying = new Set(pushedChildren(parent, refs).map(({ id }) => id));
-  const children = all.filter(({ id }) => !staying.has(id));
+  // On GitHub the pull requests must move first, which pushing or landing them does.
+  const staying = isMerged(standing) && !(await githubRemote(parent.repo)) ? [] : pushedChildren(parent, refs);
+  const children = all.filter((child) => !staying.some(({ id }) => id === child.id));
   for (const child of children) {
-    // The parent's reflog, which knows what the child took from it, goes with its branch.
-    const { tip, base, start } = await readStanding(child, refs);
-    const fork = start?.commit ?? (tip && base && (await mergeBase(parent.repo.root, tip.commit, base.commit)));
-    const move = isMerged(standing) ? { base: parent.base, parent: null } : { parent: parent.id };
+    const fork = await ownStart(child, await readStanding(child, refs));
+    const move = isMerged(standing)
+      ? { base: parent.base, parent: null, landedParent: parent.id }
+      : { parent: parent.id };
     // What it landed in a parent that never landed is its own again.
     const isOwed = !isMerged(standing) && hasEverLanded(child);
-    updateTask(child, { fork: isOwed ? child.fork : (fork ?? child.fork), ...move });
+    updateTask(child, { fork: isOwed ? child.fork : fork, ...move });
   }
-  const names = listSome(children.map(({ name }) => name));
-  return names ? [`${parent.base ?? standing.base?.name} is now the base of ${names}.`] : [];
+  const stays = `The pushed ${parent.branch} stays the base of ${namesOf(staying)}, for the sake of pull requests. To change that: wt set <task> --base <ref>`;
+  return [...nowBaseOf(parent, children, refs), ...(staying.length > 0 ? [stays] : [])];
+}
+
+/** The remark for children that have taken their parent's base. */
+export function nowBaseOf({ repo, base }: Task, children: Task[], refs: Refs): string[] {
+  return children.length > 0 ? [`${base ?? defaultBranch(repo, refs)} is now the base of ${namesOf(children)}.`] : [];
+}
+
+function namesOf(tasks: Task[]): string {
+  return tasks.map(({ name }) => name).join(", ");
 }
 
 /** Comes after each removal and restore, of a parent or a child. It may be repeated. */

@@ -1,6 +1,6 @@
 import { landByHand } from "../../daemon/by-hand.ts";
 import { causesIn } from "../../landing/gate/gate.ts";
-import { type LandingReport, landableNames } from "../../landing/queue.ts";
+import { type LandingReport, landableNames, stackNames } from "../../landing/queue.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
 import { landingSettings, METHODS, ROUTE_NAMES } from "../../landing/settings.ts";
 import { EXIT, failed, usage } from "../../platform/errors.ts";
@@ -20,7 +20,7 @@ export default command({
   description: "Merge tasks into their base through the gate, one after another",
   details:
     "With git alone, each task is merged away from your checkouts and checked there, and only then does the base move; nothing is pushed. In a repo on GitHub, it is pushed and merged by pull request. A task that cannot land is reported, with exit 3, and the rest go on.",
-  examples: ["wt land fix-login", "wt land --all --dry-run", "wt land cart tax --route local --verify 'npm test'"],
+  examples: ["wt land fix-login", "wt land --all --dry-run", "wt land ui --stack", "wt land cart tax --route local --verify 'npm test'"],
   args: {
     names: {
       type: "positional",
@@ -29,6 +29,7 @@ export default command({
       description: "The tasks, in order (default: the one you are in)",
     },
     all: { type: "boolean", description: "Every task that has something to land" },
+    stack: { type: "boolean", description: "With the tasks under it and on top of it, from the bottom" },
     "dry-run": { type: "boolean", alias: "n", description: "Merge and check, but move and remove nothing" },
     verify: {
       type: "string",
@@ -57,6 +58,7 @@ export default command({
     const named = here ? [here.name] : args.names;
     if (args.all === named.length > 0)
       throw usage("bad-usage", "wt land takes either task names or --all.", "See the order with: wt conflicts");
+    if (args.all && args.stack) throw usage("conflict", "--all lands every stack already.", "Pass one of them.");
     checkedCommands(args.verify);
     if (args.fix && args["dry-run"])
       throw usage("conflict", "--fix changes a task, and --dry-run changes nothing.", "Pass one of them.");
@@ -66,7 +68,7 @@ export default command({
     if (args.verify.length > 0 && routeName !== "local")
       throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
 
-    const names = args.all ? await landableNames(repo) : named;
+    const names = args.all ? await landableNames(repo) : args.stack ? await stackNames(repo, named) : named;
     if (!args.all) requireOneChoice(listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name)));
     for (const task of listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name))) {
       if (args.verify.length > 0) requireNoLoosening(task, { ...task, verify: args.verify });
@@ -127,6 +129,7 @@ function render(report: LandingReport): string {
   }
 }
 
-function obstacles({ name, gate, checks }: LandingReport): string[] {
-  return [renderChecklist(gate ? causesIn(gate) : [], name), ...renderFailures(checks, gate?.head)];
+function obstacles({ name, gate, checks, reasons }: LandingReport): string[] {
+  if (!gate) return reasons.map((reason) => `  ${printable(reason)}`);
+  return [renderChecklist(causesIn(gate), name), ...renderFailures(checks, gate.head)];
 }

@@ -11,7 +11,7 @@ import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { log, print, printJson } from "../kit/output.ts";
 import { renderTable } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
-import { byUrgency, driverCells, taskCells, taskColumns } from "../task-table.ts";
+import { driverCells, taskColumns, taskRows } from "../task-table.ts";
 
 const NO_TASKS = 'No tasks yet. Start one with: wt new <name> -p "<brief>"';
 
@@ -63,6 +63,6 @@ export async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine
 export async function renderTasks(tasks: TaskLine[], withRepo: boolean, ports: boolean): Promise<string> {
   const from = withRepo ? 0 : 1;
   const drivers = withRepo ? (await import("../../sessions/driver.ts")).waitingDrivers() : [];
-  const rows = [...drivers.map(driverCells), ...byUrgency(tasks).map((task) => taskCells(task, ports).slice(from))];
+  const rows = [...drivers.map(driverCells), ...taskRows(tasks, ports).map((cells) => cells.slice(from))];
   return rows.length > 0 ? renderTable(taskColumns(ports).slice(from), rows) : "";
 }

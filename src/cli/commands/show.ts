@@ -114,6 +114,7 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ["branch", shown.branch],
     ["HEAD", shown.checkout_branch === shown.branch ? null : (shown.checkout_branch ?? "detached")],
     ["base", shown.ahead === null ? shown.base : `${shown.base} (${shown.ahead} ahead, ${shown.behind} behind)`],
+    ["parent", shown.parent],
     ["merged", shown.why ? `${shown.merged}: ${shown.why}` : mergedCell(shown)],
     ["pull request", shown.pull_request?.url],
     ["last commit", timeAgo(shown.last_commit_at)],

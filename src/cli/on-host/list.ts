@@ -4,7 +4,7 @@ import { listMachines, type Machine } from "../../remote/inventory.ts";
 import { preferredRows } from "../../rows/choose.ts";
 import { answer, log } from "../kit/output.ts";
 import { type Cell, renderTable } from "../kit/table.ts";
-import { byUrgency, taskCells, taskColumns } from "../task-table.ts";
+import { taskColumns, taskRows } from "../task-table.ts";
 
 export async function listOnAllHosts({
   json,
@@ -32,5 +32,5 @@ function linesOf({ host, status, tasks }: Machine, ports: boolean): Cell[][] {
   if (status === "unavailable") return [[machine, null, { text: "(unavailable)", style: "red" }]];
   if (status === "not-installed") return [[machine, null, { text: "(wt not installed)", style: "dim" }]];
   if (tasks.length === 0) return [[machine, null, { text: "(no tasks)", style: "dim" }]];
-  return byUrgency(tasks).map((task) => [machine, ...taskCells(task, ports)]);
+  return taskRows(tasks, ports).map((cells) => [machine, ...cells]);
 }

@@ -59,6 +59,8 @@ export type TaskPull = {
   queued?: string | null;
   /** It was moved off a merged base, and has not yet taken in the new one. */
   owesMerge?: boolean;
+  /** The task was given another base here, and GitHub has yet to be told. */
+  owesBase?: boolean;
   /** The gate's status as it was last posted. */
   reported: string | null;
   /** It is someone else's, and `wt` was only asked to work on it. The daemon does not merge it unasked. */

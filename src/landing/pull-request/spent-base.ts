@@ -10,6 +10,7 @@ import { readBranchRules } from "../../github/rules.ts";
 import { storedTask } from "../../model/tasks.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { store } from "../../platform/store/store.ts";
+import { LONG_LIVED } from "../../tasks/stacks/shape.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import type { Hold } from "../gate/facts.ts";
 import { lastLanding } from "../landed.ts";
@@ -17,9 +18,6 @@ import { fetchHead } from "./transfer.ts";
 
 /** `branch` went into `into` at `head`. One that `isTask` has surely ended; any other may be meant to go on. */
 export type SpentBase = { branch: string; head: string; into: string; isTask: boolean; at: string | null };
-
-/** By custom these are merged again and again. */
-const LONG_LIVED = /^(main|master|trunk|dev|develop|development|next|staging|production|(releases?|stable)([/-].*)?)$/;
 
 /** Asks nothing about the default branch. `tip` is the branch's commit on GitHub, as last fetched. */
 export async function readSpentBase(

@@ -2,12 +2,20 @@ import type { Change } from "../../git/changes.ts";
 import { type Refs, readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { mapParallel } from "../../platform/parallel.ts";
+import { parentName } from "../stacks/shape.ts";
 import { listTasks, type Task } from "../task.ts";
 import { readUncommitted } from "../uncommitted.ts";
 import { type Merged, readStanding, type Standing } from "./standing.ts";
 
 /** All that git says about a task now. `changes` is its uncommitted work; null when its folder cannot be read. */
-export type TaskState = { task: Task; standing: Standing; changes: Change[] | null; notes: Change[] };
+export type TaskState = {
+  task: Task;
+  standing: Standing;
+  /** The name of the task that it is based on. */
+  parent: string | null;
+  changes: Change[] | null;
+  notes: Change[];
+};
 
 /** A task as `--json` prints it. These fields are a promise. */
 export type TaskSummary = {
@@ -18,6 +26,7 @@ export type TaskSummary = {
   branch: string | null;
   checkout_branch: string | null;
   base: string | null;
+  parent: string | null;
   ahead: number | null;
   behind: number | null;
   dirty: number | null;
@@ -42,18 +51,19 @@ export async function readStateWith(task: Task, refs: Refs | Promise<Refs>): Pro
     task.missing ? null : readUncommitted(task).catch(() => null),
     Promise.resolve(refs).then((known) => readStanding(task, known)),
   ]);
-  return { task, standing, changes: found?.work ?? null, notes: found?.notes ?? [] };
+  return { task, standing, parent: parentName(task, await refs), changes: found?.work ?? null, notes: found?.notes ?? [] };
 }
 
 export async function readState(task: Task): Promise<TaskState> {
+  const refs = readRefs(task.repo);
   const [found, standing] = await Promise.all([
     task.missing ? null : readUncommitted(task),
-    readRefs(task.repo).then((refs) => readStanding(task, refs)),
+    refs.then((known) => readStanding(task, known)),
   ]);
-  return { task, standing, changes: found?.work ?? null, notes: found?.notes ?? [] };
+  return { task, standing, parent: parentName(task, await refs), changes: found?.work ?? null, notes: found?.notes ?? [] };
 }
 
-export function summarizeTask({ task, standing, changes }: TaskState): TaskSummary {
+export function summarizeTask({ task, standing, parent, changes }: TaskState): TaskSummary {
   return {
     id: task.id,
     name: task.name,
@@ -62,6 +72,7 @@ export function summarizeTask({ task, standing, changes }: TaskState): TaskSumma
     branch: task.branch,
     checkout_branch: task.checkoutBranch,
     base: standing.base?.name ?? task.base,
+    parent,
     ahead: standing.ahead,
     behind: standing.behind,
     dirty: changes?.length ?? null,
