@@ -43,14 +43,15 @@ export function taskColumns(ports: boolean): string[] {
   return ports ? [...COLUMNS, "ports"] : COLUMNS;
 }
 
-/**
- * Whoever needs a person comes first, and a stack stays together as a tree, in the place of its most urgent task.
- * A host with an earlier release gives no status.
- */
+/** Whoever needs a person comes first. A host with an earlier release gives no status. */
+export function byUrgency<Line extends Pick<ListedTask, "status">>(tasks: Line[]): Line[] {
+  return tasks.toSorted((a, b) => STATUSES.indexOf(a.status ?? "idle") - STATUSES.indexOf(b.status ?? "idle"));
+}
+
+/** By urgency, but a stack stays together as a tree, in the place of its most urgent task. */
 export function taskRows(tasks: ListedTask[], ports: boolean): Cell[][] {
-  const sorted = tasks.toSorted((a, b) => STATUSES.indexOf(a.status ?? "idle") - STATUSES.indexOf(b.status ?? "idle"));
   const keyOf = (repo: string, name: string): string => `${repo}\0${name}`;
-  const byKey = new Map(sorted.map((task) => [keyOf(task.repo, task.name), task]));
+  const byKey = new Map(byUrgency(tasks).map((task) => [keyOf(task.repo, task.name), task]));
   const parents = parentsFrom(
     [...byKey].map(([name, { repo, parent }]) => ({ name, parent: parent && keyOf(repo, parent) })),
   );

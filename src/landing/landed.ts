@@ -16,9 +16,9 @@ import { forgetComparisons, rememberedProof } from "../tasks/status/compare.ts";
 import { type LandedAs, landedSpan } from "../tasks/status/landed-span.ts";
 import { isHeld, isUndone } from "../tasks/status/proof.ts";
 import type { Task } from "../tasks/task.ts";
-import { liftChildren } from "./lift.ts";
 import type { Landing, LandRequest } from "./route.ts";
 import type { RouteName } from "./settings.ts";
+import { liftChildren } from "./stacks/lift.ts";
 
 export type Landed = LandedAs & { route: RouteName };
 

@@ -12,12 +12,12 @@ import { parentsFirst, parentsFrom, under } from "../tasks/stacks/shape.ts";
 import { isMerged } from "../tasks/status/standing.ts";
 import { readStates, type TaskState } from "../tasks/status/status.ts";
 import { findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
-import { afterParent, type Earlier } from "./after-parent.ts";
 import type { Check } from "./gate/facts.ts";
 import type { Gate } from "./gate/gate.ts";
 import { confirmLandings, finalLanding, isStillLanded, lastLanding } from "./landed.ts";
 import { pullOf } from "./pull-request/record.ts";
 import type { Landing, LandRequest, Route } from "./route.ts";
+import { afterParent, type Earlier } from "./stacks/after-parent.ts";
 
 /** As `wt land --json` prints it. */
 export type LandingReport = {

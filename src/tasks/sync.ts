@@ -1,12 +1,12 @@
-import { git, gitError } from "../git/git.ts";
+import { git, gitError, isAncestor } from "../git/git.ts";
 import type { Operation } from "../git/operation.ts";
 import { howToEnd, inProgress, openOperation } from "../git/operation.ts";
-import { lockingGit } from "../git/locking.ts";
+
 import { readReflog } from "../git/reflog.ts";
 import { localBranch, type Refs, readRefs, upstreamOf } from "../git/refs.ts";
 import { takeLease } from "../model/leases.ts";
 import { changeTask } from "../model/tasks.ts";
-import { failed, refused } from "../platform/errors.ts";
+import { failed, refused, type WtError } from "../platform/errors.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { listSome } from "../platform/text.ts";
 import type { Tip } from "./base.ts";
@@ -17,12 +17,15 @@ import { parentName } from "./stacks/shape.ts";
 import { compareCommits } from "./status/compare.ts";
 import { readStanding } from "./status/standing.ts";
 import { type Start, startRemarks } from "./status/start.ts";
-import { readUncommitted } from "./uncommitted.ts";
 import { hasWorkInMerges, mergeOfBase, rebaseOntoBase } from "./take-in.ts";
 import { refreshTask, requireFolder, restatingAdvice, type Task } from "./task.ts";
+import { readUncommitted } from "./uncommitted.ts";
 import { updateCheckout } from "./update-checkout.ts";
 
 export type Synced = { name: string; base: string; method: "rebase" | "merge"; updated: boolean; commit: string };
+
+/** With `conflicts`, its branch has not moved. */
+export type Taken = { synced: Synced; conflicts: string[]; remarks: string[] };
 
 /** `isLevel`: the task lies on that base already. */
 export type Course = { head: string; base: Tip; start: Start | null; isLevel: boolean };
@@ -40,8 +43,25 @@ export async function syncTask(
   using _lease = takeLease(task, "write", "wt sync");
   await requireAtRest(task);
   if (fetch) remarks.push(...((await fetchBase(task.repo, await readRefs(task.repo), task.base)) ?? []));
-  const { synced, remarks: more } = await takeInBase(task, wanted);
-  return { synced, remarks: [...remarks, ...more] };
+  const taken = await takeInBase(task, await readCourse(task), wanted);
+  if (taken.conflicts.length > 0) throw stoppedAt(task, taken);
+  return { synced: taken.synced, remarks: [...remarks, ...taken.remarks] };
+}
+
+export function describeSync({
+  name,
+  base,
+  method,
+  updated,
+}: Omit<Synced, "base" | "commit"> & { base: string | null }): string {
+  if (!updated) return `${name} is up to date with ${base}`;
+  return method === "merge" ? `Merged ${base} into ${name}` : `Rebased ${name} onto ${base}`;
+}
+
+/** For a conflict that was left open. */
+export function stoppedAt({ name, path }: Task, { synced, conflicts, remarks }: Taken): WtError {
+  const cause = `"${name}" conflicts with ${synced.base} in ${listSome(conflicts)}.`;
+  return failed("conflict", [cause, ...remarks].join(" "), howToGoOn(path, synced.method));
 }
 
 /** Throws unless its worktree can be rebased. */
@@ -76,22 +96,22 @@ export async function readCourse(task: Task, onto?: Tip): Promise<Course> {
   const { tip, behind, start } = standing;
   if (!tip || !standing.base || standing.merged === "?")
     throw failed("no-base", `Cannot sync "${task.name}": ${standing.why}.`, "Rebase it with git.");
-  const base = onto ?? (await rewrittenParent(task, refs)) ?? standing.base;
-  const found = base === standing.base
-    ? { behind, start }
-    : await compareCommits({ task, tip: tip.commit, base, others: [] });
+  const base = onto ?? (await parentTip(task, refs)) ?? standing.base;
+  const found =
+    base === standing.base ? { behind, start } : await compareCommits({ task, tip: tip.commit, base, others: [] });
   return { head: tip.commit, base, start: found.start, isLevel: found.behind === 0 && found.start === null };
 }
 
-/** Hold its write lease, after `requireAtRest`. */
+/** Hold its write lease, after `requireAtRest`. A conflict stays open for somebody to resolve, unless it `backsOut`. */
 export async function takeInBase(
   task: Task,
+  { head, base, start, isLevel }: Course,
   wanted: Synced["method"],
-  onto?: Tip,
-): Promise<{ synced: Synced; remarks: string[] }> {
+  { backsOut = false } = {},
+): Promise<Taken> {
   const { name, repo, path } = task;
-  const { head, base, start, isLevel } = await readCourse(task, onto);
-  if (isLevel) return { synced: { name, base: base.name, method: wanted, updated: false, commit: head }, remarks: [] };
+  const asItIs = { name, base: base.name, method: wanted, updated: false, commit: head };
+  if (isLevel) return { synced: asItIs, conflicts: [], remarks: [] };
 
   const meeting = { head, base: base.commit, start };
   const method = wanted === "rebase" && !(await hasWorkInMerges(repo, meeting)) ? "rebase" : "merge";
@@ -101,15 +121,14 @@ export async function takeInBase(
     method === "rebase"
       ? await rebaseOntoBase(repo, meeting)
       : await mergeOfBase(task, meeting, { message, staysOpen: false });
-  const result = await updateCheckout(repo, task, update);
-  if (result.conflicts.length > 0) {
-    const cause = `"${name}" conflicts with ${base.name} in ${listSome(result.conflicts, 20)}.`;
-    throw failed("conflict", [cause, ...result.remarks].join(" "), howToGoOn(path, method));
-  }
+  const result = await updateCheckout(repo, task, { ...update, backsOut });
+  const { conflicts } = result;
+  if (conflicts.length > 0) return { synced: { ...asItIs, method }, conflicts, remarks: result.remarks };
   if (result.code !== 0) throw gitError(update.args, result);
   noteSynced(task, base);
   return {
     synced: { name, base: base.name, method, updated: true, commit: await git(path, ["rev-parse", "HEAD"]) },
+    conflicts,
     remarks: [...remarks, ...result.remarks, ...(await startRemarks(task, base, start))],
   };
 }
@@ -118,18 +137,12 @@ export function noteSynced({ id }: Task, base: Tip): void {
   changeTask(id, "synced", `with ${base.name}`, { fork: base.commit, parent: null });
 }
 
-/** Takes back the rebase or merge that a sync has left at a conflict. Hold its write lease. */
-export async function abortSync(task: Task): Promise<void> {
-  const { repo, path: cwd, gitDir, branch } = task;
-  const open = openOperation(task);
-  if (open) await lockingGit(repo, [open, "--abort"], { cwd, gitDir, refs: [`refs/heads/${branch}`] });
-}
-
-/** The parent's own branch, if that has moved on from what was pushed of it: what it has dropped since is gone on purpose. */
-async function rewrittenParent(task: Task, refs: Refs): Promise<Tip | undefined> {
+/** A parent task's own branch, unless that is only behind what was pushed of it: what it has dropped is gone on purpose. */
+async function parentTip(task: Task, refs: Refs): Promise<Tip | undefined> {
   const { repo, base } = task;
   const [local, pushed] = [localBranch(refs, base), upstreamOf(refs, base ?? "")];
   if (!local || !pushed || local.commit === pushed.commit || parentName(task, refs) === null) return undefined;
+  if (!(await isAncestor(repo.root, local.commit, pushed.commit))) return local;
   const visited = await readReflog(repo, repo.commonDir, local.ref);
   return visited.some(({ commit }) => commit === pushed.commit) ? local : undefined;
 }

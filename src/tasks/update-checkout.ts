@@ -31,6 +31,8 @@ export type Update = {
   mergeHead?: string;
   /** The merge is meant to stay uncommitted. */
   staysOpen?: boolean;
+  /** A conflict is reported, and the checkout put back as it was. */
+  backsOut?: boolean;
   env?: Environment;
 };
 
@@ -83,6 +85,7 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
   notePending(repo, name, pending);
   let result: RunResult;
   let settled: Settled;
+  let met: string[] = [];
   try {
     if (task) await setAsideSetUp(task, setUp, written);
     // Only a rebase minds changes to files that it does not write, and git keeps them for it across a conflict.
@@ -105,11 +108,14 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
       writeAtomic(join(gitDir, "MERGE_HEAD"), `${mergeHead}\n`);
       result = await tryLockingGit(repo, ["commit", "--quiet", "--no-edit"], options);
     }
+    const open = update.backsOut && !pending.wasOpen && openOperation(checkout);
+    if (open) met = await unmergedFiles(path);
+    if (open && met.length > 0) await lockingGit(repo, [open, "--abort"], options);
   } finally {
     settled = await settleUpdate(repo, pending);
     clearPending(repo, name);
   }
-  return { ...result, conflicts: settled.conflicts, remarks: settled.remarks };
+  return { ...result, conflicts: [...met, ...settled.conflicts], remarks: settled.remarks };
 }
 
 /** Waits until no update of the checkout is under way or unsettled. Whoever moves a checkout holds this too. */

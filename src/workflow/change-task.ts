@@ -1,14 +1,14 @@
-// Changes a task in place: its rules, its brief or its name. Every refusal comes before the first change.
+// Changes a task in place: its rules, its base, its brief or its name. Every refusal comes before the first change.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readRefs } from "../git/refs.ts";
+import { checkedBase, moveToBase } from "../landing/stacks/move.ts";
 import { occupantsOf, runnerOf, takeLease } from "../model/leases.ts";
 import type { Autopilot, TaskEdit } from "../model/tasks.ts";
 import { changeTask, isPiloted } from "../model/tasks.ts";
-import { failed, refused, usage, type WtError } from "../platform/errors.ts";
+import { refused, usage, type WtError } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
-import { shellQuote } from "../platform/shell-quote.ts";
 import { transaction } from "../platform/store/store.ts";
 import { listSome } from "../platform/text.ts";
 import { stopAgent } from "../sessions/steering/stop.ts";
@@ -19,6 +19,7 @@ import { planRename, renameTask } from "../tasks/rename.ts";
 import { findRow, openRowHere } from "../tasks/row.ts";
 import { checkedCommands, isOwnAgent, requireNoLoosening, requirePerson } from "../tasks/rules.ts";
 import { checkedScope } from "../tasks/scope.ts";
+import { stoppedAt } from "../tasks/sync.ts";
 import type { Task } from "../tasks/task.ts";
 import { refreshTask, updateTask } from "../tasks/task.ts";
 import type { AskTrust } from "../tasks/trust.ts";
@@ -69,6 +70,16 @@ export async function applyChange(
     change.brief !== undefined && task.launch
       ? ["Its agent's conversation goes on, and has not been given the new brief."]
       : [];
+  const base = await movesTo(task, rules.base);
+  if (base !== null) {
+    if (name !== task.name)
+      throw usage("conflict", "A task cannot take a new name and a new base at once.", "Run wt set once for each.");
+    const taken = await moveToBase(task, base);
+    const moved = save(refreshTask(task));
+    if (taken.conflicts.length > 0)
+      throw stoppedAt(moved, { ...taken, remarks: [`Its base is now ${base}.`, ...taken.remarks] });
+    return { task: moved, remarks: [...remarks, ...taken.remarks] };
+  }
   if (name === task.name) return { task: save(task), remarks };
   const renamed = await rename(task, name, save);
   return { task: renamed.task, remarks: [...remarks, ...renamed.remarks] };
@@ -84,7 +95,7 @@ async function rulesAfter(task: Task, { base, allow, forbid, verify }: TaskChang
     );
   }
   const rules = {
-    base: await baseAfter(task, base),
+    base: base === undefined ? task.base : await checkedBase(task, base),
     scope: checkedScope({ allow: allow ?? task.scope?.allow ?? [], forbid: forbid ?? task.scope?.forbid ?? [] }),
     verify: checkedCommands(verify ?? task.verify),
   };
@@ -115,16 +126,10 @@ async function autopilotAfter(
   };
 }
 
-async function baseAfter(task: Task, base: string | undefined): Promise<string | null> {
-  if (base === undefined || base === task.base) return task.base;
-  const refs = await readRefs(task.repo);
-  // Its commits stay where they are, so on any other base they would bring the old base's along.
-  if (!task.rulesLost && (await baseTips(task.repo, refs, task.base)).length > 0) {
-    const next = `Start one there with wt new --base ${shellQuote(base)}, and cherry-pick its commits.`;
-    throw refused("has-base", `"${task.name}" has a base already; --base is for one that is lost or gone.`, next);
-  }
-  if ((await baseTips(task.repo, refs, base)).length > 0) return base;
-  throw failed("no-ref", `There is no base "${base}".`, "See the branches with: git branch --all");
+/** Where the old base is lost or gone, the new one is only put on record: nothing says for sure which commits to move. */
+async function movesTo(task: Task, base: string | null | undefined): Promise<string | null> {
+  if (!base || base === task.base || task.rulesLost) return null;
+  return (await baseTips(task.repo, await readRefs(task.repo), task.base)).length > 0 ? base : null;
 }
 
 /** An agent remembers its folder, so an idle one is ended first, and resumed in its row afterwards. */

@@ -20,7 +20,12 @@ export default command({
   description: "Merge tasks into their base through the gate, one after another",
   details:
     "With git alone, each task is merged away from your checkouts and checked there, and only then does the base move; nothing is pushed. In a repo on GitHub, it is pushed and merged by pull request. A task that cannot land is reported, with exit 3, and the rest go on.",
-  examples: ["wt land fix-login", "wt land --all --dry-run", "wt land ui --stack", "wt land cart tax --route local --verify 'npm test'"],
+  examples: [
+    "wt land fix-login",
+    "wt land --all --dry-run",
+    "wt land ui --stack",
+    "wt land cart tax --route local --verify 'npm test'",
+  ],
   args: {
     names: {
       type: "positional",

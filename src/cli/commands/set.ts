@@ -13,13 +13,14 @@ import { renderFields } from "../kit/table.ts";
 import { askTrust, remark, targetTask } from "../kit/target.ts";
 
 export default command({
-  description: "Change a task's name, scope, checks, brief or autopilot",
+  description: "Change a task's name, base, scope, checks, brief or autopilot",
   details:
     "A repeated flag gives the whole new list, and what is not given stays. Renaming moves the folder, and the branch if wt made it and it is unpushed. A task's own agent may only tighten its rules.",
   examples: [
     "wt set fix-login --name login",
     "wt set fix-login --allow src/auth/ --allow test/ --verify 'npm test'",
     "wt set fix-login --clear forbid",
+    "wt set ui --base api",
   ],
   args: {
     task: optionalTaskArgument,
@@ -37,7 +38,13 @@ export default command({
       description: "How far the daemon takes it: nowhere, until it could land, or until it has",
     },
     review: reviewFlag,
-    base: { type: "string", alias: "b", valueHint: "branch", description: "Its base, where that is lost or gone" },
+    base: {
+      type: "string",
+      alias: "b",
+      valueHint: "ref|task",
+      complete: "task",
+      description: "Move its own commits onto this",
+    },
     prompt: agentFlags.prompt,
     "prompt-file": agentFlags["prompt-file"],
     repo: repoFlag,

@@ -1,4 +1,4 @@
-import { syncTask } from "../../tasks/sync.ts";
+import { describeSync, syncTask } from "../../tasks/sync.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer } from "../kit/output.ts";
@@ -6,24 +6,27 @@ import { remark, targetTask } from "../kit/target.ts";
 
 export default command({
   description: "Rebase a task onto its base",
-  examples: ["wt sync fix-login", "wt sync fix-login --merge"],
+  details:
+    "Only a task's own commits are replayed. With --all or --stack, parents come first; a task that is in use is skipped, and one that conflicts is left as it was, with those on top of it (exit 3).",
+  examples: ["wt sync fix-login", "wt sync fix-login --merge", "wt sync ui --stack", "wt sync --all --fix"],
   args: {
     name: optionalTaskArgument,
+    all: { type: "boolean", description: "Every task" },
+    stack: { type: "boolean", description: "With every other task of its stack" },
+    fix: { type: "boolean", description: "Give a conflict to the task's agent, wait, and go on" },
     merge: { type: "boolean", description: "Merge the base in instead" },
     "no-fetch": { type: "boolean", description: "Do not refresh the base first" },
     repo: repoFlag,
     json: jsonFlag,
   },
   async run(args) {
+    if (args.all || args.stack || args.fix) return (await import("../restack.ts")).syncSeveral(args);
     const { synced, remarks } = await syncTask(
       await targetTask(args),
       args.merge ? "merge" : "rebase",
       !args["no-fetch"],
     );
     remark(remarks);
-    answer(args.json, synced, ({ name, base, method, updated }) => {
-      if (!updated) return `${name} is up to date with ${base}`;
-      return method === "merge" ? `Merged ${base} into ${name}` : `Rebased ${name} onto ${base}`;
-    });
+    answer(args.json, synced, describeSync);
   },
 });

@@ -29,6 +29,11 @@ export async function targetTask(args: { name?: string; repo?: string }): Promis
   throw usage("no-task", "You are not inside a task.", "Name one; see them with: wt list");
 }
 
+/** As `targetTask`, for a command that also takes the name of a task which has landed and gone. */
+export async function targetName(args: { name?: string; repo?: string }): Promise<{ repo: Repo; name: string }> {
+  return args.name === undefined ? targetTask(args) : { repo: await targetRepo(args), name: args.name };
+}
+
 /** The named tasks, or else the one you are in. */
 export async function targetTasks({ name, repo }: { name: string[]; repo?: string }): Promise<Task[]> {
   const tasks: Task[] = [];

@@ -18,6 +18,10 @@ export async function pullFacts({ task, number }: Linked, seen: Sighting, reques
   const worktree = await worktreeFacts(state);
   const holds = [...holdsOn(number, seen, state.standing.tip?.commit), ...worktree.holds];
   holds.push(...(await contentHolds(state, seen.base, request.settings.method)));
+  if (pullOf(task)?.owesBase && seen.state === "open" && seen.base !== task.base) {
+    const detail = `#${number} has yet to follow the task to ${task.base ?? "the default branch"}`;
+    holds.push({ state: "pending", detail, next: "Landing moves it." });
+  }
   if (request.unattended && pullOf(task)?.borrowed) {
     holds.push({
       state: "pending",

@@ -43,7 +43,11 @@ export async function openPull(given: Task, draft: boolean): Promise<{ opened: O
   const upstream = baseUpstream(repo, refs, task.base);
   if (!upstream) {
     const cause = `The base of "${name}", ${task.base ?? "the default branch"}, is not a branch on GitHub.`;
-    throw failed("no-base", cause, "Push that branch first, or open the pull request with: gh pr create");
+    const next =
+      state.parent === null
+        ? "Push that branch first, or open the pull request with: gh pr create"
+        : `Open a pull request for each: wt pr ${name} --stack`;
+    throw failed("no-base", cause, next);
   }
   const { remote, branch: base } = splitRemoteName(refs.remotes, upstream);
   const { tip } = state.standing;
@@ -53,7 +57,11 @@ export async function openPull(given: Task, draft: boolean): Promise<{ opened: O
   }
   if (state.standing.start) {
     const cause = `On GitHub "${name}" would not merge as it should: ${describeStart(state.standing.start, base)}.`;
-    throw refused("landed-in-part", cause, `Run: wt sync ${name} --merge`);
+    throw refused(
+      "landed-in-part",
+      cause,
+      state.parent === null ? `Run: wt sync ${name} --merge` : `Run: wt pr ${name} --stack`,
+    );
   }
   const target = remote === origin.remote ? origin : await requireGitHubRemote(repo, remote);
 
@@ -66,6 +74,7 @@ export async function openPull(given: Task, draft: boolean): Promise<{ opened: O
   }
   const { number, html_url: url } = pull;
   const remarks = await surprises(state, upstream);
+  if (pull.base.ref !== base) remarks.push(`#${number} goes into ${pull.base.ref}, but the task's base is ${base}.`);
   if (draft && !pull.draft) remarks.push(`#${number} was open already, and is not a draft.`);
   const opened = { name, number, url, branch, base: pull.base.ref, commit: tip.commit, draft: pull.draft, created };
   return { opened, remarks };

@@ -1,12 +1,15 @@
 // What the store knows of a task's pull request. It lets a poll in which nothing changed ask GitHub nothing.
 
+import { coppiceDir } from "../../git/repo.ts";
 import type { Version } from "../../github/api.ts";
 import type { QueuePlace } from "../../github/merging.ts";
 import type { BranchRules } from "../../github/rules.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { Check, GateFacts, Hold } from "../gate/facts.ts";
-import type { SpentBase } from "./spent-base.ts";
+
+/** `branch` went into `into` at `head`. One that `isTask` has surely ended; any other may be meant to go on. */
+export type SpentBase = { branch: string; head: string; into: string; isTask: boolean; at: string | null };
 
 /** One reading of a pull request, its checks and its branches. */
 export type Sighting = {
@@ -57,7 +60,7 @@ export type TaskPull = {
   passed: string | null;
   /** The last head that was handed to the merge queue. */
   queued?: string | null;
-  /** It was moved off a merged base, and has not yet taken in the new one. */
+  /** It has a new base on GitHub, and has yet to be restacked and pushed. */
   owesMerge?: boolean;
   /** The task was given another base here, and GitHub has yet to be told. */
   owesBase?: boolean;
@@ -97,6 +100,11 @@ export function updatePull(task: Task, changes: Partial<TaskPull>): void {
     const known = pullOf(task);
     if (known) save(task, { ...known, ...changes });
   });
+}
+
+/** Whoever pushes or merges a task's pull request holds this lock. */
+export function pullLockPath({ repo, id }: Task): string {
+  return coppiceDir(repo, "locks", `pull-${id}`);
 }
 
 export function forgetPull({ id }: Task): void {

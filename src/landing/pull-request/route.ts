@@ -1,7 +1,7 @@
 // The route through GitHub. While a task waits, the daemon judges it by the last sighting and asks GitHub nothing;
 // every write is decided on a fresh one, taken while holding the base's lock.
 
-import { coppiceDir, type Repo } from "../../git/repo.ts";
+import type { Repo } from "../../git/repo.ts";
 import { isDue } from "../../github/backoff.ts";
 import { type GitHubRemote, requireGitHubRemote } from "../../github/remote.ts";
 import { acquireLock } from "../../platform/lock.ts";
@@ -19,12 +19,12 @@ import { pullFacts } from "./facts.ts";
 import { reportGate } from "./gate-status.ts";
 import { concludeMerge, requestMerge, requestUpdate } from "./merge.ts";
 import { findLinked, publish } from "./publish.ts";
-import { pullOf, type Sighting, updatePull } from "./record.ts";
+import { pullLockPath, pullOf, type Sighting, updatePull } from "./record.ts";
 import { currentSighting, freshSighting, type Linked } from "./sighting.ts";
 
 export async function pullRequestRoute(repo: Repo): Promise<Route> {
   const github = await requireGitHubRemote(repo);
-  const lockPull = ({ id }: Task): Promise<Disposable> => acquireLock(coppiceDir(repo, "locks", `pull-${id}`));
+  const lockPull = (task: Task): Promise<Disposable> => acquireLock(pullLockPath(task));
   return {
     name: "pull-request",
     async publish(task) {

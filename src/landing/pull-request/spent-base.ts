@@ -14,10 +14,8 @@ import { LONG_LIVED } from "../../tasks/stacks/shape.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import type { Hold } from "../gate/facts.ts";
 import { lastLanding } from "../landed.ts";
+import type { SpentBase } from "./record.ts";
 import { fetchHead } from "./transfer.ts";
-
-/** `branch` went into `into` at `head`. One that `isTask` has surely ended; any other may be meant to go on. */
-export type SpentBase = { branch: string; head: string; into: string; isTask: boolean; at: string | null };
 
 /** Asks nothing about the default branch. `tip` is the branch's commit on GitHub, as last fetched. */
 export async function readSpentBase(

@@ -10,15 +10,18 @@ import { type CommitPair, trialMerge, trialMerges } from "../../git/trial-merge.
 import { areRivals } from "../../model/attempts.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { baseBranch } from "../base.ts";
+import { type Parents, parentsFirst, readParents, under } from "../stacks/shape.ts";
 import { baseToMerge } from "../status/start.ts";
 import { readStates, type TaskState } from "../status/status.ts";
+import { listTasks } from "../task.ts";
 import { canCollide, type Footprint, overlap } from "./footprint.ts";
 import { landingOrder } from "./order.ts";
 import { caughtUp, readFootprint, readSide, type Side } from "./side.ts";
+import { ownConflicts, restacked, type Settled } from "./stacked.ts";
 
 /** As `--json` prints it. */
 export type Forecast = {
-  /** Only tasks with the same base are paired. */
+  /** Tasks are paired when they are bound for the same branch, and neither lies on the other. */
   pairs: { a: string; b: string; paths: string[] }[];
   base: { task: string; paths: string[] }[];
   /** Every task that has something to land. */
@@ -41,8 +44,15 @@ type Inputs = { states: TaskState[]; refs: Refs; canMerge: boolean; only: string
 
 async function forecast(repo: Repo, { states, refs, canMerge, only }: Inputs): Promise<Forecast> {
   using scratch = openScratch(repo);
+  const parents = readParents(repo, refs);
+  const bases = new Map(
+    (parents.size > 0 ? listTasks(repo) : states.map(({ task }) => task)).map(({ name, base }) => [name, base]),
+  );
   const targets = new Map(
-    states.map(({ task }) => [task.name, baseBranch(repo, refs, task.base) ?? defaultBranch(repo, refs)]),
+    states.map(({ task: { name } }) => {
+      const base = bases.get(under(parents, name).at(-1) ?? name) ?? null;
+      return [name, baseBranch(repo, refs, base) ?? defaultBranch(repo, refs)];
+    }),
   );
   const gains = new Map<string, Promise<Footprint>>();
   const readGain = (range: string): Promise<Footprint> =>
@@ -50,7 +60,7 @@ async function forecast(repo: Repo, { states, refs, canMerge, only }: Inputs): P
   const read = (await mapParallel(states, (state) => readSide(state, scratch, readGain))).filter(
     (side) => side !== null,
   );
-  const { sides, base } = await againstBases(repo, scratch, read, canMerge);
+  const { sides, base } = await againstBases(repo, scratch, read, { parents, canMerge });
 
   const tasks = new Map(states.map(({ task }) => [task.name, task]));
   // Only one of several attempts will land, so they never meet.
@@ -58,10 +68,13 @@ async function forecast(repo: Repo, { states, refs, canMerge, only }: Inputs): P
     const [a, b] = pair.map(({ name }) => tasks.get(name));
     return !!a && !!b && areRivals(a, b);
   };
+  const liesOn = (a: Side, b: Side): boolean => under(parents, a.name).includes(b.name);
   const meet = (a: Side, b: Side): boolean =>
     !compete(a, b) &&
     targets.get(a.name) === targets.get(b.name) &&
-    (only === undefined || only === a.name || only === b.name);
+    (only === undefined || only === a.name || only === b.name) &&
+    !liesOn(a, b) &&
+    !liesOn(b, a);
   const suspects = sides.flatMap((a, index) =>
     sides.slice(index + 1).flatMap((b) => (meet(a, b) && canCollide(a.footprint, b.footprint) ? [{ a, b }] : [])),
   );
@@ -78,7 +91,7 @@ async function forecast(repo: Repo, { states, refs, canMerge, only }: Inputs): P
     pairs,
     base.map(({ task }) => task),
   );
-  return { pairs, base, order, ...(!canMerge && { overlaps_only: true }) };
+  return { pairs, base, order: parentsFirst(parents, order), ...(!canMerge && { overlaps_only: true }) };
 }
 
 /** The other tasks that one task conflicts with. */
@@ -91,9 +104,16 @@ async function againstBases(
   repo: Repo,
   scratch: Scratch,
   sides: Side[],
-  canMerge: boolean,
+  { parents, canMerge }: { parents: Parents; canMerge: boolean },
 ): Promise<{ sides: Side[]; base: Forecast["base"] }> {
-  const results = await mapParallel(sides, async (side) => {
+  const byName = new Map(sides.map((side) => [side.name, side]));
+  const settled = new Map<Side, Promise<Settled>>();
+  const settle = (side: Side): Promise<Settled> => settled.getOrInsertComputed(side, takeIn);
+  const takeIn = async (side: Side): Promise<Settled> => {
+    if (canMerge && parents.has(side.name)) {
+      const [below] = under(parents, side.name).flatMap((name) => byName.get(name) ?? []);
+      return restacked(repo, scratch, side, below ? await (await settle(below)).side.commit() : side.base.commit);
+    }
     const { gained } = side;
     if (!gained) return { side, paths: [] };
     // One that starts off the merge base must catch up, or the pairs would blame it for work that is not its own.
@@ -102,7 +122,8 @@ async function againstBases(
     const base = await baseToMerge(repo, side.base.commit, side.start, scratch.env);
     const merge = await trialMerge(repo, scratch, [base, await side.commit()]);
     return { side: await caughtUp(repo, scratch, side, merge), paths: merge.conflicts };
-  });
+  };
+  const results = await mapParallel(sides, settle);
   return {
     sides: results.map(({ side }) => side),
     base: results.flatMap(({ side, paths }) => (paths.length > 0 ? [{ task: side.name, paths }] : [])),
@@ -111,5 +132,10 @@ async function againstBases(
 
 async function mergePairs(repo: Repo, scratch: Scratch, pairs: { a: Side; b: Side }[]): Promise<string[][]> {
   const commits = await mapParallel(pairs, ({ a, b }): Promise<CommitPair> => Promise.all([a.commit(), b.commit()]));
-  return (await trialMerges(repo, scratch, commits)).map(({ conflicts }) => conflicts);
+  const merges = await trialMerges(repo, scratch, commits);
+  return mapParallel(
+    pairs.map((pair, index) => ({ ...pair, paths: merges[index]?.conflicts ?? [] })),
+    async ({ a, b, paths }) =>
+      paths.length > 0 && a.footing !== b.footing ? ownConflicts(repo, scratch, a, b) : paths,
+  );
 }

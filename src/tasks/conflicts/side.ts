@@ -20,6 +20,8 @@ export type Side = {
   footprint: Footprint;
   /** A scratch commit of its work. It is made on first use, since most tasks never need one. */
   commit: () => Promise<string>;
+  /** For a task that lies on another: the commit that holds all that is under it. */
+  footing?: string;
 };
 
 /** The page forecasts again after every change, when all states but one are as they were. */

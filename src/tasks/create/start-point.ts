@@ -100,7 +100,7 @@ export async function defaultCommit(repo: Repo): Promise<string> {
 /** `failure` is why a base that is not here could not be fetched. */
 type Base = { base: string; refs: Refs; remarks: string[]; failure?: string | null; isOffline?: boolean };
 
-async function findBase(repo: Repo, from: string, request: StartRequest): Promise<Base> {
+export async function findBase(repo: Repo, from: string, request: StartRequest): Promise<Base> {
   const before = await readRefs(repo);
   if (request.base === undefined) {
     const { refs, remarks, isOffline } = request.fetch

@@ -8,6 +8,7 @@ import { isWithin } from "../../platform/paths.ts";
 import { explainAbsence } from "../absence.ts";
 import { worktreesFolder } from "../create/create.ts";
 import { normalizeName } from "../name.ts";
+import { isMerged, readStanding } from "../status/standing.ts";
 import { hasEverLanded } from "../status/start.ts";
 import { findTask, listTasks, type Task } from "../task.ts";
 import { above, parentsFirst, readParents, under } from "./shape.ts";
@@ -17,21 +18,30 @@ import { above, parentsFirst, readParents, under } from "./shape.ts";
  * A task that has landed still names the rest of its stack, so that a command which stopped half way can be repeated.
  */
 export async function stackOf(repo: Repo, name: string, reach: "line" | "tree"): Promise<Task[]> {
+  const lifted = selectTasks("WHERE repo = ? AND details ->> 'landedParent' IS NOT NULL", repo.root);
   const live = findTask(repo, name);
   const removed = live ? undefined : storedTaskNamed(repo.root, normalizeName(name));
-  const named = live ?? (removed && hasEverLanded(removed) ? removed : explainAbsence(repo, name));
-  const parents = readParents(repo, await readRefs(repo));
+  const named =
+    live ??
+    (removed && (hasEverLanded(removed) || lifted.some(({ landedParent }) => landedParent === removed.id))
+      ? removed
+      : explainAbsence(repo, name));
+  const refs = await readRefs(repo);
+  const parents = readParents(repo, refs);
   const tasks = new Map(listTasks(repo).map((task) => [task.name, task]));
   const below = live ? under(parents, live.name) : [];
 
-  const lifted = selectTasks("WHERE repo = ? AND details ->> 'landedParent' IS NOT NULL", repo.root);
   const ids = new Set([(reach === "tree" && tasks.get(below.at(-1) ?? "")?.id) || named.id]);
-  const names = new Map(tasks.values().map((task) => [task.id, task.name]));
+  const byId = new Map(tasks.values().map((task) => [task.id, task]));
   for (const id of ids) {
-    for (const child of above(parents, names.get(id) ?? "")) ids.add(tasks.get(child)?.id ?? id);
-    for (const child of lifted) if (child.landedParent === id) ids.add(child.id);
+    const task = byId.get(id);
+    for (const child of task ? above(parents, task.name) : []) ids.add(tasks.get(child)?.id ?? id);
+    const former = lifted.filter(({ landedParent }) => landedParent === id);
+    // One that has gone on since it landed has nothing to do with those that lay on it then.
+    if (former.length > 0 && (!task || isMerged(await readStanding(task, refs))))
+      for (const child of former) ids.add(child.id);
   }
-  const members = [...ids].flatMap((id) => names.get(id) ?? []);
+  const members = [...ids].flatMap((id) => byId.get(id)?.name ?? []);
   const all = members.flatMap((member) => [...under(parents, member).reverse(), member]);
   return parentsFirst(parents, all).flatMap((member) => tasks.get(member) ?? []);
 }

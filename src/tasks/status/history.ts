@@ -2,6 +2,7 @@ import { reversed, treeWith } from "../../git/effect.ts";
 import { git, hasMergeTree, isAncestor, mergeBase, tryGit } from "../../git/git.ts";
 import { openScratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed } from "../../platform/errors.ts";
+import { isMerged } from "./standing.ts";
 import { logOwnCommits } from "./start.ts";
 import type { TaskState } from "./status.ts";
 
@@ -42,6 +43,13 @@ export async function readDiff(state: TaskState, flags: string[] = []): Promise<
   return await git(task.repo.root, ["-c", "core.quotePath=false", "diff", ...plain, ...flags, from, to, "--"], {
     env: scratch.env,
   });
+}
+
+/** Its base holds its work. One that has none of its own, and only lies on an old state of its base, has not landed. */
+export async function isFinished(state: TaskState): Promise<boolean> {
+  const { task, standing } = state;
+  const isEmpty = standing.tip?.commit === task.fork || (standing.ahead === 0 && standing.start?.why === "dropped");
+  return isMerged(standing) && !isEmpty && (await hasBegun(state));
 }
 
 /** Whether it has ever had a commit of its own. One that is level with its base has either landed or not begun. */

@@ -51,7 +51,13 @@ export async function readStateWith(task: Task, refs: Refs | Promise<Refs>): Pro
     task.missing ? null : readUncommitted(task).catch(() => null),
     Promise.resolve(refs).then((known) => readStanding(task, known)),
   ]);
-  return { task, standing, parent: parentName(task, await refs), changes: found?.work ?? null, notes: found?.notes ?? [] };
+  return {
+    task,
+    standing,
+    parent: parentName(task, await refs),
+    changes: found?.work ?? null,
+    notes: found?.notes ?? [],
+  };
 }
 
 export async function readState(task: Task): Promise<TaskState> {
@@ -60,7 +66,13 @@ export async function readState(task: Task): Promise<TaskState> {
     task.missing ? null : readUncommitted(task),
     refs.then((known) => readStanding(task, known)),
   ]);
-  return { task, standing, parent: parentName(task, await refs), changes: found?.work ?? null, notes: found?.notes ?? [] };
+  return {
+    task,
+    standing,
+    parent: parentName(task, await refs),
+    changes: found?.work ?? null,
+    notes: found?.notes ?? [],
+  };
 }
 
 export function summarizeTask({ task, standing, parent, changes }: TaskState): TaskSummary {

@@ -21,8 +21,8 @@ test.each(["squash", "merge", "rebase"])(
     await api.git("reset", "--hard", "HEAD~");
     expect((await repo.wt("diff", "ui")).stdout.match(/^[+-]\w.*/gm)).toEqual(["+ui"]);
     expect((await land(repo, "--all", "--method", method)).reports).toMatchObject([
-      { name: "ui", removed: true, remarks: [expect.stringContaining("Left out 1 commit")] },
       { name: "api", removed: true },
+      { name: "ui", base: "main", removed: true, remarks: [expect.stringContaining("Left out 1 commit")] },
     ]);
     expect(await filesOn(repo)).toEqual(["README.md", "api", "ui"]);
     expect(await repo.git("rev-list", "main")).not.toContain(secret);

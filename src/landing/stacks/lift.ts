@@ -1,13 +1,13 @@
 // Gives a task another base on record. Its commits stay as they are: where it forked says which of them are its own.
 
-import { readRefs } from "../git/refs.ts";
-import { appendEvent } from "../model/events.ts";
-import { transaction } from "../platform/store/store.ts";
-import { nowBaseOf, ownStart } from "../tasks/stack.ts";
-import { readParents } from "../tasks/stacks/shape.ts";
-import { readStanding } from "../tasks/status/standing.ts";
-import { listTasks, type Task, updateTask } from "../tasks/task.ts";
-import { updatePull } from "./pull-request/record.ts";
+import { readRefs } from "../../git/refs.ts";
+import { changeTask } from "../../model/tasks.ts";
+import { transaction } from "../../platform/store/store.ts";
+import { nowBaseOf, ownStart } from "../../tasks/stack.ts";
+import { readParents } from "../../tasks/stacks/shape.ts";
+import { readStanding } from "../../tasks/status/standing.ts";
+import { listTasks, type Task, updateTask } from "../../tasks/task.ts";
+import { updatePull } from "../pull-request/record.ts";
 
 export type Footing = Pick<Task, "base" | "fork" | "landedParent">;
 
@@ -15,7 +15,7 @@ export type Footing = Pick<Task, "base" | "fork" | "landedParent">;
 export function recordBase(task: Task, footing: Footing): Task {
   return transaction(() => {
     updatePull(task, { owesBase: true, stale: true, setback: null });
-    appendEvent({ repo: task.repo.root, task: task.id, type: "changed", message: "base" });
+
     return updateTask(task, { ...footing, parent: null, verdict: null });
   });
 }
@@ -32,6 +32,12 @@ export async function liftChildren(parent: Task): Promise<string[]> {
   const refs = await readRefs(parent.repo);
   const parents = readParents(parent.repo, refs);
   const children = listTasks(parent.repo).filter(({ name }) => parents.get(name) === parent.name);
-  for (const child of children) recordBase(child, await footingAfter(child, parent, parent.base));
+  for (const child of children) {
+    const footing = await footingAfter(child, parent, parent.base);
+    transaction(() => {
+      recordBase(child, footing);
+      changeTask(child.id, "changed", "base");
+    });
+  }
   return nowBaseOf(parent, children, refs);
 }

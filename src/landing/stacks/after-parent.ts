@@ -1,10 +1,10 @@
 // Where a task goes when its parent came before it in the same queue: after that one into its base, or nowhere yet.
 
-import { readRefs } from "../git/refs.ts";
-import { parentName, readParents, under } from "../tasks/stacks/shape.ts";
-import { refreshTask, requireTask, type Task } from "../tasks/task.ts";
+import { readRefs } from "../../git/refs.ts";
+import { parentName, readParents, under } from "../../tasks/stacks/shape.ts";
+import { refreshTask, requireTask, type Task } from "../../tasks/task.ts";
+import type { Landing, LandRequest, Route } from "../route.ts";
 import { footingAfter, liftChildren } from "./lift.ts";
-import type { Landing, LandRequest, Route } from "./route.ts";
 
 /** What became of the tasks before it, by name. */
 export type Earlier = Map<string, { outcome: Landing["outcome"] | "failed"; base: string | null }>;
@@ -13,7 +13,12 @@ export type Earlier = Map<string, { outcome: Landing["outcome"] | "failed"; base
 type Placed = { task: Task; remarks: string[]; base?: string | null };
 type Held = { outcome: "pending"; base: string | null; reasons: string[] };
 
-export async function afterParent(task: Task, earlier: Earlier, route: Route, request: LandRequest): Promise<Placed | Held> {
+export async function afterParent(
+  task: Task,
+  earlier: Earlier,
+  route: Route,
+  request: LandRequest,
+): Promise<Placed | Held> {
   const asItIs = { task, remarks: [] };
   if (earlier.size === 0) return asItIs;
   const refs = await readRefs(task.repo);
