@@ -156,7 +156,7 @@ test("landings started at once take turns, in a bare clone too", async () => {
   ]);
 });
 
-test("fetched commits stay whole, and a task based on another lands in it first", async () => {
+test("fetched commits stay whole, and a task based on another lands after it", async () => {
   await using lab = new Lab();
   const repo = await lab.clone();
   await lab.at("shop-seed").commit({ "theirs.txt": "" }, "Theirs");
@@ -165,10 +165,10 @@ test("fetched commits stay whole, and a task based on another lands in it first"
   await (await repo.task("api")).commit({ "api.txt": "" }, "API");
   await (await repo.task("ui", "--base", "wt/api")).commit({ "ui.txt": "" }, "UI");
   expect((await land(repo, "--all")).reports).toMatchObject([
-    { name: "ui", base: "wt/api", removed: true },
     { name: "api", base: "main", removed: true },
+    { name: "ui", base: "main", removed: true },
   ]);
-  expect(await repo.git("log", "--format=%s")).toBe("API\nTheirs\nStart");
+  expect(await repo.git("log", "--format=%s")).toBe("UI\nAPI\nTheirs\nStart");
   expect(repo.exists("ui.txt")).toBe(true);
 });
 

@@ -16,7 +16,7 @@ test.each(seeds)(
   async (seed) => {
     await using lab = new Lab();
     const repo = await lab.repo("shop", { start: "start\n" });
-    const dice = fc.sample(fc.noBias(fc.nat(1 << 20)), { seed, numRuns: STEPS * 8 });
+    const dice = await fc.sample(fc.noBias(fc.nat(1 << 20)), { seed, numRuns: STEPS * 8 });
     const pick = <T>(items: T[]) => items[dice.pop()! % items.length]!;
     const main: Files = { start: "start\n" };
     const tasks = new Set<Node>();
