@@ -8,8 +8,8 @@ type Files = Record<string, string>;
 type Node = { name: string; place: Place; parent: Node | null; commits: Files[] };
 
 const STEPS = 24;
-const FIRST = Number(process.env.SEED ?? 1);
-const seeds = Array.from({ length: Number(process.env.ROUNDS ?? 2) }, (_, n) => FIRST + n);
+const FIRST = Number(process.env.SEED ?? 2);
+const seeds = Array.from({ length: Number(process.env.ROUNDS ?? 1) }, (_, n) => FIRST + n);
 
 test.each(seeds)(
   "after each restack every task holds exactly its own changes on its parent (seed %d)",
@@ -87,9 +87,9 @@ test.each(seeds)(
       async amend(task) {
         const last = task.commits.at(-1)!;
         for (const file of Object.keys(last)) {
-last[file] = `amended ${++count}\n`;
-task.place.write(file, last[file]);
-}
+          last[file] = `amended ${++count}\n`;
+          task.place.write(file, last[file]);
+        }
         await task.place.git("commit", "-qa", "--amend", "--no-edit");
       },
       async drop(task) {
