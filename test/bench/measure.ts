@@ -8,20 +8,23 @@ type Comparison = {
   subject: Side;
   baseline: Side;
   /** The highest ratio that meets the target. A floor, which shows the least that the work can cost, has none. */
-  target: number | "floor";
+  target: number | "floor" | "none";
   rounds?: number;
   /** Runs before each round, untimed. */
   before?: Side;
+  /** Runs before each side, untimed. */
+  rest?: () => unknown;
 };
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 
 /** Times both sides in alternating order, after one warm-up round, and prints their medians and ratio. */
-export async function compare({ name, subject, baseline, target, rounds = 21, before }: Comparison) {
+export async function compare({ name, subject, baseline, target, rounds = 21, before, rest }: Comparison) {
   const sides = [subject, baseline].map((work) => ({ work, times: [] as number[] }));
   for (let round = 0; round <= rounds; round++) {
     await before?.(round);
     for (const { work, times } of round % 2 ? sides : sides.toReversed()) {
+      await rest?.();
       const start = performance.now();
       await work(round);
       if (round > 0) times.push(performance.now() - start);
@@ -30,7 +33,10 @@ export async function compare({ name, subject, baseline, target, rounds = 21, be
   const [ours, theirs] = sides.map(({ times }) => median(times)) as [number, number];
   const ratio = ours / theirs;
   const cells = [name, `${ours.toFixed(1)} ms`, `${theirs.toFixed(1)} ms`, `${ratio.toFixed(2)}x`];
-  const verdict = target === "floor" ? ["", "floor"] : [`${target}x`, ratio <= target ? "met" : "missed"];
+  const verdict =
+    typeof target === "string"
+      ? ["", target === "floor" ? target : ""]
+      : [`${target}x`, ratio <= target ? "met" : "missed"];
   console.log(`| ${[...cells, ...verdict].join(" | ")} |`);
 }
 

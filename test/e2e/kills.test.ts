@@ -5,9 +5,13 @@ import { Trial } from "../support/kills/trial.ts";
 import { work } from "../support/kills/worker.ts";
 import { Lab } from "../support/lab.ts";
 
-test.each([1, 2, 3])("workers whose commands are killed at random lose nothing (seed %d)", async (seed) => {
+test.each([
+  [1, false],
+  [2, false],
+  [3, true],
+])("workers whose commands are killed at random lose nothing (seed %d, spares %p)", async (seed, spares) => {
   await using lab = new Lab();
-  const trial = await Trial.start(lab);
+  const trial = await Trial.start(lab, { spares });
   await work(trial, seed, { workers: 2, steps: 10 });
   expect(await audit(trial), trial.log.join("\n")).toEqual([]);
   expect(trial.tally.kills).toBeGreaterThan(0);

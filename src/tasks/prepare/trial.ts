@@ -20,13 +20,19 @@ import { preparedNote } from "../spares/spare.ts";
 import { findTask, listTasks, taskEnvironment } from "../task.ts";
 import { repoCommands } from "../trust.ts";
 import { pathsOf, readUncommitted } from "../uncommitted.ts";
-import { type CheckResult, runChecks } from "../verify.ts";
+import { type CheckResult, FELL_SILENT, runChecks } from "../verify.ts";
 
-export type TrialOptions = { timeoutMs: number; signal: AbortSignal; onProgress: (step: string) => void };
+export type TrialOptions = {
+  timeoutMs: number;
+  quietMs?: number;
+  signal: AbortSignal;
+  onProgress: (step: string) => void;
+};
 export type Trial = { folder: string; passed: boolean; checks: CheckResult[]; remarks: string[] };
 /** `better` is a folder in which it passes, where it fails in its own each time. */
 export type Tried = Trial & { better: (Trial & { why: string }) | null };
 
+const QUIET_MS = 10_000;
 const NAME = "wt-prepare";
 const BRIEF = "A trial of the checks by wt prepare. It can be removed.";
 
@@ -37,12 +43,16 @@ export async function tryChecks(repo: Repo, options: TrialOptions): Promise<Trie
   const hasWork = verify.length + dependencies.length + repoCommands(repo).length > 0;
   if (!hasWork || readRaw(preparedNote(repo)) === passKey(repo, folder)) return null;
   await removeLeftovers(repo);
-  let trial = await tryIn(repo, folder, options);
-  const why = trial.passed ? null : objectionTo(repo, folder);
+  const why = objectionTo(repo, folder);
   const other = why && otherFolder(repo);
-  const there = other ? await tryIn(repo, other, options) : null;
-  // A check that fails now and then must not be blamed on the folder.
-  if (there?.passed) trial = await tryIn(repo, folder, options);
+  // Tests that fail often leave a server open, and so never end. Where the folder is suspect, that is not waited for.
+  let trial = await tryIn(repo, folder, other ? { ...options, quietMs: QUIET_MS } : options);
+  const there = other && !trial.passed ? await tryIn(repo, other, options) : null;
+  if (there?.passed) {
+    // A check that is slow, or fails now and then, must not be blamed on the folder.
+    const ample = 2 * Math.max(0, ...there.checks.map(({ durationMs }) => durationMs)) + QUIET_MS;
+    trial = await tryIn(repo, folder, { ...options, timeoutMs: Math.min(ample, options.timeoutMs) });
+  } else if (there && trial.checks.some(({ ending }) => ending === FELL_SILENT)) trial = there;
   if (trial.passed) writeAtomic(preparedNote(repo), passKey(repo, folder));
   return { ...trial, better: why && there?.passed && !trial.passed ? { ...there, why } : null };
 }
@@ -76,7 +86,7 @@ async function tryIn(repo: Repo, folder: string, options: TrialOptions): Promise
 
 async function check(
   { task, setup, remarks }: Created,
-  { timeoutMs, signal, onProgress }: TrialOptions,
+  { timeoutMs, quietMs, signal, onProgress }: TrialOptions,
 ): Promise<Omit<Trial, "folder">> {
   signal.throwIfAborted();
   // The task is about to go, so advice about it would mislead.
@@ -91,6 +101,7 @@ async function check(
       cwd: task.path,
       env: taskEnvironment(task),
       timeoutMs,
+      quietMs,
       signal,
       onStart,
     });
@@ -99,6 +110,7 @@ async function check(
     edited = now;
     const ending = `it changed ${listSome(changed)}, which the gate refuses`;
     if (result) checks.push(result.passed && changed.length > 0 ? { ...result, passed: false, ending } : result);
+    if (result?.ending === FELL_SILENT) break;
   }
   const untracked = (await readUncommitted(task)).work.filter(({ state }) => state === "??");
   const litter = [...new Set(untracked.map(({ path }) => dependencyFolderOf(path) ?? path))];

@@ -15,7 +15,7 @@ export default async function () {
     while (tally.kills < KILLS) {
       const seed = FIRST_SEED + seeds++;
       await using lab = new Lab();
-      const trial = await Trial.start(lab, tally);
+      const trial = await Trial.start(lab, { tally, spares: seed % 2 === 1 });
       await work(trial, seed, { workers: 4, steps: 30 });
       const found = await audit(trial);
       faults += found.length;

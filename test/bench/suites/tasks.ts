@@ -44,7 +44,7 @@ async function settle(worktrees: Place[]) {
 
 export default async function (lab: Lab) {
   const repo = await largeRepo(lab, "shop", 2000);
-  await compareCreate(repo, "2,000", 1.15);
+  await compareCreate(repo, "2,000", 1.1);
   await settle((await repo.json("list")).map(({ path }) => repo.at(path)));
   await compare({
     name: "`wt rm` against `git worktree remove` and `git branch -D`",

@@ -56,9 +56,10 @@ test("a failure that is not the folder's moves nothing, and what the repository 
   expect([(await repo.run(["git", "config", "wt.dir"])).code, lab.exists("shop-worktrees")]).toEqual([1, false]);
 });
 
-test("on a terminal it asks, and no changes nothing", async () => {
+test("on a terminal it asks, and no changes nothing; a check that hangs in the folder is not waited for", async () => {
   await using lab = new Lab();
-  const repo = await lab.repo("shop", { ".wt.jsonc": '{ "verify": ["test ! -e ../../.git"] }' });
+  const check = `test ! -e ../../.git || { mkdir ${lab.file("hung")} && sleep 600; }`;
+  const repo = await lab.repo("shop", { ".wt.jsonc": JSON.stringify({ verify: [check] }) });
   await lab.tmux(
     "new-session",
     "-d",

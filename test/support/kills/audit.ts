@@ -1,25 +1,39 @@
 // What must be true after a trial. Content is read with git and from the files, never from wt's records.
 import { readdirSync } from "node:fs";
 import type { Place } from "../lab.ts";
+import { refilled } from "../spares.ts";
 import type { Trial } from "./trial.ts";
 
 /** Returns the trial's faults. It restores every removed task, and lands one more. */
 export async function audit(trial: Trial) {
   // The next command is all the recovery there is.
   await trial.wt(["list", "--json"]);
+  if (trial.hasSpares) await sparesStillWork(trial);
   await nothingNeedsRepair(trial);
   await landingsWereTrue(trial);
   await baseAlwaysPassed(trial);
   await everyLineIsThere(trial);
   await landingStillWorks(trial);
+  if (trial.hasSpares) await refilled(trial.repo);
   return trial.faults;
+}
+
+/** A refill clears away what a killed one left, and its spare makes a whole task. */
+async function sparesStillWork(trial: Trial) {
+  const { repo } = trial;
+  await refilled(repo);
+  await mustWork(trial, ["wt", "prepare", "--spares"]);
+  const { spare, setup } = await repo.json("new", "spare", "--no-row");
+  if (!spare || setup !== "ran") trial.fault(`repair: a new task has spare ${spare} and set-up ${setup}`);
+  await refilled(repo);
 }
 
 async function nothingNeedsRepair(trial: Trial) {
   const { repo } = trial;
   const repair = (what: string) => trial.fault(`repair: ${what}`);
   const { checks } = JSON.parse((await repo.wt("doctor", "--json")).stdout);
-  for (const { name, status, message } of checks) if (/^(store|tasks)$/.test(name) && status !== "ok") repair(message);
+  for (const { name, status, message } of checks)
+    if (/^(store|tasks|spares)$/.test(name) && status !== "ok") repair(message);
   const tasks: any[] = await repo.json("list");
   const same = (what: string, found: string[], wanted: string[]) => {
     const odd = new Set(found).symmetricDifference(new Set(wanted));

@@ -8,6 +8,10 @@ const CHECK = `test ! -e broken || exit 1
 for left in left-*; do test ! -e "right-\${left#left-}" || exit 1; done
 `;
 const NOTES = ".git/coppice/pending";
+/** It stands where `npm ci` would, and takes a thousandth of the time. */
+const DEPENDENCIES = [
+  { install: "mkdir -p node_modules/lib && cp package-lock.json node_modules/lib/", lock: "package-lock.json" },
+];
 /** What wt says only when it has crashed, or has tripped over what a kill left. */
 const TROUBLE = /WT_DEBUG|git \S+ failed|\.lock\b|would not move|still unfinished|damaged/;
 
@@ -26,6 +30,8 @@ export class Tally {
   lines = 0;
   landings = 0;
   conflicts = 0;
+  /** Tasks that were made from a spare. */
+  spares = 0;
   /** Changes that a later command said it had finished or undone. */
   recoveries = 0;
   groupKills = 0;
@@ -53,14 +59,17 @@ export class Trial {
   constructor(
     readonly repo: Place,
     readonly tally: Tally,
+    readonly hasSpares: boolean,
   ) {}
 
-  static async start(lab: Lab, tally = new Tally()) {
+  static async start(lab: Lab, { tally = new Tally(), spares = false } = {}) {
     const files = { "README.md": "# Shop\n", "shared.txt": "", ".gitignore": ".env\n", "check.sh": CHECK };
     const sources = Array.from({ length: 12 }, (_, n) => [`src/part${n % 3}/file${n}.txt`, `file ${n}\n`]);
-    const repo = await lab.repo("shop", { ...files, ...Object.fromEntries(sources) });
+    const packages = spares && { ".gitignore": ".env\nnode_modules/\n", "package-lock.json": "{}\n" };
+    const repo = await lab.repo("shop", { ...files, ...packages, ...Object.fromEntries(sources) });
+    if (spares) lab.settings({ spares: 2, dependencies: DEPENDENCIES });
     mkdirSync(repo.file(NOTES), { recursive: true });
-    return new Trial(repo, tally);
+    return new Trial(repo, tally, spares);
   }
 
   folder(name: string) {
@@ -122,7 +131,10 @@ export class Trial {
     const timers = [setTimeout(giveUp, 600_000)];
     const arm = () => kill && usual && timers.push(setTimeout(signal, kill.after * usual, kill.group));
     const isItsNote = (note: string) =>
-      verb === "prune" || note.includes(args[1]!.slice(-3)) || (verb === "land" && note.startsWith("checkout"));
+      verb === "prune" ||
+      verb === "prepare" ||
+      note.includes(args[1]!.slice(-3)) ||
+      (verb === "land" && note.startsWith("checkout"));
     const notes = kill?.aimed
       ? watch(repo.file(NOTES), (_, note) => timers.length === 1 && isItsNote(String(note)) && arm())
       : null;

@@ -1,6 +1,8 @@
 // A person with three task names of their own. They edit only those tasks, but also land, remove and prune the others'.
 import { appendFileSync } from "node:fs";
+import { signalProcess } from "../../../src/platform/process.ts";
 import type { Result } from "../lab.ts";
+import { refillers } from "../spares.ts";
 import type { Kill, Trial } from "./trial.ts";
 
 const KILL_SHARE = 0.75;
@@ -49,7 +51,14 @@ export class Worker {
       }
       const base = live.length > 0 && this.chance(0.35) ? ["--base", this.pick(live)] : [];
       if (base.length > 0) trial.stacked.add(this.prefix);
-      await this.run(["new", name, "--no-row", ...base]);
+      if (trial.hasSpares) await this.meddleWithSpares();
+      const made = await this.run(["new", name, "--no-row", ...base]);
+      if (made?.code === 0 && trial.hasSpares) {
+        trial.tally.spares += Number(JSON.parse(made.stdout).spare);
+        const removed = () => trial.isChanging(name) || !trial.idOf(name);
+        if (!trial.folder(name).exists("node_modules/lib/package-lock.json") && !removed())
+          trial.fault(`repair: ${name} lacks its packages`);
+      }
       await this.write(name);
       return await this.write(name);
     }
@@ -78,6 +87,12 @@ export class Worker {
       const result = await this.trial.wt([...args, "--json"], this.chance(KILL_SHARE) ? kill : undefined);
       if (result || this.chance(0.25)) return result;
     }
+  }
+
+  /** Kills a refill in the background, or waits for the spares, with a command that may be killed too. */
+  async meddleWithSpares() {
+    if (this.chance(0.75)) return await this.run(["prepare", "--spares"]);
+    for (const pid of await refillers(this.trial.repo)) signalProcess(pid, "SIGKILL");
   }
 
   async land(name: string) {
