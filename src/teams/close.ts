@@ -15,10 +15,11 @@ import { stopHiding } from "./init/hide.ts";
 import { existingLocalFiles } from "./init/local-files.ts";
 import { removeRootBlock, rootDocs } from "./init/root-docs.ts";
 import { memberTasks, openSessionsOf } from "./members.ts";
+import { keepSeat } from "./rejoin.ts";
 import { mailRoot, rememberTopology } from "./team.ts";
 import { WATCH_WINDOW } from "./tmux/up.ts";
 import { whyNoIdleAgent } from "./tmux/watch.ts";
-import type { Topology } from "./topology/schema.ts";
+import type { Member, Topology } from "./topology/schema.ts";
 
 /** `reason` says why a member stays. `archive` holds the mail and notes of one that went. */
 export type ClosedMember = { name: string; removed: boolean; reason: string | null; archive: string | null };
@@ -32,16 +33,17 @@ export async function closeTeam(repo: Repo, topology: Topology, options: CloseOp
   const root = mailRoot(repo, topology);
   const results: ClosedMember[] = [];
   let { agents } = topology;
-  for (const { name } of topology.agents) {
-    const task = memberTasks(repo, topology).find((member) => member.name === name);
+  for (const member of topology.agents) {
+    const { name } = member;
+    const task = memberTasks(repo, topology).find((one) => one.name === name);
     const reason = task ? await whyKept(task, options.cwd) : null;
     const result =
       reason || options.dryRun
         ? { name, removed: false, reason, archive: null }
-        : await dismiss(repo, root, name, task, options.cwd);
+        : await dismiss(repo, root, member, task, options.cwd);
     results.push(result);
     if (!result.removed) continue;
-    agents = agents.filter((member) => member.name !== name);
+    agents = agents.filter((one) => one !== member);
     rememberTopology(repo, { ...topology, agents });
   }
   if (agents.length === 0 && !options.dryRun) {
@@ -73,10 +75,11 @@ async function idlesInOwnWindow({ repo, name }: Task): Promise<boolean> {
 async function dismiss(
   repo: Repo,
   root: string,
-  name: string,
+  member: Member,
   task: Task | undefined,
   cwd: string,
 ): Promise<ClosedMember> {
+  const { name } = member;
   const archive = newArchive(root, name);
   await closeWindow(repo, name);
   if (task) {
@@ -91,6 +94,7 @@ async function dismiss(
       if (!(error instanceof WtError) || error.details.exit !== "refused") throw error;
       return { name, removed: false, reason: `${error.message} Its notes are in ${archive}`, archive };
     }
+    keepSeat(archive, task, member, notes);
   }
   await stopHiding(repo, name);
   archiveMailbox(root, name, archive);

@@ -4,6 +4,7 @@ import { withTilde } from "../../platform/paths.ts";
 import { timeAgo } from "../../platform/text.ts";
 import { findKept, purgeKept, restoreTasks } from "../../tasks/kept/restore.ts";
 import { damagedIds, damageError, dropExpired, listKept, readKept, summarizeKept } from "../../tasks/kept/shelf.ts";
+import { rejoinTeam } from "../../teams/rejoin.ts";
 import type { TaskLine } from "../../workflow/status/listing.ts";
 import { readLine } from "../../workflow/status/listing.ts";
 import { command } from "../kit/command.ts";
@@ -52,7 +53,7 @@ export default command({
         askTrust,
         onProgress: showProgress,
       })) {
-        remark(remarks);
+        remark([...remarks, ...(await rejoinTeam(task))]);
         yield { ...(await readLine(task)), dropped };
       }
     };

@@ -18,16 +18,19 @@ export function checkRootDoc(path: string): void {
   withBlock(readTextIfExists(path) ?? "", "", path);
 }
 
+export function hasRootBlock(path: string): boolean {
+  return (readRaw(path) ?? "").search(MARKER) >= 0;
+}
+
 export function writeRootBlock(path: string, block: string): void {
   writeAtomic(path, withBlock(readRaw(path) ?? "", block, path));
 }
 
 /** A file that held nothing else goes too. */
 export function removeRootBlock(path: string): void {
-  const text = readRaw(path) ?? "";
-  if (text.search(MARKER) < 0) return;
+  if (!hasRootBlock(path)) return;
   checkRootDoc(path);
-  const rest = withBlock(text, null, path);
+  const rest = withBlock(readRaw(path) ?? "", null, path);
   if (rest === "" && lstatSync(path).isFile()) rmSync(path);
   else writeAtomic(path, rest);
 }

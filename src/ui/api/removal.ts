@@ -1,4 +1,5 @@
 // `wt rm` and `wt restore`, from the page.
+
 import type { Repo } from "../../git/repo.ts";
 import { restoreTask } from "../../tasks/kept/restore.ts";
 import { listKept, summarizeKept } from "../../tasks/kept/shelf.ts";
@@ -7,6 +8,7 @@ import { removeTask } from "../../tasks/removal/remove.ts";
 import { type Obstacle, removalObstacles } from "../../tasks/removal/verdict.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import type { Task } from "../../tasks/task.ts";
+import { rejoinTeam } from "../../teams/rejoin.ts";
 import type { Output, RemovedView, Stakes } from "../protocol.ts";
 import type { Context } from "./context.ts";
 
@@ -38,5 +40,6 @@ export function removedIn(repo: Repo): RemovedView[] {
 
 export async function restore(repo: Repo, id: string, newName?: string): Promise<Output<"restore">> {
   const { task, dropped } = await restoreTask(repo, id, newName);
+  await rejoinTeam(task);
   return { name: task.name, dropped };
 }

@@ -102,7 +102,7 @@ test("tracked instruction files are left alone, and never in the way of sync or 
   expect(repo.read(".git/config")).not.toContain("includeIf");
 });
 
-test("root docs get one block, which closing takes out again", async () => {
+test("root docs get one block, which closing takes out; a restored member rejoins", async () => {
   await using lab = new Lab();
   const original = "\uFEFF# Rules\r\nUse tabs.\r\n";
   const repo = await lab.repo("shop", { ...FILES, "AGENTS.md": original });
@@ -117,8 +117,18 @@ test("root docs get one block, which closing takes out again", async () => {
     "MWA:BEGIN",
     "Shop front $&",
   ]);
+  const web = repo.at(await repo.ok(["wt", "path", WEB.name]));
+  web.write("TASKS_WEB.md", "- [x] mine");
+  await repo.json("mail", "send", "--to", WEB.name, "--topic", "Before", "Hello");
   await repo.json("team", "close");
   expect(await repo.git("status", "--short")).toBe("");
+
+  await repo.json("restore", WEB.name);
+  expect((await repo.wt("restore", API.name, "--as", "other")).stderr).toContain("not taken its old place");
+  expect((await repo.json("team", "status")).worktrees).toMatchObject([{ agent: WEB.name }]);
+  expect(await web.json("mail", "list")).toMatchObject([{ topic: "Before" }]);
+  expect([web.read("TASKS_WEB.md"), await web.git("status", "--short")]).toEqual(["- [x] mine", ""]);
+  expect(repo.read("AGENTS.md")).toContain("Shop front");
 });
 
 test("a proposal follows packages, tests and history, creates nothing, and can be used as it is", async () => {
