@@ -25,7 +25,12 @@ export default command({
     topic: { type: "string", default: "Worktree handoff", valueHint: "text", description: "Its topic" },
     summary: { type: "string", valueHint: "text", description: "What was done (default: the commits' subjects)" },
     risk: { type: "string", multiple: true, valueHint: "text", description: "A risk that remains" },
-    base: { type: "string", valueHint: "ref", description: "What to compare with (default: the task's base)" },
+    base: {
+      type: "string",
+      alias: "b",
+      valueHint: "ref",
+      description: "What to compare with (default: the task's base)",
+    },
     "no-verify": { type: "boolean", description: "Do not run the checks" },
     repo: repoFlag,
     json: jsonFlag,
@@ -53,7 +58,9 @@ export default command({
     const body = renderHandoff(handoff);
     const message = desk && sendMail(desk, { to, topic, body });
     const headers = { From: task.name, To: to, Date: headerDate(new Date()), Status: "unread" };
-    answer(args.json, { ...handoff, message }, () => formatLetter({ title: topic, headers, body }).trimEnd());
+    answer(args.json, { ...handoff, checks: handoff.verification, message }, () =>
+      formatLetter({ title: topic, headers, body }).trimEnd(),
+    );
     if (message) log.info(`Sent ${message.id} to ${to}`);
   },
 });

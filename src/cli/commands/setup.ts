@@ -16,7 +16,14 @@ export default command({
     "To set a repo up for tasks, use `wt prepare`. Run this in each repo that the agent should work in. With a GitHub remote, the agent answers tags on issues.",
   examples: ["wt setup --agent helper --runtime claude --session last --start-daemon"],
   args: {
-    agent: { type: "string", required: true, valueHint: "name", complete: "agent", description: "The agent's name" },
+    agent: {
+      type: "string",
+      alias: "a",
+      required: true,
+      valueHint: "name",
+      complete: "agent",
+      description: "The agent's name",
+    },
     ...sessionFlags,
     "watch-issues": { type: "boolean", default: true, description: "Answer `@agent ask` on issues" },
     ...profileFlags,

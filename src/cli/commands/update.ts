@@ -8,8 +8,8 @@ export default command({
   details: "The download is verified, your opt-ins stay, and a failure leaves this version working.",
   examples: ["wt update --check", "wt update"],
   args: {
-    check: { type: "boolean", description: "Only say whether there is an update" },
-    force: { type: "boolean", description: "Install what the source has, even if it is the same or older" },
+    check: { type: "boolean", alias: "dry-run", description: "Only say whether there is an update" },
+    force: { type: "boolean", alias: "f", description: "Install what the source has, even if it is the same or older" },
     json: jsonFlag,
   },
   async run({ check, force, json }) {

@@ -32,7 +32,12 @@ export const requestFlags = {
   json: jsonFlag,
 } as const;
 
-export const baseFlag = { type: "string", valueHint: "branch", description: "What a new task starts from" } as const;
+export const baseFlag = {
+  type: "string",
+  alias: "b",
+  valueHint: "branch",
+  description: "What a new task starts from",
+} as const;
 
 type Arguments = Parsed<typeof requestFlags> & { base?: string };
 

@@ -6,7 +6,10 @@ import { command } from "../../kit/command.ts";
 export default command({
   description: "Ask an agent for an answer, an analysis or a plan",
   examples: ['wt agent ask lead "Where is tax computed?"', "wt agent ask lead - --background < question.md"],
-  args: { ...requestFlags, force: { type: "boolean", description: "Ask even if it reads like an order to commit" } },
+  args: {
+    ...requestFlags,
+    force: { type: "boolean", alias: "f", description: "Ask even if it reads like an order to commit" },
+  },
   run(args) {
     const message = messageFrom(args);
     if (!args.force && ordersGitWork(message)) {

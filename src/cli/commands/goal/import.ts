@@ -1,3 +1,4 @@
+import { usage } from "../../../platform/errors.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
 import { importGoal } from "../../../workflow/goals/import.ts";
 import { describeTitled } from "../../../workflow/status/listing.ts";
@@ -9,14 +10,18 @@ import { renderGoal, warnOfImport } from "./shared.ts";
 export default command({
   description: "Plan a task for each `### Task N: Title` in a file",
   details: "The text under a heading is that task's brief. Importing again updates the text and keeps each state.",
-  examples: ["wt goal import --file GOAL.md"],
+  examples: ["wt goal import GOAL.md"],
   args: {
-    file: { type: "string", required: true, valueHint: "file|-", complete: "file", description: "The goal file" },
+    goal: { type: "positional", complete: "file", description: "The goal file, or - for stdin" },
+    file: { type: "string", valueHint: "file|-", complete: "file", description: "The same, as a flag" },
     id: { type: "string", description: "The goal's name (default: the file's)" },
     repo: repoFlag,
     json: jsonFlag,
   },
-  async run({ file, id, repo, json }) {
+  async run({ id, repo, json, ...args }) {
+    const [file, second] = [args.goal, args.file].filter((given) => given !== undefined);
+    if (file === undefined || second !== undefined)
+      throw usage("missing-argument", "wt goal import needs one file.", "See: wt goal import -h");
     const target = resolveRepo(repo);
     const imported = importGoal(target, file, id);
     const goal = { ...imported, tasks: await describeTitled(target, imported.tasks) };

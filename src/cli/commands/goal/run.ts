@@ -20,7 +20,7 @@ export default command({
   args: {
     file: { type: "positional", required: true, complete: "file", description: "The goal file, or - for stdin" },
     parallel: { type: "integer", min: 1, default: 1, description: "How many tasks at once" },
-    wait: { type: "boolean", description: "Wait until all have landed; the exit code is that of wt wait" },
+    wait: { type: "boolean", alias: "w", description: "Wait until all have landed; the exit code is that of wt wait" },
     id: { type: "string", description: "The goal's name (default: the file's)" },
     agent: { ...agentFlags.agent, options: AGENT_NAMES },
     model: agentFlags.model,

@@ -11,7 +11,7 @@ export default command({
   examples: ["wt job list", "wt job list --state failed --all"],
   args: {
     state: { type: "string", valueHint: "state", options: JOB_STATES, description: "Only those in this state" },
-    agent: { type: "string", valueHint: "name", complete: "agent", description: "Only this agent's" },
+    agent: { type: "string", alias: "a", valueHint: "name", complete: "agent", description: "Only this agent's" },
     task: { type: "string", valueHint: "name", complete: "task", description: "Only this task's" },
     limit: { type: "integer", default: 50, description: "How many finished jobs" },
     all: { type: "boolean", description: "Every finished job" },

@@ -11,7 +11,7 @@ export default command({
     body: { ...bodyArgument, required: true },
     topic: { type: "string", required: true, valueHint: "text", description: "What it is about, in one line" },
     target: { type: "string", options: MEMORY_TARGETS, default: "shared", description: "The file it belongs in" },
-    from: actorFlag,
+    from: { ...actorFlag, alias: "as" },
     repo: repoFlag,
     json: jsonFlag,
   },

@@ -22,7 +22,7 @@ export default command({
     const titled = await listTitled(repo);
     const tasks = titled.filter((task) => (!goal || task.goal === goalId(goal)) && (!state || task.state === state));
     answer(json, tasks, () => {
-      if (titled.length === 0) return "No goal or job has a task here. Plan some with: wt goal import --file GOAL.md";
+      if (titled.length === 0) return "No goal or job has a task here. Plan some with: wt goal import GOAL.md";
       if (tasks.length === 0) return `None of the ${titled.length} that goals and jobs have here matches.`;
       const rows = tasks.map((task) => [task.name, task.state, task.owner, task.goal, task.title, task.note ?? ""]);
       return renderTable(["task", "state", "owner", "goal", "title", "note"], rows);

@@ -15,7 +15,7 @@ export default command({
   args: {
     name: taskArgument,
     owner: { type: "string", required: true, valueHint: "agent", complete: "agent", description: "Who implements it" },
-    base: { type: "string", valueHint: "branch", description: "What it starts from, and is merged into" },
+    base: { type: "string", alias: "b", valueHint: "branch", description: "What it starts from, and is merged into" },
     goal: { type: "string", description: "Its goal, when several have a task of this number" },
     repo: repoFlag,
     json: jsonFlag,

@@ -31,7 +31,11 @@ export default command({
     },
     yes: { type: "boolean", alias: "y", description: "Confirm the plan without being asked" },
     "dry-run": { type: "boolean", alias: "n", description: "Print the plan and stop" },
-    force: { type: "boolean", description: "Write the members' instruction files again, archiving the old ones" },
+    force: {
+      type: "boolean",
+      alias: "f",
+      description: "Write the members' instruction files again, archiving the old ones",
+    },
     "write-root-docs": {
       type: "boolean",
       description: "Put a coordinator's block in the root AGENTS.md and CLAUDE.md",
