@@ -20,12 +20,10 @@ const IS_PREFIX = 'git cat-file --filters --path="$2" "$1" | head -c "$3" | cmp 
 /** Whether the file $2 is the blob $1, as it is stored or as it is checked out. */
 const IS_CHECKOUT =
   'git cat-file blob "$1" | cmp -s - "./$2" || git cat-file --filters --path="$2" "$1" | cmp -s - "./$2"';
-/** Files with a clean filter, but for the two that are known to store all of a file. */
-export const LOSSY_FILTER = [
-  ":(exclude,attr:!filter)",
-  ":(exclude,attr:filter=lfs)",
-  ":(exclude,attr:filter=git-crypt)",
-];
+/** The two clean filters that are known to store all of a file. */
+const LOSSLESS = ["lfs", "git-crypt"];
+/** Files with any other. */
+export const LOSSY_FILTER = [":(exclude,attr:!filter)", ...LOSSLESS.map((name) => `:(exclude,attr:filter=${name})`)];
 const COMMITTED = /^(?<mode>\d+) \w+ (?<id>\w+)\t(?<path>.*)$/s;
 const STAGED = /^(?<tag>.) (?<mode>\d+) (?<id>\w+) \d\t(?<path>.*)$/s;
 
@@ -51,12 +49,21 @@ export function untrackedInTheWay(checkout: string, changes: Change[], written: 
 
 /** Those of `paths` with edits that `git status` does not show: a clean filter strips them, or git was told not to look. */
 export async function hiddenEdits(cwd: string, paths: Set<string>): Promise<string[]> {
-  const list = (...args: string[]): Promise<Map<string, Entry & { tag?: string }>> =>
-    readEntries(cwd, ["--no-literal-pathspecs", "ls-files", "--stage", "-v", "-z", ...args], STAGED);
-  const [all, filtered] = await Promise.all([list(), list(...LOSSY_FILTER)]);
-  const suspects = [...all].filter(
-    ([path, { tag }]) =>
-      paths.has(path) && (/[hsS]/.test(tag ?? "") || filtered.has(path)) && statsOf(cwd, path)?.isFile(),
+  const files = [...paths].filter((path) => statsOf(cwd, path)?.isFile());
+  if (files.length === 0) return [];
+  // Git would match each entry against each path.
+  const named = files.length <= PATHS_PER_CALL ? files : [];
+  const [staged, attributes] = await Promise.all([
+    readEntries(cwd, ["--literal-pathspecs", "ls-files", "--stage", "-v", "-z", "--", ...named], STAGED),
+    git(cwd, ["check-attr", "-z", "--stdin", "filter"], { input: files.join("\0") }),
+  ]);
+  const filters = attributes.split("\0");
+  const lossy = new Set(
+    files.filter((_, index) => !["unspecified", ...LOSSLESS].includes(filters[index * 3 + 2] ?? "")),
+  );
+  const present = new Set(files);
+  const suspects = [...staged].filter(
+    ([path, { tag }]) => present.has(path) && (/[hsS]/.test(tag ?? "") || lossy.has(path)),
   );
   const found = await mapParallel(suspects, async ([path, { id }]) =>
     (await run(["/bin/sh", "-c", IS_CHECKOUT, "wt", id, path], { cwd })).code === 0 ? [] : [path],

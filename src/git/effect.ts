@@ -25,17 +25,23 @@ const MERGE_BLOBS = `git cat-file blob "$2" >"$1.ours" && git cat-file blob "$3"
   git merge-file --stdout "$1.ours" "$1.from" "$1.to" >"$1" || exit 2
   cmp -s "$1" "$1.ours"`;
 
-/** One comparison asks for the same differences several times. */
-const RECENT = new Map<string, Edit[]>();
+/** One comparison asks for the same differences several times, and tasks with one base ask at once. */
+const RECENT = new Map<string, Promise<Edit[]>>();
 const RECENT_SIZE = 32;
 
 export async function readEdits(cwd: string, { from, to }: Span): Promise<readonly Edit[]> {
   const key = `${from} ${to}`;
-  const edits = RECENT.get(key) ?? parseEdits(await git(cwd, ["diff-tree", "-r", ...RAW, from, to, "--"]));
-  if (RECENT.size >= RECENT_SIZE) RECENT.clear();
+  const edits = RECENT.get(key) ?? git(cwd, ["diff-tree", "-r", ...RAW, from, to, "--"]).then(parseEdits);
+  RECENT.delete(key);
+  for (const oldest of RECENT.keys()) if (RECENT.size >= RECENT_SIZE) RECENT.delete(oldest);
   // A name may come to mean another commit.
   if (/^[0-9a-f]{40,} [0-9a-f]{40,}$/.test(key)) RECENT.set(key, edits);
-  return edits;
+  try {
+    return await edits;
+  } catch (error) {
+    RECENT.delete(key);
+    throw error;
+  }
 }
 
 /** Reads what `diff` and `log` print with `RAW`. */

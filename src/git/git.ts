@@ -68,6 +68,14 @@ export async function isAncestor(cwd: string, ancestor: string, commit: string):
   return ancestor === commit || (await tryGit(cwd, ["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
 }
 
+const READING_LASTS_MS = 1000;
+let readings: Map<string, { at: number; text: Promise<string> }> | undefined;
+
+/** For a command that asks for git's settings often and changes none that it needs: one reading serves for a second. */
+export function reuseGitConfig(): void {
+  readings ??= new Map();
+}
+
 /** Every setting that applies in `cwd`, by git's canonical key. The last value wins. */
 export async function readGitConfig(cwd: string): Promise<Map<string, string>> {
   return new Map(await readGitConfigEntries(cwd));
@@ -75,7 +83,11 @@ export async function readGitConfig(cwd: string): Promise<Map<string, string>> {
 
 /** The same in git's order, with every value of a key that is given more than once. */
 export async function readGitConfigEntries(cwd: string, options?: RunOptions): Promise<[string, string][]> {
-  return splitNul(await git(cwd, ["config", "--list", "-z"], options)).map((entry) => {
+  const recent = options ? undefined : readings?.get(cwd);
+  const isFresh = recent && performance.now() - recent.at < READING_LASTS_MS;
+  const reading = isFresh ? recent : { at: performance.now(), text: git(cwd, ["config", "--list", "-z"], options) };
+  if (!options) readings?.set(cwd, reading);
+  return splitNul(await reading.text).map((entry) => {
     const split = entry.indexOf("\n");
     return split < 0 ? [entry, "true"] : [entry.slice(0, split), entry.slice(split + 1)];
   });

@@ -76,3 +76,9 @@ export async function largeRepo(lab: Lab, name: string, count: number) {
   await repo.git("gc", "-q");
   return repo;
 }
+
+/** Through a small process, since a child's peak starts at that of the process that forked it, and this one is large. */
+export function peakMegabytes(place: Place, argv: string[]) {
+  const script = "const { resourceUsage } = Bun.spawnSync(process.argv.slice(1)); console.log(resourceUsage.maxRSS)";
+  return Number(exec(place, [process.execPath, "-e", script, ...argv]).stdout) / 1e6;
+}

@@ -1,4 +1,5 @@
 import { landByHand } from "../../daemon/by-hand.ts";
+import { reuseGitConfig } from "../../git/git.ts";
 import { causesIn } from "../../landing/gate/gate.ts";
 import { type LandingReport, landableNames, stackNames } from "../../landing/queue.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
@@ -67,6 +68,7 @@ export default command({
     checkedCommands(args.verify);
     if (args.fix && args["dry-run"])
       throw usage("conflict", "--fix changes a task, and --dry-run changes nothing.", "Pass one of them.");
+    reuseGitConfig();
     const repo = await targetRepo(args);
     const settings = landingSettings(repo);
     const routeName = args.route ?? (await usualRoute(repo, settings));

@@ -1,4 +1,5 @@
 import { keepGitOffline } from "../../git/environment.ts";
+import { reuseGitConfig } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
 import { noteDisplayed } from "../../sessions/steering/requests.ts";
@@ -49,6 +50,7 @@ export default command({
 
 export async function readTasks(repos: Repo[], pills: boolean): Promise<TaskLine[]> {
   keepGitOffline();
+  reuseGitConfig();
   const tasks: TaskLine[] = [];
   for (const repo of repos) {
     const states = await readStates(repo);

@@ -15,6 +15,7 @@ export const tasks: Menu = {
   rm: () => import("../commands/rm.ts"),
   prune: () => import("../commands/prune.ts"),
   restore: () => import("../commands/restore.ts"),
+  tidy: () => import("../commands/tidy.ts"),
   path: () => import("../commands/path.ts"),
   current: () => import("../commands/current.ts"),
   repos: () => import("../commands/repos.ts"),

@@ -91,7 +91,10 @@ async function buildAndLand(
     (await submoduleHold(task, { from: onto, to: result.commit }, "local")) ?? (await obstacleTo(repo, move));
   if (obstacle) return heldBack({ ...known, ...built }, obstacle);
 
-  const checks = await blameBase(task, target, await checkSite(site, task, head, commands, attempt), commands, attempt);
+  const results = await checkSite(site, task, head, commands, attempt);
+  // The base may have to be tried in it.
+  await site[Symbol.asyncDispose]();
+  const checks = await blameBase(task, target, results, commands, attempt);
   rememberChecks(task, { base: onto, checks });
   const facts = { ...(await readFacts(task, attempt)).facts, ...built, checks };
   if (facts.head !== head) return "again";

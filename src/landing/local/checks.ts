@@ -28,6 +28,7 @@ export async function checkSite(
   if (commands.length === 0) return [];
   const { repo } = task;
   const main = mainCheckout(repo);
+  await site.seal();
   copyIncluded(await includedFiles(repo, main), main, site.path);
   const commit = await git(site.path, ["rev-parse", "HEAD"]);
   const options = {

@@ -1,20 +1,25 @@
 // Where a merged result is built and checked. It is like a linked worktree, but its git folder lies outside
 // `worktrees/`, so no command lists it. That folder is inside the repository's, where conditional includes and filters
 // expect it. The files are outside, and below no dot folder: many tools skip or refuse what is under one.
-import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
+//
+// A site in use has its git folder in `sites/`, under its process's name. One that was closed in good order is parked
+// for the next landing. Both steps are renames, so a site has one user at a time, and a killed landing's is never reused.
+import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Checkout } from "../../git/checkout-safety.ts";
 import { settingsAsEnvironment } from "../../git/environment.ts";
-import { git, readGitConfigEntries } from "../../git/git.ts";
+import { git, readGitConfig } from "../../git/git.ts";
 import { checkoutOf, coppiceDir, type Repo } from "../../git/repo.ts";
 import { listFolder, readRaw } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
-import { realPath } from "../../platform/paths.ts";
 import type { Environment } from "../../platform/process.ts";
 import { isAlive, thisProcess } from "../../platform/process-identity.ts";
 import { endProcessTree, type ProcessTree } from "../../platform/process-tree.ts";
-import { checkOut, shareFilterKeys } from "../../tasks/create/checkout.ts";
+import { checkOut, type GitConfig, shareFilterKeys } from "../../tasks/create/checkout.ts";
+import { attributesIn, type Origin, park, recipeOf, type Seal, sealSite, takeParked } from "./parking.ts";
+import { makeFolder, removeFolder } from "./site-folder.ts";
 
+/** It may be closed more than once. */
 export type Site = AsyncDisposable & {
   path: string;
   gitDir: string;
@@ -22,12 +27,15 @@ export type Site = AsyncDisposable & {
   env: Environment;
   /** The tree is ended with the site, even after a kill. */
   adopt: (tree: ProcessTree) => void;
+  /** Call it before anything but wt's own git writes there. Whatever is written afterwards goes when the site closes. */
+  seal: () => Promise<void>;
 };
 
 /** Git in a site runs no hook, replays no recorded resolution, merges both sides and moves no branch. */
 const QUIET: [string, string][] = [
   ["core.hooksPath", "/dev/null"],
   ["core.fsmonitor", "false"],
+  ["core.splitIndex", "false"],
   ["rerere.enabled", "false"],
   ["pull.twohead", "ort"],
   ["rebase.updateRefs", "false"],
@@ -36,36 +44,28 @@ const QUIET: [string, string][] = [
 ];
 /** Settings that describe one checkout, and not how its user works. */
 const OF_ONE_CHECKOUT = /^(core\.(bare|worktree|sparsecheckout)|index\.sparse|include)/;
-const PREFIX = "coppice-site-";
 
-/** A fresh checkout of `commit`, which is to go on the branch `base`. */
+/** A checkout of `commit`, which is to go on the branch `base`. It equals a fresh one, but for installed dependencies. */
 export async function openSite(repo: Repo, base: string, commit: string): Promise<Site> {
   const { pid, started } = thisProcess();
-  const id = crypto.randomUUID().slice(0, 8);
-  const gitDir = coppiceDir(repo, "sites", [pid, encodeURIComponent(started), id].join("_"));
-  const path = join(temporaryFolder(), PREFIX + id, repo.slug);
+  const name = [pid, encodeURIComponent(started), crypto.randomUUID().slice(0, 8)].join("_");
+  const gitDir = coppiceDir(repo, "sites", name);
+  const config = await readGitConfig(checkoutOf(repo, base) ?? repo.root);
+  const recipe = recipeOf(repo, config);
+  const furnished = async (path: string): Promise<{ site: Site; attributes: string }> => {
+    const env = await furnish(repo, { path, gitDir }, config, commit);
+    const attributes = await attributesIn(path, env);
+    return { site: siteAt(repo, { path, gitDir, env }, recipe === null ? null : { recipe, attributes }), attributes };
+  };
   try {
-    // A repo in the reftable format keeps each worktree's HEAD in there.
-    mkdirSync(join(gitDir, "reftable"), { recursive: true });
-    writeFileSync(join(gitDir, "place"), path);
-    mkdirSync(dirname(path), { mode: 0o700 });
-    mkdirSync(path);
-    writeFileSync(join(gitDir, "commondir"), `${repo.commonDir}\n`);
-    writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
-    writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
-    shareFilterKeys(repo, gitDir);
-    const [wanted, own] = await Promise.all([
-      readGitConfigEntries(checkoutOf(repo, base) ?? repo.root).then((entries) => new Map(entries)),
-      readGitConfigEntries(path).then((entries) => new Map(entries)),
-    ]);
-    const lacking = [...wanted].filter(([key, value]) => own.get(key) !== value && !OF_ONE_CHECKOUT.test(key));
-    const env = settingsAsEnvironment([...lacking, ...QUIET]);
-    await git(path, ["update-ref", "--no-deref", "HEAD", commit], { env });
-    await checkOut(repo, { path, gitDir }, wanted, env);
-    const adopt = (tree: ProcessTree): void => appendFileSync(join(gitDir, "trees"), `${JSON.stringify(tree)}\n`);
-    return { path, gitDir, env, adopt, [Symbol.asyncDispose]: () => clearSite(gitDir) };
+    const parked = takeParked(repo, gitDir, recipe);
+    // Whatever is wrong with a parked site, a fresh one puts right.
+    const reused = parked && (await furnished(parked.path).catch(() => null));
+    if (reused && reused.attributes === parked?.attributes) return reused.site;
+    await clearSite(repo, gitDir);
+    return (await furnished(makeFolder(repo, gitDir))).site;
   } catch (error) {
-    await clearSite(gitDir);
+    await clearSite(repo, gitDir);
     throw error;
   }
 }
@@ -75,18 +75,55 @@ export async function clearSites(repo: Repo): Promise<void> {
   for (const name of listFolder(coppiceDir(repo, "sites"))) {
     const [pid, started = ""] = name.split("_");
     if (!isAlive({ pid: Number(pid), started: decodeURIComponent(started) }))
-      await clearSite(coppiceDir(repo, "sites", name));
+      await clearSite(repo, coppiceDir(repo, "sites", name));
   }
 }
 
-async function clearSite(gitDir: string): Promise<void> {
-  for (const line of readRaw(join(gitDir, "trees"))?.match(/^\{.*\}$/gm) ?? []) await endProcessTree(JSON.parse(line));
-  const folder = dirname(readRaw(join(gitDir, "place")) ?? "");
-  if (basename(folder) === PREFIX + gitDir.split("_").at(-1)) removeTree(folder);
+/** Git writes only the files that are not already as `commit` has them. */
+async function furnish(repo: Repo, checkout: Checkout, wanted: GitConfig, commit: string): Promise<Environment> {
+  const { path, gitDir } = checkout;
+  // A repo in the reftable format keeps each worktree's HEAD in there.
+  mkdirSync(join(gitDir, "reftable"));
+  writeFileSync(join(gitDir, "commondir"), `${repo.commonDir}\n`);
+  writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
+  writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
+  shareFilterKeys(repo, gitDir);
+  const own = await readGitConfig(path);
+  const lacking = [...wanted].filter(([key, value]) => own.get(key) !== value && !OF_ONE_CHECKOUT.test(key));
+  const env = settingsAsEnvironment([...lacking, ...QUIET]);
+  if (existsSync(join(repo.commonDir, "reftable")))
+    await git(path, ["update-ref", "--no-deref", "HEAD", commit], { env });
+  await checkOut(repo, checkout, wanted, env);
+  return env;
+}
+
+/** With no `origin`, it is not to be parked. */
+function siteAt(repo: Repo, place: Checkout & { env: Environment }, origin: Origin | null): Site {
+  const { gitDir } = place;
+  let sealed: Seal | null = null;
+  let closing: Promise<void> | undefined;
+  const close = async (): Promise<void> => {
+    await endChecks(gitDir);
+    const isParked = origin !== null && (await park(repo, place, origin, sealed).catch(() => false));
+    if (!isParked) await clearSite(repo, gitDir);
+  };
+  return {
+    ...place,
+    adopt: (tree) => appendFileSync(join(gitDir, "trees"), `${JSON.stringify(tree)}\n`),
+    async seal() {
+      if (origin) sealed ??= await sealSite(repo, place);
+    },
+    [Symbol.asyncDispose]: () => (closing ??= close()),
+  };
+}
+
+async function clearSite(repo: Repo, gitDir: string): Promise<void> {
+  await endChecks(gitDir);
+  removeFolder(repo, gitDir);
   removeTree(gitDir);
 }
 
-function temporaryFolder(): string {
-  const folder = realPath(tmpdir());
-  return folder.includes("/.") ? realPath("/tmp") : folder;
+async function endChecks(gitDir: string): Promise<void> {
+  for (const line of readRaw(join(gitDir, "trees"))?.match(/^\{.*\}$/gm) ?? []) await endProcessTree(JSON.parse(line));
+  removeTree(join(gitDir, "trees"));
 }

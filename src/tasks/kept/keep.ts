@@ -4,6 +4,7 @@
 import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { gitReason, resolveCommit } from "../../git/git.ts";
+import { pointAt } from "../../git/links.ts";
 import { PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import type { Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
@@ -12,19 +13,20 @@ import { clearPending, lockWorktrees, notePending } from "../journal.ts";
 import { pinObjects } from "./pin.ts";
 import { noteRemoved } from "./record.ts";
 import { dropKept, isDamaged, type Kept, keptPath, keptTree, readKept, transitPath, writeKept } from "./shelf.ts";
-import { noteSlimmed, stow } from "./slim.ts";
+import { planStowing } from "./slim.ts";
+import { discard, tidyShelf } from "./tidy.ts";
 
-/** The tracked files that git called clean, and can make again. */
-export type Contents = { cleanFiles: string[] };
+/** The files that `git status` listed. Git cannot make these again. */
+export type Contents = { changed: string[] };
 
-/** The caller holds the task's lock. */
-export async function shelve(repo: Repo, kept: Kept, { cleanFiles }: Contents): Promise<void> {
+/** The caller holds the task's lock, and calls `tidyShelf` afterwards. */
+export async function shelve(repo: Repo, kept: Kept, { changed }: Contents): Promise<void> {
   const { id, record } = kept;
   notePending(repo, record.name, { change: "remove", id });
   try {
     mkdirSync(keptPath(repo, id), { recursive: true, mode: 0o700 });
     writeKept(repo, kept);
-    if (kept.missing) noteSlimmed(repo, id, cleanFiles);
+    await planStowing(repo, kept, changed);
     const reflog = join(repo.commonDir, "logs/refs/heads", record.branch ?? "");
     if (kept.deletesBranch && kept.branchCommit && existsSync(reflog))
       copyFileSync(reflog, keptPath(repo, id, "reflog"));
@@ -44,7 +46,7 @@ export async function shelve(repo: Repo, kept: Kept, { cleanFiles }: Contents): 
     clearPending(repo, record.name);
     throw error;
   }
-  await forget(repo, kept, cleanFiles);
+  await forget(repo, kept);
   clearPending(repo, record.name);
 }
 
@@ -62,7 +64,8 @@ export async function settleRemoval(repo: Repo, id: string): Promise<boolean> {
     const isWhole = kept.missing || !existsSync(keptPath(repo, id, "slimmed"));
     // A branch at another commit may be someone's new one of that name.
     if (refusal?.commit !== kept.branchCommit || !isWhole || existsSync(kept.record.path) || existsSync(kept.gitDir)) {
-      await forget(repo, kept, []);
+      await forget(repo, kept);
+      await tidyShelf(repo, kept.record.name);
       return true;
     }
   }
@@ -102,10 +105,18 @@ async function deleteBranch(repo: Repo, kept: Kept): Promise<{ commit: string; r
   return commit ? { commit, reason: gitReason(stderr) } : null;
 }
 
-async function forget(repo: Repo, kept: Kept, cleanFiles: string[]): Promise<void> {
+async function forget(repo: Repo, kept: Kept): Promise<void> {
   const { record, deletesBranch, branchConfig } = kept;
   noteRemoved(kept);
   if (deletesBranch && branchConfig.length > 0 && !(await resolveCommit(repo.root, `refs/heads/${record.branch}`)))
     await tryLockingGit(repo, ["config", "--remove-section", `branch.${record.branch}`]);
-  stow(repo, kept, cleanFiles);
+  const tree = keptTree(repo, kept);
+  if (!tree || kept.missing) return;
+  try {
+    for (const folder of kept.dropped) discard(repo, join(tree, folder));
+    // As it was, this would lead a git that is run here to the next task of the same name.
+    pointAt(tree, keptPath(repo, kept.id, "git"));
+  } catch {
+    // More is kept than was said, and nothing less.
+  }
 }

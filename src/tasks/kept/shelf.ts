@@ -3,7 +3,8 @@
 //   git/            git's private folder for the worktree: HEAD, index, a rebase in progress, submodules
 //   tree/           the worktree itself, less what git or a package manager can make again
 //   slimmed         the tracked files left out of tree/, separated by NUL
-//   reflog          the log of the branch that was deleted
+//   unstowed        until tree/ has been slimmed: the files that had uncommitted changes
+//   reflog           the log of the branch that was deleted
 //   lfs/            links to the Git LFS content that only this task may have
 // and the refs under `refs/coppice/kept/<id>/`, which keep from `git gc` every object that git/ names.
 import { existsSync, renameSync } from "node:fs";
@@ -156,7 +157,7 @@ export function summarizeKept(repo: Repo, { id, record, branchCommit, headCommit
 }
 
 /** The manifest is set aside first, so that half-dropped work is never offered. It frees space before it needs any. */
-export async function dropKept(repo: Repo, id: string): Promise<void> {
+export async function dropKept(repo: Repo, id: string, remove = removeTree): Promise<void> {
   const manifest = keptPath(repo, id, "manifest.json");
   if (existsSync(manifest)) renameSync(manifest, keptPath(repo, id, DROPPING));
   const kept = readKept(repo, id, DROPPING);
@@ -165,7 +166,7 @@ export async function dropKept(repo: Repo, id: string): Promise<void> {
     for (const folder of [transit, stagingPath(transit)]) removeTree(folder);
     removePartialCopies(transit);
   }
-  for (const name of listFolder(keptPath(repo, id))) if (name !== DROPPING) removeTree(keptPath(repo, id, name));
+  for (const name of listFolder(keptPath(repo, id))) if (name !== DROPPING) remove(keptPath(repo, id, name));
   const [own, stray] = await Promise.all([
     git(repo.root, ["for-each-ref", "--format=%(refname)", keptRef(id)]),
     strayPins(repo),
@@ -180,13 +181,14 @@ export async function dropKept(repo: Repo, id: string): Promise<void> {
 }
 
 /** Also finishes any drop that was interrupted. What cannot be dropped now is tried again the next time. */
-export async function dropExpired(repo: Repo): Promise<void> {
+export async function dropExpired(repo: Repo, remove = removeTree): Promise<void> {
   // The minute's grace spares a removal that another process has just begun.
   const oldest = Date.now() - Math.max(taskSettings().keep_days * DAY_MS, 60_000);
   const changing = pendingNames(repo);
   for (const id of keptIds(repo)) {
     if (changing.some((name) => isRemovalOf(id, name))) continue;
-    if (removedAt(id) < oldest || existsSync(keptPath(repo, id, DROPPING))) await dropKept(repo, id).catch(() => {});
+    if (removedAt(id) < oldest || existsSync(keptPath(repo, id, DROPPING)))
+      await dropKept(repo, id, remove).catch(() => {});
   }
 }
 

@@ -82,6 +82,7 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
   const heldElsewhere = branch !== null && checkoutsOf(repo, branch).some((checkout) => checkout !== path);
   const keeping = await surveyKept(task, {
     entries,
+    config: refs.remotes.config,
     tip: standing.tip?.commit ?? null,
     head: (onBranch ? standing.tip : head)?.commit ?? null,
     deletesBranch: task.ownsBranch && !options.keepBranch && !heldElsewhere && branch !== defaultBranch(repo, refs),

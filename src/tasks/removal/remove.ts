@@ -6,7 +6,7 @@ import { transaction } from "../../platform/store/store.ts";
 import { fetchBase } from "../fetch.ts";
 import { shelve } from "../kept/keep.ts";
 import { dropExpired, dropKept, type KeptSummary, summarizeKept } from "../kept/shelf.ts";
-import { stowPostponed } from "../kept/slim.ts";
+import { discard, tidyShelf } from "../kept/tidy.ts";
 import { lockTask } from "../recovery.ts";
 import { closeRow, findRow } from "../row.ts";
 import { followParents, releaseChildren } from "../stack.ts";
@@ -50,17 +50,18 @@ export async function removeTask(named: Task, options: RemoveOptions = {}): Prom
   using lease = transaction(() => (obstacleToLease(task, "write") ? null : takeLease(task, "write", "wt rm")));
   using _checkout = lease && (await lockCheckout(repo, task));
   const { kept, contents, standing } = await requireRemovable(task, options);
-  await dropExpired(repo);
+  const remove = (path: string): void => discard(repo, path);
+  await dropExpired(repo, remove);
   const moved = await releaseChildren(task, standing, kept.deletesBranch);
   await shelve(repo, kept, contents);
   await followParents(repo);
-  if (options.purge) await dropKept(repo, kept.id);
+  if (options.purge) await dropKept(repo, kept.id, remove);
   const remarks = [...moved, ...(await closeRow(task))];
   if (task.missing)
     remarks.push(
       `Its folder was not found at ${task.path}, so only its commits and index are kept. If you moved it, restore the task and run wt list in there.`,
     );
-  stowPostponed(repo, name);
+  await tidyShelf(repo, name);
   return {
     name,
     path: task.path,

@@ -1,8 +1,9 @@
-import { readEdits } from "../../git/effect.ts";
+import { ABSENT, readEdits } from "../../git/effect.ts";
 import { git, mergeBase } from "../../git/git.ts";
 import { unlessUnfetched } from "../../git/partial.ts";
 import { stateIsWritable, store } from "../../platform/store/store.ts";
 import type { Tip } from "../base.ts";
+import { canCollide, type Footprint, footprintOf } from "../conflicts/footprint.ts";
 import { isHeld } from "./proof.ts";
 import { type Divergence, readDivergence, type Sides, type Start } from "./start.ts";
 
@@ -28,10 +29,12 @@ export async function compareCommits(sides: Sides): Promise<Comparison> {
     .query<Row, Key>("SELECT ahead, behind, verdict, start FROM comparisons WHERE tip = ? AND base = ? AND context = ?")
     .get(...key);
   if (cached) return { ...cached, start: JSON.parse(cached.start) };
-  const comparison = await unlessUnfetched(task.repo, compareContent(sides));
-  if (!comparison) return countCommits(sides);
+  const compared = await unlessUnfetched(task.repo, compareContent(sides));
+  if (!compared) return countCommits(sides);
+  const { isApart, ...comparison } = compared;
   // A shallow clone finds its shared history when it is deepened.
   if (comparison.verdict !== "unrelated") remember(key, comparison);
+  if (isApart) rememberConflicts(tip, base.commit, null, []);
   return comparison;
 }
 
@@ -64,9 +67,26 @@ export function forgetComparisons(): void {
   store().run("DELETE FROM comparisons");
 }
 
-async function compareContent(sides: Sides): Promise<Comparison> {
+/** `isApart`: the two sides change different paths, so no trial merge is needed to know that they merge. */
+async function compareContent(sides: Sides): Promise<Comparison & { isApart: boolean }> {
   const { shared, ...divergence } = await readDivergence(sides);
-  return { ...divergence, verdict: await verdictOn(sides, divergence, shared) };
+  const verdict = await verdictOn(sides, divergence, shared);
+  const from = verdict === "unmerged" && divergence.behind > 0 && !divergence.start && shared.length === 1 && shared[0];
+  if (!from) return { ...divergence, verdict, isApart: false };
+  // The verdict has just read both differences.
+  const footprint = async (to: string): Promise<Footprint> => {
+    const edits = await readEdits(sides.task.repo.root, { from, to });
+    const { folders } = footprintOf(edits.flatMap(({ path, after }) => (after.mode === ABSENT ? path : [])));
+    return footprintOf(
+      edits.map(({ path }) => path),
+      (folder) => folders.has(folder),
+    );
+  };
+  return {
+    ...divergence,
+    verdict,
+    isApart: !canCollide(await footprint(sides.tip), await footprint(sides.base.commit)),
+  };
 }
 
 /** Without the files nothing proves that the work is in the base, which may have taken it back. */

@@ -13,12 +13,13 @@ import {
   readEdits,
   type Span,
 } from "../../git/effect.ts";
-import { git, splitNul } from "../../git/git.ts";
+import { git, splitNul, tryGit } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 
 /** How many of a change's paths a search of history goes by, and how many of the commits found are tried. */
 const SEARCHED_PATHS = 200;
 const TRIED_COMMITS = 20;
+const FEW_COMMITS = 50;
 
 /** For a change that may have reached `base` in any way, such as a squash made by hand. */
 export async function isHeld(repo: Repo, span: Span, base: string): Promise<boolean> {
@@ -71,7 +72,27 @@ async function hasTouched(repo: Repo, span: Span, base: string): Promise<boolean
   ]);
   const paths = new Set(theirs.map(({ path }) => path));
   const isAdded = ({ before }: Edit): boolean => before.mode === ABSENT;
-  return own.some(({ path }) => paths.has(path)) || (own.some(isAdded) && theirs.some(isAdded));
+  if (own.some(({ path }) => paths.has(path))) return true;
+  if (!own.some(isAdded) || !theirs.some(isAdded)) return false;
+  const touched = await touchedSince(repo, { from: span.from, to: base });
+  return touched === null || own.some(({ path }) => touched.has(path));
+}
+
+let lastTouched: { key: string; paths: Promise<Set<string> | null> } | undefined;
+
+/** Every path that any of a few commits changed; null for many. Tasks that forked together share one reading. */
+function touchedSince({ root }: Repo, { from, to }: Span): Promise<Set<string> | null> {
+  const read = async (): Promise<Set<string> | null> => {
+    const { code, stdout } = await tryGit(root, [
+      ...["log", "--no-merges", "--root", "--no-show-signature", "--format=%x01", `--max-count=${FEW_COMMITS + 1}`],
+      ...[...RAW, to, `^${from}`, "--"],
+    ]);
+    const isWhole = code === 0 && stdout.split("\x01").length - 1 <= FEW_COMMITS;
+    return isWhole ? new Set(parseEdits(stdout).map(({ path }) => path)) : null;
+  };
+  const key = `${from} ${to}`;
+  if (lastTouched?.key !== key) lastTouched = { key, paths: read() };
+  return lastTouched.paths;
 }
 
 /** The base's commits by which it had touched every path of the change, likeliest first. */

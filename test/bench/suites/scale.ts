@@ -1,6 +1,7 @@
-// Ten times the size: 20,000 files, and 200 tasks.
-import type { Lab, Place } from "../../support/lab.ts";
-import { compare, exec, largeRepo, report } from "../measure.ts";
+// Ten times the size: 20,000 files, and 200 tasks. Memory is measured at 50,000 files too.
+import type { Lab } from "../../support/lab.ts";
+import { compare, exec, largeRepo, peakMegabytes, report } from "../measure.ts";
+import { tidiedByHand } from "./large.ts";
 import { busyTasks, compareCreate } from "./tasks.ts";
 
 export default async function (lab: Lab) {
@@ -19,10 +20,15 @@ export default async function (lab: Lab) {
     });
     report(`\`wt ${command}\`, 200 tasks, peak memory`, peakMegabytes(many, ["wt", command]), 150, "MB");
   }
-}
 
-/** Through a small process, since a child's peak starts at that of the process that forked it, and this one is large. */
-function peakMegabytes(place: Place, argv: string[]) {
-  const script = "const { resourceUsage } = Bun.spawnSync(process.argv.slice(1)); console.log(resourceUsage.maxRSS)";
-  return Number(exec(place, [process.execPath, "-e", script, ...argv]).stdout) / 1e6;
+  const huge = await largeRepo(lab, "huge", 50_000);
+  const peak = (...args: string[]) =>
+    report(`\`wt ${args[0]}\`, 50,000 files, peak memory`, peakMegabytes(huge, ["wt", ...args]), 150, "MB");
+  peak("new", "work", "--no-fetch", "--no-workspace");
+  await huge.at(".worktrees/work").commit({ "work.txt": "work\n" });
+  for (const command of ["list", "conflicts"]) peak(command);
+  peak("land", "work", "--verify", "true", "--keep");
+  await tidiedByHand(huge, () => peak("rm", "work"));
+  peak("tidy", ".");
+  peak("restore", "work");
 }

@@ -37,7 +37,7 @@ export async function busyTasks(repo: Place, from: number, to: number) {
 }
 
 /** Git rereads every file written in the same second as the index, until one command refreshes it. */
-async function settle(worktrees: Place[]) {
+export async function settle(worktrees: Place[]) {
   await Bun.sleep(1100);
   for (const worktree of worktrees) exec(worktree, ["git", "status"]);
 }

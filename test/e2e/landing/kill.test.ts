@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
 import { inspectProcess } from "../../../src/platform/process-identity.ts";
 import { Lab, until } from "../../support/lab.ts";
 import { land, wrapGit } from "./fixtures.ts";
@@ -39,7 +40,8 @@ test("after a kill before or after any step the base is at the old or the new co
   }
   expect(new Set(moved).size).toBe(2);
   expect(await repo.json("list")).toEqual([]);
-  expect(await lab.ok(["find", lab.file("tmp"), repo.file(".git/coppice/sites"), "-mindepth", "1"])).toBe("");
+  // Only the parked one is left.
+  expect([readdirSync(lab.file("tmp")).length, readdirSync(repo.file(".git/coppice/sites"))]).toEqual([1, []]);
 });
 
 test("a kill of the whole process group does not stop git half way through the checkout", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { dirname } from "node:path";
 import { inspectProcess } from "../../../src/platform/process-identity.ts";
 import { Lab, requireProgram, until } from "../../support/lab.ts";
 import { land } from "./fixtures.ts";
@@ -61,6 +62,7 @@ until [ -s ${lab.file(name)} ]; do sleep 0.05; done`;
   lab.write(".hidden/keep", "");
   const verify = `case $(pwd -P) in */.*) exit 1;; esac; ${escapes("second")}`;
   await repo.ok(["wt", "land", "a", "--verify", verify], { env: { TMPDIR: lab.file(".hidden") } });
+  await lab.ok(["rm", "-r", dirname(repo.read(".git/coppice/parked-site/place"))]);
   expect([inspectProcess(await pid("first")), inspectProcess(await pid("second"))]).toEqual([null, null]);
 });
 

@@ -129,7 +129,7 @@ async function landingStillWorks(trial: Trial) {
   await trial.folder("last").commit({ "last.txt": "last\n" });
   await mustWork(trial, ["wt", "land", "last", "--verify", "sh check.sh"]);
   const sites = readdirSync(repo.lab.file("tmp")).filter((name) => name.startsWith("coppice-site-"));
-  if (sites.length > 0) trial.fault(`repair: scratch checkouts remain: ${sites}`);
+  if (sites.length > 1) trial.fault(`repair: more scratch checkouts remain than the parked one: ${sites}`);
 }
 
 async function mustWork(trial: Trial, argv: string[]) {
