@@ -1,4 +1,5 @@
 import { runSync } from "../platform/process.ts";
+import { settingsAsEnvironment } from "./environment.ts";
 import { git, splitNul } from "./git.ts";
 
 export type Change = {
@@ -13,9 +14,17 @@ export type Change = {
 
 const STATUS = ["status", "--porcelain=v2", "-z", "--untracked-files=all", "--ignore-submodules=none"];
 
+let running = 0;
+
 /** The uncommitted files of a worktree. An ignored folder, if asked for, is one entry ending in a slash. */
 export async function readChanges(worktree: string, { ignored = false } = {}): Promise<Change[]> {
-  return parseStatus(await git(worktree, [...STATUS, ...(ignored ? ["--ignored=matching"] : [])]));
+  // Where every core has a git already, the threads that each would start only cost time.
+  const env = running++ >= navigator.hardwareConcurrency ? settingsAsEnvironment([["core.preloadIndex", "false"]]) : {};
+  try {
+    return parseStatus(await git(worktree, [...STATUS, ...(ignored ? ["--ignored=matching"] : [])], { env }));
+  } finally {
+    running--;
+  }
 }
 
 /** For a caller inside a transaction, which cannot wait on a promise. None where git cannot read the folder. */

@@ -87,16 +87,19 @@ async function buildAndLand(
   const built = { base: branch, behind: 0, conflicts: [], checks: commands.map((command) => notRun(command, head)) };
   if ("conflicts" in result) return heldBack({ ...known, ...built, behind: known.behind, conflicts: result.conflicts });
   const move = { branch, from: current, to: result.commit };
-  const obstacle =
-    (await submoduleHold(task, { from: onto, to: result.commit }, "local")) ?? (await obstacleTo(repo, move));
+  const [unshared, inTheWay] = await Promise.all([
+    submoduleHold(task, { from: onto, to: result.commit }, "local"),
+    obstacleTo(repo, move),
+    commands.length > 0 && site.seal(),
+  ]);
+  const obstacle = unshared ?? inTheWay;
   if (obstacle) return heldBack({ ...known, ...built }, obstacle);
 
   const results = await checkSite(site, task, head, commands, attempt);
-  // The base may have to be tried in it.
-  await site[Symbol.asyncDispose]();
-  const checks = await blameBase(task, target, results, commands, attempt);
+  const checks = await blameBase(site, task, target, results, commands, attempt);
   rememberChecks(task, { base: onto, checks });
-  const facts = { ...(await readFacts(task, attempt)).facts, ...built, checks };
+  const [now] = await Promise.all([readFacts(task, attempt), site[Symbol.asyncDispose]()]);
+  const facts = { ...now.facts, ...built, checks };
   if (facts.head !== head) return "again";
   const judged = heldBack(facts);
   if (judged.outcome !== "ready") return judged;

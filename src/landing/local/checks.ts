@@ -76,8 +76,9 @@ export async function checkSite(
   return checks;
 }
 
-/** Marks a failed check that fails on the base alone too. It is tried there once for each of the base's commits. */
+/** Marks a failed check that fails on the base alone too. It is tried there once for each of the base's commits, which closes `used`. */
 export async function blameBase(
+  used: Site,
   task: Task,
   target: Target,
   checks: Check[],
@@ -97,6 +98,7 @@ export async function blameBase(
     "SELECT failed FROM base_checks WHERE root = ? AND base = ? AND command = ?",
   );
   if (!known.get(...keyOf(failed.name))) {
+    await used[Symbol.asyncDispose]();
     await using site = await openSite(repo, target.branch, target.onto);
     const onProgress = (step: string): void => request.onProgress?.(`${step} on ${target.branch} alone`);
     // The commands before it may build what it needs.

@@ -18,7 +18,8 @@ import { claimFolder, PLACE, placeOf, removeFolder } from "./site-folder.ts";
 /** What decided the bytes of a site's files, beside the commit. Where either differs, they are checked out afresh. */
 export type Origin = { recipe: string; attributes: string };
 /** A site as wt's own git left it: its tracked files, and when. */
-export type Seal = { files: Set<string>; attributes: string; at: number };
+export type Seal = { tracked: Tracked; attributes: string; at: number };
+type Tracked = { files: Set<string>; folders: Set<string> };
 type Place = Checkout & { env: Environment };
 
 const ORIGIN = "origin";
@@ -64,20 +65,21 @@ export function takeParked(repo: Repo, gitDir: string, recipe: string | null): (
 export async function sealSite(repo: Repo, place: Place): Promise<Seal> {
   const { path, gitDir, env } = place;
   const [listed, attributes] = await Promise.all([git(path, ["ls-files", "-z"], { env }), attributesIn(path, env)]);
-  const files = new Set(splitNul(listed));
-  if (existsSync(join(gitDir, ORIGIN))) sweep(path, files, [".git", ...(await installedPaths(repo, place))], null);
+  const files = splitNul(listed);
+  const tracked = { files: new Set(files), folders: foldersOf(files) };
+  if (existsSync(join(gitDir, ORIGIN))) sweep(path, tracked, [".git", ...(await installedPaths(repo, place))], null);
   // Git goes by the index's own time to know which files it must read again.
   cpSync(join(gitDir, "index"), join(gitDir, SEALED_INDEX), { preserveTimestamps: true });
-  return { files, attributes, at: claimFolder(repo, path) };
+  return { tracked, attributes, at: claimFolder(repo, path) };
 }
 
 /** Whether it was parked. If not, or if this throws, the caller clears it. No check may still be running. */
 export async function park(repo: Repo, place: Place, origin: Origin, sealed: Seal | null): Promise<boolean> {
   const { path, gitDir } = place;
   if (existsSync(parkedPath(repo)) || placeOf(repo, gitDir) !== path) return false;
-  const { files, attributes, at } = sealed ?? (await sealSite(repo, place));
+  const { tracked, attributes, at } = sealed ?? (await sealSite(repo, place));
   if (attributes !== origin.attributes) return false;
-  sweep(path, files, await installedPaths(repo, place), sealed && at);
+  sweep(path, tracked, await installedPaths(repo, place), sealed && at);
   claimFolder(repo, path);
   for (const name of listFolder(gitDir))
     if (![PLACE, SEALED_INDEX, OWN_NOTES].includes(name)) removeTree(join(gitDir, name));
@@ -88,16 +90,12 @@ export async function park(repo: Repo, place: Place, origin: Origin, sealed: Sea
 }
 
 /**
- * Deletes all but `files` and what is at or below `spared`, and those of `files` that have changed since a time. No
+ * Deletes all but the tracked files and what is at or below `spared`, and the tracked files that have changed since a time. No
  * program can set a change time back. No link is followed.
  */
-function sweep(root: string, files: Set<string>, spared: string[], since: number | null): void {
-  const [whole, folders, mode] = [new Set(spared), new Set<string>(), 0o777 & ~process.umask()];
-  for (const path of [...files, ...spared]) {
-    let end = path.lastIndexOf("/");
-    for (; end > 0 && !folders.has(path.slice(0, end)); end = path.lastIndexOf("/", end - 1))
-      folders.add(path.slice(0, end));
-  }
+function sweep(root: string, tracked: Tracked, spared: string[], since: number | null): void {
+  const [files, folders] = [tracked.files, tracked.folders.union(foldersOf(spared))];
+  const [whole, mode] = [new Set(spared), 0o777 & ~process.umask()];
   const visit = (prefix: string): void => {
     const folder = `${root}/${prefix}`;
     if ((lstatSync(folder).mode & 0o777) !== mode) chmodSync(folder, mode);
@@ -112,6 +110,16 @@ function sweep(root: string, files: Set<string>, spared: string[], since: number
     }
   };
   visit("");
+}
+
+function foldersOf(paths: string[]): Set<string> {
+  const folders = new Set<string>();
+  for (const path of paths) {
+    let end = path.lastIndexOf("/");
+    for (; end > 0 && !folders.has(path.slice(0, end)); end = path.lastIndexOf("/", end - 1))
+      folders.add(path.slice(0, end));
+  }
+  return folders;
 }
 
 function parkedPath(repo: Repo): string {

@@ -100,18 +100,20 @@ async function furnish(repo: Repo, checkout: Checkout, wanted: GitConfig, commit
 /** With no `origin`, it is not to be parked. */
 function siteAt(repo: Repo, place: Checkout & { env: Environment }, origin: Origin | null): Site {
   const { gitDir } = place;
-  let sealed: Seal | null = null;
+  let sealing: Promise<Seal> | null = null;
   let closing: Promise<void> | undefined;
   const close = async (): Promise<void> => {
     await endChecks(gitDir);
-    const isParked = origin !== null && (await park(repo, place, origin, sealed).catch(() => false));
+    const parking = async (): Promise<boolean> => origin !== null && park(repo, place, origin, await sealing);
+    const isParked = await parking().catch(() => false);
     if (!isParked) await clearSite(repo, gitDir);
   };
   return {
     ...place,
     adopt: (tree) => appendFileSync(join(gitDir, "trees"), `${JSON.stringify(tree)}\n`),
     async seal() {
-      if (origin) sealed ??= await sealSite(repo, place);
+      if (origin) sealing ??= sealSite(repo, place);
+      await sealing;
     },
     [Symbol.asyncDispose]: () => (closing ??= close()),
   };
