@@ -46,7 +46,7 @@ export function attributesIn(path: string, env: Environment): Promise<string> {
   return git(path, ["--no-literal-pathspecs", "ls-files", "--stage", "--", "*.gitattributes"], { env });
 }
 
-/** Moves the parked site's git folder to `gitDir`. Null where there is none, or none that will do. */
+/** Moves the parked site's git folder to `gitDir`. Null where there is none; one of another recipe is deleted. */
 export function takeParked(repo: Repo, gitDir: string, recipe: string | null): (Origin & { path: string }) | null {
   mkdirSync(dirname(gitDir), { recursive: true });
   try {
@@ -59,6 +59,11 @@ export function takeParked(repo: Repo, gitDir: string, recipe: string | null): (
   }
   removeTree(gitDir);
   return null;
+}
+
+/** Where the parked site's files are. */
+export function parkedPlace(repo: Repo): string | null {
+  return placeOf(repo, parkedPath(repo));
 }
 
 /** Also takes from a reused site what has come since it was parked, and dependencies that this commit does not have. */

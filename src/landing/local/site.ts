@@ -47,9 +47,7 @@ const OF_ONE_CHECKOUT = /^(core\.(bare|worktree|sparsecheckout)|index\.sparse|in
 
 /** A checkout of `commit`, which is to go on the branch `base`. It equals a fresh one, but for installed dependencies. */
 export async function openSite(repo: Repo, base: string, commit: string): Promise<Site> {
-  const { pid, started } = thisProcess();
-  const name = [pid, encodeURIComponent(started), crypto.randomUUID().slice(0, 8)].join("_");
-  const gitDir = coppiceDir(repo, "sites", name);
+  const gitDir = newGitDir(repo);
   const config = await readGitConfig(checkoutOf(repo, base) ?? repo.root);
   const recipe = recipeOf(repo, config);
   const furnished = async (path: string): Promise<{ site: Site; attributes: string }> => {
@@ -77,6 +75,15 @@ export async function clearSites(repo: Repo): Promise<void> {
     if (!isAlive({ pid: Number(pid), started: decodeURIComponent(started) }))
       await clearSite(repo, coppiceDir(repo, "sites", name));
   }
+}
+
+export function dropParkedSite(repo: Repo): void {
+  takeParked(repo, newGitDir(repo), null);
+}
+
+function newGitDir(repo: Repo): string {
+  const { pid, started } = thisProcess();
+  return coppiceDir(repo, "sites", [pid, encodeURIComponent(started), crypto.randomUUID().slice(0, 8)].join("_"));
 }
 
 /** Git writes only the files that are not already as `commit` has them. */

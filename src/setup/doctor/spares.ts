@@ -1,7 +1,9 @@
-// The space that spares and stored packages take. Both only save time, so freeing it loses nothing.
+// The space that spares, stored packages and the gate's checkout take. They only save time, so freeing it loses nothing.
 
 import { existsSync } from "node:fs";
 import { locate, type Repo } from "../../git/repo.ts";
+import { parkedPlace } from "../../landing/local/parking.ts";
+import { dropParkedSite } from "../../landing/local/site.ts";
 import { recordedRoots } from "../../model/repos.ts";
 import { listFolder } from "../../platform/files.ts";
 import { diskUse } from "../../platform/folders.ts";
@@ -23,30 +25,33 @@ export function checkSpares(): Finding[] {
 
 function findingsOf(repo: Repo): Finding[] {
   const slots = spareSlots(repo);
-  const [spares, packages] = spaceOf(repo);
-  if (slots.length === 0 && packages === 0) return [];
+  const [spares, packages, gate] = spaceOf(repo);
+  if (slots.length === 0 && packages + gate === 0) return [];
   const unusable = slots.filter((slot) => isUnusable(repo, slot)).length;
   const parts = [
     slots.length > 0 &&
       `${sized(spares)} in ${counted(slots.length, "spare")}${unusable > 0 ? ` (${unusable} damaged or unfinished)` : ""}`,
     packages > 0 && `${sized(packages)} of stored packages`,
+    gate > 0 && `${sized(gate)} in the gate's checkout`,
   ];
   const fix = (): string => {
     freeSpares(repo);
     dropEntries(repo);
-    const freed = spares + packages - spaceOf(repo).reduce((a, b) => a + b);
-    return `Freed ${sized(Math.max(freed, 0))} of spares and stored packages in ${repo.slug}. The next wt new makes them again.`;
+    dropParkedSite(repo);
+    const freed = spares + packages + gate - spaceOf(repo).reduce((a, b) => a + b);
+    return `Freed ${sized(Math.max(freed, 0))} of spares, stored packages and the gate's checkout in ${repo.slug}. They are made again when needed.`;
   };
   const message = `${repo.slug}: ${parts.filter(Boolean).join(", and ")}`;
   return [{ name: "spares", status: unusable > 0 ? "warning" : "ok", message, repair: `${FIX}  # frees that`, fix }];
 }
 
-function spaceOf(repo: Repo): [spares: number, packages: number] {
+function spaceOf(repo: Repo): [spares: number, packages: number, gate: number] {
   const spares = spareSlots(repo).map((slot) => spareIn(repo, slot));
   const entries = listFolder(storeFolder(repo)).map((key) => `${storeFolder(repo)}/${key}/tree`);
   return [
     diskUse(spares.flatMap(({ path, gitDir }) => [path, gitDir]).filter(existsSync)),
     diskUse(entries.filter(existsSync)),
+    diskUse([parkedPlace(repo) ?? []].flat()),
   ];
 }
 

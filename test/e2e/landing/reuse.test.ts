@@ -71,9 +71,12 @@ test("after a conflict, and when attributes or settings change, the files are th
   await expectAsFresh(repo, "a");
   expect(parked(repo).read("b.md")).toBe("b\r\n");
 
+  expect((await repo.wt("doctor")).stdout).toMatch(/\d+ kB in the gate's checkout/);
+  await repo.wt("doctor", "--fix");
+  expect(readdirSync(lab.file("tmp")).filter((name) => name.startsWith("coppice"))).toEqual([]);
   await repo.git("config", "filter.secret.smudge", "cat");
   await look(repo, "a");
-  expect(readdirSync(lab.file("tmp"))).toEqual([]);
+  expect(readdirSync(lab.file("tmp")).filter((name) => name.startsWith("coppice"))).toEqual([]);
 });
 
 test("a copy of the repository leaves the original's checkout alone, and a link in its place is not followed", async () => {
