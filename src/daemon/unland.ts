@@ -12,9 +12,11 @@ import { fetchBranches, fetchHead } from "../landing/pull-request/transfer.ts";
 import type { LandingReport } from "../landing/queue.ts";
 import { openRoute } from "../landing/routes.ts";
 import type { RouteName } from "../landing/settings.ts";
+import { groupOf, membersOf } from "../model/groups.ts";
 import { type StoredTask, selectTasks, storedTaskNamed } from "../model/tasks.ts";
 import { failed, messageOf, refused, usage } from "../platform/errors.ts";
 import { acquireLock } from "../platform/lock.ts";
+import { shellLine } from "../platform/shell-quote.ts";
 import { listSome } from "../platform/text.ts";
 import { baseBranch, freshestTip } from "../tasks/base.ts";
 import { createTask } from "../tasks/create/create.ts";
@@ -207,10 +209,17 @@ function finished(repo: Repo, task: StoredTask, result: Unlanding): Unlanding {
     isBack && standing
       ? [`Its earlier landing, ${standing.commit.slice(0, 7)}, stays. Run this again to take that off too.`]
       : [];
+  const set = groupOf(task, "set");
+  const counterparts = (set ? membersOf(set) : [])
+    .filter((member) => member.id !== task.id && standingLandings(member).length > 0)
+    .map(
+      ({ name, root }) =>
+        `Its counterpart stays landed. Take that off with: ${shellLine(["wt", "unland", name, "--repo", root])}`,
+    );
   return {
     ...result,
     outcome: "unlanded",
     path: isBack ? (taskWithId(repo, task.id)?.path ?? null) : null,
-    remarks: [...result.remarks, ...earlier],
+    remarks: [...result.remarks, ...earlier, ...counterparts],
   };
 }

@@ -12,7 +12,7 @@ export function explainAbsence(repo: Repo, name: string): Task {
     throw failed("no-task", `"${name}" is only planned.`, `Start it with: wt task run ${name} --owner <agent>`);
   const attempts = attemptsNamed(repo.root, name).filter(isOpen);
   if (attempts.length > 0) {
-    const cause = `"${name}" is what attempts share, and no task: ${listSome(
+    const cause = `"${name}" is the name of rival attempts: ${listSome(
       attempts.map((task) => task.name),
       6,
     )}.`;

@@ -167,7 +167,11 @@ function checksCell({ checks }: Row): Cell {
 
 function conclusion([best, ...rest]: Row[]): string[] {
   if (!best || best.verdict === "landed") return [];
-  if (best.verdict !== "ready") return ["None can land yet."];
+  const mend =
+    best.verdict === "blocked" && best.agent !== "none"
+      ? ` To have its agent mend the first: wt land ${best.name} --fix`
+      : "";
+  if (best.verdict !== "ready") return [printable(`None can land yet.${mend}`)];
   const why = best.rule ? `${best.name} comes first for ${best.rule}. ` : "";
   const caveat = rest.some(({ verdict }) => verdict === "pending") ? "Not all have a verdict yet. " : "";
   return [printable(`${why}${caveat}Land it with: wt land ${best.name}`)];

@@ -63,7 +63,7 @@ function render(result: Unlanding): string[] {
       commit
         ? `${paint("green", "Unlanded")} ${name}: ${commit.slice(0, 7)} reverts it on ${base}${unchecked}.`
         : `${base} no longer held the changes of ${name}, so it needs no revert.`,
-      ...(path ? [`It is back in ${printable(withTilde(path))}. Fix it there, then run: wt land ${name}`] : []),
+      ...(path ? [`Its work is in ${printable(withTilde(path))}. Fix it there, then run: wt land ${name}`] : []),
     ];
   }
   if (outcome === "ready") return [`Would take ${name} off ${base}${unchecked}, and bring it back.`];

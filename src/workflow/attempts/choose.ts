@@ -9,7 +9,7 @@ import { hasFinished, isStopped } from "../author.ts";
 import { currentVerdict, statusWithoutGit } from "../status/facts.ts";
 import { measure } from "./measure.ts";
 import { rankAttempts } from "./rank.ts";
-import { CHOSEN, chosenAmong, contestOf, winnerOver } from "./standing.ts";
+import { CHOSEN, chosenAmong, contestOf, isOutdone } from "./standing.ts";
 
 /** The loop's verdict on a task that it may not land. */
 export const COULD_LAND = "it has passed the gate";
@@ -17,7 +17,7 @@ export const COULD_LAND = "it has passed the gate";
 /** Records the choice, and returns it. Null while there is none to make. A choice stands until that attempt is stuck. */
 export async function chooseAttempt(repo: Repo, one: StoredTask): Promise<{ task: Task; rule: string } | null> {
   const contest = contestOf(one).flatMap(({ id }) => taskWithId(repo, id) ?? []);
-  if (contest.length === 0 || contest.some(winnerOver)) return null;
+  if (contest.length === 0 || contest.some(isOutdone)) return null;
   const progress = new Map(await Promise.all(contest.map(async (task) => [task, await progressOf(task)] as const)));
   const chosen = chosenAmong(contest);
   if ((chosen && progress.get(chosen) !== "out") || [...progress.values()].includes("under way")) return null;

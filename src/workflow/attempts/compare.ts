@@ -21,7 +21,8 @@ import { explained } from "../../sessions/notices.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
 import { type Task, taskWithId } from "../../tasks/task.ts";
 import { verifyCommands } from "../../tasks/trust.ts";
-import { absentStatus } from "../status/facts.ts";
+import { isTurnDue } from "../author.ts";
+import { absentStatus, statusWithoutGit } from "../status/facts.ts";
 import { workOn } from "../work.ts";
 import { measure, measureFormer } from "./measure.ts";
 import type { Entrant } from "./rank.ts";
@@ -69,7 +70,13 @@ async function lookBack(repo: Repo, task: StoredTask): Promise<Trial> {
 
 async function tryOne(task: Task, route: RouteName, options: CompareRequest): Promise<Trial> {
   const request = { ...options, work: workOn, unattended: false, dryRun: true };
+  const unfinished = async (): Promise<Trial> => {
+    const { reason } = statusWithoutGit(task, "its agent is starting");
+    return { verdict: "pending", reasons: [reason], checks: [], ...(await measure(await readState(task))) };
+  };
   try {
+    // The gate would blame it for the files that it has yet to commit.
+    if (workOn(task).atWork.length > 0) return await unfinished();
     // A route of its own, since a dry run builds each task on those that came before it.
     const landing = await (await openRoute(task.repo, route, options)).land(task, request);
     const { outcome, gate, base, commit } = landing;
@@ -77,6 +84,7 @@ async function tryOne(task: Task, route: RouteName, options: CompareRequest): Pr
       const reasons = [`into ${base} as ${commit?.slice(0, 7)}`];
       return { verdict: outcome, reasons, checks: [], ...(await measureFormer(task.repo, task)) };
     }
+    if (outcome === "empty" && isTurnDue(task)) return await unfinished();
     const state = await readState(task);
     const own = landing.checks.filter((check) => check.commit === gate?.head);
     const checks = (route === "local" && (await checkRegardless(state, landing, request))) || own;

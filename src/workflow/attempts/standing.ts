@@ -2,7 +2,7 @@
 
 import { standingLandings } from "../../landing/landed.ts";
 import { isOpen, otherAttempts } from "../../model/attempts.ts";
-import { lastEventOf } from "../../model/events.ts";
+import { lastEventOf, lastMessageOf } from "../../model/events.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 
 /** The event by which an attempt is told that a rival has landed, and the one by which the autopilot chooses one. */
@@ -19,9 +19,8 @@ export function winnerOver(task: StoredTask): StoredTask | undefined {
 export function isOutdone(task: StoredTask): boolean {
   const winner = winnerOver(task);
   if (!winner || !isOpen(task)) return false;
-  const since = lastEventOf(winner.id, "unlanded") ?? "";
-  const isDealtWith = (lastEventOf(task.id, PASSED_OVER) ?? "") > since;
-  return !isDealtWith && (lastEventOf(task.id, "restored") ?? "") < (lastEventOf(winner.id, "landed") ?? "");
+  const landedAt = lastEventOf(winner.id, "landed") ?? "";
+  return [PASSED_OVER, "restored"].every((type) => (lastEventOf(task.id, type) ?? "") < landedAt);
 }
 
 /** It and its rivals, as far as the autopilot is to land them. Fewer than two make no contest. */
@@ -38,6 +37,12 @@ export function chosenAmong<Each extends StoredTask>(contest: Each[]): Each | un
     return chosen > (autopilotAt ?? "") ? chosen : "";
   };
   return contest.filter(at).sort((a, b) => at(b).localeCompare(at(a)))[0];
+}
+
+/** Why the autopilot chose this task, unless that landing has been taken back. */
+export function ruleOfChoice(id: string): string | null {
+  const stands = (lastEventOf(id, CHOSEN) ?? "") > (lastEventOf(id, "unlanded") ?? "");
+  return stands ? lastMessageOf(id, CHOSEN) : null;
 }
 
 /** The autopilot takes it as far as the gate, and no further until it is chosen. */

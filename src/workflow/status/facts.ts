@@ -11,7 +11,7 @@ import { finalLanding, isStillLanded, lastLanding } from "../../landing/landed.t
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { isOpen, otherAttempts } from "../../model/attempts.ts";
 import { liveDaemon } from "../../model/daemon.ts";
-import { lastEventAt, lastMessageOf } from "../../model/events.ts";
+import { lastEventAt } from "../../model/events.ts";
 import { groupOf } from "../../model/groups.ts";
 import type { Fact, StatusFacts, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
@@ -29,7 +29,7 @@ import type { TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { taskWithId } from "../../tasks/task.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
-import { awaitsChoice, CHOSEN, winnerOver } from "../attempts/standing.ts";
+import { awaitsChoice, ruleOfChoice, winnerOver } from "../attempts/standing.ts";
 import { canBeTold, hasFinished } from "../author.ts";
 import type { GateRules } from "../task-gate.ts";
 import { gateOf, isUnattended, readGateRules } from "../task-gate.ts";
@@ -172,7 +172,7 @@ function landedFact({ state: { task, standing }, begun }: Judged): Fact | null {
 }
 
 function describeLanding({ task, base, commit }: Landed): Fact {
-  const rule = task && lastMessageOf(task, CHOSEN);
+  const rule = task && ruleOfChoice(task);
   return { text: `into ${base} as ${commit.slice(0, 7)}${rule ? `, ${rule}` : ""}` };
 }
 

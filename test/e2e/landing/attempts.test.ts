@@ -71,6 +71,11 @@ test("attempts are compared best first, judged, and landing one removes the othe
     "removed",
     "removed",
   ]);
+
+  await repo.json("unland", "tax-2");
+  await repo.json("restore", "tax-4");
+  await repo.json("land", "tax-4");
+  expect([repo.read("tax.txt"), long.exists(), loose.exists()]).toEqual(["7\n", false, false]);
 });
 
 test("with --land the real agents are both waited for, and the best that passes lands", async () => {
@@ -101,6 +106,10 @@ test("with --land the real agents are both waited for, and the best that passes 
     120_000,
   );
   expect(await filesOn(repo)).toEqual(["README.md"]);
+  expect(await repo.json("compare", "tax")).toMatchObject([
+    { name: "tax-codex", verdict: "ready" },
+    { verdict: "pending" },
+  ]);
   lab.write("go", "");
   expect(await repo.json("wait", "tax", "--until", "landed", "--timeout", "120s")).toMatchObject([
     { name: "tax-claude", reason: expect.stringContaining("chosen for the smaller change, from the 2 of 2") },
