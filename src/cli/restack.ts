@@ -1,8 +1,8 @@
 // `wt sync` with --all, --stack or --fix.
 
-import { restackWithFix } from "../daemon/sync-fix.ts";
+import { restackByHand } from "../daemon/restack.ts";
 import type { Repo } from "../git/repo.ts";
-import { type Restacked, type RestackRequest, restack } from "../landing/stacks/restack.ts";
+import type { Restacked } from "../landing/stacks/restack.ts";
 import { EXIT, failed, usage } from "../platform/errors.ts";
 import { abortOnSignals } from "../platform/signals.ts";
 import { printable } from "../platform/text.ts";
@@ -25,10 +25,10 @@ export async function syncSeveral(args: Flags): Promise<number> {
     failed("interrupted", "Interrupted; the remaining tasks were not synced.", "Run the command again."),
   );
   const onProgress = (step: string): void => log.info(step);
-  const request: RestackRequest = { method: args.merge ? "merge" : "rebase", fetch: !args["no-fetch"], signal };
-  if (args.fix) request.around = (task, attempt) => restackWithFix(task, attempt, { signal, onProgress });
+  const method = args.merge ? "merge" : "rebase";
+  const queue = restackByHand(repo, tasks, { method, fetch: !args["no-fetch"], fix: args.fix, signal, onProgress });
   const results: Restacked[] = [];
-  for await (const result of restack(repo, tasks, request)) {
+  for await (const result of queue) {
     results.push(result);
     if (!args.json) print(renderRestacked(result));
     remark(result.remarks);
@@ -53,7 +53,8 @@ async function chosen(args: Flags): Promise<{ repo: Repo; tasks: Task[] }> {
 }
 
 function renderRestacked(result: Restacked): string {
-  const [name, base, reason] = [result.name, result.base, result.reason].map((text) => printable(text ?? ""));
+  const why = result.reason?.replace(/^"[^"]+" /, "It ");
+  const [name, base, reason] = [result.name, result.base, why].map((text) => printable(text ?? ""));
   switch (result.outcome) {
     case "synced":
     case "level":

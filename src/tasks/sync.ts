@@ -15,7 +15,7 @@ import { recoverRepo } from "./recovery.ts";
 import { followParents } from "./stack.ts";
 import { parentName } from "./stacks/shape.ts";
 import { compareCommits } from "./status/compare.ts";
-import { readStanding } from "./status/standing.ts";
+import { compareWith, readStanding } from "./status/standing.ts";
 import { type Start, startRemarks } from "./status/start.ts";
 import { hasWorkInMerges, mergeOfBase, rebaseOntoBase } from "./take-in.ts";
 import { refreshTask, requireFolder, restatingAdvice, type Task } from "./task.ts";
@@ -93,21 +93,28 @@ export async function requireAtRest(task: Task): Promise<void> {
 export async function readCourse(task: Task, onto?: Tip): Promise<Course> {
   const refs = await readRefs(task.repo);
   const standing = await readStanding(task, refs);
-  const { tip, behind, start } = standing;
+  const { tip } = standing;
   if (!tip || !standing.base || standing.merged === "?")
     throw failed("no-base", `Cannot sync "${task.name}": ${standing.why}.`, "Rebase it with git.");
-  const base = onto ?? (await parentTip(task, refs)) ?? standing.base;
-  const found =
-    base === standing.base ? { behind, start } : await compareCommits({ task, tip: tip.commit, base, others: [] });
+  const parent = onto ? undefined : await parentTip(task, refs);
+  const base = onto ?? parent ?? standing.base;
+  const found = onto
+    ? await compareWith(task, tip.commit, onto, refs)
+    : parent
+      ? await compareCommits({ task, tip: tip.commit, base, others: [] })
+      : standing;
   return { head: tip.commit, base, start: found.start, isLevel: found.behind === 0 && found.start === null };
 }
 
-/** Hold its write lease, after `requireAtRest`. A conflict stays open for somebody to resolve, unless it `backsOut`. */
+/**
+ * Hold its write lease, after `requireAtRest`. A conflict stays open for somebody to resolve, unless it `backsOut`.
+ * With `expectsDrop`, it goes without saying that the old base's commits are left out.
+ */
 export async function takeInBase(
   task: Task,
   { head, base, start, isLevel }: Course,
   wanted: Synced["method"],
-  { backsOut = false } = {},
+  { backsOut = false, expectsDrop = false } = {},
 ): Promise<Taken> {
   const { name, repo, path } = task;
   const asItIs = { name, base: base.name, method: wanted, updated: false, commit: head };
@@ -129,7 +136,11 @@ export async function takeInBase(
   return {
     synced: { name, base: base.name, method, updated: true, commit: await git(path, ["rev-parse", "HEAD"]) },
     conflicts,
-    remarks: [...remarks, ...result.remarks, ...(await startRemarks(task, base, start))],
+    remarks: [
+      ...remarks,
+      ...result.remarks,
+      ...(expectsDrop && start?.why === "dropped" ? [] : await startRemarks(task, base, start)),
+    ],
   };
 }
 

@@ -10,6 +10,7 @@ import { takeLease } from "../model/leases.ts";
 import { readRaw } from "../platform/files.ts";
 import { baseUpstream, type Tip } from "../tasks/base.ts";
 import { compareWith, readStanding } from "../tasks/status/standing.ts";
+import type { Course } from "../tasks/sync.ts";
 import { mergeOfBase } from "../tasks/take-in.ts";
 import type { Task } from "../tasks/task.ts";
 import { updateCheckout } from "../tasks/update-checkout.ts";
@@ -23,10 +24,13 @@ export async function baseOn(route: RouteName, task: Task): Promise<Tip | null> 
   return refs.get(`refs/remotes/${baseUpstream(task.repo, refs, task.base)}`) ?? null;
 }
 
-export async function openBaseMerge(task: Task, base: Tip): Promise<void> {
+/** `known` is where the task's own changes start, for a caller that has found that it must take in the base. */
+export async function openBaseMerge(task: Task, base: Tip, known?: Pick<Course, "start">): Promise<void> {
   if (hasOpenBaseMerge(task)) return;
   const head = await git(task.path, ["rev-parse", "HEAD"]);
-  const { behind, start } = await compareWith(task, head, base, await readRefs(task.repo));
+  const { behind, start } = known
+    ? { behind: null, ...known }
+    : await compareWith(task, head, base, await readRefs(task.repo));
   if (behind === 0 && start === null) return;
   using _lease = takeLease(task, "write", "the daemon");
   const update = await mergeOfBase(task, { head, base: base.commit, start }, { message: MESSAGE, staysOpen: true });

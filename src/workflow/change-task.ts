@@ -95,7 +95,7 @@ async function rulesAfter(task: Task, { base, allow, forbid, verify }: TaskChang
     );
   }
   const rules = {
-    base: base === undefined ? task.base : await checkedBase(task, base),
+    base: base === undefined || base === task.base ? task.base : await checkedBase(task, base),
     scope: checkedScope({ allow: allow ?? task.scope?.allow ?? [], forbid: forbid ?? task.scope?.forbid ?? [] }),
     verify: checkedCommands(verify ?? task.verify),
   };

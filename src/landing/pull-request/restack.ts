@@ -5,9 +5,11 @@ import { readRefs, upstreamOf } from "../../git/refs.ts";
 import { readPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
 import { takeLease } from "../../model/leases.ts";
+import { refused } from "../../platform/errors.ts";
 import { baseUpstream } from "../../tasks/base.ts";
 import { readCourse, requireAtRest, takeInBase } from "../../tasks/sync.ts";
 import type { Task } from "../../tasks/task.ts";
+import { lastLanding } from "../landed.ts";
 import { LANDING } from "../route.ts";
 import { pullOf, updatePull } from "./record.ts";
 import { fetchBranches, pushBranch } from "./transfer.ts";
@@ -26,6 +28,12 @@ export async function restackPull(task: Task, github: GitHubRemote): Promise<Cau
   const refs = await readRefs(repo);
   const onto = refs.get(`refs/remotes/${baseUpstream(repo, refs, task.base)}`);
   const course = await readCourse(task, onto);
+  const below = task.landedParent === null ? null : lastLanding({ id: task.landedParent });
+  // Rebased there, it would go without its parent's changes.
+  if (course.start && below?.route === "local" && !(await isAncestor(repo.root, below.commit, course.base.commit))) {
+    const cause = `The task under "${task.name}" has landed on ${below.base} here, but ${course.base.name} does not have it.`;
+    throw refused("unpushed-base", cause, `Push ${below.base} first.`);
+  }
   const [pushed] = pull && branch !== null ? await fetchBranches(repo, github.remote, [branch]) : [];
   const isKnown = pushed
     ? pushed === pull?.synced || (await isAncestor(repo.root, pushed, course.head))

@@ -54,7 +54,7 @@ export async function moveToBase(task: Task, base: string): Promise<Taken> {
   const moved = recordBase(task, { base, fork, landedParent: null });
   let taken: Taken;
   try {
-    taken = await takeInBase(moved, await readCourse(moved), "rebase");
+    taken = await takeInBase(moved, await readCourse(moved), "rebase", { expectsDrop: true });
   } catch (error) {
     const { base: old, fork: forked, parent, landedParent, verdict } = task;
     transaction(() => {

@@ -32,12 +32,12 @@ export type RestackRequest = {
   method: Synced["method"];
   fetch: boolean;
   /** Is given each task that `attempt` would restack, and may get a conflict resolved. */
-  around?: (task: Task, attempt: () => Promise<Restacked>) => Promise<Restacked>;
+  around: (task: Task, attempt: () => Promise<Restacked>) => Promise<Restacked>;
   signal?: AbortSignal;
 };
 
 export async function* restack(repo: Repo, given: Task[], request: RestackRequest): AsyncGenerator<Restacked> {
-  const { method, around = (_, attempt) => attempt(), signal } = request;
+  const { method, around, signal } = request;
   await followParents(repo);
   const before = await readRefs(repo);
   const tasks = new Map(given.filter((task) => !isTrunk(task, before)).map((task) => [task.name, task]));
@@ -80,9 +80,12 @@ async function restackOne(task: Task, method: Synced["method"]): Promise<Restack
     const place = { base: base?.name ?? null, commit: tip?.commit ?? null };
     return { ...blank, ...place, outcome: "landed", remarks: await liftChildren(task) };
   }
-  const { synced, conflicts, remarks } = await takeInBase(task, await readCourse(task), method, { backsOut: true });
+  const { synced, conflicts, remarks } = await takeInBase(task, await readCourse(task), method, {
+    backsOut: true,
+    expectsDrop: state.parent !== null,
+  });
   if (conflicts.length === 0) return { ...blank, ...synced, outcome: synced.updated ? "synced" : "level", remarks };
-  const reason = `"${task.name}" conflicts with ${synced.base} in ${listSome(conflicts)}. Resolve that with: wt sync ${task.name}; or pass --fix.`;
+  const reason = `It conflicts with ${synced.base} in ${listSome(conflicts)}. Resolve that with: wt sync ${task.name}; or pass --fix.`;
   return { ...blank, ...synced, outcome: "conflict", conflicts, reason, remarks };
 }
 

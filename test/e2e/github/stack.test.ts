@@ -114,3 +114,13 @@ test("a pull request follows its task to another base, and a busy child is retar
   await repo.json("pr", "ui");
   expect(pages()[0]).toBe("main: Finish\nAdd ui");
 }, 120_000);
+
+test("a task is not rebased onto a remote that lacks its parent's landing", async () => {
+  await using lab = new Lab();
+  const { repo, pages } = await stack(lab);
+  await repo.json("land", "api", "--route", "local");
+  expect(await repo.wt("pr", "ui")).toMatchObject({ code: 3, stderr: expect.stringContaining("Push main first") });
+  await repo.git("push", "-q", "origin", "main");
+  await repo.json("pr", "ui");
+  expect(pages()).toEqual(["main: Add ui"]);
+});

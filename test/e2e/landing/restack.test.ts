@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { hasMergeTree } from "../../../src/git/git.ts";
+import { say, shellAgent } from "../../support/jobs.ts";
 import { Lab } from "../../support/lab.ts";
 import { liveAgent } from "../../support/live-agent.ts";
 import { commit, withAgents } from "../autopilot/fixtures.ts";
@@ -96,6 +97,10 @@ test("a stack lands from the bottom, each task as its own commit, and the same c
   expect(await repo.git("log", "--format=%s", "--name-only", "-4")).toBe(
     ["theme", "ui", "docs", "api"].map((name) => `Add ${name}\n\n${name}`).join("\n"),
   );
+
+  await repo.json("unland", "docs");
+  expect(await sync(repo, "--all")).toEqual({ code: 0, docs: "synced" });
+  expect(await outcomes("--all")).toEqual(["docs pending main"]);
 });
 
 test("set --base moves only a task's own commits, and after a conflict sync finishes the move", async () => {
@@ -146,4 +151,21 @@ test("the forecast pairs stacked tasks with all that are bound for their branch,
   if (await hasMergeTree())
     expect([found, base]).toEqual([["high ten", "low one"], [{ task: "highest", paths: ["shared"] }]]);
   else expect(found).toEqual(["high one", "high ten", "highest one", "highest ten", "low one", "low ten", "one ten"]);
+});
+
+test("--fix gives a job's author the conflict, and takes up a merge that was left open", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const api = await repo.task("api");
+  await api.commit({ rate: "1\n" });
+  await repo.task("ui", "-b", "api");
+  await shellAgent(repo, "lead", `sh '${lab.write("turn", "echo 2 >rate")}' && ${say()}`);
+  await repo.json("agent", "implement", "lead", "Work", "--task", "ui");
+  await api.commit({ rate: "one\n" });
+
+  lab.write("turn", "false");
+  expect(await sync(repo, "ui", "--fix")).toEqual({ code: 3, ui: "conflict" });
+  lab.write("turn", "echo 3 >rate");
+  expect(await sync(repo, "ui", "--fix")).toEqual({ code: 0, ui: "synced" });
+  expect([await repo.git("show", "wt/ui:rate"), await repo.git("rev-list", "wt/ui..wt/api")]).toEqual(["3", ""]);
 });

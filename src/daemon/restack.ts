@@ -1,12 +1,13 @@
-// Has a task's author resolve what a restack ran into. As for a landing, the base is merged in and left open, since an
-// agent's sandbox may not let it rebase.
+// Restacks tasks because a person asked, and has a task's author resolve what that runs into. As for a landing, the base
+// is merged in and left open, since an agent's sandbox may not let it rebase.
 
-import { isAncestor } from "../git/git.ts";
+import { resolveCommit } from "../git/git.ts";
+import type { Repo } from "../git/repo.ts";
 import type { LandRequest } from "../landing/route.ts";
-import type { Restacked } from "../landing/stacks/restack.ts";
+import { type Restacked, type RestackRequest, restack } from "../landing/stacks/restack.ts";
 import { newId } from "../model/ids.ts";
 import { obstacleToLease } from "../model/leases.ts";
-import { briefOf } from "../model/tasks.ts";
+import { briefOf, editTask } from "../model/tasks.ts";
 import { listSome } from "../platform/text.ts";
 import { isOwnAgent } from "../tasks/rules.ts";
 import { noteSynced, readCourse } from "../tasks/sync.ts";
@@ -17,42 +18,55 @@ import { hasOpenBaseMerge, openBaseMerge } from "../workflow/base-merge.ts";
 import { conflictFault } from "../workflow/faults.ts";
 import { concludeBaseMerge } from "../workflow/fix.ts";
 import { fixMessage, fixPrompt } from "../workflow/prompts.ts";
+import { isAsUnlanded } from "../workflow/unasked.ts";
 import { waitForTasks } from "../workflow/wait.ts";
 import { runTree } from "./foreground.ts";
 
 type Watch = Pick<LandRequest, "onProgress"> & { signal: AbortSignal };
 
+export function restackByHand(
+  repo: Repo,
+  tasks: Task[],
+  { fix, ...request }: Omit<RestackRequest, "around"> & Watch & { fix: boolean },
+): AsyncGenerator<Restacked> {
+  const around: RestackRequest["around"] = async (task, attempt) => {
+    const { verdict, branch } = task;
+    const isUnlanded = verdict && isAsUnlanded(task, (await resolveCommit(repo.root, `refs/heads/${branch}`)) ?? "");
+    const result = await (fix ? withFix(task, attempt, request) : attempt());
+    // A restack does not put right what it was unlanded for, so `wt land --all` must go on leaving it alone.
+    if (isUnlanded && result.updated && result.commit)
+      editTask(task.id, { verdict: { ...verdict, head: result.commit } });
+    return result;
+  };
+  return restack(repo, tasks, { ...request, around });
+}
+
 /** One turn is asked for each time. A merge that an earlier run left open is taken up again. */
-export async function restackWithFix(task: Task, attempt: () => Promise<Restacked>, watch: Watch): Promise<Restacked> {
+async function withFix(task: Task, attempt: () => Promise<Restacked>, watch: Watch): Promise<Restacked> {
+  const { name } = task;
   const isLeftOpen = hasOpenBaseMerge(task) && !obstacleToLease(task, "write") && !isOwnAgent(task);
   const met = isLeftOpen ? null : await attempt();
   if (met && met.outcome !== "conflict") return met;
-  const { name } = task;
   if (met && (!canBeTold(task) || isOwnAgent(task)))
     return {
       ...met,
       reason: `${conflictsOf(met)}, and has no other agent to fix that. Resolve it with: wt sync ${name}`,
     };
 
-  const { base } = await readCourse(task);
-  await openBaseMerge(task, base);
+  const { base, head, start } = await readCourse(task);
+  await openBaseMerge(task, base, { start });
   // A merge may be clean where replaying each commit was not.
   await concludeBaseMerge(task);
-  const conflicts = await unmergedFiles(task.path);
-  const failure = hasOpenBaseMerge(task)
-    ? await ask(task, conflictsOf({ name, base: base.name, conflicts }), watch)
-    : null;
-  const { head, start } = await readCourse(refreshTask(task), base);
-  const isIn = start === null && (await isAncestor(task.repo.root, base.commit, head));
-  const result = { name, base: base.name, method: "merge" as const, commit: head, remarks: [] };
-  if (failure !== null || (met && !isIn)) {
-    const reason = `"${name}" has not taken in ${base.name}: ${failure ?? "its agent gave up the merge"}. See: wt read ${name}`;
-    return { ...result, outcome: "conflict", updated: false, conflicts, reason };
+  const open = { name, base: base.name, conflicts: await unmergedFiles(task.path) };
+  const failure = hasOpenBaseMerge(task) ? await ask(task, conflictsOf(open), watch) : null;
+  if (failure !== null) {
+    const reason = `${conflictsOf(open)}, and ${failure}. See: wt read ${name}`;
+    return { ...open, outcome: "conflict", method: "merge", updated: false, commit: head, reason, remarks: [] };
   }
-  // The base has moved again since the merge was opened.
-  if (!isIn) return attempt();
-  noteSynced(task, base);
-  return { ...result, outcome: "synced", updated: true, conflicts: [], reason: null };
+  const after = await attempt();
+  if (after.outcome !== "level") return after;
+  noteSynced(task, (await readCourse(refreshTask(task))).base);
+  return { ...after, outcome: "synced", method: "merge", updated: true };
 }
 
 /** Returns why the merge is not concluded. */
