@@ -21,6 +21,7 @@ const WAKES = [
   "autopilot",
   "changed",
   "created",
+  "arrived",
   "synced",
   "landed",
 ];

@@ -48,6 +48,6 @@ export async function engageDaemon(repo: Repo, agent: TaskDetails["agent"]): Pro
   return remarks;
 }
 
-function hasPlugin(agent: AgentName): boolean {
+export function hasPlugin(agent: AgentName): boolean {
   return existsSync(join(RUNTIMES[agent].home.folder(), MARKETPLACE));
 }

@@ -16,20 +16,26 @@ export type Ref = {
 };
 
 /** Every local and remote branch, by full name, and the remotes. One reading serves a whole command. */
-export type Refs = Map<string, Ref> & { remotes: Remotes };
+export type Refs = Map<string, Ref> & { remotes: Remotes; home: Map<string, Ref> };
+
+/** On a host: where each base was on the person's own machine when that last said. `home` has them by branch. */
+export const HOME_REFS = "refs/coppice/home/";
 
 const USUAL_DEFAULTS = ["main", "master", "trunk"];
 
 export async function readRefs(repo: Repo): Promise<Refs> {
   const format = "%(refname) %(objectname) %(committerdate:iso-strict) %(symref) %(upstream)";
   const [output, remotes] = await Promise.all([
-    git(repo.root, ["for-each-ref", `--format=${format}`, "refs/heads", "refs/remotes"]),
+    git(repo.root, ["for-each-ref", `--format=${format}`, "refs/heads", "refs/remotes", HOME_REFS]),
     readRemotes(repo),
   ]);
-  const refs: Refs = Object.assign(new Map<string, Ref>(), { remotes });
+  const refs: Refs = Object.assign(new Map<string, Ref>(), { remotes, home: new Map<string, Ref>() });
   for (const line of output.split("\n")) {
     const [full, commit = "", committedAt = "", target = "", upstream = ""] = line.split(" ");
-    if (full) refs.set(full, { name: shortName(full), ref: full, commit, committedAt, target, upstream });
+    if (!full) continue;
+    const ref = { name: shortName(full), ref: full, commit, committedAt, target, upstream };
+    if (full.startsWith(HOME_REFS)) refs.home.set(full.slice(HOME_REFS.length), ref);
+    else refs.set(full, ref);
   }
   return refs;
 }
@@ -89,5 +95,5 @@ export function isDefaultGuessed(repo: Repo, refs: Refs): boolean {
 }
 
 function shortName(full: string): string {
-  return full.replace(/^refs\/(heads|remotes)\//, "");
+  return full.replace(/^refs\/((heads|remotes)\/)?/, "");
 }

@@ -120,6 +120,11 @@ export function runKey({ id }: Pick<Held, "id">): string {
   return `run:${id}`;
 }
 
+/** The key of `wt move`'s lease, during which no agent may start. */
+export function moveKey({ id }: Pick<Held, "id">): string {
+  return `command:move:${id}`;
+}
+
 export function runnerOf(task: Pick<Held, "id">): Holder | undefined {
   return holdersOf(task).find(({ key }) => key === runKey(task));
 }

@@ -25,11 +25,20 @@ export type Presence = {
   dialog: { question: string; atStart: boolean; since: string; process: ProcessIdentity } | null;
   /** Someone ended it on purpose, so `wt resume --all` leaves it. */
   dismissed: boolean;
+  /** `wt move` ended the agent that was launched then, and a second try must bring it back as the first would have. */
+  stoppedToMove: { launchedAt: string | null; isInTurn: boolean } | null;
   /** The id of the permission request that a person was shown last. */
   shownRequest: string | null;
 };
 
-const UNKNOWN: Presence = { launched: null, owesTurn: false, dialog: null, dismissed: false, shownRequest: null };
+const UNKNOWN: Presence = {
+  launched: null,
+  owesTurn: false,
+  dialog: null,
+  dismissed: false,
+  stoppedToMove: null,
+  shownRequest: null,
+};
 
 export function presenceOf({ id }: { id: string }): Presence {
   const row = store().query<{ details: string }, [string]>("SELECT details FROM presences WHERE task = ?").get(id);

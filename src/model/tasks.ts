@@ -61,11 +61,21 @@ export type TaskDetails = {
   /** The GitHub issue that its pull request closes. */
   issue: number | null;
   verdict: LoopVerdict | null;
+  /** While this is set the task is another machine's, and what is here is only a copy. */
+  move: TaskMove | null;
+  /** Rules that came from a host, which hold its gate until a person accepts them. `asks` says what is new in them. */
+  unaccepted: { from: string | null; scope: Scope | null; verify: string[]; asks: string[] } | null;
   /** It has landed, and its goal has been moved on. */
   concluded: boolean;
   /** It is the revert of this task's landing as this commit. That task comes back when this one lands. */
   reverts: { task: string; commit: string } | null;
 };
+
+/** `peer` is the other side: a host's alias, or null for the person's own machine. Both sides note one `token`. */
+export type TaskMove = { peer: string | null; token: string } & (
+  | { state: "arriving"; autopilot: Autopilot | null; wasCutOff: boolean; remarks: string[] }
+  | { state: "left"; isActive: boolean; leftBehind: string[] }
+);
 
 /** What the loop made of a head, after the implement job and the turn with these numbers. `trouble` may pass by itself. */
 export type LoopVerdict = {
@@ -133,6 +143,8 @@ export const NO_DETAILS: TaskDetails = {
   reviewers: [],
   issue: null,
   verdict: null,
+  move: null,
+  unaccepted: null,
   concluded: false,
   reverts: null,
 };

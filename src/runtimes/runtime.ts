@@ -163,6 +163,8 @@ export type Runtime = {
     readLine(line: string): Entry[];
     /** The transcripts of the subagents of the session that has this one. */
     subagents?(path: string): string[];
+    /** Where a transcript with this file name must be to be resumed in `cwd`. Null if no transcript of that session has such a name. */
+    place(session: string, file: string, cwd: string): string | null;
     /** Lets a session that worked in `from` be resumed in `to`. Its agent must have ended. Safe to repeat. */
     move(session: string, from: string, to: string): void;
   };

@@ -2,9 +2,9 @@
 
 import { dirname, join } from "node:path";
 import { parse } from "unbash";
-import { runKey, runnerOf, takeLease } from "../model/leases.ts";
+import { holdersOf, moveKey, runKey, runnerOf, takeLease } from "../model/leases.ts";
 import type { TaskEdit } from "../model/tasks.ts";
-import { briefOf, isPiloted } from "../model/tasks.ts";
+import { briefOf, isPiloted, storedTask } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
 import { transaction } from "../platform/store/store.ts";
@@ -12,6 +12,7 @@ import type { AgentName, Launch } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import { requireFolder, type Task, updateTask } from "../tasks/task.ts";
+import { movedError } from "../tasks/whereabouts.ts";
 import type { InstalledAgent } from "./launcher.ts";
 import { findInstalled, planLaunch } from "./launcher.ts";
 import { runAttended } from "./steering/attended-run.ts";
@@ -69,6 +70,10 @@ export async function requireAgent(task: Task, chosen = task.agent): Promise<Ins
 /** Two agents must not resume one session. */
 function claim(task: Task, agent: AgentName): Disposable {
   return transaction(() => {
+    const moved = movedError(storedTask(task.id) ?? task);
+    if (moved) throw moved;
+    if (holdersOf(task).some(({ key }) => key === moveKey(task)))
+      throw refused("in-use", `"${task.name}" is being moved to another machine.`, "Let that finish.");
     const running = runnerOf(task);
     if (!running) return takeLease(task, "present", agent, runKey(task));
     throw refused(

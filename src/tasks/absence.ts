@@ -8,7 +8,8 @@ import { requireTask, type Task } from "./task.ts";
 
 /** Throws for a name that has no worktree, saying whether it has yet to get one or has had one. */
 export function explainAbsence(repo: Repo, name: string): Task {
-  if (storedTaskNamed(repo.root, name)?.phase === "planned")
+  const stored = storedTaskNamed(repo.root, name);
+ if (stored?.phase === "planned")
     throw failed("no-task", `"${name}" is only planned.`, `Start it with: wt task run ${name} --owner <agent>`);
   const attempts = attemptsNamed(repo.root, name).filter(isOpen);
   if (attempts.length > 0) {
@@ -18,7 +19,7 @@ export function explainAbsence(repo: Repo, name: string): Task {
     )}.`;
     throw failed("no-task", cause, `Name one of them. To see which is best: wt compare ${name}`);
   }
-  if (listKept(repo).some(({ record }) => record.name === name))
+  if (!stored?.move && listKept(repo).some(({ record }) => record.name === name))
     throw failed("no-task", `"${name}" was removed.`, `Bring it back with: wt restore ${name}`);
   return requireTask(repo, name);
 }

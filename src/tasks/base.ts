@@ -13,9 +13,11 @@ export function baseBranch(repo: Repo, refs: Refs, base: string | null): string 
   return refs.has(`refs/remotes/${name}`) ? splitRemoteName(refs.remotes, name).branch : null;
 }
 
-/** The local and the remote side of a base, the one it names first. Work that is in either has landed. */
+/** The local and the remote side of a base, the one it names first, and on a host the person's own. Work that is in any has landed. */
 export async function baseTips(repo: Repo, refs: Refs, base: string | null): Promise<Tip[]> {
   const branch = baseBranch(repo, refs, base);
+  const home = refs.home.get(branch ?? base ?? "");
+  if (branch === null && home) return [home];
   if (branch === null) {
     const commit = base && (await resolveCommit(repo.root, base));
     return commit ? [{ name: base, commit }] : [];
@@ -23,7 +25,8 @@ export async function baseTips(repo: Repo, refs: Refs, base: string | null): Pro
   const local = localBranch(refs, branch);
   const sides =
     base === null || base === branch ? [local, upstreamOf(refs, branch)] : [refs.get(`refs/remotes/${base}`), local];
-  return sides.filter((side) => side !== undefined);
+  const known = sides.filter((side) => side !== undefined);
+  return home && !known.some(({ commit }) => commit === home.commit) ? [...known, home] : known;
 }
 
 /** Where new work starts: the local branch when it contains its upstream, else the upstream. */

@@ -19,6 +19,8 @@ export type PendingCreate = {
   commit: string;
   task?: string;
   planned?: boolean;
+  /** Its record is that of a removed task, which is coming back from another machine. */
+  returning?: boolean;
   grouped?: boolean;
 };
 export type PendingRemove = { change: "remove"; id: string };

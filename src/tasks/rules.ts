@@ -1,7 +1,7 @@
 // A task's rules: where it lands, what it may write and what must pass.
 
 import { holdersOf, isCaller } from "../model/leases.ts";
-import type { TaskDetails } from "../model/tasks.ts";
+import { changeTask, type TaskDetails } from "../model/tasks.ts";
 import { refused, usage } from "../platform/errors.ts";
 import { firstLine } from "../platform/text.ts";
 import { isBlankCheck } from "../settings/settings.ts";
@@ -52,6 +52,14 @@ export function requireNoLoosening(task: Task, after: Rules): void {
 export function requirePerson(task: Task, deed: string): void {
   if (isOwnAgent(task))
     throw refused("own-rules", `The agent of "${task.name}" cannot ${deed}.`, "Ask the person to run this command.");
+}
+
+/** Gives a task the rules that came with it from a host. */
+export function acceptRules(task: Task): void {
+  requirePerson(task, "accept its own rules");
+  if (!task.unaccepted) return;
+  const { scope, verify } = task.unaccepted;
+  changeTask(task.id, "changed", "its rules were accepted", { scope, verify, unaccepted: null, verdict: null });
 }
 
 export function checkedCommands(commands: string[]): string[] {

@@ -2,12 +2,13 @@
 
 import { locate, type Repo } from "../git/repo.ts";
 import type { StoredTask, TaskEdit } from "../model/tasks.ts";
-import { editTask, openRecords } from "../model/tasks.ts";
+import { editTask, openRecords, storedTaskNamed } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { didYouMean } from "../platform/suggest.ts";
 import { normalizeName } from "./name.ts";
 import { joinRecords, stampWorktree } from "./reconcile.ts";
+import { movedError } from "./whereabouts.ts";
 
 export type Task = StoredTask & {
   path: string;
@@ -52,6 +53,9 @@ export function refreshTask({ repo, id, name }: Pick<Task, "repo" | "id" | "name
 export function requireTask(repo: Repo, name: string): Task {
   const task = findTask(repo, name);
   if (task) return task;
+  const record = storedTaskNamed(repo.root, normalizeName(name));
+  const moved = record && movedError(record);
+  if (moved) throw moved;
   const names = listTasks(repo).map((other) => other.name);
   throw failed(
     "no-task",
@@ -69,7 +73,10 @@ export function taskAround(folder: string): Task | undefined {
   return tasks.find(({ path, missing }) => path === worktree && !missing);
 }
 
+/** Also throws for a copy of a task that is another machine's. */
 export function requireFolder(task: Task): void {
+  const moved = movedError(task);
+  if (moved) throw moved;
   if (!task.missing) return;
   throw failed(
     "missing",

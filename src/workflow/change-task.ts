@@ -100,7 +100,9 @@ async function rulesAfter(task: Task, { base, allow, forbid, verify }: TaskChang
     verify: checkedCommands(verify ?? task.verify),
   };
   requireNoLoosening(task, rules);
-  return { ...rules, rulesLost: false, verdict: null };
+  // Whoever states the checks has judged those that a host asked for.
+  const restated = verify !== undefined && !isOwnAgent(task) && { unaccepted: null };
+  return { ...rules, ...restated, rulesLost: false, verdict: null };
 }
 
 async function autopilotAfter(

@@ -4,15 +4,17 @@ import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 import { targetRepo } from "../kit/target.ts";
 
+export const pruneArguments = {
+  "dry-run": { type: "boolean", alias: "n", description: "Only say what would go" },
+  purge: { type: "boolean", description: "Keep nothing: this cannot be undone" },
+  repo: repoFlag,
+  json: jsonFlag,
+} as const;
+
 export default command({
   description: "Remove every task that is merged and clean",
   examples: ["wt prune --dry-run", "wt prune"],
-  args: {
-    "dry-run": { type: "boolean", alias: "n", description: "Only say what would go" },
-    purge: { type: "boolean", description: "Keep nothing: this cannot be undone" },
-    repo: repoFlag,
-    json: jsonFlag,
-  },
+  args: pruneArguments,
   async run(args) {
     const results = await pruneTasks(await targetRepo(args), {
       dryRun: args["dry-run"],

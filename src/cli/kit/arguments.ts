@@ -3,7 +3,7 @@ import { usage } from "../../platform/errors.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 
 /** What shell completion offers for a value. */
-export type Completion = "task" | "kept" | "landed" | "attempts" | "repo" | "agent" | "host" | "file";
+export type Completion = "task" | "kept" | "landed" | "attempts" | "repo" | "agent" | "host" | "task-or-host" | "file";
 
 type Common = { description: string; required?: boolean; valueHint?: string; complete?: Completion };
 export type ArgumentSpec =

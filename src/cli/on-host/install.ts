@@ -1,10 +1,10 @@
-import { isTerminal } from "../../platform/terminal.ts";
 import { runScript, sendRelease } from "../../remote/send-release.ts";
 import { PLATFORM_PROBE, parsePlatform } from "../../setup/platforms.ts";
 import { unpackRelease } from "../../setup/source.ts";
 import { installFlags } from "../commands/install.ts";
 import { type Command, command } from "../kit/command.ts";
-import { log, write } from "../kit/output.ts";
+import { log } from "../kit/output.ts";
+import { progressLine } from "../kit/progress.ts";
 import { isInteractive } from "../kit/prompt.ts";
 import { formatArguments } from "./arguments.ts";
 import { passingStreams } from "./forward.ts";
@@ -35,16 +35,4 @@ export async function installOn(host: string, from: string | undefined, words: s
     ...passingStreams(),
     onProgress: progressLine(),
   });
-}
-
-/** One line on a terminal, redrawn at each percent and cleared at the end. */
-function progressLine(): (sent: number, total: number) => void {
-  let shown = isTerminal(2) ? -1 : 100;
-  return (sent, total) => {
-    const percent = Math.floor((100 * sent) / total);
-    if (percent <= shown) return;
-    shown = percent;
-    const text = percent < 100 ? `${percent}% of ${Math.round(total / 1e6)} MB` : "";
-    write(2, `\r\x1b[K${text}`);
-  };
 }

@@ -10,7 +10,9 @@ const ON_HOST: Record<string, HostCommandLoader> = {
   attach: () => import("./attach.ts"),
   open: () => import("./open.ts"),
   fetch: () => import("./fetch.ts"),
+  move: () => import("./move.ts"),
   rm: () => import("./rm.ts"),
+  prune: () => import("./prune.ts"),
   driver: () => import("./driver.ts"),
 };
 

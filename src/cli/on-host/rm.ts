@@ -20,7 +20,8 @@ const Removed = v.looseObject({
 export default (host: string): Command =>
   command({
     description: "Remove tasks on the host, and close their rows here",
-    details: "The host judges it as `wt rm` does. Commits on a branch of the repository you are in count as pushed.",
+    details:
+      "The host judges it as `wt rm` does. Commits on a branch of the repository you are in count as pushed, and what has landed there as merged.",
     examples: ["wt -H vm1 rm fix-login"],
     args: rmArguments,
     async run(args) {
@@ -31,6 +32,7 @@ export default (host: string): Command =>
       const fetched = await Promise.all(
         tasks.map(({ commit }) => !args.purge && !!here && !!commit && isOnBranchHere(here, commit)),
       );
+      if (!fetched.every(Boolean) && !args.force) await (await import("./moving.ts")).tellLanded(host, tasks[0]?.repo);
       const values = {
         ...args,
         repo: tasks[0]?.repo,

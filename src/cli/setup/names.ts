@@ -11,6 +11,8 @@ export async function namesOf(kind: Exclude<Completion, "file">, repo?: string):
   switch (kind) {
     case "task":
       return listTasks(resolveRepo(repo)).map(({ name, branch }) => ({ word: name, description: branch ?? undefined }));
+    case "task-or-host":
+      return [...(await namesOf("task", repo)), ...(await namesOf("host"))];
     case "kept": {
       const { listKept } = await import("../../tasks/kept/shelf.ts");
       return [...new Set(listKept(resolveRepo(repo)).map(({ record }) => record.name))].map((word) => ({ word }));

@@ -7,6 +7,7 @@ import { readViolations } from "../../tasks/scope-audit.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { restatingAdvice, type Task } from "../../tasks/task.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
+import { whereabouts } from "../../tasks/whereabouts.ts";
 import type { RouteName } from "../settings.ts";
 import type { GateFacts, Hold } from "./facts.ts";
 
@@ -38,6 +39,13 @@ function holdsOn({ task, standing, changes }: TaskState): Hold[] {
   const holds: Hold[] = [];
   const block = (detail: string, next: string): void => void holds.push({ state: "blocked", detail, next });
   if (task.rulesLost) block("its base, scope and checks are not on record here", restatingAdvice(task));
+  const away = whereabouts(task);
+  if (away) block(`it ${away.why}`, away.next);
+  if (task.unaccepted)
+    block(
+      `nobody has accepted the rules that came with it from ${task.unaccepted.from ?? "a host"}`,
+      "Read them with wt trust <name> --show, and accept them with: wt trust <name>",
+    );
   if (changes === null && !task.missing) block("git cannot read its folder", "Run: wt doctor");
   const open = openOperation(task);
   if (open) {

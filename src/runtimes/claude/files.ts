@@ -46,6 +46,10 @@ export function projectName(folder: string): string {
   return `${name.slice(0, LONGEST_PROJECT_NAME)}-${Math.abs(hash).toString(36)}`;
 }
 
+export function placeTranscript(session: string, file: string, cwd: string): string | null {
+  return file === `${session}.jsonl` ? join(projectsFolder(), projectName(cwd), file) : null;
+}
+
 /** Beside the transcript, a folder of the session's name holds those of its subagents. */
 export function moveTranscript(session: string, from: string, to: string): void {
   const [source, target] = [join(projectsFolder(), projectName(from)), join(projectsFolder(), projectName(to))];

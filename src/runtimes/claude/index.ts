@@ -1,7 +1,7 @@
 import { addDirs, promptArgument, withModel } from "../common/arguments.ts";
 import { readPromptBox } from "../common/prompt-box.ts";
 import type { Runtime } from "../runtime.ts";
-import { claudeHome, moveTranscript, readOwnState, transcriptOf } from "./files.ts";
+import { claudeHome, moveTranscript, placeTranscript, readOwnState, transcriptOf } from "./files.ts";
 import { claudeHeadless } from "./headless.ts";
 import { claudePlugin } from "./plugin.ts";
 import { readClaudeEntries, subagentTranscripts } from "./transcript.ts";
@@ -38,6 +38,7 @@ export const claude: Runtime = {
     locate: transcriptOf,
     readLine: readClaudeEntries,
     subagents: subagentTranscripts,
+    place: placeTranscript,
     move: moveTranscript,
   },
 };

@@ -17,6 +17,11 @@ export function rolloutOf(session: string): string | undefined {
   return listRollouts().find((path) => idOf(path) === session);
 }
 
+export function placeRollout(session: string, file: string): string | null {
+  const date = /^rollout-(\d{4})-(\d\d)-(\d\d)T[\w-]+\.jsonl$/.exec(file)?.slice(1);
+  return date && idOf(file) === session ? join(codexHome.folder(), "sessions", ...date, file) : null;
+}
+
 export function idOf(rollout: string | undefined): string | null {
   return rollout?.slice(-42, -6) ?? null;
 }

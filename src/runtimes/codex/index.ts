@@ -3,7 +3,7 @@ import { validate } from "../../platform/validate.ts";
 import { promptArgument, withModel } from "../common/arguments.ts";
 import { readPromptBox } from "../common/prompt-box.ts";
 import type { CallerId, Launch, Runtime } from "../runtime.ts";
-import { beganAtTerminal, codexHome, idOf, listRollouts, rolloutOf } from "./files.ts";
+import { beganAtTerminal, codexHome, idOf, listRollouts, placeRollout, rolloutOf } from "./files.ts";
 import { codexHeadless } from "./headless.ts";
 import { codexPlugin } from "./plugin.ts";
 import { readCodexEntries } from "./transcript.ts";
@@ -43,6 +43,7 @@ export const codex: Runtime = {
   transcript: {
     locate: rolloutOf,
     readLine: readCodexEntries,
+    place: placeRollout,
     // No file has to move: a rollout is not filed by folder, and every resume names the folder to work in.
     move() {},
   },

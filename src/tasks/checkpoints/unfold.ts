@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { git } from "../../git/git.ts";
 import { failed } from "../../platform/errors.ts";
 import type { Environment } from "../../platform/process.ts";
-import { nulLines, onDisk, parentsOf, readable } from "./paths.ts";
+import { nulLines, onDisk, parentsOf, readable, statsAt } from "./paths.ts";
 import { gitOnIndex, readFlags } from "./scan.ts";
 import { type Checkpoint, type Flags, readContent, readSaved, type SavedFile, type Site } from "./store.ts";
 
@@ -76,7 +76,10 @@ export function writeSaved(site: Site, folder: string, path: string, { content, 
 
 /** A checkpoint may have come from another machine. */
 function roomFor(folder: string, path: string): Buffer {
-  if (/(^|\/)(\.{0,2}|\.git)(\/|$)/i.test(path))
+  if (
+    /(^|\/)(\.{0,2}|\.git)(\/|$)/i.test(path) ||
+    parentsOf(path).some((parent) => statsAt(folder, parent)?.isSymbolicLink())
+  )
     throw failed("checkpoint-damaged", `A checkpoint is damaged: it names ${readable(path)}.`, "Try another turn.");
   mkdirSync(onDisk(folder, parentsOf(path).at(-1) ?? ""), { recursive: true });
   return onDisk(folder, path);

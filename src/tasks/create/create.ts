@@ -14,6 +14,7 @@ import {
   insertTask,
   NO_DETAILS,
   type StoredTask,
+  storedTask,
   storedTaskNamed,
   type TaskDetails,
 } from "../../model/tasks.ts";
@@ -53,6 +54,8 @@ export type CreateRequest = StartRequest &
     /** The new branch's name and the worktree's path, where they must not be the usual ones. */
     branch?: string;
     path?: string;
+    /** It is a task from another machine, which may have been here before. Its set-up is left for later. */
+    arriving?: { id: string; start: StartPoint; details: TaskDetails };
     /** The caller's folder: its checkout gives `HEAD` and sparseness. By default, the main checkout. */
     cwd?: string;
     /** It is removed again at once, so it takes no spare and has none made. */
@@ -149,7 +152,7 @@ async function draftTask({ repo, request }: Wanted, locks: DisposableStack, grou
 
   const [config, start, included] = await Promise.all([
     readGitConfig(from),
-    findStartPoint(repo, from, request.branch ?? BRANCH_PREFIX + name, request),
+    request.arriving?.start ?? findStartPoint(repo, from, request.branch ?? BRANCH_PREFIX + name, request),
     includedFiles(repo, mainCheckout(repo)),
   ]);
   const path = realPath(request.path ?? join(worktreesFolder(repo, config), name));
@@ -157,8 +160,11 @@ async function draftTask({ repo, request }: Wanted, locks: DisposableStack, grou
     throw failed("path-exists", `${path} exists already.`, "Choose another name, or move that folder away.");
   }
 
-  const blank = plan ?? blankTask(repo.root, name);
-  const record = { ...blank, ...newDetails(repo, start, request, blank), phase: "open" as const, path };
+  const { arriving } = request;
+  const earlier = arriving && storedTask(arriving.id);
+  const blank = earlier ?? plan ?? blankTask(repo.root, name, arriving?.id);
+  const details = arriving ? { ...arriving.details, name, removed_at: null } : newDetails(repo, start, request, blank);
+  const record = { ...blank, ...details, phase: "open" as const, path };
   const pending: PendingCreate = {
     change: "create",
     path,
@@ -166,6 +172,7 @@ async function draftTask({ repo, request }: Wanted, locks: DisposableStack, grou
     commit: start.commit,
     task: record.id,
     planned: plan !== undefined,
+    returning: earlier !== undefined,
     grouped,
   };
   return { repo, request, record, blank, pending, from, config, start, included, recovered };
@@ -178,7 +185,7 @@ async function makeTask(draft: Draft): Promise<Made> {
   transaction(() => {
     recordRepo(repo);
     releaseName(repo.root, name, record.id);
-    if (!pending.planned) insertTask(blank);
+    if (!pending.planned && !pending.returning) insertTask(blank);
     changeTask(record.id, "created", `on ${start.branch}`, {
       ...record,
       port: freePortBlock(),
@@ -209,6 +216,17 @@ async function makeTask(draft: Draft): Promise<Made> {
 
 async function setUpTask({ draft, task, copied, spare }: Made): Promise<Created> {
   const { repo, request, from, config, start, recovered } = draft;
+  if (request.arriving)
+    return {
+      task,
+      setup: "none",
+      dependencies: [],
+      remarks: recovered,
+      copied,
+      spare,
+      refs: start.refs,
+      commit: start.commit,
+    };
   const hookRemarks = await runPostCheckout(repo, from, task.path, start.commit, config);
   const prepared = await runSetup(task, request);
   // A set-up that did not finish has its own remark, and may be the remedy.

@@ -6,7 +6,7 @@ import { readEdits } from "../../git/effect.ts";
 import { git, resolveCommit } from "../../git/git.ts";
 import { PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import { linkedWorktrees, type Repo } from "../../git/repo.ts";
-import { discardPlan, editTask, recordAt, storedTask } from "../../model/tasks.ts";
+import { discardPlan, editTask, recordAt, retireTask, storedTask } from "../../model/tasks.ts";
 import { listFolder } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
 import { transaction } from "../../platform/store/store.ts";
@@ -20,7 +20,7 @@ import { isAsSetUp } from "../uncommitted.ts";
  */
 export async function undoCreate(
   repo: Repo,
-  { path, newBranch, commit, task, planned, grouped }: PendingCreate,
+  { path, newBranch, commit, task, planned, returning, grouped }: PendingCreate,
   when: "always" | "unless-checked-out",
 ): Promise<boolean> {
   await settleOrphanedGits(repo);
@@ -45,6 +45,7 @@ export async function undoCreate(
   const id = task ?? recordAt(path)?.id;
   transaction(() => {
     if (!id || !storedTask(id)) return;
+    if (returning) return retireTask(id, "it did not arrive");
     editTask(id, { phase: "planned", path: null, port: null, stamped: false, branch: null, createdAt: null });
     if (!planned) discardPlan(id);
   });

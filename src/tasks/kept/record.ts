@@ -52,7 +52,16 @@ export function noteRestored(repo: Repo, kept: Kept, { name, path, branch, gitDi
     releaseName(repo.root, name, id);
     if (!own) insertTask({ ...blankTask(repo.root, name, id), phase: "removed" });
     const { verdict = null, concluded = false } = own ?? {};
-    const details = { ...NO_DETAILS, ...detailsOf(kept.record), branch, ownsBranch, rowFor: null, verdict, concluded };
+    const details = {
+      ...NO_DETAILS,
+      ...detailsOf(kept.record),
+      branch,
+      ownsBranch,
+      rowFor: null,
+      move: null,
+      verdict,
+      concluded,
+    };
     details.base = baseNow(repo, details);
     // Whoever removed it has taken it out of the daemon's hands.
     details.autopilot &&= "off";

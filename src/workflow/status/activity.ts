@@ -16,6 +16,7 @@ import type { Fact, StatusFacts } from "../../model/status.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { isPiloted } from "../../model/tasks.ts";
 import { lastTurn } from "../../model/turns.ts";
+import { whereabouts } from "../../tasks/whereabouts.ts";
 import { authorJob, backgroundOf, isStopped } from "../author.ts";
 import { implementRequests } from "../work.ts";
 import { readAgent } from "./agent.ts";
@@ -33,8 +34,14 @@ export function readActivity(task: StoredTask, committedAt: string | null): Acti
     .sort((a, b) => Number(b.state === "running") - Number(a.state === "running"));
   const jobsThat = (review: boolean): Fact[] =>
     active.filter(({ action }) => (action === "review") === review).map((job) => describeJob(job, task));
+  const away = task.phase === "open" && commands.length === 0 ? whereabouts(task) : null;
   return {
-    questions: [...agent.questions, ...pilot.questions, ...(paused ? [describePause(paused)] : [])],
+    questions: [
+      ...(away ? [{ text: `it ${away.why}; run the move again to finish it` }] : []),
+      ...agent.questions,
+      ...pilot.questions,
+      ...(paused ? [describePause(paused)] : []),
+    ],
     work: [
       ...agent.work,
       ...pilot.work,

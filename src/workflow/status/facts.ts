@@ -28,6 +28,7 @@ import { isMerged } from "../../tasks/status/standing.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { taskWithId } from "../../tasks/task.ts";
+import { whereabouts } from "../../tasks/whereabouts.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
 import { awaitsChoice, ruleOfChoice, winnerOver } from "../attempts/standing.ts";
 import { canBeTold, hasFinished } from "../author.ts";
@@ -140,7 +141,9 @@ export async function absentStatus(repo: Repo, task: StoredTask, refs?: Refs): P
   const isArriving =
     task.phase === "open" && (pendingNames(repo).includes(task.name) || taskWithId(repo, task.id) !== undefined);
   if (isArriving) return deriveStatus({ ...NO_FACTS, work: [{ text: "its worktree is being made or removed" }] });
-  const landed = finalLanding(repo, task);
+  const away = whereabouts(task);
+ if (away) return statusWithoutGit(task, `it ${away.why}`);
+ const landed = finalLanding(repo, task);
   if (landed && !(await isStillLanded(repo, landed, refs)))
     return statusWithoutGit(
       task,

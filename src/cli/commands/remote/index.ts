@@ -12,6 +12,7 @@ export default command({
     enter: () => import("./enter.ts"),
     follow: () => import("./follow.ts"),
     "logged-in": () => import("./logged-in.ts"),
+    move: () => import("./move.ts"),
     session: () => import("./session.ts"),
     "status-hook": () => import("./status-hook.ts"),
     tasks: () => import("./tasks.ts"),

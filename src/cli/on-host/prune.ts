@@ -1,0 +1,19 @@
+import { streamCommand } from "../../remote/call.ts";
+import prune, { pruneArguments } from "../commands/prune.ts";
+import { type Command, command } from "../kit/command.ts";
+import { formatArguments } from "./arguments.ts";
+import { passingStreams, repoToRunIn } from "./forward.ts";
+import { tellLanded } from "./moving.ts";
+
+export default (host: string): Command =>
+  command({
+    description: prune.description,
+    details: "The host is first told what has landed in the repository you are in.",
+    examples: ["wt -H vm1 prune"],
+    args: pruneArguments,
+    async run(args) {
+      await tellLanded(host, args.repo);
+      const argv = ["prune", ...formatArguments(pruneArguments, args)];
+      return streamCommand(host, { argv, repo: repoToRunIn(argv) }, passingStreams());
+    },
+  });

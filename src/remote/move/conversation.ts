@@ -1,0 +1,80 @@
+// A task's conversation is one file of its agent's. Nothing else of that agent's home travels.
+
+import { appendFileSync, copyFileSync, existsSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import { findSession } from "../../model/sessions.ts";
+import { storedTask } from "../../model/tasks.ts";
+import { failed, refused } from "../../platform/errors.ts";
+import { writeAtomic } from "../../platform/files.ts";
+import type { AgentName } from "../../runtimes/runtime.ts";
+import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { openAgentOf, sessionToAdopt } from "../../sessions/steering/agent.ts";
+import type { Task } from "../../tasks/task.ts";
+import type { Holdings, Offered, PackedTask } from "./calls.ts";
+import { type Cargo, damaged, sha256Of } from "./cargo.ts";
+
+export type OwnConversation = { agent: AgentName; session: string; since: string; path: string };
+
+/** The one that its agent is in, or would resume. Throws if that cannot travel. */
+export function conversationOf(task: Task): OwnConversation | null {
+  const open = openAgentOf(task);
+  const byHand = open?.launchedAt === null ? open.session : sessionToAdopt(task);
+  const agent = byHand?.runtime ?? task.agent;
+  const launch = byHand ? { at: byHand.startedAt, session: byHand.id } : task.launch;
+  if (!launch || agent === null || agent === "none") return null;
+  const { interactive, transcript, title } = RUNTIMES[agent];
+  const session = interactive.findSession(task.path, new Date(launch.at), launch.session);
+  if (session === null) return null;
+  const path = transcript?.locate(session);
+  if (path) return { agent, session, since: launch.at, path };
+  throw refused(
+    "conversation-stays",
+    `"${task.name}" cannot move: ${title} ties its conversation to this machine.`,
+    "Push its branch, and begin a task on that there, with --branch.",
+  );
+}
+
+export async function packConversation(
+  { session, since, path }: OwnConversation,
+  { conversations }: Holdings,
+  cargo: Cargo,
+): Promise<PackedTask["conversation"]> {
+  const held = conversations.find((one) => one.session === session);
+  const isPrefix = held && held.size <= statSync(path).size && held.sha256 === (await sha256Of(path, held.size));
+  const from = isPrefix ? held.size : 0;
+  return { session, since, file: basename(path), sha256: await sha256Of(path), from, item: cargo.add(path, from) };
+}
+
+/** What is here of it, from an earlier stay. */
+export async function heldConversation({ id, agent, session }: Offered): Promise<Holdings["conversations"]> {
+  const path = agent && session && ownFile(id, agent, session);
+  return path && session ? [{ session, size: statSync(path).size, sha256: await sha256Of(path) }] : [];
+}
+
+/** Ask before the task's record changes: a sender must not name a conversation of anything else here. */
+export function ownFile(task: string, agent: AgentName, session: string): string | undefined {
+  const path = RUNTIMES[agent].transcript?.locate(session);
+  if (storedTask(task)?.launch?.session === session || !(path || findSession(session))) return path;
+  throw refused(
+    "conversation-taken",
+    `The conversation ${session} is here already, and is not that task's.`,
+    path ? `If it is the same one, move this file away: ${path}` : "See whose it is with: wt session list",
+  );
+}
+
+/** An earlier copy that the new one does not continue is kept beside it. */
+export async function unpackConversation(
+  { agent, cwd, earlier }: { agent: AgentName; cwd: string; earlier: string | undefined },
+  { session, file, sha256, from, item }: NonNullable<PackedTask["conversation"]>,
+  cargo: Cargo,
+): Promise<void> {
+  const target = RUNTIMES[agent].transcript?.place(session, file, cwd);
+  if (!target) throw failed("invalid", `${file} is no conversation of ${agent}.`, "Update both sides.");
+  const joined = cargo.newFile();
+  if (earlier && from > 0) copyFileSync(earlier, joined);
+  appendFileSync(joined, readFileSync(cargo.whole(item, "the conversation")));
+  if ((await sha256Of(joined)) !== sha256) throw damaged("the conversation");
+  if (earlier && from === 0) renameSync(earlier, `${earlier}.${Date.now()}.before-move`);
+  writeAtomic(target, readFileSync(joined), { mode: 0o600 });
+  if (earlier && earlier !== target && existsSync(earlier)) rmSync(earlier);
+}
