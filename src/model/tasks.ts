@@ -73,7 +73,7 @@ export type TaskDetails = {
 
 /** `peer` is the other side: a host's alias, or null for the person's own machine. Both sides note one `token`. */
 export type TaskMove = { peer: string | null; token: string } & (
-  | { state: "arriving"; autopilot: Autopilot | null; wasCutOff: boolean; remarks: string[] }
+  | { state: "arriving"; autopilot: Autopilot | null; wasCutOff: boolean; wasStopped: boolean; remarks: string[] }
   | { state: "left"; isActive: boolean; leftBehind: string[] }
 );
 

@@ -31,14 +31,16 @@ export async function runMove(source: string | null, args: Parsed<typeof moveArg
   const target = last === LOCAL ? null : checkedHost(last);
   const repo = args.repo ?? (source === null ? null : repoToRunIn([]));
   requireSense(source, target, names, repo);
-  const never = new AbortController().signal;
+  // Unless another is named, a host does not choose which repository here gets the task.
+const around = target === null && args.repo === undefined ? locate(process.cwd())?.repo.root : undefined;
+const never = new AbortController().signal;
   await using from = source === null ? thisSide(never) : connectTo(source);
   await using to = target === null ? thisSide(never) : connectTo(target);
   const request = {
     ...{
       repo,
       names,
-      into: args.into ?? null,
+      into: args.into ?? around ?? null,
       now: args.now,
       withIgnored: args["with-ignored"],
       noRow: args["no-row"],

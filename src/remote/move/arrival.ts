@@ -81,8 +81,8 @@ export class Arrival {
       if (packed?.id !== offered.id) throw damaged("the list of tasks");
       return { offered, packed, repo: this.#repo(offered.repo) };
     });
-    using _hooks = withoutGitHooks();
     const isTrusted = this.#from === null;
+ using _hooks = isTrusted ? null : withoutGitHooks();
     for (const [index, objects] of manifest.repos.entries()) {
       const repo = this.#repo(index);
       const commits = coming.flatMap(({ offered, packed: { work } }) =>
@@ -154,7 +154,7 @@ export class Arrival {
               peer: this.#from,
               token,
               autopilot: details.autopilot,
-              wasCutOff: packed.wasCutOff,
+              wasCutOff: packed.wasCutOff, wasStopped: packed.wasStopped,
             },
             remarks: hasBase
               ? []

@@ -3,11 +3,14 @@
 import { readChanges } from "../../git/changes.ts";
 import { readRefs } from "../../git/refs.ts";
 import { locate, mainCheckout, type Repo } from "../../git/repo.ts";
+import { cancelJob } from "../../jobs/queue/control.ts";
+import { isActive } from "../../jobs/queue/job.ts";
+import { jobsOfTask } from "../../jobs/queue/records.ts";
 import { agentState } from "../../model/agent-state.ts";
 import { followEvents } from "../../model/events.ts";
 import { groupOf } from "../../model/groups.ts";
 import { holdersOf, moveKey, occupantsOf, takeLease } from "../../model/leases.ts";
-import { pendingMessages, storeMessage } from "../../model/messages.ts";
+import { pendingMessages, storeMessage, untakenMessages } from "../../model/messages.ts";
 import { editPresence, presenceOf } from "../../model/presence.ts";
 import { leadOf } from "../../model/sets.ts";
 import { briefOf, changeTask, storedTask } from "../../model/tasks.ts";
@@ -25,6 +28,7 @@ import { openRowHere } from "../../tasks/row.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
 import { refreshTask, type Task, taskWithId } from "../../tasks/task.ts";
+import { isStopped } from "../../workflow/author.ts";
 import { tipsOf } from "./bases.ts";
 import type { Given, Holdings, Manifest, Offer, PackedObjects, PackedTask } from "./calls.ts";
 import type { Cargo } from "./cargo.ts";
@@ -122,7 +126,7 @@ export class Departure implements AsyncDisposable {
     for (const stopped of this.#stopped) {
       const task = taskWithId(stopped.repo, stopped.id);
       if (!task) continue;
-      if (wasCutOff(task)) storeMessage(task, CARRY_ON, null);
+      if (wasCutOff(task) && !untakenMessages(task).some(({ text }) => text === CARRY_ON)) storeMessage(task, CARRY_ON, null);
       unparkMessages(task);
       await openRowHere(adoptLastSession(task));
     }
@@ -200,6 +204,7 @@ export class Departure implements AsyncDisposable {
       history: packHistory(task),
       conversation: conversation && (await packConversation(conversation, holdings, this.cargo)),
       wasCutOff: wasCutOff(task),
+ wasStopped: isStopped(task) && !isActiveTask(task),
       ignored: this.#withIgnored ? packIgnored(task, ignored, this.cargo) : [],
       leftBehind: this.#withIgnored ? [] : ignored,
     };
@@ -221,7 +226,9 @@ export async function clearLeft(ids: string[]): Promise<string[]> {
       process.chdir(mainCheckout(task.repo));
       remarks.push(`You were inside "${task.name}", whose folder has gone. Go to: ${mainCheckout(task.repo)}`);
     }
-    await removeTask(task, { force: true });
+    // The autopilot may have asked for a review just as the task left.
+ for (const job of jobsOfTask(task).filter(isActive)) await cancelJob(job.id);
+ await removeTask(task, { force: true });
   }
   return remarks;
 }

@@ -17,6 +17,7 @@ import { splitNul, tryGit } from "../../git/git.ts";
 import { failed } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { realPath } from "../../platform/paths.ts";
+import { fingerprintOf } from "../../tasks/included.ts";
 import { keptTree, listKept } from "../../tasks/kept/shelf.ts";
 import { looksRegenerable } from "../../tasks/regenerable.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -78,7 +79,9 @@ export async function returnIgnored(task: Task): Promise<void> {
   const files = tree && kept.record.move?.state === "left" ? filesBelow(tree, kept.record.move.leftBehind) : [];
   if (!tree || files.length === 0) return;
   const { stdout } = await tryGit(task.path, ["check-ignore", "-z", "--stdin"], { input: files.join("\0") });
-  for (const path of splitNul(stdout)) {
+  // A copy of the main checkout's that was never edited has a fresh one in its place.
+const isRenewed = (path: string): boolean => Object.hasOwn(task.baseline, path) && kept.record.baseline[path] === fingerprintOf(join(tree, path));
+for (const path of splitNul(stdout).filter((file) => !isRenewed(file))) {
     const [source, target] = [join(tree, path), makeWay(task, path)];
     const stats = lstatSync(source);
     if (target && stats.isSymbolicLink()) symlinkSync(readlinkSync(source), target);

@@ -15,7 +15,7 @@ import { groupOf } from "../../model/groups.ts";
 import { holdersOf } from "../../model/leases.ts";
 import { presenceOf } from "../../model/presence.ts";
 import { leadOf } from "../../model/sets.ts";
-import { type StoredTask, selectTasks, storedTaskNamed } from "../../model/tasks.ts";
+import { isPiloted, type StoredTask, selectTasks, storedTaskNamed } from "../../model/tasks.ts";
 import { refused, usage, type WtError } from "../../platform/errors.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
@@ -30,9 +30,9 @@ import { findRow } from "../../tasks/row.ts";
 import { requirePerson } from "../../tasks/rules.ts";
 import { coveredBy } from "../../tasks/set.ts";
 import { taskSettings } from "../../tasks/settings.ts";
-import { childrenOf } from "../../tasks/stack.ts";
+import { stackOf } from "../../tasks/stacks/members.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
-import { findTask, listTasks, requireFolder, restatingAdvice, type Task, taskAround } from "../../tasks/task.ts";
+import { findTask, requireFolder, restatingAdvice, type Task, taskAround } from "../../tasks/task.ts";
 import { isMember } from "../../teams/members.ts";
 import { findTopology } from "../../teams/team.ts";
 import type { Given, Offer, Offered } from "./calls.ts";
@@ -121,26 +121,18 @@ export function cannotMove({ name }: Pick<Task, "name">, why: string, next: stri
   return refused("cannot-move", `"${name}" cannot move: ${why}.`, next);
 }
 
-/** Parents first, and a set in its order. */
+/** Parents first, and the first is in the repository of the named ones. */
 async function withCompanions(named: Task[]): Promise<Task[]> {
-  const found = new Map<string, Task>();
-  const seen = new Set<string>();
-  const add = async (task: Task): Promise<void> => {
-    if (seen.has(task.id)) return;
-    seen.add(task.id);
-    const parent = listTasks(task.repo).find(({ branch }) => branch !== null && branch === task.base);
-    // In a bare clone the main checkout is listed too, and is no part of a stack.
-    if (parent?.createdAt) await add(parent);
-    found.set(task.id, task);
-    for (const other of [...(await coveredBy(task)), ...childrenOf(task)]) await add(other);
-  };
-  for (const task of named) await add(task);
-  const tasks = [...found.values()];
-  const depthOf = (task: Task, above: Task[] = []): number => {
-    const parent = tasks.find(({ root, branch }) => root === task.root && branch === task.base);
-    return parent && !above.includes(parent) ? depthOf(parent, [...above, parent]) : above.length;
-  };
-  return tasks.sort((a, b) => depthOf(a) - depthOf(b));
+const found = new Map<string, Task>();
+const due = [...named];
+for (const { repo, id, name } of due) {
+if (found.has(id)) continue;
+for (const task of await stackOf(repo, name, "tree")) {
+found.set(task.id, task);
+due.push(...(await coveredBy(task)));
+}
+}
+return [...found.values()];
 }
 
 type Survey = { offered: Omit<Offered, "repo">; root: string; head: string; bytes: number; holdsCaller: boolean };
@@ -172,6 +164,7 @@ async function survey(task: Task, withIgnored: boolean): Promise<Survey> {
       ...{ id: task.id, name: task.name, branch: task.branch ?? "", isActive },
       agent: agent === "none" ? null : agent,
       session: conversation?.session ?? null,
+ reviewers: isPiloted(task) ? task.reviewers : [],
       isBusy: agentState(task) === "working",
     },
     root: task.root,
@@ -189,7 +182,8 @@ function requireUnbound(task: Task): void {
   if (isMember(task, findTopology(task.repo)))
     throw cannotMove(task, "its team is here", "Close the team first: wt team close");
   const goal = groupOf(task, "goal");
-  if (goal) throw cannotMove(task, `the goal ${goal.name} goes on from it here`, "Let it land here.");
+  if (task.reverts) throw cannotMove(task, "it takes back a landing that was made here", "Let it land here.");
+ if (goal) throw cannotMove(task, `the goal ${goal.name} goes on from it here`, "Let it land here.");
   const job = jobsOfTask(task).find(isActive) ?? pausedJobIn(task);
   if (job) throw cannotMove(task, `${job.id} has yet to finish`, `Let it finish, or: wt job cancel ${job.id}`);
   const visitor = holdersOf(task).find(({ session }) => session && !session.job && session.home === task.repo.root);

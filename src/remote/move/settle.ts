@@ -1,7 +1,10 @@
 // The receiving side, once the sender has given the tasks up: each becomes this machine's, and goes on. Safe to repeat.
 
 import { engageDaemon, hasPlugin } from "../../daemon/engage.ts";
-import { locate } from "../../git/repo.ts";
+import { readGitConfig } from "../../git/git.ts";
+import { ignoredHooks } from "../../tasks/create/differences.ts";
+import { copyIncluded, fingerprints } from "../../tasks/included.ts";
+import { locate, mainCheckout } from "../../git/repo.ts";
 import { storeMessage, untakenMessages } from "../../model/messages.ts";
 import { editPresence, presenceOf } from "../../model/presence.ts";
 import { newSession, updateSession } from "../../model/sessions.ts";
@@ -13,14 +16,14 @@ import { repeatSetup } from "../../tasks/create/prepare.ts";
 import { repoName } from "../../tasks/repos.ts";
 import { openRowHere } from "../../tasks/row.ts";
 import { liveSet } from "../../tasks/set.ts";
-import { refreshTask, type Task, taskWithId } from "../../tasks/task.ts";
+import { refreshTask, type Task, taskWithId, updateTask } from "../../tasks/task.ts";
 import type { Given, Gives } from "./calls.ts";
 
 export async function settleTasks({ tasks: moving, opensRow }: Given<"open">): Promise<Gives<"open">> {
   const remarks: string[] = [];
   const found = moving.map((one) => ({ ...one, task: requireArrived(one) }));
   for (const { task } of found) {
-    if (task.move?.state === "arriving") remarks.push(...task.move.remarks, ...(await repeatSetup(task)).remarks);
+    if (task.move?.state === "arriving") remarks.push(...task.move.remarks, ...(await setUp(task)));
   }
   transaction(() => {
     for (const { task, isActive } of found) takeOver(task, isActive, opensRow);
@@ -40,6 +43,13 @@ export async function settleTasks({ tasks: moving, opensRow }: Given<"open">): P
     });
   }
   return { tasks, remarks };
+}
+
+/** A host's task was built with git's hooks turned off, and so without the ignored ones. */
+async function setUp(task: Task): Promise<string[]> {
+const main = mainCheckout(task.repo);
+const copied = copyIncluded(await ignoredHooks(task.repo, await readGitConfig(main)), main, task.path);
+return (await repeatSetup(updateTask(task, { baseline: { ...task.baseline, ...fingerprints(task.path, copied) } }))).remarks;
 }
 
 function requireArrived({ id, name, token }: Given<"open">["tasks"][number]): Task {
@@ -62,7 +72,9 @@ function takeOver(task: Task, isActive: boolean, opensRow: boolean): void {
     move: null,
     autopilot: move.autopilot,
   });
-  editPresence(task, { launched: null, owesTurn: false, dialog: null, dismissed: !isActive, stoppedToMove: null });
+  const presence = { launched: null, owesTurn: false, dialog: null, dismissed: !isActive, stoppedToMove: null };
+// The autopilot does not start an agent that a person has stopped.
+editPresence(task, presence, move.wasStopped ? ["agent_stopped", ""] : undefined);
   if (launch?.session && agent && agent !== "none") {
     const news = movedNotice(task);
     const needsTurn = (move.wasCutOff && isActive) || !hasPlugin(agent);

@@ -13,6 +13,7 @@ import { findInstalled } from "../../sessions/launcher.ts";
 import { worktreesFolder } from "../../tasks/create/create.ts";
 import { repoName, resolveRepo } from "../../tasks/repos.ts";
 import { findTask, taskWithId } from "../../tasks/task.ts";
+import { requireReviewer } from "../../workflow/reviews.ts";
 import type { Given, Offer, Offered } from "./calls.ts";
 import { requireRoom } from "./cargo.ts";
 
@@ -71,7 +72,8 @@ export async function requirePlace(
         `Another task is named "${name}" already.`,
         `Rename that one: wt set ${name} --name <name>`,
       );
-    if (own) continue;
+    for (const reviewer of task.reviewers) await requireReviewer(repo, reviewer);
+ if (own) continue;
     if (listFolder(`${folder}/${name}`).length > 0)
       throw refused("path-exists", `${folder}/${name} exists already.`, "Move that folder away.");
     await requireBranch(repo, refs, task, isTrusted || known?.branch === task.branch, sent.recent);

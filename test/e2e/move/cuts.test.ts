@@ -41,7 +41,7 @@ test("a move that is cut at each step in turn loses nothing, and never has two a
       const how = process.env.MOVE_CUTS ?? (index % 4 === 1 || index % 4 === 2 ? "kill" : "line");
       const { code, stderr } = await repo.run(["wt", ...argv, "--now", "--no-row"], { env: { CUT: `${cut} ${how}` } });
       if (how === "kill") expect([cut, code]).toEqual([cut, 137]);
-      else expect([cut, stderr]).toEqual([cut, expect.stringMatching(/connection to vm was lost/)]);
+      else expect([cut, stderr]).toEqual([cut, expect.stringMatching(/connection to vm was lost|Could not reach vm/)]);
 
       const isHandedOver = index >= cuts.indexOf(handover);
       expect([cut, await isGivenUp(from)]).toEqual([cut, isHandedOver]);

@@ -154,7 +154,9 @@ test("a refused command changes nothing", async () => {
     "sync clean --all",
     "land dirty --stack",
     "pr clean --stack",
-    "rm clean dirty",
+    "move clean local",
+ 
+ "rm clean dirty",
     "rm clean nowhere",
     "restore gone taken",
     "restore gone nowhere --purge",
