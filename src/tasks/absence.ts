@@ -9,7 +9,7 @@ import { requireTask, type Task } from "./task.ts";
 /** Throws for a name that has no worktree, saying whether it has yet to get one or has had one. */
 export function explainAbsence(repo: Repo, name: string): Task {
   const stored = storedTaskNamed(repo.root, name);
- if (stored?.phase === "planned")
+  if (stored?.phase === "planned")
     throw failed("no-task", `"${name}" is only planned.`, `Start it with: wt task run ${name} --owner <agent>`);
   const attempts = attemptsNamed(repo.root, name).filter(isOpen);
   if (attempts.length > 0) {

@@ -108,7 +108,7 @@ async function hosts(lab: Lab) {
     "-H vm rm fix",
   );
   await run(repo, "move fix vm", "-H vm move fix local", "-H vm prune");
- await run(repo, "-H vm driver", "-H vm doctor");
+  await run(repo, "-H vm driver", "-H vm doctor");
   rmSync(vm.home.file(".local/bin/wt"));
   await run(repo, "-H vm install --dry-run", "-H vm update --dry-run");
 }

@@ -10,7 +10,10 @@ import { loosening } from "../../src/tasks/rules.ts";
 const seed = 21;
 
 test("frames survive being cut anywhere", () => {
-  const frame = fc.record({ header: fc.oneof(fc.constant(null), fc.string({ unit: "grapheme" })), bytes: fc.uint8Array() });
+  const frame = fc.record({
+    header: fc.oneof(fc.constant(null), fc.string({ unit: "grapheme" })),
+    bytes: fc.uint8Array(),
+  });
   fc.assert(
     fc.property(fc.array(frame), fc.infiniteStream(fc.integer({ min: 1, max: 40 })), (frames, sizes) => {
       const [stream, read, found] = [Buffer.concat(frames.map(encodeFrame)), frameReader(), [] as unknown[]];

@@ -32,8 +32,8 @@ export async function runMove(source: string | null, args: Parsed<typeof moveArg
   const repo = args.repo ?? (source === null ? null : repoToRunIn([]));
   requireSense(source, target, names, repo);
   // Unless another is named, a host does not choose which repository here gets the task.
-const around = target === null && args.repo === undefined ? locate(process.cwd())?.repo.root : undefined;
-const never = new AbortController().signal;
+  const around = target === null && args.repo === undefined ? locate(process.cwd())?.repo.root : undefined;
+  const never = new AbortController().signal;
   await using from = source === null ? thisSide(never) : connectTo(source);
   await using to = target === null ? thisSide(never) : connectTo(target);
   const request = {

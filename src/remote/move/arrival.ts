@@ -82,7 +82,7 @@ export class Arrival {
       return { offered, packed, repo: this.#repo(offered.repo) };
     });
     const isTrusted = this.#from === null;
- using _hooks = isTrusted ? null : withoutGitHooks();
+    using _hooks = isTrusted ? null : withoutGitHooks();
     for (const [index, objects] of manifest.repos.entries()) {
       const repo = this.#repo(index);
       const commits = coming.flatMap(({ offered, packed: { work } }) =>
@@ -154,7 +154,8 @@ export class Arrival {
               peer: this.#from,
               token,
               autopilot: details.autopilot,
-              wasCutOff: packed.wasCutOff, wasStopped: packed.wasStopped,
+              wasCutOff: packed.wasCutOff,
+              wasStopped: packed.wasStopped,
             },
             remarks: hasBase
               ? []

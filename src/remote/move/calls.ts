@@ -61,8 +61,8 @@ const Offer = v.object({
       agent: v.nullable(v.picklist(AGENT_NAMES)),
       session: v.nullable(Uuid),
       /** Those whom its autopilot will ask there. */
- reviewers: v.array(Word),
- isBusy: v.boolean(),
+      reviewers: v.array(Word),
+      isBusy: v.boolean(),
     }),
   ),
   /** The command was typed in the row of one of them, and will end with it. */
@@ -158,7 +158,7 @@ const PackedTask = v.object({
     v.object({ session: Uuid, since: Time, file: FileName, sha256: Sha256, from: Count, item: Item }),
   ),
   wasCutOff: v.boolean(),
- wasStopped: v.boolean(),
+  wasStopped: v.boolean(),
   /** The item of a link holds its target. */
   ignored: v.array(v.object({ path: InsidePath, mode: Count, isLink: v.boolean(), item: Item })),
   leftBehind: Texts,

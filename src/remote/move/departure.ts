@@ -126,7 +126,8 @@ export class Departure implements AsyncDisposable {
     for (const stopped of this.#stopped) {
       const task = taskWithId(stopped.repo, stopped.id);
       if (!task) continue;
-      if (wasCutOff(task) && !untakenMessages(task).some(({ text }) => text === CARRY_ON)) storeMessage(task, CARRY_ON, null);
+      if (wasCutOff(task) && !untakenMessages(task).some(({ text }) => text === CARRY_ON))
+        storeMessage(task, CARRY_ON, null);
       unparkMessages(task);
       await openRowHere(adoptLastSession(task));
     }
@@ -204,7 +205,7 @@ export class Departure implements AsyncDisposable {
       history: packHistory(task),
       conversation: conversation && (await packConversation(conversation, holdings, this.cargo)),
       wasCutOff: wasCutOff(task),
- wasStopped: isStopped(task) && !isActiveTask(task),
+      wasStopped: isStopped(task) && !isActiveTask(task),
       ignored: this.#withIgnored ? packIgnored(task, ignored, this.cargo) : [],
       leftBehind: this.#withIgnored ? [] : ignored,
     };
@@ -227,8 +228,8 @@ export async function clearLeft(ids: string[]): Promise<string[]> {
       remarks.push(`You were inside "${task.name}", whose folder has gone. Go to: ${mainCheckout(task.repo)}`);
     }
     // The autopilot may have asked for a review just as the task left.
- for (const job of jobsOfTask(task).filter(isActive)) await cancelJob(job.id);
- await removeTask(task, { force: true });
+    for (const job of jobsOfTask(task).filter(isActive)) await cancelJob(job.id);
+    await removeTask(task, { force: true });
   }
   return remarks;
 }

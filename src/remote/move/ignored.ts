@@ -80,8 +80,9 @@ export async function returnIgnored(task: Task): Promise<void> {
   if (!tree || files.length === 0) return;
   const { stdout } = await tryGit(task.path, ["check-ignore", "-z", "--stdin"], { input: files.join("\0") });
   // A copy of the main checkout's that was never edited has a fresh one in its place.
-const isRenewed = (path: string): boolean => Object.hasOwn(task.baseline, path) && kept.record.baseline[path] === fingerprintOf(join(tree, path));
-for (const path of splitNul(stdout).filter((file) => !isRenewed(file))) {
+  const isRenewed = (path: string): boolean =>
+    Object.hasOwn(task.baseline, path) && kept.record.baseline[path] === fingerprintOf(join(tree, path));
+  for (const path of splitNul(stdout).filter((file) => !isRenewed(file))) {
     const [source, target] = [join(tree, path), makeWay(task, path)];
     const stats = lstatSync(source);
     if (target && stats.isSymbolicLink()) symlinkSync(readlinkSync(source), target);

@@ -123,16 +123,16 @@ export function cannotMove({ name }: Pick<Task, "name">, why: string, next: stri
 
 /** Parents first, and the first is in the repository of the named ones. */
 async function withCompanions(named: Task[]): Promise<Task[]> {
-const found = new Map<string, Task>();
-const due = [...named];
-for (const { repo, id, name } of due) {
-if (found.has(id)) continue;
-for (const task of await stackOf(repo, name, "tree")) {
-found.set(task.id, task);
-due.push(...(await coveredBy(task)));
-}
-}
-return [...found.values()];
+  const found = new Map<string, Task>();
+  const due = [...named];
+  for (const { repo, id, name } of due) {
+    if (found.has(id)) continue;
+    for (const task of await stackOf(repo, name, "tree")) {
+      found.set(task.id, task);
+      due.push(...(await coveredBy(task)));
+    }
+  }
+  return [...found.values()];
 }
 
 type Survey = { offered: Omit<Offered, "repo">; root: string; head: string; bytes: number; holdsCaller: boolean };
@@ -164,7 +164,7 @@ async function survey(task: Task, withIgnored: boolean): Promise<Survey> {
       ...{ id: task.id, name: task.name, branch: task.branch ?? "", isActive },
       agent: agent === "none" ? null : agent,
       session: conversation?.session ?? null,
- reviewers: isPiloted(task) ? task.reviewers : [],
+      reviewers: isPiloted(task) ? task.reviewers : [],
       isBusy: agentState(task) === "working",
     },
     root: task.root,
@@ -183,7 +183,7 @@ function requireUnbound(task: Task): void {
     throw cannotMove(task, "its team is here", "Close the team first: wt team close");
   const goal = groupOf(task, "goal");
   if (task.reverts) throw cannotMove(task, "it takes back a landing that was made here", "Let it land here.");
- if (goal) throw cannotMove(task, `the goal ${goal.name} goes on from it here`, "Let it land here.");
+  if (goal) throw cannotMove(task, `the goal ${goal.name} goes on from it here`, "Let it land here.");
   const job = jobsOfTask(task).find(isActive) ?? pausedJobIn(task);
   if (job) throw cannotMove(task, `${job.id} has yet to finish`, `Let it finish, or: wt job cancel ${job.id}`);
   const visitor = holdersOf(task).find(({ session }) => session && !session.job && session.home === task.repo.root);

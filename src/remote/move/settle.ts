@@ -2,8 +2,6 @@
 
 import { engageDaemon, hasPlugin } from "../../daemon/engage.ts";
 import { readGitConfig } from "../../git/git.ts";
-import { ignoredHooks } from "../../tasks/create/differences.ts";
-import { copyIncluded, fingerprints } from "../../tasks/included.ts";
 import { locate, mainCheckout } from "../../git/repo.ts";
 import { storeMessage, untakenMessages } from "../../model/messages.ts";
 import { editPresence, presenceOf } from "../../model/presence.ts";
@@ -12,7 +10,9 @@ import { changeTask, isPiloted, storedTask } from "../../model/tasks.ts";
 import { refused } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { parkMessages } from "../../sessions/steering/delivery.ts";
+import { ignoredHooks } from "../../tasks/create/differences.ts";
 import { repeatSetup } from "../../tasks/create/prepare.ts";
+import { copyIncluded, fingerprints } from "../../tasks/included.ts";
 import { repoName } from "../../tasks/repos.ts";
 import { openRowHere } from "../../tasks/row.ts";
 import { liveSet } from "../../tasks/set.ts";
@@ -47,9 +47,10 @@ export async function settleTasks({ tasks: moving, opensRow }: Given<"open">): P
 
 /** A host's task was built with git's hooks turned off, and so without the ignored ones. */
 async function setUp(task: Task): Promise<string[]> {
-const main = mainCheckout(task.repo);
-const copied = copyIncluded(await ignoredHooks(task.repo, await readGitConfig(main)), main, task.path);
-return (await repeatSetup(updateTask(task, { baseline: { ...task.baseline, ...fingerprints(task.path, copied) } }))).remarks;
+  const main = mainCheckout(task.repo);
+  const copied = copyIncluded(await ignoredHooks(task.repo, await readGitConfig(main)), main, task.path);
+  return (await repeatSetup(updateTask(task, { baseline: { ...task.baseline, ...fingerprints(task.path, copied) } })))
+    .remarks;
 }
 
 function requireArrived({ id, name, token }: Given<"open">["tasks"][number]): Task {
@@ -73,8 +74,8 @@ function takeOver(task: Task, isActive: boolean, opensRow: boolean): void {
     autopilot: move.autopilot,
   });
   const presence = { launched: null, owesTurn: false, dialog: null, dismissed: !isActive, stoppedToMove: null };
-// The autopilot does not start an agent that a person has stopped.
-editPresence(task, presence, move.wasStopped ? ["agent_stopped", ""] : undefined);
+  // The autopilot does not start an agent that a person has stopped.
+  editPresence(task, presence, move.wasStopped ? ["agent_stopped", ""] : undefined);
   if (launch?.session && agent && agent !== "none") {
     const news = movedNotice(task);
     const needsTurn = (move.wasCutOff && isActive) || !hasPlugin(agent);

@@ -73,7 +73,7 @@ export async function requirePlace(
         `Rename that one: wt set ${name} --name <name>`,
       );
     for (const reviewer of task.reviewers) await requireReviewer(repo, reviewer);
- if (own) continue;
+    if (own) continue;
     if (listFolder(`${folder}/${name}`).length > 0)
       throw refused("path-exists", `${folder}/${name} exists already.`, "Move that folder away.");
     await requireBranch(repo, refs, task, isTrusted || known?.branch === task.branch, sent.recent);

@@ -47,8 +47,8 @@ export function noteRestored(repo: Repo, kept: Kept, { name, path, branch, gitDi
     const stamp = readId(gitDir);
     const stored = stamp === null ? namesakeOf(repo, kept) : storedTask(stamp);
     // In a copy of the repo, the id is the original's. A task that moved away may have come back with it.
-const isTaken = stored?.phase === "open" && stored.path !== path  && !!kept.record.move;
-const own = stored?.root === repo.root && !isTaken ? stored : undefined;
+    const isTaken = stored?.phase === "open" && stored.path !== path && !!kept.record.move;
+    const own = stored?.root === repo.root && !isTaken ? stored : undefined;
     const id = own?.id ?? (stored ? null : stamp) ?? newId();
     releaseName(repo.root, name, id);
     if (!own) insertTask({ ...blankTask(repo.root, name, id), phase: "removed" });

@@ -51,8 +51,14 @@ export async function restoreTask(
   options: SetupOptions = {},
 ): Promise<Restored> {
   const back = await bringBack(repo, nameOrId, newName);
-  const { task, remarks } = back.task.missing ? { task: back.task, remarks: [] } : await repeatSetup(back.task, options);
-  return { task, dropped: back.dropped.filter((folder) => !existsSync(join(task.path, folder))), remarks: [...back.remarks, ...remarks] };
+  const { task, remarks } = back.task.missing
+    ? { task: back.task, remarks: [] }
+    : await repeatSetup(back.task, options);
+  return {
+    task,
+    dropped: back.dropped.filter((folder) => !existsSync(join(task.path, folder))),
+    remarks: [...back.remarks, ...remarks],
+  };
 }
 
 async function bringBack(repo: Repo, nameOrId: string, newName?: string): Promise<Restored> {
@@ -68,8 +74,10 @@ async function bringBack(repo: Repo, nameOrId: string, newName?: string): Promis
   clearPending(repo, record.name);
   if (failure) throw failure;
   const peer = record.move && (record.move.peer ?? "your own machine");
-const remarks = peer ? [`This is a copy of "${record.name}" from a move. Any work on it on ${peer} is not in it.`] : [];
-return { task: requireTask(repo, name), dropped: kept.dropped, remarks };
+  const remarks = peer
+    ? [`This is a copy of "${record.name}" from a move. Any work on it on ${peer} is not in it.`]
+    : [];
+  return { task: requireTask(repo, name), dropped: kept.dropped, remarks };
 }
 
 /** Each of several is judged before the first comes back, so a refusal restores none. */

@@ -28,9 +28,9 @@ import { isMerged } from "../../tasks/status/standing.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { taskWithId } from "../../tasks/task.ts";
-import { whereabouts } from "../../tasks/whereabouts.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
 import { awaitsChoice, ruleOfChoice, winnerOver } from "../attempts/standing.ts";
+import { whereabouts } from "../../tasks/whereabouts.ts";
 import { canBeTold, hasFinished } from "../author.ts";
 import type { GateRules } from "../task-gate.ts";
 import { gateOf, isUnattended, readGateRules } from "../task-gate.ts";
@@ -142,8 +142,8 @@ export async function absentStatus(repo: Repo, task: StoredTask, refs?: Refs): P
     task.phase === "open" && (pendingNames(repo).includes(task.name) || taskWithId(repo, task.id) !== undefined);
   if (isArriving) return deriveStatus({ ...NO_FACTS, work: [{ text: "its worktree is being made or removed" }] });
   const away = whereabouts(task);
- if (away) return statusWithoutGit(task, `it ${away.why}`);
- const landed = finalLanding(repo, task);
+  if (away) return statusWithoutGit(task, `it ${away.why}`);
+  const landed = finalLanding(repo, task);
   if (landed && !(await isStillLanded(repo, landed, refs)))
     return statusWithoutGit(
       task,

@@ -149,25 +149,25 @@ exec ${DIST}/wt "$1" "$2" "$3" "\${request:-$4}"
 }, 120_000);
 
 test("the autopilot and rivals go on there, and the copy that was left can be restored", async () => {
-await using lab = new Lab();
-const { repo, there } = await shopOnVm(lab);
-for (const side of [repo, there]) lab.defer(() => side.wt("daemon", "stop"));
-await repo.json("new", "try", "-a", "none", "--attempts", "2", "--no-row");
-await repo.json("move", "try-1", "try-2", "vm");
-expect((await there.wt("compare", "try")).stdout).toMatch(/try-1.*try-2/s);
-expect(await repo.wt("restore", "try-1")).toMatchObject(fails(0, "Any work on it on vm is not in it"));
-expect(await repo.wt("-H", "vm", "move", "try-1", "local")).toMatchObject(fails(3, "open on both sides"));
-const [{ id }] = await repo.json("-H", "vm", "move", "try-2", "local");
-expect((await repo.json("restore", "try-2", "--as", "old")).id).not.toBe(id);
-expect(await repo.json("show", "try-2")).toMatchObject({ id });
+  await using lab = new Lab();
+  const { repo, there } = await shopOnVm(lab);
+  for (const side of [repo, there]) lab.defer(() => side.wt("daemon", "stop"));
+  await repo.json("new", "try", "-a", "none", "--attempts", "2", "--no-row");
+  await repo.json("move", "try-1", "try-2", "vm");
+  expect((await there.wt("compare", "try")).stdout).toMatch(/try-1.*try-2/s);
+  expect(await repo.wt("restore", "try-1")).toMatchObject(fails(0, "Any work on it on vm is not in it"));
+  expect(await repo.wt("-H", "vm", "move", "try-1", "local")).toMatchObject(fails(3, "open on both sides"));
+  const [{ id }] = await repo.json("-H", "vm", "move", "try-2", "local");
+  expect((await repo.json("restore", "try-2", "--as", "old")).id).not.toBe(id);
+  expect(await repo.json("show", "try-2")).toMatchObject({ id });
 
-const task = await repo.task("cart", "-a", "none", "--verify", "test -f cart.txt");
-await task.commit({ "cart.txt": "" });
-task.write("loose.txt", "");
-await repo.json("set", "cart", "--autopilot", "land");
-await repo.json("move", "cart", "vm");
-await there.at(".worktrees/cart").commit({});
-await there.json("set", "cart", "--verify", "test -f loose.txt");
-await until("the landing", () => there.exists("loose.txt"));
-expect(repo.exists("cart.txt")).toBe(false);
+  const task = await repo.task("cart", "-a", "none", "--verify", "test -f cart.txt");
+  await task.commit({ "cart.txt": "" });
+  task.write("loose.txt", "");
+  await repo.json("set", "cart", "--autopilot", "land");
+  await repo.json("move", "cart", "vm");
+  await there.at(".worktrees/cart").commit({});
+  await there.json("set", "cart", "--verify", "test -f loose.txt");
+  await until("the landing", () => there.exists("loose.txt"));
+  expect(repo.exists("cart.txt")).toBe(false);
 }, 120_000);

@@ -23,7 +23,10 @@ test("a host's task runs nothing here, takes no branch of ours and replaces no o
   await Promise.all([repo, there].map((side) => side.git("branch", "release")));
   await (await there.task("grab", "-a", "none", "--branch", "release")).commit({ b: "" });
   const before = await repo.git("rev-parse", "release");
-  expect(await repo.wt("-H", "vm", "move", "grab", "local")).toMatchObject({ code: 3, stderr: expect.stringContaining("release is there already") });
+  expect(await repo.wt("-H", "vm", "move", "grab", "local")).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("release is there already"),
+  });
   expect(await repo.git("rev-parse", "release")).toBe(before);
 
   const session = crypto.randomUUID();
@@ -34,6 +37,9 @@ test("a host's task runs nothing here, takes no branch of ours and replaces no o
   using database = new Database(vm.home.file(".local/state/coppice/coppice.db"));
   const launch = JSON.stringify({ at: new Date().toISOString(), session });
   database.run("UPDATE tasks SET details = json_set(details, '$.launch', json(?)) WHERE name = 'talk'", [launch]);
-  expect(await repo.wt("-H", "vm", "move", "talk", "local")).toMatchObject({ code: 3, stderr: expect.stringContaining("is not that task's") });
+  expect(await repo.wt("-H", "vm", "move", "talk", "local")).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("is not that task's"),
+  });
   expect([lab.read(ours), await repo.json("list")]).toMatchObject(["mine\n", [{ name: "hooks" }]]);
 }, 120_000);

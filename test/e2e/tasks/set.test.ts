@@ -155,8 +155,8 @@ test("a refused command changes nothing", async () => {
     "land dirty --stack",
     "pr clean --stack",
     "move clean local",
- 
- "rm clean dirty",
+
+    "rm clean dirty",
     "rm clean nowhere",
     "restore gone taken",
     "restore gone nowhere --purge",
