@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { posix } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { withoutCredentials } from "../../src/remote/move/bases.ts";
 import { isInsidePath } from "../../src/remote/move/calls.ts";
 import { encodeFrame, frameReader } from "../../src/remote/move/frames.ts";
@@ -9,12 +9,12 @@ import { loosening } from "../../src/tasks/rules.ts";
 
 const seed = 21;
 
-test("frames survive being cut anywhere", () => {
+test("frames survive being cut anywhere", async () => {
   const frame = fc.record({
     header: fc.oneof(fc.constant(null), fc.string({ unit: "grapheme" })),
     bytes: fc.uint8Array(),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(frame), fc.infiniteStream(fc.integer({ min: 1, max: 40 })), (frames, sizes) => {
       const [stream, read, found] = [Buffer.concat(frames.map(encodeFrame)), frameReader(), [] as unknown[]];
       for (let at = 0; at < stream.length; ) {
@@ -29,9 +29,9 @@ test("frames survive being cut anywhere", () => {
   expect(() => frameReader()(Buffer.from("Welcome to Ubuntu\n"))).toThrow("no part of a move");
 });
 
-test("a path that is let in stays inside the task, and out of git's folder", () => {
+test("a path that is let in stays inside the task, and out of git's folder", async () => {
   const part = fc.constantFrom("a", "b c", "..", ".", "", ".git", ".GIT", ".g\u200cit", ".gitignore", "...");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(part, { minLength: 1, maxLength: 4 }), (parts) => {
       const path = parts.join("/");
       const isPlain = posix.resolve("/task", path) === `/task/${path}` && !parts.some((one) => /^\.g.?it$/i.test(one));
@@ -41,7 +41,7 @@ test("a path that is let in stays inside the task, and out of git's folder", () 
   );
 });
 
-test("a host's rules apply at once only if they add no command and loosen nothing", () => {
+test("a host's rules apply at once only if they add no command and loosen nothing", async () => {
   const paths = fc.subarray(["src", "src/ui", "docs"]);
   const terms = fc.record({
     base: fc.constantFrom("main", "release"),
@@ -49,7 +49,7 @@ test("a host's rules apply at once only if they add no command and loosen nothin
     verify: fc.subarray(["make", "npm test"]),
     autopilot: fc.constantFrom(null, "off", "fix", "land"),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(terms, fc.option(terms), (sent, earlier) => {
       const { scope, verify, unaccepted } = rulesFrom("vm", sent, earlier);
       expect(verify.filter((command) => !earlier?.verify.includes(command))).toEqual([]);
