@@ -1,6 +1,6 @@
 // Landing, removing and listing tasks of 10,000 files, and the size of an install.
 import { statSync } from "node:fs";
-import { inspectProcess } from "../../../src/platform/process-identity.ts";
+
 import { SYSTEM } from "../../../src/platform/system/index.ts";
 import { TOOLS } from "../../../src/setup/layout.ts";
 import { DIST, type Lab, type Place, until } from "../../support/lab.ts";
@@ -26,7 +26,7 @@ export async function tidiedByHand(repo: Place, work: () => unknown) {
 
 function tidiers(repo: Place) {
   const isTidier = (pid: number) => SYSTEM.commandLine(pid) === `${DIST}/wt tidy ${repo.file(".git")}`;
-  return SYSTEM.list()!.flatMap(({ pid }) => (isTidier(pid) && inspectProcess(pid) ? pid : []));
+  return SYSTEM.list()!.flatMap(({ pid }) => (isTidier(pid) ? pid : []));
 }
 
 /** Neither side is timed while the other's background work runs. */
@@ -47,7 +47,7 @@ async function landing(repo: Place) {
   const land = (n: number) => exec(repo, ["wt", "land", `ours${n}`, "--verify", "true"]);
   const before = async (n: number) => {
     const task = await repo.task(`ours${n}`);
-    await task.commit({ [`ours${n}`]: "" });
+    await task.commit({ [`src/part0/module0/file${n}.ts`]: "ours\n" });
     await byHand(`plain${n}`);
     await repo.commit({ "moved.txt": `${n}\n` });
     await settle([task, repo]);

@@ -31,7 +31,7 @@ export default async function (lab: Lab) {
       name: `a member's wt hook, ${call}, against an empty program`,
       subject,
       baseline: () => exec(quiet, [empty]),
-      target: 2,
+      target: call.includes("in scope") ? 2 : 1.6,
       rounds: 201,
     });
   }
