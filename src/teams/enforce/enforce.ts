@@ -8,7 +8,7 @@ import { existsSync } from "../../platform/lazy-fs.ts";
 import { isWithin } from "../../platform/paths.ts";
 import type { ToolCall } from "../../runtimes/dialect.ts";
 import { isNotePath, scopeCheck, type Violation } from "../../tasks/scope.ts";
-import { listTasks } from "../../tasks/task.ts";
+
 import { mailRoot } from "../team.ts";
 import { caseBlindCheck, mayIgnoreCase, respelled } from "./letter-case.ts";
 import { type Layout, type Surroundings, trespassReason, violationReason, zoneOf } from "./verdict.ts";
@@ -30,7 +30,7 @@ export async function outOfScope(
   // Most calls stay in scope, and need not pay for a list of every other worktree.
   const isPlain = (write: Write): boolean =>
     write.path.startsWith("/dev/") || (isInCheckout(write.path, task.path) && violationsOf(write).length === 0);
-  const around = writes.every(isPlain) ? null : surroundingsOf(task);
+  const around = writes.every(isPlain) ? null : await surroundingsOf(task);
   if (!around) return undefined;
   const violations: Violation[] = [];
   for (const write of ignoresCase ? writes.map((each) => asSpelledIn(around, each)) : writes) {
@@ -66,7 +66,8 @@ function readings(path: string): Write[] {
   return [...new Set([path, resolve(path)])].map((reading) => ({ path: followPath(reading) }));
 }
 
-function surroundingsOf(task: TaskRecord): Layout | null {
+async function surroundingsOf(task: TaskRecord): Promise<Layout | null> {
+ const { listTasks } = await import("../../tasks/task.ts");
   const repo = locate(task.path)?.repo;
   if (!repo) return null;
   const others = listTasks(repo).filter(({ path }) => path !== task.path);
