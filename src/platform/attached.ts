@@ -1,5 +1,3 @@
-import { constants } from "node:os";
-import { execa } from "execa";
 import { failed } from "./errors.ts";
 import { childEnvironment, type Environment } from "./process.ts";
 
@@ -11,11 +9,10 @@ export type AttachedOptions = {
   onStart?: (pid: number) => void;
 };
 
-/**
- * Runs a long-lived child on this terminal and returns its exit code. Ctrl-C is the child's to handle.
- * execa takes 9 ms to load, so hook paths must not import this file.
- */
+/** Runs a long-lived child on this terminal and returns its exit code. Ctrl-C is the child's to handle. */
 export async function runAttached([program = "", ...args]: string[], options: AttachedOptions = {}): Promise<number> {
+  // execa takes 9 ms to load, and most commands that import this file never call it.
+  const [{ execa }, { constants }] = await Promise.all([import("execa"), import("node:os")]);
   const child = execa(program, args, {
     cwd: options.cwd,
     env: childEnvironment(options.env),

@@ -1,7 +1,7 @@
 // Starts a task's agent on this terminal, with its brief the first time and resuming that session afterwards.
 
 import { dirname, join } from "node:path";
-import { parse } from "unbash";
+
 import { holdersOf, moveKey, runKey, runnerOf, takeLease } from "../model/leases.ts";
 import type { TaskEdit } from "../model/tasks.ts";
 import { briefOf, isPiloted, storedTask } from "../model/tasks.ts";
@@ -36,7 +36,7 @@ export async function runAgent(
   requireFolder(before);
   const installed = await requireAgent(before, edit.agent ?? before.agent);
   const { agent } = installed;
-  const args = userArguments(before, agent);
+  const args = await userArguments(before, agent);
   using _claim = claim(before, agent);
   const task = updateTask(before, edit);
   const extraWritable = await prepare(task);
@@ -100,9 +100,10 @@ function firstMessage(task: Task, pasted: boolean): Pick<Launch, "prompt" | "rea
   };
 }
 
-function userArguments(task: Task, agent: AgentName): string[] {
+async function userArguments(task: Task, agent: AgentName): Promise<string[]> {
   const line = process.env.WT_AGENT_ARGS;
   if (!line?.trim()) return taskSettings(task.repo).agent_args[agent] ?? [];
+  const { parse } = await import("unbash");
   const script = parse(`agent ${line.replace(/\r?\n/g, " ")}`);
   const command = script.commands[0]?.command;
   if (script.errors?.length || script.commands.length !== 1 || command?.type !== "Command") {

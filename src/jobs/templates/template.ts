@@ -1,5 +1,5 @@
 // The template format: Markdown instructions under YAML front matter.
-import { Lexer } from "marked";
+
 import * as v from "valibot";
 import { failed, messageOf, usage } from "../../platform/errors.ts";
 import { describeIssue } from "../../platform/validate.ts";
@@ -61,6 +61,7 @@ export function parseTemplate(content: string, source: string): Template {
 export function templateProblems(content: string): string[] {
   const read = readTemplate(content);
   if (!("body" in read)) return read;
+  const { Lexer }: typeof import("marked") = require("marked");
   const tokens = new Lexer().blockTokens(read.body);
   const headings = tokens.flatMap((token) =>
     token.type === "heading" && token.depth === 2 ? [token.text.toLowerCase()] : [],

@@ -67,7 +67,7 @@ function readings(path: string): Write[] {
 }
 
 async function surroundingsOf(task: TaskRecord): Promise<Layout | null> {
- const { listTasks } = await import("../../tasks/task.ts");
+  const { listTasks } = await import("../../tasks/task.ts");
   const repo = locate(task.path)?.repo;
   if (!repo) return null;
   const others = listTasks(repo).filter(({ path }) => path !== task.path);
