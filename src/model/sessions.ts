@@ -49,6 +49,8 @@ export type Session = Place & {
   terminal?: Terminal | null;
   /** Where its CLI records it, as of its last prompt. */
   transcript?: string;
+  /** The last turn whose start a hook has seen, and in which worktree. */
+  checkpointed?: string;
   /** What it has asked leave for. The first is the one to answer. */
   requests?: PermissionRequest[];
   /** What its row was last made to show. */

@@ -1,8 +1,8 @@
-// The turns that a task's agent has taken on a terminal, numbered from 1. A turn that has ended never changes.
+// The turns taken in a task, on a terminal or by a job, numbered from 1. A turn that has ended never changes.
 
 import { isAlive, type ProcessIdentity } from "../platform/process-identity.ts";
 import { store, transaction } from "../platform/store/store.ts";
-import type { AgentName, Tokens, TurnEnd, Usage } from "../runtimes/runtime.ts";
+import type { Tokens, TurnEnd, Usage } from "../runtimes/runtime.ts";
 import { appendEvent } from "./events.ts";
 import { storedTask } from "./tasks.ts";
 
@@ -12,8 +12,12 @@ export type TurnOutcome = TurnEnd | "question" | "cut-off";
 /** As `--json` prints it. */
 export type AgentTurn = {
   n: number;
-  author: AgentName;
+  /** The runtime on a terminal, or a job's agent. */
+  author: string;
   session: string;
+  /** The job's id, and what it was to do. Null on a terminal. */
+  job: string | null;
+  action: string | null;
   prompt: string;
   /** Null while it is under way. */
   outcome: TurnOutcome | null;
@@ -26,6 +30,8 @@ export type AgentTurn = {
 export type TurnStart = Pick<AgentTurn, "author" | "session" | "prompt" | "started_at"> & {
   key: string;
   process: ProcessIdentity;
+  job?: string;
+  action?: string;
 };
 
 export type TurnResult = { outcome: TurnEnd | "cut-off"; answer?: string | null; at?: string; tokens?: Tokens | null };
@@ -34,15 +40,16 @@ export type TurnRow = AgentTurn & { key: string; process: string };
 
 type Owner = { id: string };
 
-const COLUMNS = `n, author, session, prompt, outcome, answer, started_at, ended_at,
+const COLUMNS = `n, author, session, job, action, prompt, outcome, answer, started_at, ended_at,
   input_tokens, cached_input_tokens, output_tokens, cost_usd, process`;
 
 const NEEDS_A_PERSON = /^[\s*_#>-]*(NEEDS A PERSON[*_]*:.*)/m;
 const OPTION = /^\s*([-*•]|\(?(\d+|[A-Za-z])[.)])\s|^\s*$/;
 const ENDS_IN_A_QUESTION = /[?？؟][\s*_"'”’)]*$/;
 
+/** The last on a terminal. What its jobs are doing is read from the jobs. */
 export function lastTurn(task: Owner): AgentTurn | null {
-  return selectTurns(task, "ORDER BY n DESC LIMIT 1")[0] ?? null;
+  return selectTurns(task, "AND job IS NULL ORDER BY n DESC LIMIT 1")[0] ?? null;
 }
 
 export function turnNumbered(task: Owner, n: number): AgentTurn | null {
@@ -52,6 +59,22 @@ export function turnNumbered(task: Owner, n: number): AgentTurn | null {
 /** Oldest first. */
 export function turnsOf(task: Owner): AgentTurn[] {
   return selectTurns(task, "ORDER BY n");
+}
+
+/** By key, oldest first. */
+export function turnNumbers({ id }: Owner): Map<string, number> {
+  const sql = "SELECT key, n FROM turns WHERE task = ? ORDER BY n";
+  return new Map(
+    store()
+      .query<{ key: string; n: number }, [string]>(sql)
+      .all(id)
+      .map(({ key, n }) => [key, n]),
+  );
+}
+
+/** As against a job that only answers a question or reviews. */
+export function isAuthored({ action }: AgentTurn): boolean {
+  return action === null || action === "implement";
 }
 
 /** The line with which an answer asks for a person, if it does. */
@@ -65,17 +88,19 @@ export function questionIn(answer: string): string | null {
 }
 
 /** Returns its number, which is the old one if it is known already. An agent takes one turn at a time. */
-export function beginTurn(task: Owner, { key, author, session, process, prompt, started_at }: TurnStart): number {
+export function beginTurn(task: Owner, start: TurnStart): number {
+  const { key, author, session, process, prompt, started_at, job = null, action = null } = start;
   return transaction(() => {
-    const sql = "SELECT n FROM turns WHERE task = ? AND key = ?";
-    const known = store().query<{ n: number }, [string, string]>(sql).get(task.id, key);
-    if (known) return known.n;
-    const last = lastTurn(task);
+    const numbers = turnNumbers(task);
+    const known = numbers.get(key);
+    if (known) return known;
+    const last = job ? null : lastTurn(task);
     if (last) endTurn(task, last.n, { outcome: last.outcome === "cut-off" ? "cut-off" : "interrupted" });
-    const n = (last?.n ?? 0) + 1;
+    const n = numbers.size + 1;
     store().run(
-      "INSERT INTO turns (task, n, key, author, session, process, prompt, started_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      [task.id, n, key, author, session, JSON.stringify(process), prompt, started_at],
+      `INSERT INTO turns (task, n, key, author, session, process, job, action, prompt, started_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      [task.id, n, key, author, session, JSON.stringify(process), job, action, prompt, started_at],
     );
     appendEvent({ repo: storedTask(task.id)?.root, task: task.id, type: "turn_started", message: `${n} by ${author}` });
     return n;
@@ -102,9 +127,18 @@ export function endTurn(task: Owner, n: number, { outcome: end, answer = null, a
 export function recordSessionCost(task: Owner, session: string, total: number): void {
   store().run(
     `UPDATE turns SET cost_usd = ?3 - (SELECT total(cost_usd) FROM turns AS earlier
-       WHERE earlier.task = ?1 AND earlier.session = ?2 AND earlier.n < turns.n)
-     WHERE task = ?1 AND n = (SELECT max(n) FROM turns WHERE task = ?1 AND session = ?2)`,
+       WHERE earlier.task = ?1 AND earlier.session = ?2 AND earlier.job IS NULL AND earlier.n < turns.n)
+     WHERE task = ?1 AND n = (SELECT max(n) FROM turns WHERE task = ?1 AND session = ?2 AND job IS NULL)`,
     [task.id, session, total],
+  );
+}
+
+/** A job's session is known only once it has run. */
+export function recordJobUsage(task: Owner, n: number, session: string | null, usage: Usage): void {
+  store().run(
+    `UPDATE turns SET session = coalesce(?, session), input_tokens = ?, cached_input_tokens = ?, output_tokens = ?, cost_usd = ?
+     WHERE task = ? AND n = ?`,
+    [session, usage.input_tokens, usage.cached_input_tokens, usage.output_tokens, usage.cost_usd, task.id, n],
   );
 }
 

@@ -35,6 +35,8 @@ export type Payload = {
   name?: string;
   worktree_path?: string;
   transcript_path?: string;
+  /** The CLI's id for the turn, as its transcript has it. */
+  turn?: string;
   /** UserPromptSubmit. */
   prompt?: string;
   /** Stop. */

@@ -56,7 +56,9 @@ export type PendingUpdate = {
   spared: string[];
   wasOpen: boolean;
 };
-export type Pending = PendingUpdate | PendingRename | PendingCreate | PendingRemove | PendingRestore;
+/** An undo or a redo. The log of the task's checkpoints says where it was going. */
+export type PendingUndo = { change: "undo"; task: string };
+export type Pending = PendingUndo | PendingUpdate | PendingRename | PendingCreate | PendingRemove | PendingRestore;
 
 const DYING_MS = 3000;
 

@@ -58,6 +58,8 @@ async function settle(repo: Repo, name: string): Promise<string | null> {
     outcome = failure
       ? `Undid the interrupted restore of "${name}". ${failure.message}`
       : `Finished the interrupted restore of "${name}".`;
+  } else if (pending?.change === "undo") {
+    outcome = await (await import("./checkpoints/switch.ts")).finishSwitch(repo, pending.task);
   } else if (pending?.change === "update") {
     const { settleUpdate } = await import("./update-checkout.ts");
     const { undone, conflicts, remarks } = await settleUpdate(repo, pending);

@@ -1,46 +1,63 @@
-import { openScratch, snapshotTree } from "../../git/snapshot.ts";
+import { openScratch, type Scratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed, messageOf } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { preferredRows } from "../../rows/choose.ts";
 import { rowKey } from "../../tasks/row.ts";
-import { forkPoint, readDiff } from "../../tasks/status/history.ts";
+import { forkPoint, plainDiff, readDiff } from "../../tasks/status/history.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
+import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
-import { targetTask } from "../kit/target.ts";
+import { remark, targetTask } from "../kit/target.ts";
 
 export default command({
   description: "Show all that a task has changed since it left its base, committed or not",
-  examples: ["wt diff fix-login", "wt diff --stat"],
+  examples: ["wt diff fix-login", "wt diff --stat", "wt diff fix-login --turn 2"],
   args: {
     name: optionalTaskArgument,
+    turn: { type: "integer", min: 1, valueHint: "n", description: "Only what this turn changed; see wt read --all" },
     stat: { type: "boolean", description: "Only the files and their sizes" },
     "no-viewer": { type: "boolean", description: "In cmux, show it on the terminal rather than in a panel" },
     repo: repoFlag,
     json: jsonFlag,
   },
   async run(args) {
-    const state = await readState(await targetTask(args));
-    const { task } = state;
+    const task = await targetTask(args);
     const flags = args.stat ? ["--stat"] : [];
+    if (args.turn !== undefined) return showTurn(task, args.turn, flags, args.json);
+    const state = await readState(task);
     if (args.json || !isTerminal(1) || task.missing) {
       return void answer(args.json, { name: task.name, diff: await readDiff(state, flags) }, ({ diff }) => diff);
     }
-    // On a terminal git shows it, with the person's own pager and colours.
+
     const from = await forkPoint(state);
     if (!from)
       throw failed("no-base", `"${task.name}" cannot be compared: ${state.standing.why}.`, "Look at it with git.");
     if (!args.stat && !args["no-viewer"] && (await showInViewer(state))) return;
     using scratch = openScratch(task.repo);
-    const { runAttached } = await import("../../platform/attached.ts");
-    const colour = process.env.NO_COLOR ? ["--no-color"] : [];
-    await runAttached(["git", "diff", ...flags, ...colour, from, await snapshotTree(task, scratch), "--"], {
-      cwd: task.path,
-      env: scratch.env,
-    });
+    await page(task, [...flags, from, await snapshotTree(task, scratch), "--"], scratch);
   },
 });
+
+async function showTurn(task: Task, turn: number, flags: string[], json: boolean): Promise<void> {
+  const { changeOfTurn } = await import("../../tasks/checkpoints/history.ts");
+  using scratch = openScratch(task.repo);
+  const { range, left_out, remarks } = await changeOfTurn(task, turn, scratch);
+  if (range[0] === range[1] && !json)
+    log.info(`Turn ${turn} changed no file${left_out.length > 0 ? " that checkpoints hold" : ""}.`);
+  else if (json || !isTerminal(1)) {
+    const diff = await plainDiff(task.path, [...flags, ...range], scratch);
+    answer(json, { name: task.name, turn, diff, left_out }, () => diff);
+  } else await page(task, [...flags, ...range], scratch);
+  remark(remarks);
+}
+
+/** On a terminal git shows it, with the person's own pager and colours. */
+async function page({ path }: Task, args: string[], { env }: Scratch): Promise<void> {
+  const { runAttached } = await import("../../platform/attached.ts");
+  await runAttached(["git", "diff", ...(process.env.NO_COLOR ? ["--no-color"] : []), ...args], { cwd: path, env });
+}
 
 async function showInViewer({ task, standing: { base } }: TaskState): Promise<boolean> {
   const { showDiff } = preferredRows();

@@ -1,7 +1,8 @@
-import { type AgentTurn, turnsOf } from "../../model/turns.ts";
+import type { AgentTurn } from "../../model/turns.ts";
 import { usage } from "../../platform/errors.ts";
 import { printable, timeAgo } from "../../platform/text.ts";
 import { readLastAnswer, readTerminal } from "../../sessions/steering/read.ts";
+import { historyOf, type PastTurn } from "../../tasks/checkpoints/history.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log, paint } from "../kit/output.ts";
@@ -12,7 +13,7 @@ export default command({
   examples: ["wt read tax", "wt read tax --all", "wt read tax --screen"],
   args: {
     name: optionalTaskArgument,
-    all: { type: "boolean", description: "Every turn, with its prompt" },
+    all: { type: "boolean", description: "Every turn, with its number and prompt" },
     screen: { type: "boolean", description: "What its terminal shows" },
     repo: repoFlag,
     json: jsonFlag,
@@ -25,7 +26,7 @@ export default command({
       return answer(args.json, { name: task.name, screen: await readTerminal(task) }, ({ screen }) =>
         printable(screen),
       );
-    if (args.all) return answer(args.json, turnsOf(task), (turns) => turns.map(renderTurn).join("\n\n"));
+    if (args.all) return answer(args.json, historyOf(task), (turns) => turns.map(renderTurn).join("\n\n"));
     const turn = readLastAnswer(task);
     answer(args.json, turn, () => printable(turn.answer ?? ""));
     remarkOnOutcome(turn, task.name);
@@ -38,7 +39,25 @@ export function remarkOnOutcome({ n, author, outcome, answer }: AgentTurn, name:
   else if (answer === null) log.info(`${author} reported no answer. See: wt read ${name} --screen`);
 }
 
-function renderTurn({ n, author, outcome, prompt, answer, started_at }: AgentTurn): string {
-  const heading = paint("bold", `Turn ${n}: ${author}, ${outcome ?? "under way"}, ${timeAgo(started_at)}`);
+function renderTurn({
+  n,
+  author,
+  job,
+  action,
+  outcome,
+  prompt,
+  answer,
+  started_at,
+  checkpoint,
+  undone,
+}: PastTurn): string {
+  const facts = [
+    job ? `${author} (${job}, ${action})` : author,
+    outcome ?? "under way",
+    timeAgo(started_at),
+    undone && "undone",
+    !checkpoint && outcome && "no checkpoint",
+  ];
+  const heading = paint("bold", `Turn ${n}: ${facts.filter(Boolean).join(", ")}`);
   return [heading, printable(prompt).replace(/^/gm, "> "), printable(answer ?? "")].filter(Boolean).join("\n");
 }

@@ -25,9 +25,14 @@ export type Run = Claimed & { workplace: Workplace; supervision: TurnOptions & {
 /** `answer` is an error when the repair turn did not help either. */
 export type Reply = { answer: Answer | WtError; denied: string[] };
 
-export async function converse(run: Run): Promise<Reply> {
+export async function converse(run: Run, notice: string | null): Promise<Reply> {
   const { job, agent, workplace } = run;
-  const first = await takeTurn(run, jobPrompt(job, agent, workplace), sessionFor(run), job.temporary_worker !== null);
+  const first = await takeTurn(
+    run,
+    jobPrompt(job, agent, workplace, notice),
+    sessionFor(run),
+    job.temporary_worker !== null,
+  );
   let checked = extractAnswer(first.text);
   if ("problems" in checked) {
     const { problems } = checked;

@@ -20,13 +20,15 @@ import { converse, type Run } from "./conversation.ts";
 import { explainDenial } from "./failures.ts";
 import { finishJob, type Outcome } from "./finish.ts";
 import { patiently } from "./patience.ts";
+import { asTurnOfTask } from "./task-turn.ts";
 import { prepareWorkplace } from "./workplace.ts";
 
 /** When `signal` aborts, the agent is ended and the job goes back to the queue, unless it was cancelled. */
 export async function executeJob(claimed: Claimed, signal: AbortSignal): Promise<Job> {
   let outcome: Outcome;
   try {
-    outcome = await perform(await patiently(signal, () => prepare(claimed, signal)));
+    const run = await patiently(signal, () => prepare(claimed, signal));
+    outcome = await asTurnOfTask(run, (notice) => perform(run, notice));
   } catch (error) {
     outcome = signal.aborted ? "interrupted" : { error: asWtError(error) };
   }
@@ -88,9 +90,9 @@ function whileRunning(job: Job, work: () => void): void {
   });
 }
 
-async function perform(run: Run): Promise<Outcome> {
+async function perform(run: Run, notice: string | null): Promise<Outcome> {
   const { job, agent, workplace } = run;
-  const { answer, denied } = await converse(run);
+  const { answer, denied } = await converse(run, notice);
   const task = job.action === "implement" ? workplace.task : null;
   const gaveUp = answer instanceof WtError || answer.decision === "blocked" || answer.decision === "failed";
   // The CLIs exit 0 after a denial, and the agent may well claim success.

@@ -25,7 +25,7 @@ const DELEGATING = `To hand work to other agents, list it in "delegations" as {"
 
 const LONGEST_QUOTE = 8000;
 
-export function jobPrompt(job: Job, agent: Agent, workplace: Workplace): string {
+export function jobPrompt(job: Job, agent: Agent, workplace: Workplace, notice: string | null): string {
   const { folder, task, head, diff } = workplace;
   const facts = [
     `Working directory: ${folder}`,
@@ -41,6 +41,7 @@ export function jobPrompt(job: Job, agent: Agent, workplace: Workplace): string 
     `# Job ${job.id}: ${job.action}`,
     facts.flatMap((fact) => (fact ? [`- ${fact}`] : [])).join("\n"),
     DUTIES[job.action],
+    notice,
     diff && `## The change\n\n${diff}`,
     dependencyReport(job),
     `## Request\n\n${promptOf(job)}`,

@@ -68,7 +68,7 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
 }
 
 /** A figure that is below the earlier total cannot include it. */
-function since(before: Partial<Usage>, reported: Usage): Usage {
+export function since(before: Partial<Usage>, reported: Usage): Usage {
   const added = (key: keyof Usage): number | null => {
     const [total, earlier] = [reported[key], before[key] ?? 0];
     return total !== null && total >= earlier ? total - earlier : total;

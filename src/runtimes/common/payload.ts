@@ -26,6 +26,7 @@ export function checkedPayload(fields: Record<string, unknown>, failureFields: s
     name: text("name"),
     worktree_path: text("worktree_path"),
     transcript_path: text("transcript_path"),
+    turn: text("prompt_id") ?? text("turn_id"),
     prompt: Array.isArray(fields.prompt)
       ? fields.prompt.map((part) => textField(fieldsOf(part), "text")).join("\n")
       : text("prompt"),

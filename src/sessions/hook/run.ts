@@ -63,6 +63,8 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
   const answer = mergeAnswers(answers);
   if ((name === "Stop" && answer.block) || answer.approve) session.state = "working";
   session.label = wantedLabel(session);
+  const begun = newTurn(session, payload);
+  if (begun && !session.worktree) session.checkpointed = begun;
 
   const changes = differences(before, session);
   // A locked database must not cost the answer: the binding has been read, and still applies.
@@ -73,7 +75,21 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
     await logged(runtime, async () =>
       (await import("./show-label.ts")).showLabel(terminal, before.label, session.label),
     );
-  return dialect.reply(name, answer);
+  const isCheckpoint = session.worktree && (begun || (!payload.transcript_path && marksTurn(payload)));
+  if (!isCheckpoint) return dialect.reply(name, answer);
+  const news = await logged(runtime, async () => (await import("./checkpoint.ts")).checkpointTurn(payload, begun));
+  return dialect.reply(name, mergeAnswers([answer, news ?? {}]));
+}
+
+/**
+ * Names the turn if this is the first sign of it in this worktree. A queued prompt, a background job's end and a move
+ * to a worktree bring no prompt hook, so there the first tool call is. That counts only if earlier turns were followed.
+ */
+function newTurn({ checkpointed, worktree }: Session, payload: Payload): string | undefined {
+  const { hook_event_name: name, turn, agent_id: subagent } = payload;
+  const isSign = name === "UserPromptSubmit" || (checkpointed && (name === "PreToolUse" || name === "Stop"));
+  const mark = isSign && turn && !subagent ? `${turn} ${worktree}` : undefined;
+  return mark === checkpointed ? undefined : mark;
 }
 
 function eventOf(session: Session, payload: Payload): HookEvent {

@@ -5,12 +5,15 @@ import { takeMessage } from "../../model/messages.ts";
 import { findSession, newSession, updateSession } from "../../model/sessions.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { beginTurn, endTurn, recordSessionCost, type TurnResult } from "../../model/turns.ts";
+import { messageOf } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
 import { modifiedAt } from "../../platform/lazy-fs.ts";
+import { appendLog } from "../../platform/log-file.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { Entry, Tokens } from "../../runtimes/runtime.ts";
 import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { markEnds } from "../../tasks/checkpoints/marks.ts";
 import { causeOf } from "../hook/next-state.ts";
 import type { OpenAgent } from "./agent.ts";
 import { followFile, silentEnd, sizeOf, sumTokens, type Told, type ToldTurn, tell } from "./transcript.ts";
@@ -47,6 +50,7 @@ export class Conversation {
       this.#isStored = false;
     }
     if (this.#isStored) return;
+    await this.#checkpointEnds();
     this.#settled = transaction(() => this.#store());
     this.#isStored = true;
   }
@@ -80,6 +84,15 @@ export class Conversation {
     const hasLeft = hasEnded || (known !== null && known.task !== this.task.id);
     if (own !== "idle" && !hasLeft) this.#activeAt = performance.now();
     return performance.now() - this.#activeAt > SILENCE_MS ? "interrupted" : null;
+  }
+
+  /** Before an end is stored, so that whoever waits for it finds its checkpoint, and writes nothing into it. */
+  async #checkpointEnds(): Promise<void> {
+    const ends = this.#told.turns.slice(this.#settled).flatMap(({ key, at, end }) => {
+      const isOfEarlierRun = at < (this.agent.launchedAt ?? "");
+      return end && !isOfEarlierRun ? { key, at: end.at ?? new Date().toISOString() } : [];
+    });
+    await markEnds(this.task, ends).catch((error) => appendLog("steering", `no checkpoint: ${messageOf(error)}`));
   }
 
   /** Returns how many turns are now settled. */

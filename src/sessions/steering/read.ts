@@ -1,7 +1,7 @@
 // What a task's agent has said, and what its terminal shows.
 
 import { presenceOf } from "../../model/presence.ts";
-import { type AgentTurn, lastTurn, turnNumbered } from "../../model/turns.ts";
+import { type AgentTurn, isAuthored, turnsOf } from "../../model/turns.ts";
 import { failed } from "../../platform/errors.ts";
 import { rowsOf } from "../../rows/choose.ts";
 import { ioOf } from "../../rows/terminal.ts";
@@ -9,16 +9,17 @@ import { findRow } from "../../tasks/row.ts";
 import type { Task } from "../../tasks/task.ts";
 import { openAgentOf } from "./agent.ts";
 
-/** The last turn that has ended. For all of them, see `turnsOf`. */
+/** The last turn that has ended, reviews and questions by jobs aside. */
 export function readLastAnswer(task: Pick<Task, "id" | "name">): AgentTurn {
-  const last = lastTurn(task);
-  const turn = last?.outcome === null ? turnNumbered(task, last.n - 1) : last;
+  const turns = turnsOf(task).filter(isAuthored);
+  const turn = turns.findLast(({ outcome }) => outcome !== null);
   if (turn) return turn;
-  const cause = last
-    ? "is still in its first turn"
-    : presenceOf(task).launched
-      ? "has reported no turn"
-      : "has taken no turn";
+  const cause =
+    turns.length > 0
+      ? "is still in its first turn"
+      : presenceOf(task).launched
+        ? "has reported no turn"
+        : "has taken no turn";
   throw failed(
     "no-answer",
     `The agent of "${task.name}" ${cause}.`,

@@ -17,6 +17,8 @@ export const LARGEST_FILE = 10 * 1024 * 1024;
 /** In one untracked folder, which is then most likely a package manager's or a build's. */
 export const MOST_FILES = 2000;
 
+export const WHY_LEFT_OUT = `over ${LARGEST_FILE >> 20} MiB or ${MOST_FILES} files, unreadable, or another repository`;
+
 const OPERATION_FILES = /^((MERGE|CHERRY_PICK|REVERT|REBASE)_HEAD|MERGE_(MSG|MODE|RR|AUTOSTASH)|SQUASH_MSG)$/;
 export const OPERATION_FOLDERS = ["rebase-merge", "rebase-apply", "sequencer"];
 const SPARSE_FILES = ["info/sparse-checkout", "config.worktree"];

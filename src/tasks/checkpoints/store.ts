@@ -63,13 +63,16 @@ export type Flags = { skipWorktree: string[]; assumeUnchanged: string[] };
 /** `undone` is the keys of the turns whose work that state lacks. */
 export type State = { checkpoint: string; undone: string[] };
 
-/** `before` stays null if it could not be taken. */
+export type Destination = State & { kind: "undo" | "redo" };
+
+/** `before` stays null if it could not be taken. A `late` `after` was taken some time after the turn's end. */
 export type Marks = {
   key: string;
   session: string;
   at: string;
   before: string | null;
   after: string | null;
+  late?: boolean;
   undone: string[];
 };
 
@@ -79,8 +82,8 @@ export type Log = {
   /** What undo and redo have replaced. The last is the next to come back. `turns` is how many there were then. */
   replaced: (State & { turns: number })[];
   undone: string[];
-  /** For the agent, at its next turn. */
-  notice: string | null;
+  /** Where an undo or redo that stopped half way was going. */
+  unfinished: Destination | null;
 };
 
 export function checkpointsPath({ gitDir }: Pick<Site, "gitDir">, ...parts: string[]): string {
@@ -94,7 +97,7 @@ export function lockCheckpoints(site: Site, timeoutMs?: number): Promise<Disposa
 
 export function readLog(site: Pick<Site, "gitDir">): Log {
   const stored = JSON.parse(readRaw(checkpointsPath(site, "log.json")) || "{}");
-  return { turns: [], replaced: [], undone: [], notice: null, ...stored };
+  return { turns: [], replaced: [], undone: [], unfinished: null, ...stored };
 }
 
 export function writeLog(site: Site, log: Log, { durable = false } = {}): void {
@@ -122,6 +125,11 @@ export function readSaved<Value>(site: Site, name: string): Value {
 
 /** Whether two checkpoints hold the same work. */
 export function isSameState(site: Site, a: string, b: string): boolean {
-  const work = (name: string): object => ({ ...readSaved<Checkpoint>(site, name), ignored: null, pack: null });
+  const work = (name: string): object => ({
+    ...readSaved<Checkpoint>(site, name),
+    ignored: null,
+    pack: null,
+    leftOut: null,
+  });
   return a === b || Bun.deepEquals(work(a), work(b));
 }

@@ -1,6 +1,6 @@
 import { reversed, treeWith } from "../../git/effect.ts";
 import { git, hasMergeTree, isAncestor, mergeBase, tryGit } from "../../git/git.ts";
-import { openScratch, snapshotTree } from "../../git/snapshot.ts";
+import { openScratch, type Scratch, snapshotTree } from "../../git/snapshot.ts";
 import { failed } from "../../platform/errors.ts";
 import { isMerged } from "./standing.ts";
 import { logOwnCommits } from "./start.ts";
@@ -39,10 +39,13 @@ export async function readDiff(state: TaskState, flags: string[] = []): Promise<
   using scratch = openScratch(task.repo);
   const asCommitted = !changes?.length && notes.length === 0 && (task.missing || task.checkoutBranch === task.branch);
   const to = asCommitted ? standing.tip.commit : await snapshotTree(task, scratch);
+  return await plainDiff(task.repo.root, [...flags, from, to, "--"], scratch);
+}
+
+/** A patch that no setting of the person's has a say in. */
+export function plainDiff(cwd: string, args: string[], { env }: Scratch): Promise<string> {
   const plain = ["--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
-  return await git(task.repo.root, ["-c", "core.quotePath=false", "diff", ...plain, ...flags, from, to, "--"], {
-    env: scratch.env,
-  });
+  return git(cwd, ["-c", "core.quotePath=false", "diff", ...plain, ...args], { env });
 }
 
 /** Its base holds its work. One that has none of its own, and only lies on an old state of its base, has not landed. */

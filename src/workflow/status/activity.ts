@@ -19,7 +19,7 @@ import { lastTurn } from "../../model/turns.ts";
 import { whereabouts } from "../../tasks/whereabouts.ts";
 import { authorJob, backgroundOf, isStopped } from "../author.ts";
 import { implementRequests } from "../work.ts";
-import { readAgent } from "./agent.ts";
+import { readAgent, undoneAt } from "./agent.ts";
 
 export type ActivityFacts = Pick<StatusFacts, "questions" | "work" | "reviews" | "failures" | "rest">;
 
@@ -89,7 +89,7 @@ function describePause(job: Job): Fact {
 /** A failed review is the gate's to report, and a job that was turned away has harmed nothing. */
 function lastFailure(task: StoredTask, jobs: Job[], committedAt: string | null): Fact[] {
   const sessions = sessionsOf(task).filter(({ job }) => !job);
-  const turnAt = lastEventOf(task.id, "agent_working") ?? "";
+  const turnAt = [lastEventOf(task.id, "agent_working") ?? "", undoneAt(task) ?? ""].sort().at(-1) ?? "";
   // Commit times are whole seconds.
   const stands = (at: string): boolean =>
     at >= turnAt && (committedAt === null || Date.parse(at) >= Date.parse(committedAt));

@@ -45,9 +45,13 @@ export function readAgent(task: StoredTask, holders: Holder[], jobs: Job[]): Age
   return { questions: [...asking, ...atDialog, ...mail(true), ...(isLastWord ? leftOpen(task, turn) : [])], work };
 }
 
-/** A job or a landing has taken the task further since. */
+/** A job, a landing or an undo has taken the task further since. */
 function isOvertaken(task: StoredTask, turn: AgentTurn, jobs: Job[]): boolean {
-  const later = [lastEventOf(task.id, "landed"), jobs.findLast(({ action }) => action === "implement")?.created_at];
+  const later = [
+    undoneAt(task),
+    lastEventOf(task.id, "landed"),
+    jobs.findLast(({ action }) => action === "implement")?.created_at,
+  ];
   return later.some((at) => at && at > (turn.ended_at ?? turn.started_at));
 }
 
@@ -57,4 +61,10 @@ function leftOpen({ name }: StoredTask, { author, outcome, answer, started_at, e
   if (outcome !== "cut-off") return [];
   const cause = Date.parse(started_at) < Date.now() - uptime() * 1000 ? "by a reboot" : "when it ended";
   return [{ text: `${author}'s turn was cut off ${cause}. Go on with: wt send ${name} continue`, since }];
+}
+
+/** The time of an undo that stands. What was asked or had failed before it no longer does. */
+export function undoneAt({ id }: StoredTask): string | null {
+  const at = lastEventOf(id, "undone");
+  return at && at > (lastEventOf(id, "redone") ?? "") ? at : null;
 }

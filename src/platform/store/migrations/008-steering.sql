@@ -1,7 +1,7 @@
 -- What a task's agent on a terminal has been told, and has done.
 
 -- `key` is the CLI's own id for the turn. `process` is the JSON of the agent that took it. Tokens read from a cache are
--- part of `input_tokens` too. A job's turn has that job's id and action, and its worker's process; the job has its usage.
+-- part of `input_tokens` too. A job's turn has that job's id and action, and its worker's process.
 CREATE TABLE turns (
   task TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
   n INTEGER NOT NULL,

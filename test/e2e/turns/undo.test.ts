@@ -1,0 +1,160 @@
+import { expect, test } from "bun:test";
+import { chmodSync, existsSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { contentsOf } from "../../support/contents.ts";
+import { sendHook, shellCall } from "../../support/hooks.ts";
+import { say, shellAgent } from "../../support/jobs.ts";
+import { Lab, until } from "../../support/lab.ts";
+
+/** Returns what the agent was told at its start. */
+async function turn(task, work = () => {}) {
+  const reply = await sendHook(task, "claude", "UserPromptSubmit", { prompt: "Do it" });
+  await work();
+  await sendHook(task, "claude", "Stop", { last_assistant_message: "Done." });
+  return reply?.hookSpecificOutput?.additionalContext;
+}
+
+const fails = (code, text) => ({ code, stdout: "", stderr: expect.stringContaining(text) });
+
+test("ignored and large files are left alone, and nothing uncommitted is published", async () => {
+  await using lab = new Lab();
+  const repo = await lab.clone("shop", { ".gitignore": ".env\n", key: "1\n" });
+  const task = await repo.task("tax");
+  const odd = Buffer.concat([Buffer.from(`${task.path}/`), Buffer.from([0xff])]);
+  task.write(".env", "IGNORED-SECRET\n");
+  task.write("draft", "DRAFT-SECRET\n", 0o600);
+  task.write("staged", "STAGED-SECRET\n");
+  task.write("big", Buffer.alloc(10 * 1024 * 1024 + 1));
+  await task.git("add", "staged");
+  chmodSync(task.file("key"), 0o600);
+  if (process.platform === "linux") writeFileSync(odd, "");
+  await turn(task, async () => {
+    await task.git("rm", "-qf", "staged");
+    for (const file of [task.file("draft"), odd]) rmSync(file, { force: true });
+    task.write("key", "2\n");
+    task.write("big", "small now\n");
+    await task.git("commit", "-qam", "Change the key");
+    await task.git("push", "-q", "origin", "HEAD");
+    for (let n = 0; n <= 2000; n++) task.write(`packages/${n}`, "");
+  });
+  expect(await task.json("diff", "--turn=1", "--stat")).toMatchObject({
+    left_out: ["big", "packages/"],
+    diff: expect.not.stringMatching(/big|packages|\.env/),
+  });
+  const saved = await task.git("rev-parse", "--git-path", "coppice/checkpoints");
+  expect((await task.run(["grep", "-rq", "IGNORED-SECRET", saved])).code).toBe(1);
+  await lab.git("init", "-q", "--bare", "mirror.git");
+  await repo.git("push", "-q", "--mirror", lab.file("mirror.git"));
+  expect(await lab.at("mirror.git").git("cat-file", "--batch-all-objects", "--batch")).not.toContain("SECRET");
+
+  await turn(task, () => rmSync(task.file(".gitignore")));
+  const { stdout, stderr } = await task.wt("undo", "--turn=1");
+  expect(stdout).toStartWith("tax is back as it was before turn 1, but for what is left alone");
+  expect(stderr).toMatch(/Left alone.*: \.env, big, packages\/\n.*had been pushed, and stay on origin\/wt\/tax\./);
+  expect([".env", "big", "draft", "staged", "key"].map((name) => task.read(name))).toEqual([
+    ...["IGNORED-SECRET\n", "small now\n", "DRAFT-SECRET\n", "STAGED-SECRET\n", "1\n"],
+  ]);
+  expect(["draft", "key"].map((name) => statSync(task.file(name)).mode & 0o777)).toEqual([0o600, 0o600]);
+  expect([task.exists("packages/7"), existsSync(odd)]).toEqual([true, process.platform === "linux"]);
+});
+
+test("undo goes back turn by turn, redo loses nothing, and both outlive a removal until it expires", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const task = await repo.task("tax");
+  expect(await task.wt("undo")).toMatchObject(fails(1, "has had no turn"));
+  expect(await task.wt("undo", "--redo")).toMatchObject(fails(1, "no undo to take back"));
+  await turn(task, () => task.commit({ a: "1\n" }));
+  await turn(task, () => task.write("a", "2\n"));
+  expect(await task.wt("diff", "--turn=3")).toMatchObject(fails(1, "it has had 2 turns"));
+  await repo.json("rm", "tax", "--force");
+  await repo.json("restore", "tax");
+
+  const lock = task.write(await task.git("rev-parse", "--git-path", "index.lock"), "");
+  expect(await task.wt("undo")).toMatchObject(fails(3, "index.lock"));
+  rmSync(lock);
+  expect(await task.json("undo")).toMatchObject({ turn: 2, undone: [2], restored: ["a"] });
+  expect(await task.json("undo")).toMatchObject({ turn: 1, undone: [1, 2], deleted: ["a"] });
+  expect(await task.wt("undo")).toMatchObject(fails(1, "none is left to undo"));
+  expect(await turn(task, () => task.write("b", "3\n"))).toMatch(/undid.*\n- turn 1: Do it\n- turn 2: Do it\n/);
+
+  const latest = await contentsOf(task);
+  expect((await task.wt("undo", "--redo")).stderr).toContain("What it replaced is kept too");
+  expect([task.read("a"), task.exists("b")]).toEqual(["1\n", false]);
+  expect(await task.json("undo", "--redo")).toMatchObject({ undone: [3] });
+  expect(await turn(task)).toMatch(/gone.*\n- turn 3.*\n.*is back:\n- turn 1.*\n- turn 2/);
+  expect(await turn(task)).toBeUndefined();
+  await task.json("undo", "--redo");
+  expect(await contentsOf(task)).toEqual(latest);
+
+  expect(await repo.git("for-each-ref", "refs/coppice/checkpoints")).not.toBe("");
+  await repo.json("rm", "tax", "--force");
+  await repo.json("restore", "tax", "--purge", "--yes");
+  expect(await repo.git("for-each-ref", "refs/coppice")).toBe("");
+});
+
+test("a turn with no prompt hook is checkpointed at its first tool call, and later calls start no git", async () => {
+  await using lab = new Lab();
+  const task = await (await lab.repo()).task("tax");
+  const trace = { GIT_TRACE: lab.file("trace") };
+  const hook = async (event, prompt_id) => {
+    rmSync(trace.GIT_TRACE, { force: true });
+    const fields = { prompt_id, transcript_path: lab.file("none.jsonl"), ...shellCall("true") };
+    await sendHook(task, "claude", event, fields, trace);
+    return lab.exists("trace") ? lab.read("trace").match(/(?<=built-in: git )\S+/g) : [];
+  };
+  // A session that was at work before its hooks knew of checkpoints may have written already.
+  expect(await hook("PreToolUse", "zero")).toEqual([]);
+  expect(await hook("UserPromptSubmit", "one")).toContain("status");
+  for (const event of ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"])
+    expect(await hook(event, "one")).toEqual([]);
+  expect(await hook("PreToolUse", "two")).toEqual(["status"]);
+  expect(await hook("PreToolUse", "two")).toEqual([]);
+});
+
+test("a job is a turn of its task, and the next job hears that it was undone", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const task = await repo.task("tax");
+  const work = `printf %s "$1" > ${lab.file("prompt")}; [ $WT_JOB_ACTION = review ] || echo $WT_JOB_ID >> made`;
+  await shellAgent(repo, "dev", `${work}; ${say({ decision: "implemented" })}`);
+  await turn(task, () => task.commit({ first: "1\n" }));
+  const before = await contentsOf(task);
+  await repo.json("agent", "implement", "dev", "Make it", "--task=tax");
+  await repo.wt("agent", "review", "dev", "Look", "--task=tax");
+  expect(await task.json("read", "--all")).toMatchObject([
+    { n: 1, author: "claude", job: null },
+    { n: 2, author: "dev", job: "job-1", action: "implement", prompt: "Make it", answer: "Done", checkpoint: true },
+    { n: 3, action: "review" },
+  ]);
+  expect((await task.json("diff", "--turn=2")).diff).toContain("+job-1");
+  await task.json("set", "--autopilot=fix", "--verify=true");
+  lab.defer(() => repo.wt("daemon", "stop"));
+  await repo.json("daemon", "stop");
+
+  expect((await task.wt("undo")).stderr).toContain("Its autopilot is now off");
+  expect(await contentsOf(task)).toEqual(before);
+  await repo.json("agent", "implement", "dev", "Again", "--task=tax");
+  expect(lab.read("prompt")).toContain("- turn 2: Make it");
+});
+
+test("the next command finishes an undo that was killed", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const task = await repo.task("tax");
+  const before = await contentsOf(task);
+  await turn(task, () => task.commit({ a: "1\n" }));
+  task.write("b", "A person's\n");
+  const after = await contentsOf(task);
+  const wait = `touch ${lab.file("moved")}; until [ -e ${lab.file("go")} ]; do sleep 0.05; done`;
+  repo.write(".git/hooks/reference-transaction", `#!/bin/sh\n[ "$1" = committed ] || exit 0\n${wait}\n`, 0o755);
+  const undo = task.spawn(["wt", "undo"]);
+  await until("the branch to move", () => lab.exists("moved"));
+  undo.kill("SIGKILL");
+  await undo.exited;
+  lab.write("go", "");
+
+  expect((await repo.wt("show", "tax")).stderr).toContain('Finished the interrupted undo of "tax"');
+  expect(await contentsOf(task)).toEqual(before);
+  await task.json("undo", "--redo");
+  expect(await contentsOf(task)).toEqual(after);
+});
