@@ -21,6 +21,13 @@ export async function refill(repo: Repo, kept: Kept, tree: string): Promise<Kept
   const input = readRaw(list);
   if (!input) return kept;
 
+  // An edit of the same size, in the second of the index, shows only while the index keeps its time. Git marks such
+  // files when it writes the index, but only where it can see them.
+  await lockingGit(
+    repo,
+    ["-c", "core.fsmonitor=false", "update-index", "--force-write-index"],
+    onShelf(repo, kept.id, tree),
+  );
   // File times come from a coarser clock than this one.
   const from = Date.now() - 20;
   // Git writes elsewhere, so that a file which it left half written is never taken for someone's work.

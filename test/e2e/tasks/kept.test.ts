@@ -332,3 +332,18 @@ done; git fsck --no-dangling; find .git -name '*.lock'`;
   const outcomes = (await lab.ok(["unshare", "-Urm", "sh", "-c", script])).split("\n");
   expect(new Set(outcomes)).toEqual(new Set(["rm 0", "rm 1", "restore 0", "restore 1"]));
 });
+
+test("an edit of the same size, in the second of the index, still shows after a restore", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const task = await repo.task("tax");
+  await repo.git("config", "core.trustctime", "false");
+  const stamp = (path) => task.ok(["touch", "-t", "202001010000", path]);
+  await stamp(task.write("a", "1\n"));
+  await task.commit({});
+  await stamp(task.write("a", "2\n"));
+  await stamp(await task.git("rev-parse", "--git-path", "index"));
+  await repo.json("rm", "tax", "--force");
+  await repo.json("restore", "tax");
+  expect(await task.git("status", "--porcelain")).toBe(" M a");
+});
