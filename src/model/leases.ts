@@ -2,7 +2,7 @@
 //
 //   present   an open session, `wt run`, a landing's checks    refused by nothing
 //   read      an ask or review job                             refused by write
-//   write     an implement job, sync, rename, removal, and     refused by read, write, and a session that is
+//   write     an implement job, sync, undo, rename, removal,      refused by read, write, and a session that is
 //             a landing's last step                            working or waiting
 
 import { refused } from "../platform/errors.ts";

@@ -24,7 +24,11 @@ function editor(task, seed) {
     rmSync(task.file(path), { recursive: true, force: true });
   };
   // Git refuses some of these in some states, which is one more state to come back to.
-  const git = (...args) => task.run(["git", "--literal-pathspecs", ...args]);
+  const git = async (...args) => {
+    const { code } = await task.run(["git", "--literal-pathspecs", ...args]);
+    // Some versions crash on a sparse index, and leave their lock.
+    if (code > 129) rmSync(await task.git("rev-parse", "--git-path", "index.lock"), { force: true });
+  };
   const write = (path) => {
     if (!stats(path)?.isFile()) clear(path);
     // Often of one size, and within the second in which the index was written.

@@ -66,6 +66,7 @@ test("undo goes back turn by turn, redo loses nothing, and both outlive a remova
   await turn(task, () => task.commit({ a: "1\n" }));
   await turn(task, () => task.write("a", "2\n"));
   expect(await task.wt("diff", "--turn=3")).toMatchObject(fails(1, "it has had 2 turns"));
+  await sendHook(task, "claude", "SessionEnd");
   await repo.json("rm", "tax", "--force");
   await repo.json("restore", "tax");
 
@@ -87,8 +88,9 @@ test("undo goes back turn by turn, redo loses nothing, and both outlive a remova
   expect(await contentsOf(task)).toEqual(latest);
 
   expect(await repo.git("for-each-ref", "refs/coppice/checkpoints")).not.toBe("");
+  await sendHook(task, "claude", "SessionEnd");
   await repo.json("rm", "tax", "--force");
-  await repo.json("restore", "tax", "--purge", "--yes");
+  await repo.json("restore", "tax", "--purge");
   expect(await repo.git("for-each-ref", "refs/coppice")).toBe("");
 });
 
@@ -115,7 +117,7 @@ test("a job is a turn of its task, and the next job hears that it was undone", a
   await using lab = new Lab();
   const repo = await lab.repo();
   const task = await repo.task("tax");
-  const work = `printf %s "$1" > ${lab.file("prompt")}; [ $WT_JOB_ACTION = review ] || echo $WT_JOB_ID >> made`;
+  const work = `cat > ${lab.file("prompt")}; [ $WT_JOB_ACTION = review ] || echo $WT_JOB_ID >> made`;
   await shellAgent(repo, "dev", `${work}; ${say({ decision: "implemented" })}`);
   await turn(task, () => task.commit({ first: "1\n" }));
   const before = await contentsOf(task);
@@ -127,8 +129,8 @@ test("a job is a turn of its task, and the next job hears that it was undone", a
     { n: 3, action: "review" },
   ]);
   expect((await task.json("diff", "--turn=2")).diff).toContain("+job-1");
-  await task.json("set", "--autopilot=fix", "--verify=true");
   lab.defer(() => repo.wt("daemon", "stop"));
+  await repo.json("set", "tax", "--autopilot=fix", "--verify=true");
   await repo.json("daemon", "stop");
 
   expect((await task.wt("undo")).stderr).toContain("Its autopilot is now off");
