@@ -6,32 +6,37 @@ import type { Restacked } from "../landing/stacks/restack.ts";
 import { EXIT, failed, usage } from "../platform/errors.ts";
 import { abortOnSignals } from "../platform/signals.ts";
 import { printable } from "../platform/text.ts";
+import { repoName } from "../tasks/repos.ts";
+import { coveredBy } from "../tasks/set.ts";
 import { managedTasks, stackOf } from "../tasks/stacks/members.ts";
 import { describeSync } from "../tasks/sync.ts";
 import type { Task } from "../tasks/task.ts";
 import { log, paint, print, printJson } from "./kit/output.ts";
-import { remark, targetName, targetRepo, targetTask } from "./kit/target.ts";
+import { remark, targetNames, targetRepo, targetTask } from "./kit/target.ts";
 
 type Flags = { name?: string; repo?: string } & Record<
-  "all" | "stack" | "fix" | "merge" | "no-fetch" | "json",
+  "all" | "stack" | "fix" | "merge" | "no-fetch" | "only" | "json",
   boolean
 >;
 
 export async function syncSeveral(args: Flags): Promise<number> {
   if (args.all && (args.stack || args.name !== undefined))
     throw usage("conflict", "--all syncs every task, so it takes no name and no --stack.", "Pass one of them.");
-  const { repo, tasks } = await chosen(args);
+  const batches = await chosen(args);
   const signal = abortOnSignals(
     failed("interrupted", "Interrupted; the remaining tasks were not synced.", "Run the command again."),
   );
   const onProgress = (step: string): void => log.info(step);
   const method = args.merge ? "merge" : "rebase";
-  const queue = restackByHand(repo, tasks, { method, fetch: !args["no-fetch"], fix: args.fix, signal, onProgress });
-  const results: Restacked[] = [];
-  for await (const result of queue) {
-    results.push(result);
-    if (!args.json) print(renderRestacked(result));
-    remark(result.remarks);
+  const request = { method, fetch: !args["no-fetch"], fix: args.fix, signal, onProgress } as const;
+  const results: (Restacked & { repo: string })[] = [];
+  for (const { repo, tasks } of batches) {
+    const label = batches.length > 1 ? `${printable(repoName(repo))}: ` : "";
+    for await (const result of restackByHand(repo, tasks, request)) {
+      results.push({ ...result, repo: repo.root });
+      if (!args.json) print(label + renderRestacked(result));
+      remark(result.remarks.map((text) => label + text));
+    }
   }
   if (args.json) printJson(results);
   else if (results.length === 0) print("There is no task to sync.");
@@ -39,17 +44,16 @@ export async function syncSeveral(args: Flags): Promise<number> {
   return results.some(({ reason }) => reason !== null) ? EXIT.refused : 0;
 }
 
-async function chosen(args: Flags): Promise<{ repo: Repo; tasks: Task[] }> {
+/** The members of a set bring their own repos. */
+async function chosen(args: Flags): Promise<{ repo: Repo; tasks: Task[] }[]> {
   if (args.all) {
     const repo = await targetRepo(args);
-    return { repo, tasks: await managedTasks(repo) };
+    return [{ repo, tasks: await managedTasks(repo) }];
   }
-  if (args.stack) {
-    const { repo, name } = await targetName(args);
-    return { repo, tasks: await stackOf(repo, name, "tree") };
-  }
-  const task = await targetTask(args);
-  return { repo: task.repo, tasks: [task] };
+  if (!args.stack)
+    return (await coveredBy(await targetTask(args), args.only)).map((task) => ({ repo: task.repo, tasks: [task] }));
+  const places = await targetNames(args);
+  return Promise.all(places.map(async ({ repo, name }) => ({ repo, tasks: await stackOf(repo, name, "tree") })));
 }
 
 function renderRestacked(result: Restacked): string {

@@ -8,16 +8,18 @@ import { requireJob } from "../jobs/queue/records.ts";
 import type { Work } from "../landing/gate/facts.ts";
 import { passesExcept, unansweredObjections } from "../landing/gate/gate.ts";
 import { finalLanding } from "../landing/landed.ts";
-import type { LandingReport } from "../landing/queue.ts";
 import { landQueue } from "../landing/queue.ts";
-import type { Landing, LandRequest, Route } from "../landing/route.ts";
+import type { LandingReport } from "../landing/report.ts";
+import type { Landing, LandRequest, MemberLanding, Part, Route } from "../landing/route.ts";
 import type { RouteName } from "../landing/settings.ts";
 import { isAutomatic } from "../landing/settings.ts";
 import { newId } from "../model/ids.ts";
+import { leadOf } from "../model/sets.ts";
 import { storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { lastTurn } from "../model/turns.ts";
 import { failed, messageOf } from "../platform/errors.ts";
 import { counted, listSome } from "../platform/text.ts";
+import { inMember } from "../tasks/set.ts";
 import { readState } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { taskWithId } from "../tasks/task.ts";
@@ -29,6 +31,7 @@ import { conflictFault, faultsIn } from "../workflow/faults.ts";
 import { concludeBaseMerge, handOver, isDisputed } from "../workflow/fix.ts";
 import { concludeLanded } from "../workflow/goals/conclude.ts";
 import { queueReview, requireReviewer } from "../workflow/reviews.ts";
+import { culpritsIn, partsOf } from "../workflow/set.ts";
 import { heldUntilNamed } from "../workflow/unasked.ts";
 import type { Waited } from "../workflow/wait.ts";
 import { waitForTasks } from "../workflow/wait.ts";
@@ -58,7 +61,9 @@ export async function* landByHand(
     return dismissReview ? { ...all, reviews: all.reviews.filter(({ decision }) => decision === "approved") } : all;
   };
   const once = async (task: Task, request: LandRequest): Promise<Landing> => {
-    const remarks = request.dryRun ? [] : await lookAgain(task, route, request);
+    const remarks: string[] = [];
+    for (const part of request.dryRun ? [] : await partsOf(task, route, request))
+      remarks.push(...(await lookAgain(part)));
     const landing = await landAndClose(task, route, request, close ?? request.settings.close);
     return { ...landing, remarks: [...remarks, ...landing.remarks] };
   };
@@ -99,7 +104,7 @@ export async function reviewNow(
 }
 
 /** A request for changes stands until its reviewer has read what came after. Returns remarks. */
-async function lookAgain(task: Task, route: Route, request: LandRequest): Promise<string[]> {
+async function lookAgain({ task, route, request }: Part): Promise<string[]> {
   const work = request.work(task);
   if (work.atWork.length > 0 || !work.reviews.some(({ decision }) => decision === "changes_requested")) return [];
   const { standing, changes } = await readState(task);
@@ -136,18 +141,21 @@ async function landWithFixes(
     const task = taskWithId(named.repo, named.id);
     if (!task) return removedMeanwhile(named);
     // A turn that went wrong before this command is the person's to judge, as it is without --fix.
-    const isNews = round > 0 || (lastTurn(task)?.ended_at ?? "") > startedAt;
+    const isNews = round > 0 || (lastTurn(leadOf(task))?.ended_at ?? "") > startedAt;
     const stopped = isNews && (rest?.outcome !== "reached" || !hasFinished(task));
     if (stopped) remarks.push(`Its agent did not finish: ${rest?.reason}`);
-    if (!stopped && !authorJob(task)) await concludeBaseMerge(task);
-    if (!stopped && rest?.outcome === "reached" && route.name === "pull-request" && !authorJob(task)) {
+    const parts = await partsOf(task, route, request);
+    const passed: string[] = [];
+    for (const part of parts.filter((one) => !stopped && !authorJob(one.task))) {
+      await concludeBaseMerge(part.task);
+      if (rest?.outcome !== "reached" || part.route.name !== "pull-request") continue;
       const feedback = await import("../workflow/feedback.ts");
-      feedback.expectFeedback(task);
-      const { passed } = await feedback.passOnFeedback(task, "");
-      if (passed.length > 0) {
-        onProgress?.(`passed on the review by ${listSome(passed)}`);
-        continue;
-      }
+      feedback.expectFeedback(part.task);
+      passed.push(...(await feedback.passOnFeedback(part.task, "")).passed);
+    }
+    if (passed.length > 0) {
+      onProgress?.(`passed on the review by ${listSome(passed)}`);
+      continue;
     }
     // What an agent left half way through a fix is judged, and not landed.
     const landing = await once(task, { ...request, dryRun: stopped });
@@ -157,31 +165,38 @@ async function landWithFixes(
       remarks: [...remarks, ...landing.remarks, ...more],
     });
     if (stopped) return done();
-    const awaitsChecks =
-      route.name === "pull-request" &&
-      landing.outcome === "pending" &&
-      landing.gate &&
-      passesExcept(landing.gate, "checks", "fresh") &&
-      (round > 0 || landing.checks.length > 0);
-    if (awaitsChecks && Date.now() < checksDue) {
+    const culprits = culpritsIn(landing, { task, route, request });
+    const awaitsChecks = ({ route: { name }, landing: { outcome, gate, checks } }: MemberLanding): boolean =>
+      name === "pull-request" &&
+      outcome === "pending" &&
+      gate !== null &&
+      passesExcept(gate, "checks", "fresh") &&
+      (round > 0 || checks.length > 0);
+    if (culprits.length > 0 && culprits.every(awaitsChecks) && Date.now() < checksDue) {
       await Bun.sleep(CHECKS_POLL_MS);
       continue;
     }
-    const faults = hasOpenBaseMerge(task)
+    const merging = parts.find((part) => hasOpenBaseMerge(part.task));
+    const [culprit] = culprits;
+    const faults = merging
       ? [conflictFault("finish taking in the base")]
-      : landing.outcome === "blocked"
-        ? faultsIn(landing, !authorJob(task))
+      : culprit?.landing.outcome === "blocked"
+        ? faultsIn(culprit.landing, !authorJob(culprit.task))
         : [];
-    if (faults.length === 0) return done();
+    const faulty = merging ?? culprit;
+    if (!faulty || faults.length === 0) return done();
+    const head = culprit?.landing.gate?.head;
     if (!canBeTold(task)) return done(`"${task.name}" has no agent to fix that.`);
-    if (isDisputed(faults) && askedAt === landing.gate?.head)
+    if (isDisputed(faults) && askedAt === head)
       return done(`Its agent answered the review with no commit. See: wt read ${task.name}`);
-    askedAt = landing.gate?.head;
+    askedAt = head;
     if (round >= settings.max_fix_rounds) return done(`It still cannot land after ${counted(round, "fix", "fixes")}.`);
     onProgress?.(
       `asking its agent for fix ${++round} of ${settings.max_fix_rounds}: ${faults.map(({ summary }) => summary).join("; ")}`,
     );
-    const job = await handOver(task, faults, route.name, `fix:${task.id}:${run}:${round}`);
+    const job = await inMember(faulty.task, () =>
+      handOver(faulty.task, faults, faulty.route.name, `fix:${task.id}:${run}:${round}`),
+    );
     if (job) await runTree(job, null, { signal: signal ?? new AbortController().signal, log: () => {} });
     checksDue = Date.now() + settings.verify_timeout_minutes * 60_000;
   }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { enabledRepos } from "../jobs/repos.ts";
 import type { LoggedEvent } from "../model/events.ts";
+import { openMembersAround } from "../model/sets.ts";
 import { hasPilotedTasks, isPiloted, NO_DETAILS, storedTask } from "../model/tasks.ts";
 import { formatDuration } from "../platform/duration.ts";
 import { messageOf } from "../platform/errors.ts";
@@ -77,6 +78,7 @@ export async function runDaemon(
       if (repo === null || !WAKES.includes(type) || !(type === "landed" || isPiloted(storedTask(task) ?? NO_DETAILS)))
         continue;
       woken.add(repo);
+      for (const { root } of task === null ? [] : openMembersAround(task)) woken.add(root);
     }
     if (events.length > 0 || lastPoll < 0) watchdog.keepIf(hasPilotedTasks());
     if (performance.now() - lastPoll >= options.poll_ms) {

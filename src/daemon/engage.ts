@@ -13,15 +13,24 @@ import type { AgentName } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
 import { explained } from "../sessions/notices.ts";
 import type { CreateRequest } from "../tasks/create/create.ts";
+import { repoName } from "../tasks/repos.ts";
+import { inRepo } from "../tasks/set.ts";
 import { fromIssue, requirePilotable } from "../workflow/autopilot.ts";
 import { DAEMON_DEFAULTS, startDaemon } from "./control.ts";
 
 export type NewTask = CreateRequest & { fromIssue?: number };
 
 /** Reads its issue, and refuses a task that could never land by itself, before anything is made. */
-export async function completeRequest(repo: Repo, { fromIssue: number, ...request }: NewTask): Promise<CreateRequest> {
+export async function completeRequest(
+  repo: Repo,
+  { fromIssue: number, ...request }: NewTask,
+  also: Repo[] = [],
+): Promise<CreateRequest> {
   const { autopilot, verify = [], reviewers = [], askTrust, brief } = request;
-  if (isPiloted({ autopilot: autopilot ?? null })) await requirePilotable(repo, { verify, reviewers }, askTrust);
+  for (const each of isPiloted({ autopilot: autopilot ?? null }) ? [repo, ...also] : [])
+    await inRepo(also.length > 0 ? repoName(each) : null, () =>
+      requirePilotable(each, { verify, reviewers }, askTrust),
+    );
   return number === undefined ? request : { ...request, ...(await fromIssue(repo, number, brief)) };
 }
 

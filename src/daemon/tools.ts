@@ -20,6 +20,7 @@ import { explainAbsence } from "../tasks/absence.ts";
 import { createTask } from "../tasks/create/create.ts";
 import { knownRepos } from "../tasks/repos.ts";
 import { openRow } from "../tasks/row.ts";
+import { leadTask } from "../tasks/set.ts";
 import { readStates } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { findTask, taskAround } from "../tasks/task.ts";
@@ -74,7 +75,7 @@ export const TASK_TOOLS: McpTool[] = [
     name: "SendToTask",
     description: "Give a task's agent a message, in its own conversation. It is delivered once the agent can take it.",
     parameters: { repo: REPO_PARAMETER, task, text: { description: "The message", required: true } },
-    call: ({ repo, task, text }, caller) => sendMessage(taskIn(drivenRepo(repo, caller), task), text),
+    call: ({ repo, task, text }, caller) => sendMessage(leadTask(taskIn(drivenRepo(repo, caller), task)), text),
   }),
   mcpTool({
     name: "WaitForTasks",
@@ -114,7 +115,7 @@ export const TASK_TOOLS: McpTool[] = [
     parameters: { repo: REPO_PARAMETER, task },
     async call({ repo, task }, caller) {
       const found = taskIn(repoOf(repo, caller), task);
-      return { ...(await readLine(found)), turn: lastTurn(found) };
+      return { ...(await readLine(found)), turn: lastTurn(leadTask(found)) };
     },
   }),
   mcpTool({

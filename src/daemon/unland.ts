@@ -9,7 +9,7 @@ import { confirmLandings, isStillLanded, type Landed, lastLanding, standingLandi
 import type { LocalOptions } from "../landing/local/route.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
 import { fetchBranches, fetchHead } from "../landing/pull-request/transfer.ts";
-import type { LandingReport } from "../landing/queue.ts";
+import type { LandingReport } from "../landing/report.ts";
 import { openRoute } from "../landing/routes.ts";
 import type { RouteName } from "../landing/settings.ts";
 import { groupOf, membersOf } from "../model/groups.ts";

@@ -24,6 +24,7 @@ const Listed = v.object({
 const Detailed = v.object({
   ...Listed.entries,
   merged: v.boolean(),
+  body: v.nullish(v.string()),
   /** Null while GitHub is working it out. */
   mergeable: v.nullable(v.boolean()),
   /** What the base's rules say to anyone, whether or not gh's login may bypass them. */
@@ -111,4 +112,9 @@ export async function changeBase(github: GitHubRemote, number: number, base: str
 export async function closePull(github: GitHubRemote, number: number): Promise<void> {
   const url = endpoint(github, ["pulls", number]);
   await write(github, { method: "PATCH", url, body: { state: "closed" } }, v.unknown(), `close #${number}`);
+}
+
+export async function changeDescription(github: GitHubRemote, number: number, body: string): Promise<void> {
+  const url = endpoint(github, ["pulls", number]);
+  await write(github, { method: "PATCH", url, body: { body } }, v.unknown(), `edit the description of #${number}`);
 }

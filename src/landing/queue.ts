@@ -1,9 +1,11 @@
 // Lands several tasks, one after another. One that cannot land does not stop the rest.
 
 import type { Repo } from "../git/repo.ts";
+import { setRecords } from "../model/sets.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { asWtError, failed } from "../platform/errors.ts";
+import { shellLine } from "../platform/shell-quote.ts";
 import { explainAbsence } from "../tasks/absence.ts";
 import { forecastConflicts } from "../tasks/conflicts/forecast.ts";
 import { followParents } from "../tasks/stack.ts";
@@ -12,27 +14,11 @@ import { parentsFirst, parentsFrom, under } from "../tasks/stacks/shape.ts";
 import { isMerged } from "../tasks/status/standing.ts";
 import { readStates, type TaskState } from "../tasks/status/status.ts";
 import { findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
-import type { Check } from "./gate/facts.ts";
-import type { Gate } from "./gate/gate.ts";
 import { confirmLandings, finalLanding, isStillLanded, lastLanding } from "./landed.ts";
 import { pullOf } from "./pull-request/record.ts";
-import type { Landing, LandRequest, Route } from "./route.ts";
+import { type LandingReport, reportOnSet } from "./report.ts";
+import type { LandRequest, Route } from "./route.ts";
 import { afterParent, type Earlier } from "./stacks/after-parent.ts";
-
-/** As `wt land --json` prints it. */
-export type LandingReport = {
-  name: string;
-  outcome: Landing["outcome"] | "failed";
-  base: string | null;
-  commit: string | null;
-  removed: boolean;
-  pull_request: { number: number; url: string } | null;
-  /** Why it did not land. */
-  reasons: string[];
-  remarks: string[];
-  gate: Gate | null;
-  checks: Check[];
-};
 
 /** Every task with something to land, in the forecast's order, and a stack from the bottom. One made by hand in another place is left alone. */
 export async function landableNames(repo: Repo): Promise<string[]> {
@@ -116,15 +102,17 @@ async function landOne(
       throw failed("not-landed", cause, `To land them again, first run: wt restore ${name}`);
     }
     if (gone) {
+      const rest = setRecords(stored).find(({ phase }) => phase === "open");
       const remarks = [`"${name}" had landed already.`];
+      if (rest) remarks.push(`The rest of its set is left: ${shellLine(["wt", "land", rest.name, "-r", rest.root])}`);
       return { ...blank, outcome: "landed", base: gone.base, commit: gone.commit, removed: true, remarks };
     }
     const placed = await afterParent(refreshTask({ repo, id, name }), earlier, route, request);
     if ("reasons" in placed) return { ...blank, ...placed };
     const { task, remarks } = placed;
-    const { reviews: _, ...landing } = await route.land(task, request);
+    const { reviews: _, set, ...landing } = await route.land(task, request);
     const pull = route.name === "pull-request" ? pullOf(task) : null;
-    return {
+    const report = {
       ...blank,
       ...landing,
       base: placed.base ?? landing.base,
@@ -132,6 +120,7 @@ async function landOne(
       pull_request: pull && { number: pull.number, url: pull.url },
       reasons: landing.gate?.reasons ?? [],
     };
+    return set ? reportOnSet(set, report) : report;
   } catch (error) {
     request.signal?.throwIfAborted();
     const { message, details } = asWtError(error);

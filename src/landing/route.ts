@@ -1,11 +1,15 @@
 // A route is a way into the base: git alone, or a pull request. `wt land` and the daemon use both through this.
 
 import { describeHolder, obstacleToLease, takeLease } from "../model/leases.ts";
+import type { WtError } from "../platform/errors.ts";
+import type { Environment } from "../platform/process.ts";
 import { transaction } from "../platform/store/store.ts";
 import type { Task } from "../tasks/task.ts";
+import type { AskTrust } from "../tasks/trust.ts";
 import type { Check, Hold, Review, Work } from "./gate/facts.ts";
 import type { Gate } from "./gate/gate.ts";
-import type { LandingSettings, RouteName } from "./settings.ts";
+import type { Site } from "./local/site.ts";
+import type { LandingSettings, Method, RouteName } from "./settings.ts";
 
 export type LandRequest = {
   /** Read once for a whole queue, so that one task cannot loosen the rules for the next. */
@@ -24,6 +28,18 @@ export type LandRequest = {
   signal?: AbortSignal;
   /** Told of each step that may take long. */
   onProgress?: (message: string) => void;
+  /** Of a set, land this member alone. */
+  only?: boolean;
+  /** What the person chose, which holds for each member of a set. */
+  flags?: { route?: RouteName; method?: Method; verify?: string[]; askTrust?: AskTrust };
+  /** Where the checks of a set's member find the others. */
+  company?: Company;
+};
+
+export type Company = {
+  env: Environment;
+  /** The set as it is without this landing, if no part has landed. `key` names the commits of its bases. */
+  before: { key: string; open(site: Site, held: AsyncDisposableStack): Promise<Environment> } | null;
 };
 
 export type Landing = {
@@ -40,9 +56,31 @@ export type Landing = {
   removed: boolean;
   /** Such as why a landed task was kept. */
   remarks: string[];
+  /** For a set, what became of each member. `outcome` is then that of the whole. */
+  set?: MemberLanding[];
 };
 
-/** Both calls may be repeated, at any time and after any crash. A failure that may pass is thrown. */
+/** A task with the route and the settings of its own repo. */
+export type Part = { task: Task; route: Route; request: LandRequest };
+
+/** `waits`: nothing holds it back but another member. */
+export type MemberLanding = Part & { landing: Landing; error?: WtError; waits?: boolean };
+
+/** A landing that has come as far as it can before its checks. `again`: the base or the task has changed meanwhile. */
+export type Staged = {
+  /** What the gate says so far. */
+  known: Landing;
+  /** The commit that would land, and its checkout if there is one. */
+  result: { commit: string; site: Site | null };
+  /** Null when it has no check to run here. */
+  checks: { setUp(company: Company): Promise<void>; run(company?: Company): Promise<void> } | null;
+  /** Judges it afresh, and may close its checkout. */
+  judge(): Promise<Landing | "again">;
+  /** Only once `judge` has said `ready`. */
+  merge(): Promise<Landing | "again">;
+};
+
+/** Each call may be repeated, at any time and after any crash. A failure that may pass is thrown. */
 export type Route = {
   name: RouteName;
   /**
@@ -52,16 +90,25 @@ export type Route = {
   publish(task: Task): Promise<string | null>;
   /** One attempt, which never waits for reviewers or outside checks: gate, merge, then `recordLanding` and `clearAway`. */
   land(task: Task, request: LandRequest): Promise<Landing>;
+  /** The same attempt in steps, for a set. What it locks and makes lasts as long as `held`. */
+  stage(task: Task, request: LandRequest, held: AsyncDisposableStack): Promise<Landing | Staged>;
 };
+
+/** How often a landing starts over because something has moved. */
+export const ATTEMPTS = 3;
 
 /** The label of a landing's leases. */
 export const LANDING = "wt land";
 
 /** Merges with the task's write lease held, or else says who is in the way. */
 export async function asLastStep<Result>(task: Task, merge: () => Promise<Result>): Promise<Result | Hold> {
-  const taken = transaction(() => obstacleToLease(task, "write") ?? takeLease(task, "write", LANDING));
-  if ("label" in taken)
-    return { state: "pending", detail: describeHolder(taken), next: "Let it finish, then try again." };
+  const taken = transaction(() => lastStepHold(task) ?? takeLease(task, "write", LANDING));
+  if ("detail" in taken) return taken;
   using _lease = taken;
   return await merge();
+}
+
+export function lastStepHold(task: Task): Hold | null {
+  const holder = obstacleToLease(task, "write");
+  return holder ? { state: "pending", detail: describeHolder(holder), next: "Let it finish, then try again." } : null;
 }

@@ -15,6 +15,7 @@ import { stateOf } from "./agent-state.ts";
 import { newId } from "./ids.ts";
 import type { AgentState, Session } from "./sessions.ts";
 import { sessionsOf } from "./sessions.ts";
+import { openMembersAround } from "./sets.ts";
 
 export type LeaseMode = "present" | "read" | "write";
 
@@ -45,8 +46,15 @@ export function refuserOf<Known extends { mode: LeaseMode; session?: { state: Ag
   });
 }
 
-/** A job's agent may outlive its worker, and the lease holds while either lives. */
+/** The agent of a set is at work in every member. */
 export function holdersOf({ id }: Pick<Held, "id">): Holder[] {
+  const [lead] = openMembersAround(id);
+  const shared = lead && lead.id !== id ? ownHolders(lead.id) : [];
+  return [...ownHolders(id), ...shared.filter(({ key, session }) => (session ? !session.job : key.startsWith("run:")))];
+}
+
+/** A job's agent may outlive its worker, and the lease holds while either lives. */
+function ownHolders(id: string): Holder[] {
   const rows = store()
     .query<Row, [string]>(
       `SELECT key, mode, label, leases.pid, leases.started, taken_at AS since, tree
@@ -75,12 +83,13 @@ export function obstacleToLease(task: Held, mode: LeaseMode): Holder | undefined
 }
 
 /** Whether this process is a command of the agent or job that holds the lease. */
-export function isCaller({ key, label, session, ...holder }: Holder, { path }: Held): boolean {
+export function isCaller({ key, label, session, ...holder }: Holder, { id, path }: Held): boolean {
   if (key.startsWith("job:")) return process.env.WT_JOB_ID === label;
   if (!session) return key.startsWith("run:") && mayDescendFrom(holder);
   // One server may run many sessions, so descending from it is not enough.
   const isNamed = Object.values(process.env).includes(session.id);
-  return (isNamed || (path !== null && isWithin(realPath("."), path))) && mayDescendFrom(holder);
+  const folders = [path, ...openMembersAround(id).map((member) => member.path)];
+  return (isNamed || folders.some((folder) => folder && isWithin(realPath("."), folder))) && mayDescendFrom(holder);
 }
 
 /** For a command: refuses, with exit 3, where a job would wait. Release it with `using`. */

@@ -12,13 +12,18 @@ export function setRecords(task: Pick<StoredTask, "group">): StoredTask[] {
   return set ? membersOf(set) : [];
 }
 
+/** The rest of its set, less those that have been removed. */
+export function othersInSet(task: Pick<StoredTask, "id" | "group">): StoredTask[] {
+  return setRecords(task).filter(({ id, phase }) => id !== task.id && phase === "open");
+}
+
 export function isInSet(task: Pick<StoredTask, "group">): boolean {
   return groupOf(task, "set") !== undefined;
 }
 
 /** The task whose agent works in this one: itself, unless it follows in a set. */
 export function leadOf(task: StoredTask): StoredTask {
-  const lead = setRecords(task).find(({ phase }) => phase === "open");
+  const lead = task.phase === "open" && setRecords(task).find(({ phase }) => phase === "open");
   return lead && lead.id !== task.id ? lead : task;
 }
 

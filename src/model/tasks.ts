@@ -212,7 +212,7 @@ export function storedTaskNamed(root: string, name: string): StoredTask | undefi
 }
 
 /** For hooks, which never reconcile: by its path, or by its id if it has moved since a command last looked. */
-export function recordAt(path: string): TaskRecord | null {
+export function recordAt(path: string): (TaskRecord & Pick<StoredTask, "group">) | null {
   const known = selectTasks("WHERE path = ?", path)[0];
   const gitDir = known ? null : linkOf(path);
   const record = known ?? (gitDir ? storedTask(readId(gitDir)) : undefined);

@@ -12,7 +12,7 @@ const OF_AN_AGENT = [
   /^CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_(ID|ATTENDED)|(CHILD|MESSAGING|PERSONS|STARTER)_.*)$/,
   /^CODEX_((SESSION|THREAD|TOOL_CALL)_ID|CI|VERSION|SANDBOX(_NETWORK_DISABLED)?|(APPLY_PATCH|MANAGED)_.*)$/,
 ];
-const OF_A_TASK = /^WT_(NAME|REPO|PORT|JOB_.*|SHELL_CD)$/;
+const OF_A_TASK = /^WT_(NAME|REPO|PORT|JOB_.*|SET|SET_.*|SHELL_CD)$/;
 const OF_A_ROW = /^(TMUX_PANE|CMUX_(WORKSPACE|SURFACE|PANEL|TAB|TERMINAL_LIFECYCLE)_ID)$/;
 
 /** What a CLI sets so that its commands never wait for a person. A person may set the same, so `sign` must hold. */

@@ -5,6 +5,7 @@ import { gitReason, isAncestor, resolveCommit, tryGit } from "../git/git.ts";
 import { defaultBranch, localBranch, readRefs, upstreamOf } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { occupantsOf, takeLease } from "../model/leases.ts";
+import { othersInSet } from "../model/sets.ts";
 import { briefOf } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { toolPath } from "../platform/paths.ts";
@@ -33,6 +34,8 @@ export const HostTask = v.object({
   model: v.nullable(v.string()),
   scope: v.nullable(v.object({ allow: v.array(v.string()), forbid: v.array(v.string()) })),
   has_own_checks: v.boolean(),
+  /** The repos of the other members of its set. */
+  also: v.optional(v.array(v.string())),
 });
 export type HostTask = v.InferOutput<typeof HostTask>;
 
@@ -46,6 +49,7 @@ export async function describeTask(task: Task): Promise<HostTask> {
     ...{ name, repo: task.repo.root, path, branch, agent, model, scope },
     commit: standing.tip?.commit ?? null,
     base: baseBranch(task.repo, refs, task.base),
+    also: othersInSet(task).map(({ root }) => root),
     dirty: changes?.length ?? 0,
     brief: briefOf(task),
     has_own_checks: task.verify.length > 0,

@@ -7,6 +7,7 @@ import type { Row } from "../rows/rows.ts";
 import { attachAlone, sessionsOfName, tmuxRows } from "../rows/tmux/index.ts";
 import { resolveRepo } from "../tasks/repos.ts";
 import { findRow, openRowHere } from "../tasks/row.ts";
+import { leadTask } from "../tasks/set.ts";
 import { openSideRow } from "../tasks/side-rows.ts";
 import { findTask, requireFolder, requireTask } from "../tasks/task.ts";
 import type { Target } from "./target.ts";
@@ -33,7 +34,7 @@ export async function endSession(root: string, name: string): Promise<void> {
 /** A session that exists is left as it is: connecting again must not restart an agent that the person ended. */
 async function ensureSession(target: Target): Promise<Row> {
   if (target.kind !== "task") return (await openSideRow(target)).row;
-  const task = requireTask(resolveRepo(target.repo), target.name);
+  const task = leadTask(requireTask(resolveRepo(target.repo), target.name));
   requireFolder(task);
   const existing = await findRow(task);
   const { row, remarks } = existing ? { row: existing, remarks: [] } : await openRowHere(task);

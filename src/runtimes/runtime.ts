@@ -108,6 +108,8 @@ export type Interactive = {
   /** For a CLI whose first message must be typed rather than passed: what it draws when it is ready for that. */
   readyToType?: RegExp;
   resume(session: string, launch: Launch): string[];
+  /** The arguments that add this to its standing instructions. Null where they would replace the user's own. */
+  instruct?(text: string, userArguments: string[]): string[] | null;
   /** The stored session to resume: `known` if the CLI has it, else the first begun in `cwd` since that time. */
   findSession(cwd: string, since: Date, known: string | null): string | null;
   /** The arguments that hand an open session a message, with no key typed. */

@@ -8,13 +8,15 @@ import { briefOf, isPiloted, storedTask } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
 import { transaction } from "../platform/store/store.ts";
-import type { AgentName, Launch } from "../runtimes/runtime.ts";
+import type { AgentName, Launch, Sandbox } from "../runtimes/runtime.ts";
 import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { liveSet } from "../tasks/set.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import { requireFolder, type Task, updateTask } from "../tasks/task.ts";
 import { movedError } from "../tasks/whereabouts.ts";
 import type { InstalledAgent } from "./launcher.ts";
 import { findInstalled, planLaunch } from "./launcher.ts";
+import { setNotice } from "./set-notice.ts";
 import { runAttended } from "./steering/attended-run.ts";
 
 /** What the agent of a task on autopilot is told. */
@@ -41,17 +43,26 @@ export async function runAgent(
   const task = updateTask(before, edit);
   const extraWritable = await prepare(task);
   const runtime = RUNTIMES[agent].interactive;
-  await using sandbox = await runtime.openSandbox?.(task);
+  const members = liveSet(task).filter(({ missing }) => !missing);
+  const others = members.flatMap(({ path }) => (path === task.path ? [] : path));
+  await using cleanups = new AsyncDisposableStack();
+  const sandboxes: Sandbox[] = [];
+  for (const member of members)
+    if (runtime.openSandbox) sandboxes.push(cleanups.use(await runtime.openSandbox(member)));
+  const notice = others.length > 0 ? setNotice(members) : "";
+  const instructions = notice ? runtime.instruct?.(notice, args) : null;
+  const { prompt, readable } = firstMessage(task, runtime.readyToType !== undefined, instructions ? "" : notice);
   const launch: Launch = {
     cwd: task.path,
-    ...firstMessage(task, runtime.readyToType !== undefined),
+    prompt,
+    readable: [...readable, ...others],
     model: task.model,
-    args,
-    writable: [...(sandbox?.writable ?? []), ...extraWritable],
+    args: [...args, ...(instructions ?? [])],
+    writable: [...others, ...sandboxes.flatMap(({ writable }) => writable), ...extraWritable],
   };
   const earlier = task.launch && runtime.findSession(task.path, new Date(task.launch.at), task.launch.session);
   const plan = planLaunch(installed, launch, earlier);
-  Object.assign(plan.env, sandbox?.env);
+  Object.assign(plan.env, ...sandboxes.map(({ env }) => env));
   const { session } = plan;
   updateTask(task, { agent, launch: { at: (earlier && task.launch?.at) || new Date().toISOString(), session } });
   return await runAttended(task, agent, plan, !earlier && launch.prompt !== "");
@@ -85,8 +96,11 @@ function claim(task: Task, agent: AgentName): Disposable {
 }
 
 /** A brief that cannot be passed or pasted as it is goes by file. */
-function firstMessage(task: Task, pasted: boolean): Pick<Launch, "prompt" | "readable"> {
-  const brief = briefOf(task) && [briefOf(task), ...(isPiloted(task) ? [UNATTENDED] : [])].join("\n\n");
+function firstMessage(task: Task, pasted: boolean, notice: string): Pick<Launch, "prompt" | "readable"> {
+  const parts = briefOf(task)
+    ? [briefOf(task), notice, isPiloted(task) && UNATTENDED]
+    : [notice, notice && "Do nothing yet: your brief will follow."];
+  const brief = parts.filter(Boolean).join("\n\n");
   const fits = pasted
     ? brief.length <= LARGEST_PASTE && !/[^\P{Cc}\n]/u.test(brief)
     : Buffer.byteLength(brief) <= LARGEST_ARGUMENT && !brief.includes("\0");

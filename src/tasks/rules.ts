@@ -1,6 +1,7 @@
 // A task's rules: where it lands, what it may write and what must pass.
 
 import { holdersOf, isCaller } from "../model/leases.ts";
+import { setRecords } from "../model/sets.ts";
 import { changeTask, type TaskDetails } from "../model/tasks.ts";
 import { refused, usage } from "../platform/errors.ts";
 import { firstLine } from "../platform/text.ts";
@@ -35,7 +36,8 @@ export function loosening(before: Rules, after: Rules): string | null {
 export function isOwnAgent(task: Task): boolean {
   const { WT_NAME, WT_REPO } = process.env;
   return (
-    (WT_NAME === task.name && WT_REPO === task.repo.root) || holdersOf(task).some((holder) => isCaller(holder, task))
+    [task, ...setRecords(task)].some(({ name, root }) => WT_NAME === name && WT_REPO === root) ||
+    holdersOf(task).some((holder) => isCaller(holder, task))
   );
 }
 

@@ -59,11 +59,15 @@ export function leadTask(task: Task): Task {
 }
 
 /** The members have one name, so a failure says in which repository it was met. */
-export async function inMember<Result>(member: StoredTask, work: () => Promise<Result>): Promise<Result> {
+export function inMember<Result>(member: StoredTask, work: () => Promise<Result>): Promise<Result> {
+  return inRepo(isInSet(member) ? memberLabel(member) : null, work);
+}
+
+export async function inRepo<Result>(label: string | null, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof WtError) || !isInSet(member)) throw error;
-    throw new WtError(`${memberLabel(member)}: ${error.message}`, error.details, error.cause);
+    if (!(error instanceof WtError) || label === null) throw error;
+    throw new WtError(`In ${label}: ${error.message}`, error.details, error.cause);
   }
 }

@@ -1,7 +1,6 @@
 import { git, gitError, isAncestor } from "../git/git.ts";
 import type { Operation } from "../git/operation.ts";
 import { howToEnd, inProgress, openOperation } from "../git/operation.ts";
-
 import { readReflog } from "../git/reflog.ts";
 import { localBranch, type Refs, readRefs, upstreamOf } from "../git/refs.ts";
 import { takeLease } from "../model/leases.ts";
@@ -12,6 +11,7 @@ import { listSome } from "../platform/text.ts";
 import type { Tip } from "./base.ts";
 import { fetchBase } from "./fetch.ts";
 import { recoverRepo } from "./recovery.ts";
+import { inMember } from "./set.ts";
 import { followParents } from "./stack.ts";
 import { parentName } from "./stacks/shape.ts";
 import { compareCommits } from "./status/compare.ts";
@@ -46,6 +46,21 @@ export async function syncTask(
   const taken = await takeInBase(task, await readCourse(task), wanted);
   if (taken.conflicts.length > 0) throw stoppedAt(task, taken);
   return { synced: taken.synced, remarks: [...remarks, ...taken.remarks] };
+}
+
+/** For the members of a set. Each is judged before the first is changed, so a refusal syncs none. */
+export async function* syncEach(
+  tasks: Task[],
+  wanted: Synced["method"],
+  fetch: boolean,
+): AsyncGenerator<{ task: Task; synced: Synced; remarks: string[] }> {
+  for (const task of tasks.length > 1 ? tasks : []) {
+    await inMember(task, async () => {
+      using _lease = takeLease(task, "write", "wt sync");
+      await requireAtRest(task);
+    });
+  }
+  for (const task of tasks) yield { task, ...(await inMember(task, () => syncTask(task, wanted, fetch))) };
 }
 
 export function describeSync({

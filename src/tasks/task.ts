@@ -1,6 +1,7 @@
 // A task is a linked worktree, which git knows, joined to its record. Finding one starts no child.
 
 import { locate, type Repo } from "../git/repo.ts";
+import { setRecords, setVariables } from "../model/sets.ts";
 import type { StoredTask, TaskEdit } from "../model/tasks.ts";
 import { editTask, openRecords, storedTaskNamed } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
@@ -94,8 +95,11 @@ export function updateTask(task: Task, edit: Omit<TaskEdit, "path">): Task {
 }
 
 /** What a task's set-up script, agent and checks are told. */
-export function taskEnvironment(task: Task): Record<string, string | undefined> {
-  return { WT_NAME: task.name, WT_REPO: task.repo.root, WT_PORT: task.port?.toString() };
+export function taskEnvironment(
+  task: Pick<Task, "repo" | "name" | "port" | "group">,
+): Record<string, string | undefined> {
+  const set = setVariables(setRecords(task), ({ path }) => path);
+  return { WT_NAME: task.name, WT_REPO: task.repo.root, WT_PORT: task.port?.toString(), ...set };
 }
 
 /** Records whose worktree was removed behind `wt`'s back. They only hold a block of ports. */

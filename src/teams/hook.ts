@@ -1,6 +1,7 @@
 // What teams add to `wt hook`. This runs on every event: it looks up a row or two, and loads the rest only on need.
 
 import { locate } from "../git/repo.ts";
+import { openMembersAround } from "../model/sets.ts";
 import { recordAt } from "../model/tasks.ts";
 import { existsSync } from "../platform/lazy-fs.ts";
 import type { HookAnswer } from "../runtimes/dialect.ts";
@@ -26,7 +27,17 @@ async function denial({ call, session: { worktree } }: HookEvent): Promise<strin
   }
   if (!worktree || (call.kind === "shell" && !MAY_WRITE.test(call.command))) return undefined;
   const record = recordAt(worktree);
-  return record?.scope ? (await import("./enforce/enforce.ts")).outOfScope(record, call) : undefined;
+  if (!record) return undefined;
+  const others = (record.group ? openMembersAround(record.id) : []).flatMap(
+    ({ id, path }) => (id !== record.id && path && recordAt(path)) || [],
+  );
+  const members = [record, ...others];
+  for (const member of members.filter(({ scope }) => scope)) {
+    const elsewhere = members.flatMap(({ path }) => (path === member.path ? [] : path));
+    const reason = await (await import("./enforce/enforce.ts")).outOfScope(member, call, elsewhere);
+    if (reason) return reason;
+  }
+  return undefined;
 }
 
 async function mailNews({ name, session, subagent }: HookEvent, repoRoot: string): Promise<HookAnswer | undefined> {

@@ -7,18 +7,21 @@ import type { Repo } from "../git/repo.ts";
 import type { Work } from "../landing/gate/facts.ts";
 import type { Gate } from "../landing/gate/gate.ts";
 import { adviceOn, causesIn, passesExcept } from "../landing/gate/gate.ts";
+import { forgetChecks } from "../landing/gate/seen-checks.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
-import type { Route } from "../landing/route.ts";
+import type { Part, Route } from "../landing/route.ts";
 import { openRoute, usualRoute } from "../landing/routes.ts";
 import type { LandingSettings } from "../landing/settings.ts";
 import { isAutomatic, landingSettings } from "../landing/settings.ts";
-import { changeTask, isPiloted, storedTask } from "../model/tasks.ts";
+import { leadOf, memberLabel } from "../model/sets.ts";
+import { type Autopilot, changeTask, isPiloted, storedTask } from "../model/tasks.ts";
 import { lastTurn } from "../model/turns.ts";
-import { asWtError } from "../platform/errors.ts";
+import { asWtError, type WtError } from "../platform/errors.ts";
 import { listSome } from "../platform/text.ts";
+import { liveSet } from "../tasks/set.ts";
 import { hasBegun } from "../tasks/status/history.ts";
 import { isMerged } from "../tasks/status/standing.ts";
-import { readState } from "../tasks/status/status.ts";
+import { readState, type TaskState } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { taskWithId } from "../tasks/task.ts";
 import { pathsOf } from "../tasks/uncommitted.ts";
@@ -35,6 +38,7 @@ import { askForFix, concludeBaseMerge } from "./fix.ts";
 import { concludeLanded, tasksUnderWay } from "./goals/conclude.ts";
 import { advanceGoals } from "./goals/run.ts";
 import { askForReviews } from "./reviews.ts";
+import { culpritsIn, linkPullsOf, partsOf } from "./set.ts";
 import { gateOf } from "./task-gate.ts";
 import { lastImplementNumber, workOn } from "./work.ts";
 
@@ -68,23 +72,36 @@ export async function advanceTasks(context: StepContext, only?: string): Promise
 async function advanceTask(id: string, pass: Pass): Promise<void> {
   const { repo, signal, log } = pass;
   const task = taskWithId(repo, id);
-  if (!task || !hasFinished(task) || isOutdone(task)) return;
-  const turn = lastTurn(task)?.n;
-  const progress = await step(task, pass).catch((error: unknown): Progress => {
+  if (!task || isOutdone(task)) return;
+  // A set is taken on as a whole, when its first member comes up.
+  const members = isPiloted(task) ? liveSet(task) : [task];
+  if ((members.find(isPiloted) ?? task).id !== id || !members.every(hasFinished)) return;
+  const turn = lastTurn(leadOf(task))?.n;
+  const progress = await step(task, pass).catch((error: unknown): Finding => {
     signal.throwIfAborted();
-    const { message, details } = asWtError(error);
-    const isLasting = details.exit === "refused" && details.code !== "in-use";
-    return { kind: isLasting ? "blocked" : "trouble", reason: `${message} ${details.next}` };
+    return failureOf(asWtError(error));
   });
   if (!progress) return;
-  const verdict = { ...progress, head: (await tipOf(task)) ?? "", job: lastImplementNumber(task), turn };
-  if (Bun.deepEquals(verdict, task.verdict)) return;
-  changeTask(id, "judged", verdict.reason, { verdict });
-  log(`${task.name}: ${verdict.kind === "blocked" ? "blocked: " : ""}${verdict.reason}`);
+  const { kind, reason, about } = progress;
+  for (const member of members) {
+    const told = about && about.id !== member.id ? `${memberLabel(about)}: ${reason}` : reason;
+    const verdict = { kind, reason: told, head: (await tipOf(member)) ?? "", job: lastImplementNumber(member), turn };
+    if (Bun.deepEquals(verdict, member.verdict)) continue;
+    changeTask(member.id, "judged", told, { verdict });
+    if (member.id === id) log(`${task.name}: ${kind === "blocked" ? "blocked: " : ""}${told}`);
+  }
+}
+
+/** `about` is the member of a set that it concerns. */
+type Finding = Progress & { about?: Task };
+
+function failureOf({ message, details }: WtError): Progress {
+  const isLasting = details.exit === "refused" && details.code !== "in-use";
+  return { kind: isLasting ? "blocked" : "trouble", reason: `${message} ${details.next}` };
 }
 
 /** Null when there is nothing new to say. */
-async function step(task: Task, pass: Pass): Promise<Progress | null> {
+async function step(task: Task, pass: Pass): Promise<Finding | null> {
   const { route, signal } = pass;
   const mode = autopilotOf(task, { settings: pass.settings, route: route.name });
   const settings = settingsFor(task, pass.settings);
@@ -94,15 +111,78 @@ async function step(task: Task, pass: Pass): Promise<Progress | null> {
     const isSeen = task.verdict?.job === lastImplementNumber(task) && task.verdict.kind !== "trouble";
     return !job || isSeen || !(await route.publish(task)) ? null : { kind: "note", reason: `${job.id} is done` };
   }
-  const fix = async (faults: Fault[]): Promise<Progress | null> =>
-    isRecalled(task)
-      ? null
-      : askForFix(task, faults, { route: route.name, limit: settings.max_fix_rounds, head: await tipOf(task) });
+  const isRival = awaitsChoice(task);
+  const request = { settings, work: workAround, unattended: true, dryRun: mode === "fix" || isRival, signal };
+  const parts = await partsOf(task, route, request);
+  if (parts.some((part) => part.task.autopilot !== task.autopilot)) {
+    const reason = `its set is not all on one autopilot. Run: wt set ${task.name} --autopilot ${mode}`;
+    return { kind: "blocked", reason };
+  }
+  if (parts.length > 1) await forgetOutdatedChecks(parts.map((part) => part.task));
+  const readied: Readied[] = [];
+  for (const part of parts) {
+    const found = await getReady(part, mode);
+    if (!found || "kind" in found) return found && { ...found, about: part.task };
+    readied.push(found);
+  }
+  for (const remark of request.dryRun ? [] : await linkPullsOf(parts)) pass.log(`${task.name}: ${remark}`);
+  const waitingFor = [...new Set(readied.flatMap((one) => one.waitingFor))];
+  if (waitingFor.length > 0) return { kind: "note", reason: `waiting for ${listSome(waitingFor)}` };
+  if (request.dryRun && (await Promise.all(readied.map(hasRehearsed))).every(Boolean))
+    return { kind: "note", reason: COULD_LAND };
+
+  const whole = await landAndClose(task, route, request, isPiloted(task));
+  for (const remark of [whole, ...(whole.set ?? []).map(({ landing }) => landing)].flatMap(({ remarks }) => remarks))
+    pass.log(`${task.name}: ${remark}`);
+  if (whole.outcome === "landed") return null;
+  // Taking in the base, and whatever else GitHub waits for, is left until it has been chosen.
+  const isFit = isRival && whole.outcome === "pending" && whole.gate && passesExcept(whole.gate, "fresh", "route");
+  if (whole.outcome === "ready" || isFit) return { kind: "note", reason: COULD_LAND };
+  const failure = whole.set?.find(({ error }) => error);
+  if (failure?.error) return { ...failureOf(failure.error), about: failure.task };
+  const [culprit] = culpritsIn(whole, { task, route, request });
+  if (!culprit?.landing.gate) return { kind: "blocked", reason: `it has no change to land on ${whole.base}` };
+  const about = culprit.task;
+  // Files that appeared while the checks ran are not the agent's.
+  const wasDirty = readied.some(({ state }) => state.task.id === about.id && !!state.changes?.length);
+  const faults = faultsIn(culprit.landing, !authorJob(about) && wasDirty);
+  const progress = faults.length > 0 ? await fix(culprit, faults) : waiting(culprit.landing.gate, about);
+  return progress && { ...progress, about };
+}
+
+async function fix({ task, route, request }: Part, faults: Fault[]): Promise<Progress | null> {
+  if (isRecalled(task)) return null;
+  return askForFix(task, faults, {
+    route: route.name,
+    limit: request.settings.max_fix_rounds,
+    head: await tipOf(task),
+  });
+}
+
+/** A check that failed in one member may pass now that another has changed. */
+async function forgetOutdatedChecks(members: Task[]): Promise<void> {
+  const tips = await Promise.all(members.map(tipOf));
+  if (members.some(({ verdict }, index) => verdict?.head !== tips[index])) members.forEach(forgetChecks);
+}
+
+/** A rehearsal that has passed would only pass again. */
+async function hasRehearsed({ state, head }: Readied): Promise<boolean> {
+  const { verdict } = state.task;
+  const isSame = verdict?.reason === COULD_LAND && verdict.head === (head ?? state.standing.tip?.commit);
+  return isSame && (await gateOf(state))?.verdict !== "blocked";
+}
+
+type Readied = { state: TaskState; head: string | null | undefined; waitingFor: string[] };
+
+/** All that comes before the gate: publishes the task, and asks for its reviews. */
+async function getReady(part: Part, mode: Autopilot): Promise<Readied | Progress | null> {
+  const { task, route, request } = part;
+  const job = authorJob(task);
   if (!job) await concludeBaseMerge(task);
-  if (hasOpenBaseMerge(task)) return fix([conflictFault("finish taking in the base")]);
+  if (hasOpenBaseMerge(task)) return fix(part, [conflictFault("finish taking in the base")]);
 
   const state = await readState(task);
-  const turn = job ? null : lastTurn(task);
+  const turn = job ? null : lastTurn(leadOf(task));
   if (turn && state.changes?.length && isPersonsWork(task, state.changes)) {
     return {
       kind: "blocked",
@@ -121,32 +201,8 @@ async function step(task: Task, pass: Pass): Promise<Progress | null> {
     if (objectors.length > 0)
       return { kind: "blocked", reason: `changes requested on GitHub by ${listSome(objectors)}` };
   }
-  const waitingFor = head && base && !isMerged(state.standing) ? askForReviews(task, base, head, settings) : [];
-  if (waitingFor.length > 0) return { kind: "note", reason: `waiting for ${listSome(waitingFor)}` };
-  const isRival = awaitsChoice(task);
-  const dryRun = mode === "fix" || isRival;
-  // A rehearsal that has passed would only pass again.
-  if (
-    dryRun &&
-    task.verdict?.reason === COULD_LAND &&
-    task.verdict.head === head &&
-    (await gateOf(state))?.verdict !== "blocked"
-  ) {
-    return { kind: "note", reason: COULD_LAND };
-  }
-
-  const request = { settings, work: workAround, unattended: true, dryRun, signal };
-  const landing = await landAndClose(task, route, request, isPiloted(task));
-  for (const remark of landing.remarks) pass.log(`${task.name}: ${remark}`);
-  if (landing.outcome === "landed") return null;
-  // Taking in the base, and whatever else GitHub waits for, is left until it has been chosen.
-  const isFit =
-    isRival && landing.outcome === "pending" && landing.gate && passesExcept(landing.gate, "fresh", "route");
-  if (landing.outcome === "ready" || isFit) return { kind: "note", reason: COULD_LAND };
-  if (!landing.gate) return { kind: "blocked", reason: `it has no change to land on ${landing.base}` };
-  // Files that appeared while the checks ran are not the agent's.
-  const faults = faultsIn(landing, !job && !!state.changes?.length);
-  return faults.length > 0 ? fix(faults) : waiting(landing.gate, task);
+  const isUnread = head && base && !isMerged(state.standing);
+  return { state, head, waitingFor: isUnread ? askForReviews(task, base, head, request.settings) : [] };
 }
 
 /** The checks take long, and the person may take the autopilot off meanwhile. */

@@ -12,11 +12,14 @@ import { holdersOf, isAgentExpected, occupantsOf, runnerOf } from "../model/leas
 import { messageWithKey, pendingMessages } from "../model/messages.ts";
 import type { Session } from "../model/sessions.ts";
 import { sessionsOf } from "../model/sessions.ts";
+import { leadOf } from "../model/sets.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { briefOf } from "../model/tasks.ts";
 import { lastTurn } from "../model/turns.ts";
 import { modifiedAt } from "../platform/lazy-fs.ts";
+import { whereItFails } from "../sessions/set-notice.ts";
 import { sendMessage } from "../sessions/steering/send.ts";
+import { leadTask } from "../tasks/set.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import type { Task } from "../tasks/task.ts";
 import { implementRequests, pullNumberOf, workOn } from "./work.ts";
@@ -24,12 +27,14 @@ import { implementRequests, pullNumberOf, workOn } from "./work.ts";
 /** Its owner's last request, unless its own agent has taken a turn since. */
 export function authorJob(task: StoredTask): Job | null {
   const request = implementRequests(task).at(-1);
-  const turnAt = lastEventOf(task.id, "agent_working") ?? "";
-  return request && task.owner !== null && (task.launch === null || request.created_at > turnAt) ? request : null;
+  const lead = leadOf(task);
+  const turnAt = lastEventOf(lead.id, "agent_working") ?? "";
+  return request && task.owner !== null && (lead.launch === null || request.created_at > turnAt) ? request : null;
 }
 
 /** A message is on its way to its agent, or the agent has been started with a brief and has yet to report a turn. */
-export function isTurnDue(task: StoredTask): boolean {
+export function isTurnDue(member: StoredTask): boolean {
+  const task = leadOf(member);
   if (pendingMessages(task).length > 0) return true;
   return lastTurn(task) === null && briefOf(task) !== "" && (isAgentExpected(task) || runnerOf(task) !== undefined);
 }
@@ -44,10 +49,11 @@ export function hasFinished(task: Task): boolean {
     const { job, pending } = lastWord(request);
     return !pending && (job.state === "succeeded" || isAccepted(job.finished_at));
   }
-  const turn = lastTurn(task);
+  const lead = leadOf(task);
+  const turn = lastTurn(lead);
   if (turn) return turn.outcome === "finished" || (turn.outcome !== "question" && isAccepted(turn.ended_at));
   // An agent that reports no turns has finished when it quits of its own accord.
-  const hasQuit = lastEventOf(task.id, "agent_quit") !== null && sessionsOf(task).length === 0 && !isStopped(task);
+  const hasQuit = lastEventOf(lead.id, "agent_quit") !== null && sessionsOf(lead).length === 0 && !isStopped(task);
   return task.autopilotAt !== null || task.agent === "none" || (hasQuit && occupantsOf(task).length === 0);
 }
 
@@ -57,14 +63,15 @@ export function backgroundOf(task: StoredTask): Session | undefined {
 }
 
 /** The person has stopped its agent, and has neither started it nor set the autopilot since. */
-export function isStopped(task: StoredTask): boolean {
+export function isStopped(member: StoredTask): boolean {
+  const task = leadOf(member);
   const at = lastEventOf(task.id, "agent_stopped") ?? "";
   return at > (lastEventOf(task.id, "agent_launched") ?? "") && at > (task.autopilotAt ?? "");
 }
 
 /** Whether these uncommitted files are newer than its agent's last turn, and so someone else's. */
 export function isPersonsWork(task: Task, changes: Change[]): boolean {
-  const turn = lastTurn(task);
+  const turn = lastTurn(leadOf(task));
   // A deletion has no time, but one that the agent made would have been met when the loop first saw this turn.
   if (task.verdict?.turn === turn?.n && task.verdict?.kind !== "trouble") return true;
   const endedAt = Date.parse(turn?.ended_at ?? "");
@@ -72,7 +79,7 @@ export function isPersonsWork(task: Task, changes: Change[]): boolean {
 }
 
 export function canBeTold(task: Task): boolean {
-  return authorJob(task) !== null || (task.agent ?? taskSettings(task.repo).agent) !== "none";
+  return authorJob(task) !== null || (leadOf(task).agent ?? taskSettings(task.repo).agent) !== "none";
 }
 
 export function wasTold(key: string): boolean {
@@ -82,7 +89,7 @@ export function wasTold(key: string): boolean {
 /** Once for each key. Returns the job that it queued, if its author works by jobs. */
 export async function tellAuthor(task: Task, text: { job: string; agent: string }, key: string): Promise<Job | null> {
   const request = authorJob(task);
-  if (!request) return sendMessage(task, text.agent, { key }).then(() => null);
+  if (!request) return sendMessage(leadTask(task), whereItFails(task, text.agent), { key }).then(() => null);
   const place = { repo: task.repo.root, task_id: task.id, pull_request: pullNumberOf(task) };
   const job = enqueue({ ...place, agent: task.owner ?? request.agent, action: "implement", prompt: text.job, key });
   if (job.error) throw errorOf({ ...job.error, message: `${job.id} ${job.state}: ${job.error.message}` }, "refused");

@@ -4,6 +4,7 @@ import type { Repo } from "../git/repo.ts";
 import { usualRoute } from "../landing/routes.ts";
 import type { LandingSettings, RouteName } from "../landing/settings.ts";
 import { isAutomatic, landingSettings } from "../landing/settings.ts";
+import { isInSet } from "../model/sets.ts";
 import type { Autopilot, StoredTask, TaskDetails } from "../model/tasks.ts";
 import { isPiloted } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
@@ -17,7 +18,7 @@ export function autopilotOf(
   task: StoredTask,
   { settings, route }: { settings: LandingSettings; route: RouteName },
 ): Autopilot {
-  return task.autopilot ?? (task.owner !== null && isAutomatic(settings, route) ? "land" : "off");
+  return task.autopilot ?? (task.owner !== null && !isInSet(task) && isAutomatic(settings, route) ? "land" : "off");
 }
 
 /** Whoever turns the autopilot on has said that it may land, so it needs a review only if they or the settings ask. */

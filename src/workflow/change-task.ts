@@ -19,6 +19,7 @@ import { planRename, renameTask } from "../tasks/rename.ts";
 import { findRow, openRowHere } from "../tasks/row.ts";
 import { checkedCommands, isOwnAgent, requireNoLoosening, requirePerson } from "../tasks/rules.ts";
 import { checkedScope } from "../tasks/scope.ts";
+import { inMember, liveSet } from "../tasks/set.ts";
 import { stoppedAt } from "../tasks/sync.ts";
 import type { Task } from "../tasks/task.ts";
 import { refreshTask, updateTask } from "../tasks/task.ts";
@@ -56,6 +57,11 @@ export async function applyChange(
     ...(await autopilotAfter({ ...task, ...rules, path: task.path }, change, askTrust)),
     brief: change.brief,
   };
+  // A set lands as a whole, so it has one autopilot.
+  const { autopilot, reviewers } = change;
+  const others = new Map<Task, TaskEdit>();
+  for (const other of (autopilot ?? reviewers) ? liveSet(task).filter(({ id }) => id !== task.id) : [])
+    others.set(other, await inMember(other, () => autopilotAfter(other, { autopilot, reviewers }, askTrust)));
   const save = (current: Task): Task => {
     const changed = Object.keys(change).filter(
       (key) => key !== "name" && change[key as keyof TaskChange] !== undefined,
@@ -63,6 +69,7 @@ export async function applyChange(
     if (changed.length === 0) return current;
     return transaction(() => {
       changeTask(task.id, change.autopilot ? "autopilot" : "changed", change.autopilot ?? changed.join(", "));
+      for (const [other, itsEdit] of others) updateTask(other, itsEdit);
       return updateTask(current, edit);
     });
   };

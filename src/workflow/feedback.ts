@@ -4,6 +4,7 @@ import { readFailedLogs } from "../github/checks.ts";
 import { requireGitHubRemote } from "../github/remote.ts";
 import { readReviews } from "../github/reviews.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
+import { leadOf } from "../model/sets.ts";
 import { briefOf } from "../model/tasks.ts";
 import { lastTurn } from "../model/turns.ts";
 import type { Task } from "../tasks/task.ts";
@@ -24,7 +25,7 @@ export function expectFeedback({ id }: Task): void {
 export async function passOnFeedback(task: Task, head: string): Promise<{ passed: string[]; objectors: string[] }> {
   const number = pullOf(task)?.number;
   if (number === undefined) return { passed: [], objectors: [] };
-  const at = `${number} ${head} ${lastTurn(task)?.n}`;
+  const at = `${number} ${head} ${lastTurn(leadOf(task))?.n}`;
   const earlier = known.get(task.id);
   if (earlier?.at === at) return { passed: [], objectors: earlier.objectors };
   const reviews = await readReviews(await requireGitHubRemote(task.repo), number);

@@ -9,6 +9,7 @@ import { attemptsNamed, isOpen } from "../model/attempts.ts";
 import { liveDaemon } from "../model/daemon.ts";
 import { eventsAfter, followEvents, latestCursor } from "../model/events.ts";
 import { untakenMessages } from "../model/messages.ts";
+import { memberLabel, openMembersAround, setRecords } from "../model/sets.ts";
 import type { TaskStatus } from "../model/status.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { isPiloted, storedTask, storedTaskNamed } from "../model/tasks.ts";
@@ -16,6 +17,8 @@ import { failed } from "../platform/errors.ts";
 import { mapParallel } from "../platform/parallel.ts";
 import { isBeingMade } from "../tasks/journal.ts";
 import { normalizeName } from "../tasks/name.ts";
+import { repoOfMember } from "../tasks/set.ts";
+import { isMerged } from "../tasks/status/standing.ts";
 import { readStateWith } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { findTask, requireTask, taskWithId } from "../tasks/task.ts";
@@ -54,11 +57,14 @@ export async function waitForTasks(
   );
   const seen = new Map<string, Waited>();
   const look = async (id: string): Promise<void> => {
-    let waited = await lookAt(repo, id, until);
+    let waited = await lookAtWhole(repo, id, until);
     // A message is held for a moment longer than the dialog or draft that held it.
-    if (waited.outcome === "needs-person" && untakenMessages({ id }).some(({ needs_person }) => needs_person)) {
+    if (
+      waited.outcome === "needs-person" &&
+      untakenMessages(openMembersAround(id)[0] ?? { id }).some(({ needs_person }) => needs_person)
+    ) {
       await Bun.sleep(HELD_GRACE_MS);
-      waited = await lookAt(repo, id, until);
+      waited = await lookAtWhole(repo, id, until);
     }
     if (waited.status !== seen.get(id)?.status || waited.reason !== seen.get(id)?.reason) onChange?.(waited);
     seen.set(id, waited);
@@ -111,6 +117,33 @@ export function tasksToWaitFor(repo: Repo, name: string): StoredTask[] {
   const namesake = storedTaskNamed(repo.root, normalizeName(name));
   const isLater = namesake && !attempts.some(isOpen) && (namesake.createdAt ?? "9") > (attempts[0]?.createdAt ?? "");
   return attempts.length > 0 && !isLater ? attempts : [taskToWaitFor(repo, name)];
+}
+
+/** A set has reached a goal when all of its members have. One that has nothing to land need not land. */
+async function lookAtWhole(repo: Repo, id: string, until: WaitGoal): Promise<Waited> {
+  const own = await lookAt(repo, id, until);
+  const records = setRecords(storedTask(id) ?? { group: null });
+  if (records.length === 0) return own;
+  const looks: Waited[] = [];
+  for (const member of records) {
+    const place = repoOfMember(member);
+    if (!place) continue;
+    const look = member.id === id ? own : await lookAt(place, member.id, until);
+    if (until === "landed" && !lastLanding(member) && (await isLeftOut(place, member, look))) continue;
+    looks.push(
+      member.id === id ? look : { ...look, id, name: own.name, reason: `${memberLabel(member)}: ${look.reason}` },
+    );
+  }
+  const outcome = outcomeOf(looks);
+  return own.outcome === outcome ? own : (looks.find((look) => look.outcome === outcome) ?? own);
+}
+
+async function isLeftOut(repo: Repo, { id }: StoredTask, { status }: Waited): Promise<boolean> {
+  const task = taskWithId(repo, id);
+  if (!task) return status !== "working";
+  if (status !== "idle" || isPiloted(task)) return false;
+  const { standing, changes } = await readStateWith(task, readRefs(repo));
+  return isMerged(standing) && !changes?.length;
 }
 
 async function lookAt(repo: Repo, id: string, until: WaitGoal): Promise<Waited> {

@@ -8,6 +8,7 @@ import type { Review, Work } from "../landing/gate/facts.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
 import { holdersOf, isCaller, refuserOf } from "../model/leases.ts";
 import { pendingMessages } from "../model/messages.ts";
+import { leadOf } from "../model/sets.ts";
 import { isOwnAgent } from "../tasks/rules.ts";
 import type { Task } from "../tasks/task.ts";
 
@@ -23,7 +24,7 @@ export function workOn(task: Task): Work {
     atWork: [
       ...active.map(({ id }) => id),
       ...(pausedJobIn(task) ? ["a paused delegation"] : []),
-      ...(agents.length === 0 && pendingMessages(task).length > 0 && !isOwnAgent(task)
+      ...(agents.length === 0 && pendingMessages(leadOf(task)).length > 0 && !isOwnAgent(task)
         ? ["a message to its agent"]
         : []),
       ...agents.map(({ session }) => `${session?.runtime}'s turn`),

@@ -4,7 +4,7 @@ import { answerRequest } from "../../sessions/steering/answer.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer } from "../kit/output.ts";
-import { targetTask } from "../kit/target.ts";
+import { targetLead } from "../kit/target.ts";
 
 export default command({
   description: "Allow or refuse the permission that a task's agent is asking for",
@@ -22,7 +22,7 @@ export default command({
     const [name, decision] = args.decision === undefined ? [undefined, args.name] : [args.name, args.decision];
     if (decision !== "yes" && decision !== "no")
       throw usage("missing-argument", "wt answer needs yes or no.", "See: wt answer -h");
-    const task = await targetTask({ name, repo: args.repo });
+    const task = await targetLead({ name, repo: args.repo });
     const permission = await answerRequest(task, decision, args.request);
     answer(args.json, { name: task.name, decision, permission }, () =>
       printable(`${decision === "yes" ? "Allowed" : "Refused"} in ${task.name}: ${permission.text}`),

@@ -14,7 +14,7 @@ import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag, taskArgument } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
-import { askTrust, remark, targetTask } from "../kit/target.ts";
+import { askTrust, remark, targetLead } from "../kit/target.ts";
 
 export const attachArguments = { name: taskArgument, ...agentFlags, repo: repoFlag, json: jsonFlag } as const;
 
@@ -24,7 +24,7 @@ export default command({
   examples: ["wt attach fix-login", 'wt attach fix-login -a codex -p "Review what is here"'],
   args: attachArguments,
   async run(args) {
-    const task = await readyToAttach(await targetTask(args), args);
+    const task = await readyToAttach(await targetLead(args), args);
     const elsewhere = await rowOfRunningAgent(task);
     const { row, remarks } = elsewhere ? { row: elsewhere, remarks: [] } : await openRow(task);
     remark(remarks);

@@ -1,14 +1,18 @@
 import { openScratch, type Scratch, snapshotTree } from "../../git/snapshot.ts";
+import { memberLabel } from "../../model/sets.ts";
 import { failed, messageOf } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
+import { printable } from "../../platform/text.ts";
 import { preferredRows } from "../../rows/choose.ts";
 import { rowKey } from "../../tasks/row.ts";
+import { coveredBy, inMember } from "../../tasks/set.ts";
 import { forkPoint, plainDiff, readDiff } from "../../tasks/status/history.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
-import { answer, log } from "../kit/output.ts";
+import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { answer, log, paint, print, printJson } from "../kit/output.ts";
+import { type Answered, withSet } from "../kit/set.ts";
 import { remark, targetTask } from "../kit/target.ts";
 
 export default command({
@@ -19,26 +23,42 @@ export default command({
     turn: { type: "integer", min: 1, valueHint: "n", description: "Only what this turn changed; see wt read --all" },
     stat: { type: "boolean", description: "Only the files and their sizes" },
     "no-viewer": { type: "boolean", description: "In cmux, show it on the terminal rather than in a panel" },
+    only: onlyFlag,
     repo: repoFlag,
     json: jsonFlag,
   },
   async run(args) {
-    const task = await targetTask(args);
-    const flags = args.stat ? ["--stat"] : [];
-    if (args.turn !== undefined) return showTurn(task, args.turn, flags, args.json);
-    const state = await readState(task);
-    if (args.json || !isTerminal(1) || task.missing) {
-      return void answer(args.json, { name: task.name, diff: await readDiff(state, flags) }, ({ diff }) => diff);
+    const named = await targetTask(args);
+    const stat = args.stat ? ["--stat"] : [];
+    if (args.turn !== undefined) return showTurn(named, args.turn, stat, args.json);
+    const members = await coveredBy(named, args.only);
+    const all: Answered<{ name: string; diff: string }>[] = [];
+    for (const task of members) {
+      const label = members.length > 1 && !args.json ? memberLabel(task) : null;
+      if (label && args.stat) print(paint("bold", printable(label)));
+      const flags = label ? [...stat, `--src-prefix=a/${label}/`, `--dst-prefix=b/${label}/`] : stat;
+      await inMember(task, async () => {
+        const state = await readState(task);
+        if (!args.json && isTerminal(1) && !task.missing)
+          return showOnTerminal(state, flags, flags.length === 0 && !args["no-viewer"]);
+        const diff = await readDiff(state, flags);
+        all.push({ task, value: { name: task.name, diff } });
+        if (!args.json && diff) print(diff);
+      });
     }
-
-    const from = await forkPoint(state);
-    if (!from)
-      throw failed("no-base", `"${task.name}" cannot be compared: ${state.standing.why}.`, "Look at it with git.");
-    if (!args.stat && !args["no-viewer"] && (await showInViewer(state))) return;
-    using scratch = openScratch(task.repo);
-    await page(task, [...flags, from, await snapshotTree(task, scratch), "--"], scratch);
+    if (args.json) printJson(withSet(named, all));
   },
 });
+
+async function showOnTerminal(state: TaskState, flags: string[], mayUseViewer: boolean): Promise<void> {
+  const { task } = state;
+  const from = await forkPoint(state);
+  if (!from)
+    throw failed("no-base", `"${task.name}" cannot be compared: ${state.standing.why}.`, "Look at it with git.");
+  if (mayUseViewer && (await showInViewer(state))) return;
+  using scratch = openScratch(task.repo);
+  await page(task, [...flags, from, await snapshotTree(task, scratch), "--"], scratch);
+}
 
 async function showTurn(task: Task, turn: number, flags: string[], json: boolean): Promise<void> {
   const { changeOfTurn } = await import("../../tasks/checkpoints/history.ts");

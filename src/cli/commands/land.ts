@@ -1,9 +1,11 @@
 import { landByHand } from "../../daemon/by-hand.ts";
 import { reuseGitConfig } from "../../git/git.ts";
 import { causesIn } from "../../landing/gate/gate.ts";
-import { type LandingReport, landableNames, stackNames } from "../../landing/queue.ts";
+import { landableNames, stackNames } from "../../landing/queue.ts";
+import type { LandingReport } from "../../landing/report.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
 import { landingSettings, METHODS, ROUTE_NAMES } from "../../landing/settings.ts";
+import { isInSet } from "../../model/sets.ts";
 import { EXIT, failed, usage } from "../../platform/errors.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
@@ -12,7 +14,7 @@ import { checkedCommands, requireNoLoosening, requirePerson } from "../../tasks/
 import { listTasks, taskAround } from "../../tasks/task.ts";
 import { requireOneChoice } from "../../workflow/unasked.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, onlyFlag, repoFlag } from "../kit/flags.ts";
 import { renderChecklist, renderFailures } from "../kit/gate.ts";
 import { log, paint, print, printJson } from "../kit/output.ts";
 import { askTrust, remark, targetRepo } from "../kit/target.ts";
@@ -20,7 +22,7 @@ import { askTrust, remark, targetRepo } from "../kit/target.ts";
 export default command({
   description: "Merge tasks into their base through the gate, one after another",
   details:
-    "With git alone, each task is merged away from your checkouts and checked there, and only then does the base move; nothing is pushed. In a repo on GitHub, it is pushed and merged by pull request. A task that cannot land is reported, with exit 3, and the rest go on.",
+    "With git alone, each task is merged away from your checkouts and checked there, and only then does the base move; nothing is pushed. In a repo on GitHub, it is pushed and merged by pull request. A task that cannot land is reported, with exit 3, and the rest go on. Every member of a set passes its gate before any lands.",
   examples: [
     "wt land fix-login",
     "wt land --all --dry-run",
@@ -56,6 +58,7 @@ export default command({
     },
     "dismiss-review": { type: "boolean", description: "Land it although a review asked for changes, or failed" },
     keep: { type: "boolean", description: "Do not remove a task, or its rivals, once it has landed" },
+    only: onlyFlag,
     repo: repoFlag,
     json: jsonFlag,
   },
@@ -80,6 +83,7 @@ export default command({
     for (const task of listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name))) {
       if (args.verify.length > 0) requireNoLoosening(task, { ...task, verify: args.verify });
       if (args["dismiss-review"]) requirePerson(task, "dismiss its own review");
+      if (args.only && isInSet(task)) requirePerson(task, "land a part of its set alone");
       if (args.fix) requirePerson(task, "wait for its own fix");
     }
     const queue = landByHand(repo, names, await openRoute(repo, routeName, { verify: args.verify, askTrust }), {
@@ -87,6 +91,8 @@ export default command({
       dryRun: args["dry-run"],
       keep: args.keep,
       unnamed: args.all,
+      only: args.only,
+      flags: { route: args.route, method: args.method, verify: args.verify, askTrust },
       fix: args.fix,
       close: args.close || undefined,
       dismissReview: args["dismiss-review"],
@@ -99,8 +105,7 @@ export default command({
     const reports: LandingReport[] = [];
     for await (const report of queue) {
       reports.push(report);
-      if (!args.json) print(render(report));
-      if (!args.json && report.pull_request) print(`  Its pull request is ${printable(report.pull_request.url)}`);
+      if (!args.json) print(renderWhole(report));
       remark(report.remarks);
     }
     if (args.json) printJson(reports);
@@ -114,13 +119,30 @@ function exitCode(reports: LandingReport[]): number {
   return reports.some(({ outcome }) => outcome === "blocked" || outcome === "pending") ? EXIT.refused : 0;
 }
 
-function render(report: LandingReport): string {
+function renderWhole(whole: LandingReport): string {
+  const lines = (report: LandingReport, label?: string): string[] => [
+    render(report, label),
+    ...(report.pull_request ? [`  Its pull request is ${printable(report.pull_request.url)}`] : []),
+  ];
+  if (!whole.set) return lines(whole).join("\n");
+  const having = (...outcomes: string[]): string[] =>
+    (whole.set ?? []).flatMap(({ outcome, label }) => (outcomes.includes(outcome) ? label : []));
+  const [landed, left] = [having("landed"), having("blocked", "pending", "failed")];
+  const summary =
+    landed.length > 0
+      ? `${whole.name} has landed in ${landed.join(", ")}, but not in ${left.join(", ")}. The same command finishes it.`
+      : `No part of ${whole.name} has landed.`;
+  const members = whole.set.flatMap((member) => lines(member, member.label));
+  return [...members, ...(left.length > 0 ? [printable(summary)] : [])].join("\n");
+}
+
+function render(report: LandingReport, label?: string): string {
   const { outcome, commit, removed, checks, reasons } = report;
-  const [name, base] = [printable(report.name), printable(report.base ?? "")];
+  const [name, base] = [printable(label ? `${report.name} in ${label}` : report.name), printable(report.base ?? "")];
   const checked = checks.length > 0 ? "" : ", with no check";
   switch (outcome) {
     case "landed": {
-      const undo = removed ? ` Its worktree is removed (undo: wt restore ${name}).` : "";
+      const undo = removed ? ` Its worktree is removed (undo: wt restore ${printable(report.name)}).` : "";
       return `${paint("green", "Landed")} ${name} on ${base} as ${commit?.slice(0, 7)}${report.gate ? checked : ""}.${undo}`;
     }
     case "ready":

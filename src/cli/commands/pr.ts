@@ -1,11 +1,16 @@
+import type { Repo } from "../../git/repo.ts";
+import { linkPulls, proposable } from "../../landing/pull-request/links.ts";
 import { type Opened, openPull } from "../../landing/pull-request/open.ts";
 import { openStack, type Proposed } from "../../landing/pull-request/open-stack.ts";
 import { EXIT } from "../../platform/errors.ts";
 import { printable } from "../../platform/text.ts";
+import { coveredBy, inMember } from "../../tasks/set.ts";
+import { listTasks } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
-import { answer, log, print, printJson } from "../kit/output.ts";
-import { remark, targetName, targetTask } from "../kit/target.ts";
+import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { log, print, printJson } from "../kit/output.ts";
+import { type Answered, labelled, withSet } from "../kit/set.ts";
+import { remark, targetNames, targetTask } from "../kit/target.ts";
 
 export default command({
   description: "Push a task's branch and open its pull request",
@@ -19,20 +24,34 @@ export default command({
       type: "boolean",
       description: "Also for the tasks under it and on top of it, each on its parent's branch",
     },
+    only: onlyFlag,
     repo: repoFlag,
     json: jsonFlag,
   },
   async run(args) {
-    if (args.stack) {
-      const { repo, name } = await targetName(args);
-      return reportStack(openStack(repo, name, args.draft), args.json);
+    if (args.stack) return reportStack(openStacks(await targetNames(args), args.draft), args.json);
+    const named = await targetTask(args);
+    const all: Answered<Opened>[] = [];
+    const { hosted, remarks } = await proposable(await coveredBy(named, args.only));
+    for (const text of remarks) log.info(text);
+    for (const task of hosted) {
+      const { opened, remarks } = await inMember(task, () => openPull(task, args.draft));
+      all.push({ task, value: opened });
+      remark(remarks.map((text) => labelled(task, text)));
+      if (args.json) continue;
+      log.info(labelled(task, describe(opened)));
+      print(opened.url);
     }
-    const { opened, remarks } = await openPull(await targetTask(args), args.draft);
-    remark(remarks);
-    if (!args.json) log.info(describe(opened));
-    answer(args.json, opened, ({ url }) => url);
+    remark(await linkPulls(named));
+    if (args.json) printJson(withSet(named, all));
   },
 });
+
+/** A set's links are written once all of its pull requests are there. */
+async function* openStacks(places: { repo: Repo; name: string }[], draft: boolean): AsyncGenerator<Proposed> {
+  for (const { repo, name } of places) yield* openStack(repo, name, draft);
+  for (const task of places.flatMap(({ repo }) => listTasks(repo))) remark(await linkPulls(task));
+}
 
 function describe({ created, draft, number, branch, base }: Opened): string {
   return created

@@ -6,7 +6,7 @@ import { historyOf, type PastTurn } from "../../tasks/checkpoints/history.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log, paint } from "../kit/output.ts";
-import { targetTask } from "../kit/target.ts";
+import { targetLead } from "../kit/target.ts";
 
 export default command({
   description: "Print the last answer of a task's agent",
@@ -21,7 +21,7 @@ export default command({
   async run(args) {
     if (args.all && args.screen)
       throw usage("conflict", "--all and --screen print different things.", "Pass one of them.");
-    const task = await targetTask(args);
+    const task = await targetLead(args);
     if (args.screen)
       return answer(args.json, { name: task.name, screen: await readTerminal(task) }, ({ screen }) =>
         printable(screen),

@@ -2,14 +2,16 @@ import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { timeAgo } from "../../platform/text.ts";
-import { findKept, purgeKept, restoreTasks } from "../../tasks/kept/restore.ts";
+import { purgeKept, type Restored, restoreTask } from "../../tasks/kept/restore.ts";
+import { type KeptChoice, keptToPurge, keptToRestore } from "../../tasks/kept/set.ts";
 import { damagedIds, damageError, dropExpired, listKept, readKept, summarizeKept } from "../../tasks/kept/shelf.ts";
 import { rejoinTeam } from "../../teams/rejoin.ts";
-import type { TaskLine } from "../../workflow/status/listing.ts";
+
 import { readLine } from "../../workflow/status/listing.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, repoFlag } from "../kit/flags.ts";
-import { answer, log } from "../kit/output.ts";
+import { jsonFlag, onlyFlag, repoFlag } from "../kit/flags.ts";
+import { answer, log, print } from "../kit/output.ts";
+import { labelled, withSet } from "../kit/set.ts";
 import { renderTable } from "../kit/table.ts";
 import { answerEach, askTrust, remark, showProgress, targetRepo } from "../kit/target.ts";
 
@@ -26,6 +28,7 @@ export default command({
     as: { type: "string", valueHint: "name", description: "Bring it back under another name" },
     purge: { type: "boolean", description: "Delete what is kept under that name, for good" },
     all: { type: "boolean", description: "With --purge: everything that is kept" },
+    only: onlyFlag,
     repo: repoFlag,
     json: jsonFlag,
   },
@@ -39,30 +42,39 @@ export default command({
       );
     }
     const repo = await targetRepo(args);
-    if (args.purge)
+    if (args.all) {
+      const ids = [...listKept(repo).map(({ id }) => id), ...damagedIds(repo)];
       return purge(
-        repo,
-        args.all
-          ? [...listKept(repo).map(({ id }) => id), ...damagedIds(repo)]
-          : [...new Set(name.flatMap((one) => findKept(repo, one)))],
+        ids.map((id) => ({ repo, id })),
         json,
       );
+    }
     if (name.length === 0) return list(repo, json);
-    const lines = async function* (): AsyncGenerator<TaskLine & { dropped: string[] }> {
-      for await (const { task, dropped, remarks } of restoreTasks(repo, name, args.as, {
-        askTrust,
-        onProgress: showProgress,
-      })) {
-        remark([...remarks, ...(await rejoinTeam(task))]);
-        yield { ...(await readLine(task)), dropped };
-      }
+    if (args.purge) return purge(await keptToPurge(repo, name, args.only), json);
+    const { covers, remarks } = await keptToRestore(repo, name, args);
+    remark(remarks);
+    const lines = async function* (): AsyncGenerator<object> {
+      for (const choices of covers) yield await restore(repo, choices, args);
     };
-    await answerEach(args, lines(), ({ name, path, dropped }) => {
-      if (dropped.length > 0) log.info(`These were not kept in ${name}; make them again: ${dropped.join(", ")}`);
-      return `Restored ${name} in ${withTilde(path)}`;
-    });
+    await answerEach(args, lines(), () => "");
   },
 });
+
+/** One task, or the members of one set. */
+async function restore(here: Repo, choices: KeptChoice[], args: { as?: string; json: boolean }): Promise<object> {
+  const restored: Restored[] = [];
+  for (const { repo, typed } of choices) {
+    const one = await restoreTask(repo, typed, args.as, { askTrust, onProgress: showProgress });
+    const { task, dropped, remarks } = one;
+    restored.push(one);
+    remark([...remarks, ...(await rejoinTeam(task))].map((text) => labelled(task, text)));
+    if (dropped.length > 0)
+      log.info(labelled(task, `These were not kept in ${task.name}; make them again: ${dropped.join(", ")}`));
+    if (!args.json) print(`Restored ${task.name} in ${withTilde(task.path)}`);
+  }
+  const all = restored.map(async ({ task, dropped }) => ({ task, value: { ...(await readLine(task)), dropped } }));
+  return withSet(here, await Promise.all(all));
+}
 
 async function list(repo: Repo, json: boolean): Promise<void> {
   // Listing must work where nothing can be written.
@@ -81,18 +93,22 @@ async function list(repo: Repo, json: boolean): Promise<void> {
   answer(json, kept, () => renderTable(["name", "branch", "dirty", "removed", "kept until", "id"], rows));
 }
 
-async function purge(repo: Repo, ids: string[], json: boolean): Promise<void> {
-  const entries = ids.map((id) => ({ id, kept: readKept(repo, id) }));
-  for (const { id, kept } of entries) {
+async function purge(ids: { repo: Repo; id: string }[], json: boolean): Promise<void> {
+  const entries = ids.map(({ repo, id }) => ({ repo, id, kept: readKept(repo, id) }));
+  for (const { repo, id, kept } of entries) {
     await purgeKept(repo, id);
     if (!kept) log.info(`Purged ${id}, which was damaged.`);
   }
-  const purged = entries.flatMap(({ kept }) => (kept ? [summarizeKept(repo, kept)] : []));
+  const purged = entries.flatMap(({ repo, kept }) => (kept ? [summarizeKept(repo, kept)] : []));
   answer(
     json,
     purged,
     () =>
-      purged.map(({ name, id }) => `Purged ${name} (${id})`).join("\n") ||
-      (ids.length > 0 ? "" : "No removed task is kept."),
+      purged
+        .map(
+          ({ name, id, repo }) =>
+            `Purged ${name} (${id})${purged.some((other) => other.repo !== repo) ? ` in ${withTilde(repo)}` : ""}`,
+        )
+        .join("\n") || (ids.length > 0 ? "" : "No removed task is kept."),
   );
 }

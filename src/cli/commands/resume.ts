@@ -3,6 +3,7 @@ import { EXIT, usage } from "../../platform/errors.ts";
 import { printable } from "../../platform/text.ts";
 import { type Resumed, resumeTask, wasLeftOpen } from "../../sessions/steering/resume.ts";
 import { knownRepos } from "../../tasks/repos.ts";
+import { leadTask } from "../../tasks/set.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTasksArgument, repoFlag } from "../kit/flags.ts";
@@ -30,7 +31,7 @@ export default command({
   async run(args) {
     if (args.all && args.name.length > 0) throw usage("conflict", "--all takes no names.", "Pass one or the other.");
     const repos = !args.all ? [] : args.repo === undefined ? knownRepos() : [await targetRepo(args)];
-    const chosen = args.all ? repos.flatMap(listTasks).filter(wasLeftOpen) : await targetTasks(args);
+    const chosen = args.all ? repos.flatMap(listTasks).filter(wasLeftOpen) : (await targetTasks(args)).map(leadTask);
     const tasks: Resumed[] = [];
     for (const task of chosen) tasks.push(await resumeTask(task));
     remark(tasks.flatMap(({ name, remarks }) => remarks.map((text) => `${name}: ${text}`)));

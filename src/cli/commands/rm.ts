@@ -1,11 +1,13 @@
 import { landingSettings } from "../../landing/settings.ts";
 import { openAgentOf } from "../../sessions/steering/agent.ts";
 import { stopBeforeRemoval } from "../../sessions/steering/stop.ts";
-import { type Removed, removeTasks } from "../../tasks/removal/remove.ts";
+import { type Removed, removeTask, requireAllRemovable } from "../../tasks/removal/remove.ts";
+import { coveredBy, inMember, leadTask } from "../../tasks/set.ts";
 import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, repoFlag, taskArgument } from "../kit/flags.ts";
-import { log } from "../kit/output.ts";
+import { jsonFlag, onlyFlag, repoFlag, taskArgument } from "../kit/flags.ts";
+import { log, print } from "../kit/output.ts";
+import { type Answered, labelled, withSet } from "../kit/set.ts";
 import { answerEach, remark, targetTasks } from "../kit/target.ts";
 
 export const rmArguments = {
@@ -15,6 +17,7 @@ export const rmArguments = {
   "keep-branch": { type: "boolean", description: "Leave its branch" },
   close: { type: "boolean", description: "End its agent first, if that is idle (default: landing.close)" },
   purge: { type: "boolean", description: "Keep nothing: this cannot be undone" },
+  only: onlyFlag,
   repo: repoFlag,
   json: jsonFlag,
 } as const;
@@ -33,15 +36,32 @@ export default command({
       purge: args.purge,
       cwd: process.cwd(),
     };
-    const tasks = await targetTasks(args);
+    const named = new Map((await targetTasks(args)).map((task) => [task.id, task]));
+    const covers = new Map<Task, Task[]>();
+    for (const task of named.values()) covers.set(task, await coveredBy(task, args.only));
+    const tasks = [...covers.values()].flat();
     const closes = (task: Task): boolean =>
       openAgentOf(task) !== null && (args.close || landingSettings(task.repo).close);
-    await stopBeforeRemoval(tasks, tasks.filter(closes), options);
-    await answerEach(args, removeTasks(tasks, options), (removed) => {
-      if (removed.dropped.length > 0) log.info(`Not kept, since they can be made again: ${removed.dropped.join(", ")}`);
-      remark(removed.remarks);
-      return renderRemoved(removed);
-    });
+    const withLeads = new Map([...tasks.map(leadTask), ...tasks].map((task) => [task.id, task]));
+    await stopBeforeRemoval(tasks, [...withLeads.values()].filter(closes), options);
+    await requireAllRemovable(tasks, options);
+    const removals = async function* (): AsyncGenerator<Removed> {
+      for (const [own, members] of covers) {
+        const all: Answered<Removed>[] = [];
+        // The named one goes last, so that the same command can finish after a kill.
+        for (const task of [...members.filter(({ id }) => id !== own.id), own]) {
+          const value = await inMember(task, () => removeTask(task, options));
+          all[members.indexOf(task)] = { task, value };
+          const { dropped, remarks } = value;
+          if (dropped.length > 0)
+            log.info(labelled(task, `Not kept, since they can be made again: ${dropped.join(", ")}`));
+          remark(remarks.map((text) => labelled(task, text)));
+          if (!args.json) print(labelled(task, renderRemoved(value)));
+        }
+        yield withSet(own, all);
+      }
+    };
+    await answerEach(args, removals(), () => "");
   },
 });
 

@@ -3,7 +3,7 @@ import { readyMember } from "../../teams/init/init.ts";
 import { agentEdit, agentFlags } from "../kit/agent-flags.ts";
 import { command } from "../kit/command.ts";
 import { optionalTaskArgument, repoFlag } from "../kit/flags.ts";
-import { targetTask } from "../kit/target.ts";
+import { targetLead } from "../kit/target.ts";
 
 export default command({
   description: "Start a task's agent on this terminal, or resume its session",
@@ -11,7 +11,7 @@ export default command({
   examples: ["wt run fix-login"],
   args: { name: optionalTaskArgument, ...agentFlags, repo: repoFlag },
   async run(args) {
-    const task = await targetTask(args);
+    const task = await targetLead(args);
     return runAgent(task, agentEdit(task, args), readyMember);
   },
 });

@@ -2,14 +2,16 @@ import { messageWithId } from "../../model/messages.ts";
 import type { AgentTurn } from "../../model/turns.ts";
 import { EXIT, refused, usage } from "../../platform/errors.ts";
 import { printable } from "../../platform/text.ts";
+import { aboutMember } from "../../sessions/set-notice.ts";
 import { noteDisplayed, openRequestOf } from "../../sessions/steering/requests.ts";
 import { awaitAnswer, type Sent, sendMessage, summarizeSent } from "../../sessions/steering/send.ts";
 import { isOwnAgent } from "../../tasks/rules.ts";
+import { leadTask } from "../../tasks/set.ts";
 import { findTask, type Task } from "../../tasks/task.ts";
 import { durationFrom } from "../jobs/flags.ts";
 import { command } from "../kit/command.ts";
 import { bodyArgument, bodyFrom } from "../kit/desk.ts";
-import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 import { targetTask } from "../kit/target.ts";
 import { remarkOnOutcome } from "./read.ts";
@@ -25,6 +27,7 @@ export default command({
     wait: { type: "boolean", alias: "w", description: "Print the answer of the turn that takes it" },
     timeout: { type: "string", valueHint: "duration", description: "Stop waiting after this long, such as 10m" },
     key: { type: "string", valueHint: "text", description: "Send nothing new if a message has had this key" },
+    only: { ...onlyFlag, description: "Tell the agent of a set that it concerns only this repo" },
     repo: repoFlag,
     json: jsonFlag,
   },
@@ -34,15 +37,17 @@ export default command({
     if (text === undefined) throw noText;
     const timeoutMs = args.timeout === undefined ? undefined : durationFrom("--timeout", args.timeout);
     if (timeoutMs && !args.wait) throw usage("conflict", "--timeout limits --wait.", "Pass both.");
-    const task = await targetTask({ name, repo: args.repo }).catch((error) => {
+    const named = await targetTask({ name, repo: args.repo }).catch((error) => {
       throw name === undefined ? noText : error;
     });
-    if (name === undefined && findTask(task.repo, text)) throw noText;
+    const task = leadTask(named);
+    if (name === undefined && findTask(named.repo, text)) throw noText;
     if (args.wait && isOwnAgent(task))
       throw refused("own-agent", "An agent cannot wait for its own next turn.", "Leave out --wait.");
 
     const signal = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined;
-    const sent = await sendMessage(task, bodyFrom(text), { key: args.key });
+    const body = bodyFrom(text);
+    const sent = await sendMessage(task, args.only ? aboutMember(named, body) : body, { key: args.key });
     if (!args.wait) return void answer(args.json, sent, renderSent);
     const turn = await waitAloud(task, sent, signal);
     const taken = messageWithId(sent.id);

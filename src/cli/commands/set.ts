@@ -3,6 +3,7 @@ import { AUTOPILOTS, briefOf, isPiloted } from "../../model/tasks.ts";
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine } from "../../platform/text.ts";
+import { liveSet } from "../../tasks/set.ts";
 import { applyChange } from "../../workflow/change-task.ts";
 import { readLine } from "../../workflow/status/listing.ts";
 import { agentFlags, briefFrom } from "../kit/agent-flags.ts";
@@ -70,8 +71,9 @@ export default command({
       change,
       askTrust,
     );
-    if (isPiloted(task) && args.autopilot) remarks.push(...(await engageDaemon(task.repo, task.agent)));
-    remark(remarks);
+    for (const { repo } of isPiloted(task) && args.autopilot ? liveSet(task) : [])
+      remarks.push(...(await engageDaemon(repo, task.agent)));
+    remark([...new Set(remarks)]);
     const { scope, verify } = task;
     answer(args.json, { ...(await readLine(task)), scope, verify, brief: briefOf(task) }, (line) =>
       renderFields([

@@ -1,6 +1,7 @@
 import { keepGitOffline } from "../../git/environment.ts";
 import { unlessUnfetched } from "../../git/partial.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
+import { isInSet, memberLabel } from "../../model/sets.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { firstLine, listSome, printable, timeAgo } from "../../platform/text.ts";
@@ -10,6 +11,7 @@ import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflict
 import { findRow } from "../../tasks/row.ts";
 import { describeViolation } from "../../tasks/scope.ts";
 import { readViolations } from "../../tasks/scope-audit.ts";
+import { coveredBy, inMember, leadTask } from "../../tasks/set.ts";
 import { readCommits, readDiff } from "../../tasks/status/history.ts";
 import { readState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -18,9 +20,10 @@ import { judgeState } from "../../workflow/status/facts.ts";
 import { lineOf } from "../../workflow/status/listing.ts";
 import { workOn } from "../../workflow/work.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";
 import { answer, paint } from "../kit/output.ts";
+import { type Answered, withSet } from "../kit/set.ts";
 import { renderFields } from "../kit/table.ts";
 import { targetTask } from "../kit/target.ts";
 import { mergedCell, statusCell } from "../task-table.ts";
@@ -32,20 +35,27 @@ export default command({
   args: {
     name: optionalTaskArgument,
     diff: { type: "boolean", description: "Add the full diff" },
+    only: onlyFlag,
     repo: repoFlag,
     json: jsonFlag,
   },
   async run(args) {
     const task = await targetTask(args);
+    const members = await coveredBy(task, args.only);
     keepGitOffline();
-    const shown = await describe(task, args.diff);
-    noteDisplayed([shown]);
-    answer(args.json, shown, render);
+    const all = await Promise.all(
+      members.map(async (member) => ({
+        task: member,
+        value: await inMember(member, () => describe(member, args.diff)),
+      })),
+    );
+    noteDisplayed(all.map(({ value }) => value));
+    answer(args.json, withSet(task, all), () => renderAll(all));
   },
 });
 
 async function describe(task: Task, withDiff: boolean) {
-  const [state, row] = await Promise.all([readState(task), findRow(task)]);
+  const [state, row] = await Promise.all([readState(task), findRow(leadTask(task))]);
   const comparable = state.standing.merged !== "?";
   const [commits, diffstat, diff, violations, conflicts, judged] = await Promise.all([
     readCommits(state),
@@ -99,7 +109,24 @@ function describeUsage({ input_tokens, cached_input_tokens, output_tokens, cost_
   return `${input_tokens} tokens in${cached}, ${output_tokens} out${cost_usd === null ? "" : `, $${cost_usd.toFixed(2)}`}`;
 }
 
-function render(shown: Awaited<ReturnType<typeof describe>>): string {
+type Shown = Awaited<ReturnType<typeof describe>>;
+
+/** What the members of a set share is shown once. */
+function renderAll(all: Answered<Shown>[]): string {
+  const [first] = all;
+  const members = all.map(({ task, value }, index) => {
+    const own =
+      index === 0
+        ? value
+        : { ...value, permission: null, brief: value.brief === first?.value.brief ? "" : value.brief };
+    return render(own, isInSet(task) ? `${task.name} in ${memberLabel(task)}` : task.name);
+  });
+  if (all.length === 1) return members.join("");
+  const overview = renderFields(all.map(({ task, value }) => [memberLabel(task), statusCell(value.status)]));
+  return [`${paint("bold", "A set, in the order in which it lands")}\n${overview}`, ...members].join("\n\n");
+}
+
+function render(shown: Shown, title: string): string {
   const section = (title: string, text = ""): string =>
     text &&
     `${paint("bold", title)}\n${printable(text)
@@ -130,7 +157,7 @@ function render(shown: Awaited<ReturnType<typeof describe>>): string {
     ["notes", shown.notes.join(", ")],
   ]);
   return [
-    `${paint("bold", printable(shown.name))}\n${fields}`,
+    `${paint("bold", printable(title))}\n${fields}`,
     section(
       "Asks to use",
       shown.permission ? `${shown.permission.text}\n\nAnswer with: wt answer ${shown.name} yes|no` : "",

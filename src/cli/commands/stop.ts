@@ -1,6 +1,7 @@
 import { untakenMessages } from "../../model/messages.ts";
 import { counted } from "../../platform/text.ts";
 import { requireStoppable, stopAgent } from "../../sessions/steering/stop.ts";
+import { leadTask } from "../../tasks/set.ts";
 import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTasksArgument, repoFlag } from "../kit/flags.ts";
@@ -17,7 +18,7 @@ export default command({
     json: jsonFlag,
   },
   async run(args) {
-    const tasks = await targetTasks(args);
+    const tasks = (await targetTasks(args)).map(leadTask);
     for (const task of tasks) await requireStoppable(task, { onlyIfIdle: false });
     await answerEach(args, stopEach(tasks), ({ name, stopped, held_messages: held }) => {
       const said = stopped

@@ -1,7 +1,9 @@
-import { describeSync, syncTask } from "../../tasks/sync.ts";
+import { coveredBy } from "../../tasks/set.ts";
+import { describeSync, type Synced, syncEach } from "../../tasks/sync.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
-import { answer } from "../kit/output.ts";
+import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { print, printJson } from "../kit/output.ts";
+import { type Answered, labelled, withSet } from "../kit/set.ts";
 import { remark, targetTask } from "../kit/target.ts";
 
 export default command({
@@ -16,17 +18,24 @@ export default command({
     fix: { type: "boolean", description: "Give a conflict to the task's agent, wait, and go on" },
     merge: { type: "boolean", description: "Merge the base in instead" },
     "no-fetch": { type: "boolean", description: "Do not refresh the base first" },
+    only: onlyFlag,
     repo: repoFlag,
     json: jsonFlag,
   },
   async run(args) {
     if (args.all || args.stack || args.fix) return (await import("../restack.ts")).syncSeveral(args);
-    const { synced, remarks } = await syncTask(
-      await targetTask(args),
+    const named = await targetTask(args);
+    const all: Answered<Synced>[] = [];
+    const members = await coveredBy(named, args.only);
+    for await (const { task, synced, remarks } of syncEach(
+      members,
       args.merge ? "merge" : "rebase",
       !args["no-fetch"],
-    );
-    remark(remarks);
-    answer(args.json, synced, describeSync);
+    )) {
+      all.push({ task, value: synced });
+      remark(remarks.map((text) => labelled(task, text)));
+      if (!args.json) print(labelled(task, describeSync(synced)));
+    }
+    if (args.json) printJson(withSet(named, all));
   },
 });

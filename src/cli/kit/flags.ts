@@ -23,6 +23,8 @@ export const optionalTasksArgument = {
   description: "The tasks (default: the one you are in)",
 } as const;
 
+export const onlyFlag = { type: "boolean", description: "Of a set, only the member in this repo" } as const;
+
 export const ruleFlags = {
   allow: {
     type: "string",

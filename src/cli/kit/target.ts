@@ -6,6 +6,7 @@ import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
 import { pendingNames } from "../../tasks/journal.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
+import { coveredBy, leadTask } from "../../tasks/set.ts";
 import { findTask, type Task, taskAround } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
 import { log, print, printJson } from "./output.ts";
@@ -41,6 +42,22 @@ export async function targetTasks({ name, repo }: { name: string[]; repo?: strin
   return tasks;
 }
 
+/** As `targetName`, for each member of its set. */
+export async function targetNames(args: {
+  name?: string;
+  repo?: string;
+  only: boolean;
+}): Promise<{ repo: Repo; name: string }[]> {
+  const named = await targetName(args);
+  const task = findTask(named.repo, named.name);
+  return task ? coveredBy(task, args.only) : [named];
+}
+
+/** For a command that is about a task's agent or row, of which a set has one. */
+export async function targetLead(args: { name?: string; repo?: string }): Promise<Task> {
+  return leadTask(await targetTask(args));
+}
+
 export function remark(remarks: string[]): void {
   for (const text of remarks) log.warn(text);
 }
@@ -68,7 +85,7 @@ export async function answerEach<Result>(
     for await (const result of results) {
       done.push(result);
       const text = render(result);
-      if (!json) print(text);
+      if (!json && text) print(text);
     }
   } finally {
     if (json && done.length > 0) printJson(name.length > 1 ? done : done[0]);

@@ -19,6 +19,7 @@ const Created = v.looseObject({
   path: v.string(),
   branch: v.string(),
   copied: v.array(v.string()),
+  set: v.optional(v.array(v.looseObject({ name: v.string(), path: v.string(), branch: v.string() }))),
 });
 
 const Answer = v.union([Created, v.array(Created)]);
@@ -46,7 +47,10 @@ export default (host: string): Command =>
       const copied = new Set(lines.flatMap((line) => line.copied));
       if (copied.size > 0) log.info(`Copied ${listSome([...copied], 10)}`);
       answer(args.json, attempts ? lines : lines[0], () =>
-        lines.map(({ name, path, branch }) => `Created ${name} in ${host}:${path}, on ${branch}`).join("\n"),
+        lines
+          .flatMap((line) => line.set ?? [line])
+          .map(({ name, path, branch }) => `Created ${name} in ${host}:${path}, on ${branch}`)
+          .join("\n"),
       );
       const [first] = opened;
       if (first && args.attach && isInteractive()) return visit(host, first.target, first.line.row);

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import * as v from "valibot";
 import { locate } from "../../git/repo.ts";
 import { type HostTask, isOnBranchHere } from "../../remote/fetch.ts";
@@ -10,11 +11,16 @@ import { adviceVia } from "./advice.ts";
 import { formatArguments } from "./arguments.ts";
 import { askHost, describeOnHost } from "./ask.ts";
 
-const Removed = v.looseObject({
+const Member = v.looseObject({
   name: v.string(),
   branch: v.nullable(v.string()),
   branch_deleted: v.boolean(),
   kept: v.nullable(v.looseObject({ expires_at: v.string() })),
+});
+
+const Removed = v.looseObject({
+  ...Member.entries,
+  set: v.optional(v.array(v.looseObject({ ...Member.entries, repo: v.string() }))),
 });
 
 export default (host: string): Command =>
@@ -28,9 +34,13 @@ export default (host: string): Command =>
       const here = locate(process.cwd())?.repo;
       const tasks: HostTask[] = [];
       for (const name of args.name) tasks.push(await describeOnHost(host, { ...args, name }));
+      // The rest of a set has not been fetched.
       // A commit made between the two calls would be waived too, which is safe only while the host keeps the work.
       const fetched = await Promise.all(
-        tasks.map(({ commit }) => !args.purge && !!here && !!commit && isOnBranchHere(here, commit)),
+        tasks.map(
+          ({ commit, also }) =>
+            (args.only || !also?.length) && !args.purge && !!here && !!commit && isOnBranchHere(here, commit),
+        ),
       );
       if (!fetched.every(Boolean) && !args.force) await (await import("./moving.ts")).tellLanded(host, tasks[0]?.repo);
       const values = {
@@ -44,9 +54,21 @@ export default (host: string): Command =>
         ...formatArguments(rmArguments, values),
       ]);
       const removed = [answered].flat().map((one) => ({ ...one, host }));
-      for (const { name, repo } of tasks) remark(await closeHostRow(host, { kind: "task", repo, name }));
+      for (const { name, repo } of [
+        ...tasks,
+        ...removed.flatMap(({ set = [] }) => set.filter(({ repo }) => repo !== tasks[0]?.repo)),
+      ])
+        remark(await closeHostRow(host, { kind: "task", repo, name }));
       answer(args.json, args.name.length > 1 ? removed : removed[0], () =>
-        adviceVia(host, removed.map(renderRemoved).join("\n")),
+        adviceVia(
+          host,
+          removed
+            .flatMap(
+              (one) =>
+                one.set?.map((member) => `${basename(member.repo)}: ${renderRemoved(member)}`) ?? renderRemoved(one),
+            )
+            .join("\n"),
+        ),
       );
     },
   });

@@ -16,6 +16,7 @@ import { pullRequestRoute } from "../../landing/pull-request/route.ts";
 import { noticePull } from "../../landing/pull-request/watch.ts";
 import type { LandRequest } from "../../landing/route.ts";
 import { isAutomatic, landingSettings, requiredReviews } from "../../landing/settings.ts";
+import { othersInSet } from "../../model/sets.ts";
 import { failed } from "../../platform/errors.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import { afterLanding } from "../../workflow/after-landing.ts";
@@ -119,6 +120,8 @@ async function merge(site: Site, number: number): Promise<string> {
   const { repo, log } = site;
   const task = await taskOf(site, number);
   if (!task) throw failed("no-task", `No task has the branch of #${number}.`, "Merge it on GitHub.");
+  if (othersInSet(task).length > 0)
+    return "Not merged: it merges together with a change in another repository. Its owner can run: wt land";
   const request = landRequest(site);
   const { outcome, gate, commit, base, remarks } = await (await pullRequestRoute(repo)).land(task, request);
   if (outcome === "landed") remarks.push(...(await afterLanding(repo, task)));

@@ -4,22 +4,23 @@
 import { isAncestor, resolveCommit } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import { takeLease } from "../../model/leases.ts";
+import { isInSet } from "../../model/sets.ts";
 import { compareWith } from "../../tasks/status/standing.ts";
 import { startRemarks } from "../../tasks/status/start.ts";
 import { readState } from "../../tasks/status/status.ts";
 import { refreshTask, type Task } from "../../tasks/task.ts";
-import type { GateFacts, Hold } from "../gate/facts.ts";
+import type { Check, GateFacts, Hold } from "../gate/facts.ts";
 import { judge, passesExcept, SETTLED_BY_LANDING } from "../gate/gate.ts";
 import { notRun, offlineFacts, type Terms } from "../gate/offline-facts.ts";
 import { rememberChecks } from "../gate/seen-checks.ts";
 import { submoduleHold } from "../gate/worktree-facts.ts";
 import { clearAway, confirmLandings, intendLanding, type Landed, lastLanding, recordLanding } from "../landed.ts";
-import type { Landing, LandRequest } from "../route.ts";
-import { asLastStep, LANDING } from "../route.ts";
+import type { Landing, LandRequest, Staged } from "../route.ts";
+import { asLastStep, LANDING, lastStepHold } from "../route.ts";
 import { advanceBase, obstacleTo } from "./advance.ts";
-import { blameBase, checkSite } from "./checks.ts";
+import { blameBase, checkSite, type SetUp, setUpSite } from "./checks.ts";
 import { combine } from "./combine.ts";
-import { openSite } from "./site.ts";
+import { openSite, type Site } from "./site.ts";
 import { findTarget, type Target } from "./target.ts";
 
 export type Attempt = LandRequest & {
@@ -30,6 +31,21 @@ export type Attempt = LandRequest & {
 
 /** `again`: the base or the task changed meanwhile, so what was checked is out of date. */
 export async function attemptLanding(task: Task, attempt: Attempt): Promise<Landing | "again"> {
+  await using held = new AsyncDisposableStack();
+  const staged = await stageLanding(task, attempt, held);
+  if ("outcome" in staged) return staged;
+  await staged.checks?.run();
+  const judged = await staged.judge();
+  if (judged === "again" || judged.outcome !== "ready") return judged;
+  attempt.signal?.throwIfAborted();
+  return await staged.merge();
+}
+
+export async function stageLanding(
+  task: Task,
+  attempt: Attempt,
+  held: AsyncDisposableStack,
+): Promise<Landing | Staged> {
   const { repo } = task;
   const [{ facts, hasChanges }, refs] = await Promise.all([readFacts(task, attempt), readRefs(repo)]);
   const target = await findTarget(task, refs, facts.head);
@@ -38,14 +54,18 @@ export async function attemptLanding(task: Task, attempt: Attempt): Promise<Land
   const isAtRest = !task.rulesLost && facts.dirtyFiles.length + facts.atWork.length === 0;
   const earlier = isAtRest && !hasChanges && (await landedEarlier(task, facts.head, target));
   if (earlier) return { ...unjudged("landed", target), commit: earlier.commit, ...(await clearAway(task, attempt)) };
-  if (isAtRest && !hasChanges) return unjudged("empty", target);
+  const onto = attempt.rehearsed.get(target.branch) ?? target.onto;
+  if (isAtRest && !hasChanges) {
+    // What changes in the rest of its set may break it.
+    const isAffected = isInSet(task) && !attempt.only && attempt.verify.commands.length > 0;
+    return isAffected ? stageUnchanged(task, facts, { ...target, onto }, attempt, held) : unjudged("empty", target);
+  }
   if (attempt.unattended && hasChanges && lastLanding(task)?.head === facts.head) {
     const detail = `it has landed once, and ${target.branch} has taken its changes back`;
     return heldBack(facts, { state: "blocked", detail, next: "If they should go in again: wt land <name>" });
   }
   if (!isWorthBuilding(facts, attempt)) return heldBack(facts);
-  const onto = attempt.rehearsed.get(target.branch) ?? target.onto;
-  return buildAndLand(task, facts, { ...target, onto }, attempt);
+  return build(task, facts, { ...target, onto }, attempt, held);
 }
 
 /** The gate's answer on these facts, with whatever else stands in the way. */
@@ -68,18 +88,19 @@ function isWorthBuilding(facts: GateFacts, { unattended }: Attempt): boolean {
   return passesExcept(gate, ...SETTLED_BY_LANDING) && !(unattended && gate.verdict === "blocked");
 }
 
-async function buildAndLand(
+async function build(
   task: Task,
   known: GateFacts,
   target: Target,
   attempt: Attempt,
-): Promise<Landing | "again"> {
+  held: AsyncDisposableStack,
+): Promise<Landing | Staged> {
   const { repo } = task;
   const { head } = known;
   const { branch, current, onto } = target;
   const { commands } = attempt.verify;
-  using _checking = takeLease(task, "present", LANDING);
-  await using site = await openSite(repo, branch, onto);
+  held.use(takeLease(task, "present", LANDING));
+  const site = held.use(await openSite(repo, branch, onto));
   const base = { name: branch, ref: `refs/heads/${branch}`, commit: onto };
   const { start } = await compareWith(task, head, base, await readRefs(repo));
   const result = await combine(site, task, { head, base: onto, start }, attempt.settings.method ?? "squash");
@@ -95,34 +116,94 @@ async function buildAndLand(
   const obstacle = unshared ?? inTheWay;
   if (obstacle) return heldBack({ ...known, ...built }, obstacle);
 
-  const results = await checkSite(site, task, head, commands, attempt);
-  const checks = await blameBase(site, task, target, results, commands, attempt);
-  rememberChecks(task, { base: onto, checks });
-  const [now] = await Promise.all([readFacts(task, attempt), site[Symbol.asyncDispose]()]);
-  const facts = { ...now.facts, ...built, checks };
-  if (facts.head !== head) return "again";
-  const judged = heldBack(facts);
-  if (judged.outcome !== "ready") return judged;
-  if (attempt.dryRun) {
-    // The daemon's next task may land for real, and must not take this one along.
-    if (!attempt.unattended) attempt.rehearsed.set(branch, result.commit);
-    return judged;
-  }
+  let facts: GateFacts = { ...known, ...built };
+  const { checks, results } = checksIn(site, task, head, target, attempt);
+  return {
+    known: heldBack(facts),
+    result: { commit: result.commit, site },
+    checks,
+    async judge() {
+      const [now] = await Promise.all([readFacts(task, attempt), site[Symbol.asyncDispose]()]);
+      facts = { ...now.facts, ...built, checks: results() };
+      if (facts.head !== head) return "again";
+      if (!isInSet(task)) return heldBack(facts);
+      // Once another member has landed, it is too late to learn of these from the move itself.
+      if ((await resolveCommit(repo.root, base.ref)) !== current) return "again";
+      return heldBack(facts, ...[(await obstacleTo(repo, move)) ?? lastStepHold(task) ?? []].flat());
+    },
+    async merge() {
+      if (attempt.dryRun) {
+        // The daemon's next task may land for real, and must not take this one along.
+        if (!attempt.unattended) attempt.rehearsed.set(branch, result.commit);
+        return heldBack(facts);
+      }
+      const landed: Landed = { task: task.id, head, base: branch, commit: result.commit, onto, route: "local" };
+      const moved = await asLastStep(task, async () => {
+        if (task.branch !== null && (await resolveCommit(repo.root, `refs/heads/${task.branch}`)) !== head)
+          return "overtaken";
+        intendLanding(repo, landed);
+        return advanceBase(repo, move);
+      });
+      if (moved === "overtaken") return "again";
+      if (moved !== "moved") return heldBack(facts, moved);
+      recordLanding(repo, landed);
+      const notes = await startRemarks(task, base, start);
+      const { removed, remarks } = await clearAway(task, attempt);
+      return { ...heldBack(facts), outcome: "landed", commit: result.commit, removed, remarks: [...notes, ...remarks] };
+    },
+  };
+}
 
-  attempt.signal?.throwIfAborted();
-  const landed: Landed = { task: task.id, head, base: branch, commit: result.commit, onto, route: "local" };
-  const moved = await asLastStep(task, async () => {
-    if (task.branch !== null && (await resolveCommit(repo.root, `refs/heads/${task.branch}`)) !== head)
-      return "overtaken";
-    intendLanding(repo, landed);
-    return advanceBase(repo, move);
-  });
-  if (moved === "overtaken") return "again";
-  if (moved !== "moved") return heldBack(facts, moved);
-  recordLanding(repo, landed);
-  const notes = await startRemarks(task, base, start);
-  const { removed, remarks } = await clearAway(task, attempt);
-  return { ...judged, outcome: "landed", commit: result.commit, removed, remarks: [...notes, ...remarks] };
+/** A member of a set that has nothing to land: its checks run on its base, and nobody has to review that. */
+async function stageUnchanged(
+  task: Task,
+  given: GateFacts,
+  target: Target,
+  attempt: Attempt,
+  held: AsyncDisposableStack,
+): Promise<Landing | Staged> {
+  const known = { ...given, base: target.branch, behind: 0, reviews: [], requiredReviews: 0 };
+  if (!isWorthBuilding(known, attempt)) return heldBack(known);
+  held.use(takeLease(task, "present", LANDING));
+  const site = held.use(await openSite(task.repo, target.branch, target.onto));
+  const { checks, results } = checksIn(site, task, known.head, target, attempt);
+  const empty = (): Landing => ({ ...unjudged("empty", target), checks: results() });
+  return {
+    known: unjudged("empty", target),
+    result: { commit: target.onto, site },
+    checks,
+    async judge() {
+      const { head, dirtyFiles, atWork } = (await readFacts(task, attempt)).facts;
+      if (head !== known.head) return "again";
+      const judged = heldBack({ ...known, dirtyFiles, atWork, checks: results() });
+      return judged.outcome === "ready" ? empty() : judged;
+    },
+    merge: async () => empty(),
+  };
+}
+
+function checksIn(
+  site: Site,
+  task: Task,
+  head: string,
+  target: Target,
+  attempt: Attempt,
+): Pick<Staged, "checks"> & { results(): Check[] } {
+  const { commands } = attempt.verify;
+  let results = commands.map((command) => notRun(command, head));
+  let setUp: SetUp | undefined;
+  const checks: Staged["checks"] = {
+    async setUp(company) {
+      setUp = await setUpSite(site, task, { ...attempt, company });
+    },
+    async run(company) {
+      const request = { ...attempt, company };
+      const found = await checkSite(site, task, head, commands, request, setUp);
+      results = await blameBase(site, task, target, found, commands, request);
+      rememberChecks(task, { base: target.onto, checks: results });
+    },
+  };
+  return { checks: commands.length > 0 ? checks : null, results: () => results };
 }
 
 /** A landing of this very head that was killed before it removed the task, or was told to keep it. */

@@ -14,8 +14,43 @@ import type { LandRequest } from "../route.ts";
 import { openSite, type Site } from "./site.ts";
 import type { Target } from "./target.ts";
 
+/** The step that failed, or else what the set-up changed, which is no check's doing. */
+export type SetUp = { failed: { name: string; output: string; ending: string } } | { commit: string; edits: Edits };
+type Edits = Map<string, string | null>;
+type Owner = Parameters<typeof taskEnvironment>[0];
+
+function runOptions(site: Site, task: Owner, { settings, signal, company }: LandRequest) {
+  const env = { ...taskEnvironment(task), ...company?.env };
+  return { cwd: site.path, env, timeoutMs: settings.verify_timeout_minutes * 60_000, signal, onSpawn: site.adopt };
+}
+
+/** Prepares `site` as a new task's folder is. */
+export async function setUpSite(site: Site, task: Owner, request: LandRequest): Promise<SetUp> {
+  const { repo } = task;
+  const { onProgress } = request;
+  const main = mainCheckout(repo);
+  await site.seal();
+  copyIncluded(await includedFiles(repo, main), main, site.path);
+  const commit = await git(site.path, ["rev-parse", "HEAD"]);
+  const options = runOptions(site, task, request);
+
+  const installs = await alignDependencies(repo, site, { ...options, onProgress });
+  for (const { install, outcome, failure: result } of installs) {
+    if (result) return { failed: { ...result, name: install } };
+    if (outcome === "untrusted") onProgress?.(`skipping ${install}, which is not trusted`);
+  }
+  const script = setupScript(repo);
+  if (script)
+    onProgress?.(script.trusted ? `running ${SETUP_SCRIPT}` : `skipping ${SETUP_SCRIPT}, which is not trusted`);
+  const [setup] = script?.trusted ? await runChecks([shellQuote(`${main}/${SETUP_SCRIPT}`)], options) : [];
+  if (setup?.passed === false) return { failed: { ...setup, name: SETUP_SCRIPT } };
+
+  const isSetUp = setup || installs.some(({ outcome }) => outcome === "in-place");
+  return { commit, edits: isSetUp ? await editsIn(site, commit) : new Map() };
+}
+
 /**
- * Prepares `site` as a new task's folder is, then runs the commands there until one fails.
+ * Sets `site` up, unless that is `done`, then runs the commands there until one fails.
  * Each result is for `head`, whose merge the site holds.
  */
 export async function checkSite(
@@ -23,41 +58,20 @@ export async function checkSite(
   task: Task,
   head: string,
   commands: string[],
-  { settings, signal, onProgress }: LandRequest,
+  request: LandRequest,
+  done?: SetUp,
 ): Promise<Check[]> {
-  if (commands.length === 0) return [];
-  const { repo } = task;
-  const main = mainCheckout(repo);
-  await site.seal();
-  copyIncluded(await includedFiles(repo, main), main, site.path);
-  const commit = await git(site.path, ["rev-parse", "HEAD"]);
-  const options = {
-    cwd: site.path,
-    env: taskEnvironment(task),
-    timeoutMs: settings.verify_timeout_minutes * 60_000,
-    signal,
-    onSpawn: site.adopt,
-  };
+  const { onProgress } = request;
+  const options = runOptions(site, task, request);
   const failure = (name: string, output: string, ending: string): Check => ({
     name,
     commit: head,
     state: "failed",
     output: `${output.trimEnd()}\n(${ending})`.trimStart(),
   });
-
-  const installs = await alignDependencies(repo, site, { ...options, onProgress });
-  for (const { install, outcome, failure: result } of installs) {
-    if (result) return [failure(install, result.output, result.ending)];
-    if (outcome === "untrusted") onProgress?.(`skipping ${install}, which is not trusted`);
-  }
-  const script = setupScript(repo);
-  if (script)
-    onProgress?.(script.trusted ? `running ${SETUP_SCRIPT}` : `skipping ${SETUP_SCRIPT}, which is not trusted`);
-  const [setup] = script?.trusted ? await runChecks([shellQuote(`${main}/${SETUP_SCRIPT}`)], options) : [];
-  if (setup?.passed === false) return [failure(SETUP_SCRIPT, setup.output, setup.ending)];
-
-  const isSetUp = setup || installs.some(({ outcome }) => outcome === "in-place");
-  const asSetUp = isSetUp ? await editsIn(site, commit) : new Map<string, string | null>();
+  const setUp = done ?? (await setUpSite(site, task, request));
+  if ("failed" in setUp) return [failure(setUp.failed.name, setUp.failed.output, setUp.failed.ending)];
+  const { commit, edits: asSetUp } = setUp;
   const checks = commands.map((command) => notRun(command, head));
   for (const [index, command] of commands.entries()) {
     onProgress?.(`running ${command}`);
@@ -86,24 +100,28 @@ export async function blameBase(
   request: LandRequest,
 ): Promise<Check[]> {
   const failed = checks.find(({ state }) => state === "failed");
-  if (!failed) return checks;
+  const before = request.company?.before;
+  if (!failed || before === null) return checks;
   const { repo } = task;
   // A set-up that has been edited is another command.
   const keyOf = (name: string): [string, string, string] => [
     repo.root,
-    target.onto,
+    before?.key ?? target.onto,
     name === SETUP_SCRIPT ? (setupScript(repo)?.content ?? name) : name,
   ];
   const known = store().query<{ failed: number }, [string, string, string]>(
     "SELECT failed FROM base_checks WHERE root = ? AND base = ? AND command = ?",
   );
   if (!known.get(...keyOf(failed.name))) {
-    await used[Symbol.asyncDispose]();
+    // The checks of the rest of its set have yet to use it.
+    if (!before) await used[Symbol.asyncDispose]();
     await using site = await openSite(repo, target.branch, target.onto);
+    await using others = new AsyncDisposableStack();
+    const company = before && { env: await before.open(site, others), before: null };
     const onProgress = (step: string): void => request.onProgress?.(`${step} on ${target.branch} alone`);
     // The commands before it may build what it needs.
     const needed = commands.includes(failed.name) ? commands.slice(0, checks.indexOf(failed) + 1) : ["true"];
-    const results = await checkSite(site, task, target.onto, needed, { ...request, onProgress });
+    const results = await checkSite(site, task, target.onto, needed, { ...request, company, onProgress });
     const failsThere = results.some(({ name, state }) => name === failed.name && state === "failed");
     store().run("INSERT OR REPLACE INTO base_checks (root, base, command, failed) VALUES (?, ?, ?, ?)", [
       ...keyOf(failed.name),
@@ -116,7 +134,7 @@ export async function blameBase(
 }
 
 /** The files of `commit` that the site no longer has as committed, whatever a command did to its HEAD. */
-async function editsIn({ path, env }: Site, commit: string): Promise<Map<string, string | null>> {
+async function editsIn({ path, env }: Site, commit: string): Promise<Edits> {
   const flags = ["--name-only", "--no-renames", "--diff-filter=a", "--ignore-submodules", "-z"];
   const files = splitNul(await git(path, ["diff", ...flags, commit, "--"], { env }));
   return new Map(files.map((file) => [file, fingerprintOf(`${path}/${file}`)]));

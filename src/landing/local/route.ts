@@ -7,9 +7,9 @@ import { readStanding } from "../../tasks/status/standing.ts";
 import type { Task } from "../../tasks/task.ts";
 import { type AskTrust, verifyCommands } from "../../tasks/trust.ts";
 import type { Terms } from "../gate/offline-facts.ts";
-import type { Landing, Route } from "../route.ts";
+import { ATTEMPTS, type Landing, type LandRequest, type Route } from "../route.ts";
 import { lockBase } from "./advance.ts";
-import { type Attempt, attemptLanding, heldBack, readFacts } from "./attempt.ts";
+import { type Attempt, attemptLanding, heldBack, readFacts, stageLanding } from "./attempt.ts";
 import { clearSites } from "./site.ts";
 
 export type LocalOptions = {
@@ -18,12 +18,15 @@ export type LocalOptions = {
   askTrust?: AskTrust;
 };
 
-const ATTEMPTS = 3;
-
 /** One of these serves one queue: it reads the repo's checks once, so a task that lands cannot drop them for the next. */
 export function localRoute(repo: Repo, { verify = [], askTrust }: LocalOptions = {}): Route {
   const rehearsed = new Map<string, string>();
   let shared: Terms["verify"] | undefined;
+  const attemptOf = async (task: Task, request: LandRequest): Promise<Attempt> => {
+    const own = verify.length > 0 ? verify : task.verify;
+    shared ??= await verifyCommands(repo, verify, askTrust);
+    return { ...request, rehearsed, verify: own.length > 0 ? { commands: own, trusted: true } : shared };
+  };
   return {
     name: "local",
     async publish(task) {
@@ -31,30 +34,40 @@ export function localRoute(repo: Repo, { verify = [], askTrust }: LocalOptions =
       return merged === "no" ? (tip?.commit ?? null) : null;
     },
     async land(task, request) {
-      const own = verify.length > 0 ? verify : task.verify;
-      shared ??= await verifyCommands(repo, verify, askTrust);
-      return landInTurn(task, {
-        ...request,
-        rehearsed,
-        verify: own.length > 0 ? { commands: own, trusted: true } : shared,
-      });
+      const attempt = await attemptOf(task, request);
+      using held = new DisposableStack();
+      const base = await baseOf(task);
+      const busy = await takeTurn(task, base, attempt, held);
+      if (busy) return busy;
+      for (let count = 0; count < ATTEMPTS; count++) {
+        const landing = await attemptLanding(task, attempt);
+        if (landing !== "again") return landing;
+        attempt.onProgress?.(`it or ${base} moved meanwhile`);
+      }
+      return await postponed(task, attempt, `it or ${base} moved each time it was checked`);
+    },
+    async stage(task, request, held) {
+      const attempt = await attemptOf(task, request);
+      const busy = await takeTurn(task, await baseOf(task), attempt, held.use(new DisposableStack()));
+      return busy ?? stageLanding(task, attempt, held);
     },
   };
 }
 
-async function landInTurn(task: Task, attempt: Attempt): Promise<Landing> {
-  const base = baseBranch(task.repo, await readRefs(task.repo), task.base) ?? "";
-  const postponed = async (detail: string): Promise<Landing> =>
-    heldBack((await readFacts(task, attempt)).facts, { state: "pending", detail, next: "Try again." });
+async function baseOf({ repo, base }: Task): Promise<string> {
+  return baseBranch(repo, await readRefs(repo), base) ?? "";
+}
+
+/** Null once `held` has the base's lock. */
+async function takeTurn(task: Task, base: string, attempt: Attempt, held: DisposableStack): Promise<Landing | null> {
   const busy = `another landing on ${base} is under way`;
-  using lock = await lockBase(task.repo, base, !attempt.unattended, () => attempt.onProgress?.(`waiting: ${busy}`));
-  if (!lock) return await postponed(busy);
+  const lock = await lockBase(task.repo, base, !attempt.unattended, () => attempt.onProgress?.(`waiting: ${busy}`));
+  if (!held.use(lock)) return await postponed(task, attempt, busy);
   await clearSites(task.repo);
   await recoverRepo(task.repo);
-  for (let count = 0; count < ATTEMPTS; count++) {
-    const landing = await attemptLanding(task, attempt);
-    if (landing !== "again") return landing;
-    attempt.onProgress?.(`it or ${base} moved meanwhile`);
-  }
-  return await postponed(`it or ${base} moved each time it was checked`);
+  return null;
+}
+
+async function postponed(task: Task, attempt: Attempt, detail: string): Promise<Landing> {
+  return heldBack((await readFacts(task, attempt)).facts, { state: "pending", detail, next: "Try again." });
 }

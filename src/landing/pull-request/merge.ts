@@ -104,6 +104,22 @@ async function mergeAsAllowed(
       allowed = allowed.filter((other) => other !== method && enabled.includes(other));
     }
   }
+  return methodHold(base, chosen, allowed);
+}
+
+/** What a merge would find out too late for a set, of which another member may have merged by then. */
+export async function forbiddenMethod(
+  { github }: Linked,
+  { base, terms }: Sighting & { terms: MergeTerms },
+  chosen: Method | undefined,
+): Promise<Hold | null> {
+  if (terms.rules.hasQueue) return null;
+  const enabled = await readRepositoryMethods(github);
+  const allowed = terms.rules.methods.filter((method) => enabled.includes(method));
+  return allowed.some((method) => method === (chosen ?? method)) ? null : methodHold(base, chosen, allowed);
+}
+
+function methodHold(base: string, chosen: Method | undefined, allowed: Method[]): Hold {
   if (allowed.length === 0)
     return { state: "blocked", detail: `GitHub allows no merge method on ${base}`, next: "Ask an admin to allow one." };
   return {

@@ -64,6 +64,8 @@ export type TaskPull = {
   owesMerge?: boolean;
   /** The task was given another base here, and GitHub has yet to be told. */
   owesBase?: boolean;
+  /** What its description was last given to say of the rest of its set. */
+  links?: string;
   /** The gate's status as it was last posted. */
   reported: string | null;
   /** It is someone else's, and `wt` was only asked to work on it. The daemon does not merge it unasked. */

@@ -14,10 +14,10 @@ import { judge, passesExcept } from "../gate/gate.ts";
 import { offlineFacts } from "../gate/offline-facts.ts";
 import { lockBase } from "../local/advance.ts";
 import type { Landing, LandRequest, Route } from "../route.ts";
-import { asLastStep } from "../route.ts";
+import { asLastStep, lastStepHold } from "../route.ts";
 import { pullFacts } from "./facts.ts";
 import { reportGate } from "./gate-status.ts";
-import { concludeMerge, requestMerge, requestUpdate } from "./merge.ts";
+import { concludeMerge, forbiddenMethod, requestMerge, requestUpdate } from "./merge.ts";
 import { findLinked, publish } from "./publish.ts";
 import { pullLockPath, pullOf, type Sighting, updatePull } from "./record.ts";
 import { currentSighting, freshSighting, type Linked } from "./sighting.ts";
@@ -35,10 +35,39 @@ export async function pullRequestRoute(repo: Repo): Promise<Route> {
       using _lock = await lockPull(task);
       return await land(task, github, request);
     },
+    async stage(task, request, held) {
+      held.use(await lockPull(task));
+      const known = await land(task, github, { ...request, mayMerge: () => false, trustsSighting: true });
+      if (known.outcome !== "ready" || !known.gate) return known;
+      const { head } = known.gate;
+      return {
+        known,
+        result: { commit: head, site: null },
+        checks: null,
+        async judge() {
+          updatePull(task, { stale: true });
+          const now = await land(task, github, { ...request, mayMerge: () => false });
+          return now.outcome === "landed" || now.gate?.head !== head ? "again" : now;
+        },
+        async merge() {
+          if (request.dryRun) return known;
+          // It is no longer for Ctrl-C to stop: another member may have merged.
+          const now = await land(task, github, { ...request, signal: undefined, mayMerge: (seen) => seen === head });
+          return now.outcome === "ready" ? "again" : now;
+        },
+      };
+    },
   };
 }
 
-async function land(given: Task, github: GitHubRemote, request: LandRequest): Promise<Landing> {
+type Attempt = LandRequest & {
+  /** A head that passes the gate, but that this turns down, is `ready`. */
+  mayMerge?: (head: string) => boolean;
+  /** So is one that passed at the last thorough sighting: a member may wait long for the rest of its set. */
+  trustsSighting?: boolean;
+};
+
+async function land(given: Task, github: GitHubRemote, request: Attempt): Promise<Landing> {
   if (!request.unattended) startAfresh(given, request);
   // A job or an agent may be half way through its work, so its branch is neither pushed nor moved.
   const publishes = !request.dryRun && !given.rulesLost && request.work(given).atWork.length === 0;
@@ -54,6 +83,8 @@ async function land(given: Task, github: GitHubRemote, request: LandRequest): Pr
     if (setback?.head === seen.head && !isDue(setback.notBefore)) return heldBack(linked, facts, request, setback.hold);
     if (nextWrite(facts, seen) === null || (request.dryRun && seen.terms)) return heldBack(linked, facts, request);
     if (request.dryRun) return advance(linked, request);
+    if (request.trustsSighting && seen.terms && nextWrite(facts, seen) === "merge")
+      return withheld(linked, facts, request);
   }
   using lock = await lockBase(task.repo, seen.base, !request.unattended);
   if (lock) return await (seen.state === "merged" ? landed(linked, seen, request) : advance(linked, request));
@@ -79,7 +110,7 @@ function nextWrite(facts: GateFacts, { obstacles = [], terms, queue }: Sighting)
   return gate.verdict === "pending" && facts.behind !== 0 && passesExcept(ours, "fresh", "checks") ? "update" : null;
 }
 
-async function advance(linked: Linked, request: LandRequest): Promise<Landing> {
+async function advance(linked: Linked, request: Attempt): Promise<Landing> {
   const seen = await freshSighting(linked, "thorough");
   if (seen.state === "merged") return landed(linked, seen, request);
   const facts = await pullFacts(linked, seen, request);
@@ -88,6 +119,11 @@ async function advance(linked: Linked, request: LandRequest): Promise<Landing> {
   if (write === null || !terms || request.dryRun) return heldBack(linked, facts, request);
   request.signal?.throwIfAborted();
   if (write === "update") return heldBack(linked, facts, request, await requestUpdate(linked, seen));
+  if (request.mayMerge?.(seen.head) === false) {
+    const hold =
+      lastStepHold(linked.task) ?? (await forbiddenMethod(linked, { ...seen, terms }, request.settings.method));
+    return hold ? heldBack(linked, facts, request, hold) : withheld(linked, facts, request);
+  }
   const result = await asLastStep(linked.task, () => requestMerge(linked, { ...seen, terms }, request.settings.method));
   if ("detail" in result) return heldBack(linked, facts, request, result);
 
@@ -107,6 +143,11 @@ async function landed(linked: Linked, merged: Sighting, request: LandRequest): P
 async function heldBack(linked: Linked, facts: GateFacts, request: LandRequest, hold?: Hold): Promise<Landing> {
   const landing = verdictOn(facts, hold);
   return request.dryRun ? landing : { ...landing, remarks: await reportGate(linked, facts.head, landing.gate) };
+}
+
+async function withheld(linked: Linked, facts: GateFacts, request: LandRequest): Promise<Landing> {
+  const hold: Hold = { state: "pending", detail: "it merges together with a change in another repository", next: "" };
+  return { ...(await heldBack(linked, facts, request, hold)), outcome: "ready", gate: judge(facts) };
 }
 
 async function withoutPull(task: Task, request: LandRequest): Promise<Landing> {

@@ -13,10 +13,12 @@ import { findProgram, findUserProgram } from "../../platform/process.ts";
 import { validate } from "../../platform/validate.ts";
 import { rowSettings } from "../../rows/settings.ts";
 import { createAttempts, type PlannedAttempt } from "../../tasks/create/attempts.ts";
-import { type CreateRequest, createTask } from "../../tasks/create/create.ts";
+import type { CreateRequest } from "../../tasks/create/create.ts";
 import { type Prepared, runSetup } from "../../tasks/create/prepare.ts";
+import { createAcross } from "../../tasks/create/set.ts";
 import { normalizeName } from "../../tasks/name.ts";
 import { recoverRepo } from "../../tasks/recovery.ts";
+import { liveSet } from "../../tasks/set.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import { receiptPath } from "./receipts.ts";
@@ -48,6 +50,7 @@ export async function createOnce(
   repo: Repo,
   request: CreateRequest,
   attempts: PlannedAttempt[] | null,
+  also: Repo[],
 ): Promise<(Prepared & { copied: string[] })[]> {
   const path = receiptPath(`received-${id}`);
   using _lock = await acquireLock(`${path}.lock`, LONGEST_WAIT_MS);
@@ -55,10 +58,10 @@ export async function createOnce(
   const earlier = receipt ? await madeSince(receipt.since, repo, request, attempts !== null) : [];
   const since = receipt && earlier.length > 0 ? receipt.since : new Date().toISOString();
   const made: (Prepared & { copied: string[] })[] = [];
-  for (const task of earlier) made.push({ ...(await finish(task, receipt?.setup)), copied: [] });
+  for (const task of earlier.flatMap(liveSet)) made.push({ ...(await finish(task, receipt?.setup)), copied: [] });
   if (earlier.length === 0) {
     writeAtomic(path, JSON.stringify({ since }));
-    made.push(...(attempts ? await createAttempts(repo, request, attempts) : [await createTask(repo, request)]));
+    made.push(...(attempts ? await createAttempts(repo, request, attempts) : await createAcross(repo, also, request)));
   }
   writeAtomic(path, JSON.stringify({ since, setup: (made.find(({ setup }) => setup !== "ran") ?? made[0])?.setup }));
   return made;

@@ -18,6 +18,8 @@ export const claude: Runtime = {
       return { session, args: [...args, ...promptArgument(launch.prompt)] };
     },
     resume: (session, launch) => [...withModel(launch), ...addDirs(launch.readable), `--resume=${session}`],
+    instruct: (text, args) =>
+      args.some((word) => word.startsWith("--append-system-prompt")) ? null : [`--append-system-prompt=${text}`],
     findSession: (_cwd, _since, known) => (known !== null && transcriptOf(known) ? known : null),
   },
   headless: claudeHeadless,

@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import * as v from "valibot";
+import { readTextIfExists } from "../../platform/files.ts";
 import { validate } from "../../platform/validate.ts";
 import { promptArgument, withModel } from "../common/arguments.ts";
 import { readPromptBox } from "../common/prompt-box.ts";
@@ -19,6 +21,11 @@ export const codex: Runtime = {
   interactive: {
     start: (launch) => ({ session: null, args: [...terminalArguments(launch), ...promptArgument(launch.prompt)] }),
     resume: (session, launch) => ["resume", ...terminalArguments(launch), ...inFolder(launch), "--", session],
+    instruct(text, args) {
+      const own = [...args, readTextIfExists(join(codexHome.folder(), "config.toml")) ?? ""];
+      if (own.some((source) => source.includes("developer_instructions"))) return null;
+      return [`--config=developer_instructions=${JSON.stringify(text)}`];
+    },
     findSession(cwd, since, known) {
       const rollouts = listRollouts();
       if (known && rollouts.some((path) => path.endsWith(`${known}.jsonl`))) return known;

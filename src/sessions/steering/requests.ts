@@ -4,6 +4,7 @@ import { stateOf } from "../../model/agent-state.ts";
 import { squeezed } from "../../model/messages.ts";
 import { editPresence, presenceOf } from "../../model/presence.ts";
 import { findSession, type PermissionRequest, type Session, sessionsOf, updateSession } from "../../model/sessions.ts";
+import { openMembersAround } from "../../model/sets.ts";
 import { stateIsWritable, transaction } from "../../platform/store/store.ts";
 import type { Dialog } from "../../runtimes/runtime.ts";
 
@@ -22,8 +23,8 @@ export function openRequestOf(task: { id: string }): { request: PermissionReques
 /** Records that a person has been shown these, so that `wt answer` answers no other. */
 export function noteDisplayed(lines: { id: string; permission: Permission | null }[]): void {
   for (const { id, permission } of lines) {
-    if (permission && permission.id !== presenceOf({ id }).shownRequest && stateIsWritable())
-      editPresence({ id }, { shownRequest: permission.id });
+    if (permission && permission.id !== presenceOf(askerIn({ id })).shownRequest && stateIsWritable())
+      editPresence(askerIn({ id }), { shownRequest: permission.id });
   }
 }
 
@@ -37,8 +38,13 @@ export function noteReasonsDisplayed(lines: { id: string; reason: string }[]): v
 }
 
 export function permissionOf(task: { id: string }): Permission | null {
-  const request = openRequestOf(task)?.request;
+  const request = openRequestOf(askerIn(task))?.request;
   return request ? { id: request.id, text: request.text } : null;
+}
+
+/** The agent of a set is its lead's. */
+function askerIn(task: { id: string }): { id: string } {
+  return openMembersAround(task.id)[0] ?? task;
 }
 
 export function isOnScreen({ sign }: PermissionRequest, dialog: Dialog): boolean {

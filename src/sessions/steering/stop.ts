@@ -4,12 +4,14 @@ import { agentState } from "../../model/agent-state.ts";
 import { type Holder, isAgentExpected, occupantsOf, runKey } from "../../model/leases.ts";
 import { pendingMessages } from "../../model/messages.ts";
 import { editPresence } from "../../model/presence.ts";
+import { leadOf } from "../../model/sets.ts";
 import { refused, type WtError } from "../../platform/errors.ts";
 import { signalProcess } from "../../platform/process.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { requireWritableState, transaction } from "../../platform/store/store.ts";
 import type { InspectOptions } from "../../tasks/removal/inspect.ts";
 import { requireRemovable } from "../../tasks/removal/remove.ts";
+import { inMember } from "../../tasks/set.ts";
 import type { Task } from "../../tasks/task.ts";
 import { openAgentOf } from "./agent.ts";
 import { isParked, parkMessages } from "./delivery.ts";
@@ -47,7 +49,10 @@ export async function stopAgent(task: Task, { onlyIfIdle = false }: { onlyIfIdle
 export async function stopBeforeRemoval(tasks: Task[], closing: Task[], options: InspectOptions): Promise<void> {
   if (closing.length === 0) return;
   for (const task of closing) await requireStoppable(task, { onlyIfIdle: true });
-  for (const task of tasks) await requireRemovable(task, { ...options, endsAgent: closing.includes(task) });
+  for (const task of tasks) {
+    const endsAgent = closing.some(({ id }) => id === task.id || id === leadOf(task).id);
+    await inMember(task, () => requireRemovable(task, { ...options, endsAgent }));
+  }
   for (const task of closing) await stopAgent(task, { onlyIfIdle: true });
 }
 

@@ -31,6 +31,8 @@ import { BRANCH_PREFIX, checkedName, nameFrom, timestampName } from "../name.ts"
 import { freePortBlock } from "../ports.ts";
 import { releaseName, stampWorktree } from "../reconcile.ts";
 import { lockTask, recoverRepo } from "../recovery.ts";
+import { repoName } from "../repos.ts";
+import { inRepo } from "../set.ts";
 import { taskSettings } from "../settings.ts";
 import { refillLater, spareSlots } from "../spares/spare.ts";
 import { findTask, type Task, updateTask } from "../task.ts";
@@ -94,20 +96,23 @@ export async function createTask(repo: Repo, request: CreateRequest): Promise<Cr
 export async function createTasks(wanted: Wanted[], group?: NewGroup): Promise<Created[]> {
   using locks = new DisposableStack();
   const drafts: Draft[] = [];
+  const labelOf = ({ repo }: Wanted): string | null => (group?.kind === "set" ? repoName(repo) : null);
   // Every command takes its locks in the same order.
   const keyOf = ({ repo, request }: Wanted): string => `${repo.root}\0${request.name}`;
   for (const one of wanted.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))) {
     // Attempts start from one commit, even if their base moves meanwhile.
     const startAt = group?.kind === "attempts" ? drafts.find(Boolean)?.start.commit : undefined;
     const request = startAt ? { ...one.request, startAt, fetch: false } : one.request;
-    drafts[wanted.indexOf(one)] = await draftTask({ ...one, request }, locks, group !== undefined);
+    drafts[wanted.indexOf(one)] = await inRepo(labelOf(one), () =>
+      draftTask({ ...one, request }, locks, group !== undefined),
+    );
   }
 
   const made: Made[] = [];
   try {
     using signals = holdSignals();
     for (const draft of drafts) {
-      made.push(await makeTask(draft));
+      made.push(await inRepo(labelOf(draft), () => makeTask(draft)));
       signals.check();
     }
     const places =

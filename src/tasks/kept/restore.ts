@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { branchInTheWay, localBranch, readRefs } from "../../git/refs.ts";
 import { checkoutOf, type Repo } from "../../git/repo.ts";
-import { storedTaskNamed } from "../../model/tasks.ts";
+import { memberLabel } from "../../model/sets.ts";
+import { type StoredTask, storedTaskNamed } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { didYouMean } from "../../platform/suggest.ts";
@@ -10,6 +11,7 @@ import { repeatSetup, type SetupOptions } from "../create/prepare.ts";
 import { clearPending, notePending, type PendingRestore } from "../journal.ts";
 import { BRANCH_PREFIX, checkedName, normalizeName } from "../name.ts";
 import { lockTask } from "../recovery.ts";
+import { inRepo } from "../set.ts";
 import { followParents } from "../stack.ts";
 import { findTask, requireTask, type Task } from "../task.ts";
 import { finishRestore, freeGitDir } from "./put-back.ts";
@@ -81,26 +83,23 @@ async function bringBack(repo: Repo, nameOrId: string, newName?: string): Promis
 }
 
 /** Each of several is judged before the first comes back, so a refusal restores none. */
-export async function* restoreTasks(
-  repo: Repo,
-  namesOrIds: string[],
+export async function requireAllRestorable(
+  wanted: { repo: Repo; typed: string; member?: StoredTask }[],
   newName?: string,
-  options: SetupOptions = {},
-): AsyncGenerator<Restored> {
-  const wanted = new Map(namesOrIds.map((typed) => [requireKept(repo, typed).id, typed]));
+): Promise<void> {
   const names = new Set<string>();
-  for (const [id, typed] of wanted.size > 1 ? wanted : []) {
-    const kept = requireKept(repo, id);
-    const { name } = await planRestore(repo, kept, kept.record.name, typed);
-    if (names.has(name))
+  for (const { repo, typed, member } of wanted.length > 1 ? wanted : []) {
+    const kept = requireKept(repo, typed);
+    const name = newName === undefined ? kept.record.name : checkedName(newName);
+    await inRepo(member ? memberLabel(member) : null, () => planRestore(repo, kept, name, member?.name ?? typed));
+    if (names.has(`${repo.root}/${name}`))
       throw refused(
         "in-the-way",
         `Two of these are named "${name}".`,
-        `Restore one under another name: wt restore ${id} --as <name>`,
+        `Restore one under another name: wt restore ${kept.id} --as <name>`,
       );
-    names.add(name);
+    names.add(`${repo.root}/${name}`);
   }
-  for (const typed of wanted.values()) yield await restoreTask(repo, typed, newName, options);
 }
 
 /** The kept work of the task with this id, if there is any. Throws if it could not come back under its own name. */

@@ -9,6 +9,7 @@ import { dropExpired, dropKept, type KeptSummary, summarizeKept } from "../kept/
 import { discard, tidyShelf } from "../kept/tidy.ts";
 import { lockTask } from "../recovery.ts";
 import { closeRow, findRow } from "../row.ts";
+import { inMember } from "../set.ts";
 import { followParents, releaseChildren } from "../stack.ts";
 import { refreshTask, type Task } from "../task.ts";
 import { lockCheckout } from "../update-checkout.ts";
@@ -91,8 +92,6 @@ export async function requireRemovable(task: Task, options: InspectOptions): Pro
 }
 
 /** Each of several is judged before the first goes, so a refusal removes none. */
-export async function* removeTasks(named: Task[], options: RemoveOptions): AsyncGenerator<Removed> {
-  const tasks = [...new Map(named.map((task) => [task.id, task])).values()];
-  for (const task of tasks.length > 1 ? tasks : []) await requireRemovable(task, options);
-  for (const task of tasks) yield await removeTask(task, options);
+export async function requireAllRemovable(tasks: Task[], options: RemoveOptions): Promise<void> {
+  for (const task of tasks.length > 1 ? tasks : []) await inMember(task, () => requireRemovable(task, options));
 }

@@ -14,15 +14,18 @@ import { caseBlindCheck, mayIgnoreCase, respelled } from "./letter-case.ts";
 import { type Layout, type Surroundings, trespassReason, violationReason, zoneOf } from "./verdict.ts";
 import { filesOf, followPath, type Write } from "./writes.ts";
 
-/** Why the call may not run; undefined when it may. */
+/** Why the call may not run; undefined when it may. `elsewhere` are the worktrees of its set, which have their own scopes. */
 export async function outOfScope(
   task: TaskRecord,
   call: Exclude<ToolCall, { kind: "other" }>,
+  elsewhere: string[] = [],
 ): Promise<string | undefined> {
-  const writes: Write[] =
+  const all: Write[] =
     call.kind === "edit"
       ? call.paths.flatMap(readings)
       : (await import("./shell-writes.ts")).shellWrites(call.command, call.cwd);
+  const isAnothers = ({ path }: Write): boolean => elsewhere.some((top) => isInCheckout(path, top));
+  const writes = all.filter((write) => !isAnothers(write));
   const ignoresCase = mayIgnoreCase(task.path);
   const check = (ignoresCase ? caseBlindCheck : scopeCheck)(task.scope);
   const violationsOf = (write: Write): Violation[] =>

@@ -5,6 +5,7 @@ import type { Repo } from "../../git/repo.ts";
 import type { Landed } from "../../landing/landed.ts";
 import { finalLanding, isStillLanded, lastLanding } from "../../landing/landed.ts";
 import { titledTasks } from "../../model/goals.ts";
+import { isInSet } from "../../model/sets.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { changeTask, isPiloted, selectTasks } from "../../model/tasks.ts";
 import { messageOf } from "../../platform/errors.ts";
@@ -18,6 +19,8 @@ import { runTask } from "./start.ts";
 export async function concludeLanded(repo: Repo, { startNext }: { startNext: boolean }): Promise<string[]> {
   const remarks: string[] = [];
   for (const stored of tasksUnderWay(repo)) {
+    // The autopilot of a set goes on until its last member has landed.
+    if (stored.phase === "open" && isPiloted(stored) && isInSet(stored)) continue;
     const landed = lastLanding(stored);
     if (!landed || !(await isLastHead(repo, stored, landed))) continue;
     const others = await afterLanding(repo, stored);

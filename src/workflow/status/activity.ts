@@ -12,6 +12,7 @@ import { lastEventOf } from "../../model/events.ts";
 import type { Holder } from "../../model/leases.ts";
 import { holdersOf, isAgentExpected, runKey } from "../../model/leases.ts";
 import { sessionsOf } from "../../model/sessions.ts";
+import { leadOf } from "../../model/sets.ts";
 import type { Fact, StatusFacts } from "../../model/status.ts";
 import type { StoredTask } from "../../model/tasks.ts";
 import { isPiloted } from "../../model/tasks.ts";
@@ -26,7 +27,8 @@ export type ActivityFacts = Pick<StatusFacts, "questions" | "work" | "reviews" |
 /** `committedAt` is the time of its last commit of its own: one that is newer than a failure has dealt with it. */
 export function readActivity(task: StoredTask, committedAt: string | null): ActivityFacts {
   const [holders, jobs, paused] = [holdersOf(task), jobsOfTask(task), pausedJobIn(task)];
-  const agent = readAgent(task, holders, jobs);
+  const lead = leadOf(task);
+  const agent = readAgent(lead, holders, jobs);
   const pilot = readPilot(task, agent.work.length > 0 || jobs.some(isActive));
   const commands = holders.filter(({ key }) => key.startsWith("command:"));
   const active = jobs
@@ -53,7 +55,7 @@ export function readActivity(task: StoredTask, committedAt: string | null): Acti
       ...commands.flatMap(({ label, since }) => (label === LANDING ? { text: "landing is checking it", since } : [])),
     ],
     failures: lastFailure(task, jobs, committedAt),
-    rest: describeRest(task, holders),
+    rest: describeRest(lead, holders),
   };
 }
 
@@ -64,7 +66,7 @@ function readPilot(task: StoredTask, isBusy: boolean): Pick<StatusFacts, "questi
   const busy = backgroundOf(task);
   if (busy)
     return { ...none, work: [{ text: `${busy.runtime} has a job running in the background`, since: busy.stateAt }] };
-  const turn = lastTurn(task);
+  const turn = lastTurn(leadOf(task));
   const isCutShort = turn
     ? turn.outcome === "interrupted" && (turn.ended_at ?? "") > (task.autopilotAt ?? "")
     : isStopped(task) && !lastLanding(task);
@@ -88,8 +90,9 @@ function describePause(job: Job): Fact {
 
 /** A failed review is the gate's to report, and a job that was turned away has harmed nothing. */
 function lastFailure(task: StoredTask, jobs: Job[], committedAt: string | null): Fact[] {
-  const sessions = sessionsOf(task).filter(({ job }) => !job);
-  const turnAt = [lastEventOf(task.id, "agent_working") ?? "", undoneAt(task) ?? ""].sort().at(-1) ?? "";
+  const lead = leadOf(task);
+  const sessions = sessionsOf(lead).filter(({ job }) => !job);
+  const turnAt = [lastEventOf(lead.id, "agent_working") ?? "", undoneAt(task) ?? ""].sort().at(-1) ?? "";
   // Commit times are whole seconds.
   const stands = (at: string): boolean =>
     at >= turnAt && (committedAt === null || Date.parse(at) >= Date.parse(committedAt));

@@ -7,12 +7,13 @@ import type { Gate, GateItem } from "../../landing/gate/gate.ts";
 import { adviceOn, causesIn } from "../../landing/gate/gate.ts";
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import type { Landed } from "../../landing/landed.ts";
-import { finalLanding, isStillLanded, lastLanding } from "../../landing/landed.ts";
+import { finalLanding, isStillLanded, lastLanding, standingLandings } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { isOpen, otherAttempts } from "../../model/attempts.ts";
 import { liveDaemon } from "../../model/daemon.ts";
 import { lastEventAt } from "../../model/events.ts";
 import { groupOf } from "../../model/groups.ts";
+import { leadOf, memberLabel, othersInSet } from "../../model/sets.ts";
 import type { Fact, StatusFacts, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { LoopVerdict, StoredTask } from "../../model/tasks.ts";
@@ -110,6 +111,7 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
     uncommitted: pathsOf(changes ?? []),
     readiness: describeReadiness(judged, commits),
     caveats: [
+      describeSet(task),
       task.missing && "its folder is gone",
       task.setup,
       isStranded && "its autopilot waits for: wt daemon start",
@@ -123,6 +125,13 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
   });
 }
 
+function describeSet(task: Task): string | false {
+  const others = othersInSet(task).map(
+    (other) => memberLabel(other) + (standingLandings(other).length > 0 ? " (landed)" : ""),
+  );
+  return others.length > 0 && `with ${others.join(", ")}`;
+}
+
 /** What the loop made of this very head, if nobody has had a word since. */
 export function currentVerdict(task: Task, head: string | undefined): LoopVerdict | null {
   const { verdict } = task;
@@ -130,7 +139,7 @@ export function currentVerdict(task: Task, head: string | undefined): LoopVerdic
     verdict !== null &&
     verdict.head === head &&
     verdict.job === lastImplementNumber(task) &&
-    verdict.turn === lastTurn(task)?.n;
+    verdict.turn === lastTurn(leadOf(task))?.n;
   return isCurrent ? verdict : null;
 }
 

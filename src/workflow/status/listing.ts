@@ -11,6 +11,7 @@ import { agentState } from "../../model/agent-state.ts";
 import { titledTasks } from "../../model/goals.ts";
 import { groupOf, groupsOf } from "../../model/groups.ts";
 import type { AgentState } from "../../model/sessions.ts";
+import { leadOf, othersInSet } from "../../model/sets.ts";
 import type { Status, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { Autopilot, StoredTask } from "../../model/tasks.ts";
@@ -33,6 +34,8 @@ import { absentStatus, judgeState, judgeStates, statusOf } from "./facts.ts";
 export type TaskLine = TaskSummary &
   TaskStatus & {
     autopilot: Autopilot | null;
+    /** The repos of the other members of its set. */
+    also: string[];
     agent_state: AgentState | null;
     permission: Permission | null;
     usage: Usage;
@@ -91,7 +94,8 @@ export function lineOf(judged: Judged): TaskLine {
     ...{ id, name, ...statusOf(judged), ...summary },
     ...{
       autopilot: task.autopilot,
-      agent_state: agentState(task),
+      also: othersInSet(task).map(({ root }) => root),
+      agent_state: agentState(leadOf(task)),
       permission: permissionOf(task),
       usage: usageOf(task),
     },

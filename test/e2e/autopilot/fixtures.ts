@@ -4,8 +4,8 @@ import { installAgents } from "../../support/agents.ts";
 import { result } from "../../support/jobs.ts";
 import type { Lab, Place } from "../../support/lab.ts";
 
-export async function withAgents(lab: Lab, repo: Place, settings = {}) {
-  const model = installAgents(lab, { trusted: [repo], codexModel: "gpt-6.2-sol" });
+export async function withAgents(lab: Lab, repo: Place, settings = {}, others: Place[] = []) {
+  const model = installAgents(lab, { trusted: [repo, ...others], codexModel: "gpt-6.2-sol" });
   const agent_args = {
     claude: ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
     codex: ["-s", "workspace-write", "-a", "never"],

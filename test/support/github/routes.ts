@@ -34,6 +34,7 @@ const Update = v.strictObject({ expected_head_sha: Sha }) satisfies v.GenericSch
 const PullChange = v.union([
   v.strictObject({ base: v.string() }),
   v.strictObject({ state: v.literal("closed") }),
+  v.strictObject({ body: v.pipe(v.string(), v.maxLength(65_536)) }),
 ]) satisfies v.GenericSchema<Sent<"pulls/update">>;
 
 const PAGING = ["page", "per_page"];
@@ -137,8 +138,8 @@ function updateBranch({ state, body, url }: Call, pull: Pull) {
 
 function changePull({ state, body }: Call, pull: Pull) {
   const change = v.parse(PullChange, body);
-  if ("state" in change) {
-    if (pull.state === "open") state.change(pull, change);
+  if (!("base" in change)) {
+    if (pull.state === "open" || "body" in change) state.change(pull, change);
     return { status: 200, body: shapes.detailedPull(pull, "unknown") };
   }
   const { base } = change;

@@ -47,11 +47,11 @@ export class GitHub extends State {
     this.faults.push(...faults);
   }
 
-  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async #serve(request: IncomingMessage, response: ServerResponse, own = SLUG): Promise<void> {
     for (const [slug, neighbour] of this.neighbours) {
-      if (!request.url?.startsWith(`/repos/${slug}/`)) continue;
+      if (!request.url || !`${request.url}/`.startsWith(`/repos/${slug}/`)) continue;
       request.url = request.url.replace(slug, SLUG);
-      return neighbour.#serve(request, response);
+      return neighbour.#serve(request, response, slug);
     }
     const sent = await text(request);
     const url = new URL(request.url ?? "", API);
@@ -67,7 +67,10 @@ export class GitHub extends State {
     const { status, body, next, plain } = fault?.answer
       ? refusal(fault.answer, fault.message ?? "Injected fault")
       : real!;
-    const content = status >= 500 ? "<html><h1>Server Error</h1></html>" : plain ? String(body) : JSON.stringify(body);
+    const named = (key: string, value: unknown) =>
+      key === "html_url" && typeof value === "string" ? value.replace(SLUG, own) : value;
+    const content =
+      status >= 500 ? "<html><h1>Server Error</h1></html>" : plain ? String(body) : JSON.stringify(body, named);
     const etag = request.method === "GET" && status === 200 ? `W/"${Bun.hash(content).toString(16)}"` : null;
     entry.status = etag && request.headers["if-none-match"] === etag ? 304 : status;
     response.writeHead(entry.status, {

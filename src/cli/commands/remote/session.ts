@@ -6,7 +6,7 @@ import { agentFlags } from "../../kit/agent-flags.ts";
 import { command } from "../../kit/command.ts";
 import { repoFlag, taskArgument } from "../../kit/flags.ts";
 import { printJson } from "../../kit/output.ts";
-import { remark, targetTask } from "../../kit/target.ts";
+import { remark, targetLead } from "../../kit/target.ts";
 import { readyToAttach } from "../attach.ts";
 
 export const sessionArguments = {
@@ -21,7 +21,7 @@ export default command({
   examples: ["wt remote session fix-login"],
   args: sessionArguments,
   async run(args) {
-    const found = await targetTask(args);
+    const found = await targetLead(args);
     if (args["restart-agent"]) await stopAgent(found);
     const task = await readyToAttach(found, args);
     const { row, remarks } = await openRowHere(task);
