@@ -1,12 +1,13 @@
 // `wt prepare` for a repository: show, ask, try, fill.
 
-import type { Repo } from "../git/repo.ts";
+import { mainCheckout, type Repo } from "../git/repo.ts";
 import { landingSettings } from "../landing/settings.ts";
 import { EXIT, failed } from "../platform/errors.ts";
 import { withTilde } from "../platform/paths.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { abortOnSignals } from "../platform/signals.ts";
 import { counted } from "../platform/text.ts";
+import { repoLayer } from "../settings/settings.ts";
 import { acceptPlan, notePrepared, type Plan, planPreparation } from "../tasks/prepare/plan.ts";
 import { dirSetting, moveTasksTo, type Trial, type Tried, tryChecks } from "../tasks/prepare/trial.ts";
 import { taskSettings } from "../tasks/settings.ts";
@@ -35,8 +36,11 @@ export async function prepareRepo(repo: Repo, { yes, json }: { yes: boolean; jso
     );
   const written = question ? acceptPlan(repo, plan) : [];
   notePrepared(repo);
-  if (written.length > 0)
-    log.info(`Wrote ${written.join(" and ")}. Commit ${written.length > 1 ? "them" : "it"} to share the set-up.`);
+  const sharing =
+    mainCheckout(repo) === repo.commonDir
+      ? ` in ${withTilde(repo.root)}.`
+      : `. Commit ${written.length > 1 ? "them" : "it"} to share the set-up.`;
+  if (written.length > 0) log.info(`Wrote ${written.join(" and ")}${sharing}`);
 
   const signal = abortOnSignals(failed("interrupted", "Interrupted.", "To go on, run: wt prepare"));
   const untrusted = repoCommands(repo).flatMap(({ source, trusted }) => (trusted ? [] : source));
@@ -72,7 +76,9 @@ export async function prepareRepo(repo: Repo, { yes, json }: { yes: boolean; jso
   };
   if (trial && !json) showFailures(trial);
   if (verify.length === 0 && plan.isFirst)
-    log.info("No check was recognised. Put yours under verify in .wt.jsonc, then run this again.");
+    log.info(
+      `No check was recognised. Put yours under verify in ${withTilde(repoLayer(repo).source)}, then run this again.`,
+    );
   answer(json, result, () => {
     const lines = checks.map(({ command, passed }) => `${passed ? "passed" : "failed"}  ${command}`);
     const spares = counted(ready, "spare");

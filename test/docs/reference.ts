@@ -1,5 +1,5 @@
 // Makes docs/commands.md from the command definitions. Run it with: bun run docs
-import type { ArgumentSpec } from "../../src/cli/kit/arguments.ts";
+import { type ArgumentSpec, isAfterDashes } from "../../src/cli/kit/arguments.ts";
 import type { Command } from "../../src/cli/kit/command.ts";
 import { jsonFlag, repoFlag } from "../../src/cli/kit/flags.ts";
 import { publicCommands } from "../support/command-tree.ts";
@@ -31,10 +31,11 @@ function renderCommand(name: string, { description, details, args = {}, examples
   const synopsis = [
     name,
     ...specs
-      .filter(([, spec]) => spec.type === "positional")
+      .filter(([, spec]) => spec.type === "positional" && !isAfterDashes(spec))
       .map(([key, spec]) => (spec.required ? label(key, spec) : `[${label(key, spec)}]`)),
     ...(flags.length > 0 ? ["[flags]"] : []),
     ...specs.filter(([, spec]) => isShared(spec)).map(([key]) => (key === "json" ? "[--json]" : "[-r <repo>]")),
+    ...specs.filter(([, spec]) => isAfterDashes(spec)).map(([key, spec]) => `-- ${label(key, spec)}`),
   ];
   const rows = specs
     .filter(([, spec]) => !isShared(spec))

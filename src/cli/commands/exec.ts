@@ -7,6 +7,8 @@ import { optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { log, paint, printJson, write } from "../kit/output.ts";
 import { targetRepo, targetTask } from "../kit/target.ts";
 
+const INTERRUPTED = 130;
+
 export default command({
   description: "Run a command in a task, with its ports and variables",
   details:
@@ -38,9 +40,11 @@ export default command({
     const signal = abortOnSignals();
     const results: Executed[] = [];
     for (const listed of tasks) {
+      // The command may be seen to end before the Ctrl-C that ended it arrives here.
+      if (signal.aborted || results.at(-1)?.code === INTERRUPTED) break;
       // An earlier command may have run for long.
       const task = taskWithId(listed.repo, listed.id);
-      if (!task || signal.aborted) continue;
+      if (!task) continue;
       const { name } = task;
       if (!json) write(2, `${paint("bold", `== ${name}`, 2)}\n`);
       if (all && task.missing) {
@@ -55,6 +59,6 @@ export default command({
     else if (tasks.length === 0) log.info("There is no task to run it in.");
     else if (failures.length > 0)
       log.error(`It failed in ${failures.map(({ name, code }) => `${name} (exit ${code})`).join(", ")}.`);
-    return failures[0]?.code ?? (signal.aborted ? 130 : 0);
+    return failures[0]?.code ?? (signal.aborted ? INTERRUPTED : 0);
   },
 });

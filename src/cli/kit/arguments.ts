@@ -126,7 +126,9 @@ function findFlag(specs: ArgumentSpecs, flag: string, command: string): [string,
   const isMisplaced = flag === "-H" && command.startsWith("wt ");
   const next = isMisplaced
     ? `Put it first: wt -H <host>${command.slice(2)}`
-    : didYouMean(flag, known, `See: ${command} -h`);
+    : Object.values(specs).some(isAfterDashes)
+      ? `Put -- before the command to run. See: ${command} -h`
+      : didYouMean(flag, known, `See: ${command} -h`);
   throw usage("unknown-flag", `${command} has no flag ${flag}.`, next);
 }
 

@@ -1,5 +1,5 @@
 import { type ArgDef, defineCommand, renderUsage } from "citty";
-import type { ArgumentSpec } from "./arguments.ts";
+import { type ArgumentSpec, isAfterDashes } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { paint } from "./output.ts";
 
@@ -13,6 +13,9 @@ export async function renderHelp(command: Command, name: string, all = false): P
       ? usage
           .slice(usage.indexOf("USAGE"))
           .replace(/ +$/gm, "")
+          .replace(/<[A-Z]+>$/m, (last) =>
+            Object.values(command.args ?? {}).some(isAfterDashes) ? `-- ${last}` : last,
+          )
           .replace(/^([A-Z]+)\n\n/gm, "$1\n")
           .trim()
       : null,

@@ -73,15 +73,18 @@ export async function outdatedFiles(
     .filter((name) => !PURE_FILTERS.includes(name));
   const list = async (isNeeded: boolean, args: string[]): Promise<string[]> =>
     isNeeded ? splitNul(await git(spare.path, ["-c", "core.fsmonitor=false", ...args])) : [];
-  const [changed, filtered] = await Promise.all([
-    list(note.commit !== commit, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", note.commit, commit]),
+  const [statuses, filtered] = await Promise.all([
+    list(note.commit !== commit, ["diff-tree", "-r", "-z", "--name-status", "--no-renames", note.commit, commit]),
     list(filters.length > 0, ["ls-files", "-z", "--", ...filters.map((name) => `:(attr:filter=${name})`)]),
     // The spare's commit may have been pruned since.
   ]).catch(() => [null, null]);
-  if (!changed || !filtered) return null;
+  if (!statuses || !filtered) return null;
+  const changed = statuses.filter((_, index) => index % 2 === 1);
+  // A path that only the new commit has may lead through one of the spare's links.
+  const present = changed.filter((_, index) => statuses[2 * index] !== "A");
   const isInTheWay = (file: string): boolean =>
     note.installed.some((path) => `${file}/`.startsWith(`${path}/`) || path.startsWith(`${file}/`));
   return changed.some((file) => /(^|\/)\.(gitattributes|lfsconfig)$/.test(file) || isInTheWay(file))
     ? null
-    : [...changed, ...filtered];
+    : [...present, ...filtered];
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { diskUse } from "../../../src/platform/folders.ts";
 import { CHECKOUT, type Lab, type Place, requireProgram } from "../../support/lab.ts";
@@ -113,9 +113,11 @@ async function realPackages(lab: Lab) {
       (sum, file) => sum + Bun.file(file).size,
       0,
     );
-  const found = [...new Bun.Glob("{*,@*/*}/package.json").scanSync(root)].map((path) =>
-    path.replace("/package.json", ""),
-  );
+  const found = readdirSync(root)
+    .filter((name) => !name.startsWith("."))
+    .flatMap((name) =>
+      name.startsWith("@") ? readdirSync(join(root, name)).map((inner) => `${name}/${inner}`) : name,
+    );
   const [dependencies, packages]: Record<string, unknown>[] = [{}, {}];
   let total = 0;
   for (const [name, bytes] of found.map((each) => [each, bytesOf(each)] as const).sort((a, b) => a[1] - b[1])) {

@@ -37,6 +37,10 @@ test("commands pass through with their output and exit code, over one connection
     stderr: expect.stringContaining("draft.txt"),
   });
   expect((await repo.wt("-H", "vm", "list", "--froce")).code).toBe(2);
+  // README.md is a file here too, and must not be sent in place of its name.
+  expect(
+    await repo.wt("-H", "vm", "exec", "large", "--", "sh", "-c", 'echo "$WT_NAME $0 $1"; exit 9', "README.md", "-r"),
+  ).toMatchObject({ code: 9, stdout: "large README.md -r\n" });
   expect(await repo.wt("-H", "vm", "new", "large", ...NO_ROW)).toEqual({
     code: 1,
     stdout: "",

@@ -30,3 +30,29 @@ test("packages are installed once for each lock file, and each task and the gate
   expect(await greeting(await repo.task("four"))).toBe("hello 2.0.0");
   expect(installs()).toBe(2);
 });
+
+test("what holds its own path is installed in each task, hard links are by request, and a changed store is not used", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", { ".gitignore": "node_modules/\n.venv/\n", "uv.lock": "", "web/yarn.lock": "" });
+  const install = (name: string, line: string) => `echo ${name} >>${lab.file("installs")}; ${line}`;
+  lab.settings({
+    dependencies: [
+      // The path lies across the end of the first megabyte.
+      { install: install("tied", "mkdir .venv; { head -c 1048570 /dev/zero; pwd; } >.venv/cfg"), lock: "uv.lock" },
+      {
+        install: install("free", "mkdir node_modules; echo lib >node_modules/lib"),
+        lock: "web/yarn.lock",
+        hard_links: true,
+      },
+    ],
+  });
+  const LIB = "web/node_modules/lib";
+  await repo.task("first");
+  const [two, three] = [await repo.task("two"), await repo.task("three")];
+  expect(three.read(".venv/cfg")).toEndWith(`${three.path}\n`);
+  expect(statSync(two.file(LIB)).ino).toBe(statSync(three.file(LIB)).ino);
+  expect(lab.read("installs")).toBe("tied\nfree\ntied\ntied\n");
+
+  two.write(LIB, "edited through the link");
+  expect((await repo.task("four")).read(LIB)).toBe("lib\n");
+});

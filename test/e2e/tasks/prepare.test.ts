@@ -125,6 +125,8 @@ test("exec runs in a task with its variables, keeps its words, and passes on the
     ],
   ]);
   expect(await repo.ok(["wt", "list", "--ports"])).toMatch(new RegExp(`PORTS\na .* ${first}-${first + 9}\n`));
+  const interrupted = await repo.wt("exec", "--all", "--", "sh", "-c", "echo $WT_NAME; kill -INT $$");
+  expect(interrupted).toMatchObject({ code: 130, stdout: "a\n" });
   rmSync(a.path, { recursive: true });
   expect(await repo.wt("exec", "--all", "--", "sh", "-c", script)).toMatchObject({
     code: 1,
