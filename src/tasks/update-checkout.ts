@@ -33,6 +33,8 @@ export type Update = {
   staysOpen?: boolean;
   /** A conflict is reported, and the checkout put back as it was. */
   backsOut?: boolean;
+  /** Sees the checkout's changes, ignored files included, and may call the update off as a failure. */
+  objects?: (changes: Change[]) => Promise<boolean>;
   env?: Environment;
 };
 
@@ -54,6 +56,8 @@ export async function updateCheckout(repo: Repo, checkout: Checkout | Task, upda
   using _lock = await lockCheckout(repo, checkout);
 
   const [head, changes] = await Promise.all([git(path, ["rev-parse", "HEAD"]), readChanges(path, { ignored: true })]);
+  if (await update.objects?.(changes))
+    return { code: 1, stdout: "", stderr: "", timedOut: false, conflicts: [], remarks: [] };
   const { incoming, replayed = [], mergeHead, staysOpen = false } = update;
   const written = new Set((await editsOf(path, { head, incoming, replayed })).map((edit) => edit.path));
   const task = "id" in checkout ? checkout : null;

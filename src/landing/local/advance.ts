@@ -2,8 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readChanges } from "../../git/changes.ts";
+import { type Change, readChanges } from "../../git/changes.ts";
 import { hiddenEdits, untrackedInTheWay } from "../../git/checkout-safety.ts";
+import { readEdits } from "../../git/effect.ts";
 import { git, gitReason, resolveCommit, splitNul } from "../../git/git.ts";
 import { tryLockingGit } from "../../git/locking.ts";
 import { howToEnd, inProgress, openOperation, operationHolding } from "../../git/operation.ts";
@@ -37,23 +38,28 @@ export async function lockBase(
 export async function advanceBase(repo: Repo, move: Move): Promise<"moved" | "overtaken" | Hold> {
   const { branch, from, to } = move;
   const ref = `refs/heads/${branch}`;
-  const obstacle = await obstacleTo(repo, move);
+  let obstacle = stateInTheWay(repo, branch);
   if ((await resolveCommit(repo.root, ref)) !== from) return "overtaken";
   if (obstacle) return obstacle;
 
   const checkout = checkoutWith(repo, branch);
   const env = { GIT_REFLOG_ACTION: "wt land" };
   const args = ["merge", "--quiet", "--ff-only", "--no-overwrite-ignore", to];
+  const objects = async (changes: Change[]): Promise<boolean> => {
+    obstacle = checkout === null ? null : await workInTheWay(checkout, move, changes);
+    return obstacle !== null;
+  };
   const result = checkout
     ? await updateCheckout(
         repo,
         { path: checkout, gitDir: locate(checkout)?.gitDir ?? "" },
-        { args, incoming: to, env },
+        { args, incoming: to, env, objects },
       )
     : await tryLockingGit(repo, ["update-ref", "-m", "wt land", ref, to, from], { refs: [ref] });
   const now = await resolveCommit(repo.root, ref);
   if (now === to) return "moved";
   if (now !== from) return "overtaken";
+  if (obstacle) return obstacle;
   const detail = `git would not move ${branch}: ${gitReason(result.stderr)}`;
   return {
     state: "blocked",
@@ -64,7 +70,12 @@ export async function advanceBase(repo: Repo, move: Move): Promise<"moved" | "ov
 
 /** What can be seen beforehand to stop the move. Git has the last word. */
 export async function obstacleTo(repo: Repo, move: Move): Promise<Hold | null> {
-  const { branch } = move;
+  const [obstacle, checkout] = [stateInTheWay(repo, move.branch), checkoutWith(repo, move.branch)];
+  if (obstacle || !checkout) return obstacle;
+  return workInTheWay(checkout, move, await readChanges(checkout, { ignored: true }));
+}
+
+function stateInTheWay(repo: Repo, branch: string): Hold | null {
   const held = operationHolding(repo, branch);
   if (held) {
     const detail = `${branch} is being ${held.operation === "bisect" ? "bisected" : "rebased"}`;
@@ -80,8 +91,12 @@ export async function obstacleTo(repo: Repo, move: Move): Promise<Hold | null> {
     const next = `Finish it there with ${howToEnd(open)}.`;
     return { state: "blocked", detail: `${inProgress(open)} in ${withTilde(checkout)}`, next };
   }
-  const files = checkout ? await filesInTheWay(checkout, move) : [];
-  if (!checkout || files.length === 0) return null;
+  return null;
+}
+
+async function workInTheWay(checkout: string, move: Move, changes: Change[]): Promise<Hold | null> {
+  const files = await filesInTheWay(checkout, move, changes);
+  if (files.length === 0) return null;
   return {
     state: "blocked",
     detail: `it would overwrite uncommitted work in ${withTilde(checkout)}: ${listSome(files)}`,
@@ -89,14 +104,11 @@ export async function obstacleTo(repo: Repo, move: Move): Promise<Hold | null> {
   };
 }
 
-async function filesInTheWay(checkout: string, { from, to }: Move): Promise<string[]> {
-  const changed = async (...sides: string[]): Promise<string[]> =>
-    splitNul(await git(checkout, ["diff", "--name-only", "--no-renames", "-z", ...sides, "--"]));
-  const [incoming, unlike, changes] = await Promise.all([
-    changed(from, to),
-    changed("--cached", to),
-    readChanges(checkout, { ignored: true }),
-  ]);
+async function filesInTheWay(checkout: string, { from, to }: Move, changes: Change[]): Promise<string[]> {
+  const incoming = (await readEdits(checkout, { from, to })).map(({ path }) => path);
+  const unlike = changes.some(({ state }) => state.endsWith("."))
+    ? splitNul(await git(checkout, ["diff", "--name-only", "--no-renames", "-z", "--cached", to, "--"]))
+    : [];
   // A file that is staged just as it will arrive loses nothing.
   const edited = changes.filter(
     ({ path, state }) => !/[?!]/.test(state) && (!state.endsWith(".") || unlike.includes(path)),

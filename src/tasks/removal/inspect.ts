@@ -38,7 +38,7 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
   const onBranch = task.checkoutBranch === branch;
   const reading = Promise.all([
     missing ? [] : readChanges(path, { ignored: true }),
-    readRefs(repo),
+    readRefs(repo).then(async (refs) => ({ refs, standing: await readStanding(task, refs) })),
     missing ? [] : includedFiles(repo, path),
     onBranch ? null : readHead(task),
   ]);
@@ -46,8 +46,7 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
     !key.startsWith("job:") &&
     (pid === process.pid || !!options.leaving?.includes(pid) || (!!options.endsAgent && !key.startsWith("command:")));
   const occupants = occupantsOf(missing ? { ...task, path: null } : task, isLeaving);
-  const [entries, refs, included, head] = await reading;
-  const standing = await readStanding(task, refs);
+  const [entries, { refs, standing }, included, head] = await reading;
   const { work, notes } = classifyChanges(
     task,
     entries.filter(({ state }) => state !== "!!"),
