@@ -108,3 +108,15 @@ test("git-crypt and LFS files are readable in a task and in the checks, and stay
   await repo.json("restore", "a", "--as", "b");
   expect(await repo.json("list")).toMatchObject([{ name: "b", dirty: 0 }]);
 });
+
+test.each(["rm a.txt", "echo mine >new.txt"])(
+  "work in the base's checkout during the checks is spared: %s",
+  async (work) => {
+    await using lab = new Lab();
+    const repo = await lab.repo("shop", { "a.txt": "a\n" });
+    await (await repo.task("a")).commit({ "a.txt": "theirs\n", "new.txt": "theirs\n" });
+    const { code, reports } = await land(repo, "a", "--verify", `cd ${repo.path} && ${work}`);
+    expect([code, reports[0].reasons]).toEqual([3, [expect.stringContaining("it would overwrite uncommitted work")]]);
+    expect(await repo.git("status", "--porcelain")).toBe(work === "rm a.txt" ? " D a.txt" : "?? new.txt");
+  },
+);
