@@ -84,6 +84,7 @@ const History = v.object({
   ),
   jobs: v.array(
     v.object({
+      id: Text,
       agent: Word,
       action: v.picklist(ACTIONS),
       state: v.picklist(["succeeded", "blocked", "failed", "cancelled"]),

@@ -3,6 +3,7 @@
 import { lastWord } from "../../jobs/delegation/rounds.ts";
 import { insertJob, jobsOfTask, nextJobNumber, promptOf } from "../../jobs/queue/records.ts";
 import type { StoredTask } from "../../model/tasks.ts";
+import { turnsOf } from "../../model/turns.ts";
 import { store } from "../../platform/store/store.ts";
 import type { History } from "./calls.ts";
 
@@ -16,7 +17,7 @@ export function packHistory(task: StoredTask): History {
   return { messages: messages.all(task.id), jobs: packJobs(task) };
 }
 
-/** Call it in a transaction. Messages replace those from an earlier stay; jobs that are here stay as they are. */
+/** Call it in a transaction, once its turns are here. Messages replace those from an earlier stay; jobs that are here stay as they are. */
 export function unpackHistory(task: StoredTask, { messages, jobs }: History): void {
   store().run("DELETE FROM messages WHERE task = ?", [task.id]);
   const addMessage = store().query(
@@ -26,15 +27,22 @@ export function unpackHistory(task: StoredTask, { messages, jobs }: History): vo
   for (const { key, ...message } of messages)
     addMessage.run({ ...message, task: task.id, key: key?.split(":")[1] === task.id ? key : null });
 
-  const known = new Set(jobsOfTask(task).map(({ created_at, action }) => created_at + action));
-  for (const { result, ...job } of jobs.filter(({ created_at, action }) => !known.has(created_at + action))) {
+  const known = new Map(jobsOfTask(task).map(({ id, created_at, action }) => [created_at + action, id]));
+  const idsHere = new Map(jobs.map(({ id, created_at, action }) => [id, known.get(created_at + action)]));
+  for (const { result, ...job } of jobs.filter(({ id }) => !idsHere.get(id))) {
     const number = nextJobNumber();
     const id = `job-${number}`;
+    idsHere.set(job.id, id);
     insertJob({
       ...job,
       ...{ id, number, key: null, kind: "request", repo: task.root, task_id: task.id },
       ...{ root_job_id: id, delegation_depth: 0, result: result && { ...result, delegations: [] } },
     });
+  }
+  // Each machine numbers its own jobs.
+  for (const { n, job } of turnsOf(task)) {
+    const id = job && (idsHere.get(job.split("/")[0] ?? "") ?? "a job elsewhere");
+    if (id) store().run("UPDATE turns SET job = ? WHERE task = ? AND n = ?", [id, task.id, n]);
   }
 }
 
@@ -43,10 +51,10 @@ function packJobs(task: StoredTask): History["jobs"] {
   return jobsOfTask(task).flatMap((request) => {
     const { agent, state, commit, finished_at, result, error } = lastWord(request).job;
     if (request.kind !== "request" || state === "queued" || state === "running" || finished_at === null) return [];
-    const { action, title, runtime, expected_head, head, created_at, started_at } = request;
+    const { id, action, title, runtime, expected_head, head, created_at, started_at } = request;
     const { input_tokens, cached_input_tokens, output_tokens, cost_usd } = request;
     return {
-      ...{ agent, action, state, title, prompt: promptOf(request), runtime, expected_head, head, commit },
+      ...{ id, agent, action, state, title, prompt: promptOf(request), runtime, expected_head, head, commit },
       ...{ input_tokens, cached_input_tokens, output_tokens, cost_usd },
       ...{ created_at, started_at, finished_at, result, error },
     };

@@ -36,6 +36,7 @@ const SentExport = v.looseObject({
   log: v.looseObject({
     turns: v.array(v.looseObject({ before: v.nullable(Sha256), after: v.nullable(Sha256) })),
     replaced: v.array(v.looseObject({ checkpoint: Sha256 })),
+    unfinished: v.nullable(v.looseObject({ checkpoint: Sha256 })),
   }),
 });
 
@@ -63,7 +64,8 @@ export function vetExport(folder: string, work: PackedWork, isTrusted: boolean):
     marks.before &&= vetted(marks.before);
     marks.after &&= vetted(marks.after);
   }
-  for (const replaced of manifest.log.replaced) replaced.checkpoint = vetted(replaced.checkpoint);
+  for (const one of [manifest.log.replaced, manifest.log.unfinished ?? []].flat())
+    one.checkpoint = vetted(one.checkpoint);
   writeFileSync(path, JSON.stringify(manifest));
   return state;
 }

@@ -76,6 +76,8 @@ test.each(AGENTS)(
       { n: 4, answer: "ANSWER-THREE" },
     ]);
 
+    expect(await repo.ok(["wt", "diff", "cart", "--turn", "2"])).toMatch(/^ laptop\n\+vm$/m);
+
     await repo.json("land", "cart", "--verify", "true", "--close");
     expect(repo.read("work.txt")).toBe("laptop\nvm\nhome\n");
   },

@@ -3,7 +3,7 @@ import { encodeWord } from "../../../src/remote/protocol.ts";
 import { say, shellAgent } from "../../support/jobs.ts";
 import { DIST, Lab, until } from "../../support/lab.ts";
 import { startVm } from "../../support/sshd.ts";
-import { AWKWARD, linkWt, shopOnVm } from "../remote/fixtures.ts";
+import { AWKWARD, cloneOnto, linkWt, shopOnVm } from "../remote/fixtures.ts";
 import { FILES, stateOf, workIn } from "./fixtures.ts";
 
 const fails = (code: number, text: string) => ({ code, stderr: expect.stringContaining(text) });
@@ -27,6 +27,7 @@ test("the same task arrives on a bare VM, goes on to another, and comes home", a
   await task.git("add", "draft.png");
   task.write("draft.png", "a later draft");
   await shellAgent(repo, "critic", say({ decision: "changes_requested", summary: "No tax" }));
+  await repo.json("agent", "ask", "critic", "Which number is this?");
   await repo.wt("review", "cart", "--agent", "critic");
   const [state, before] = [await stateOf(task), await repo.json("show", "cart")];
   const same = { id: before.id, brief: before.brief, base: "main", scope: before.scope, ahead: 1 };
@@ -43,6 +44,7 @@ test("the same task arrives on a bare VM, goes on to another, and comes home", a
   expect(await stateOf(onVm)).toEqual(state);
   expect(await there.json("show", "cart")).toMatchObject({ ...same, verify: ["test -f cart.txt"] });
   expect((await there.wt("show", "cart")).stdout).toContain("changes requested by critic");
+  expect(await there.json("read", "cart", "--all")).toMatchObject([{ job: "job-1" }]);
   expect([there.read("logo.png"), await onVm.git("cat-file", "--filters", ":draft.png")]).toEqual([
     "the logo",
     "a staged draft",
@@ -70,7 +72,8 @@ test("the same task arrives on a bare VM, goes on to another, and comes home", a
   await task.ok(["rm", "-r", ".env", "logs"]);
   expect(await stateOf(task)).toEqual(state);
   expect(await repo.json("show", "cart")).toMatchObject({ ...same, verify: ["test -f cart.txt"] });
-  expect(await repo.json("job", "list")).toHaveLength(1);
+  expect(await repo.json("job", "list")).toHaveLength(2);
+  expect(await repo.json("read", "cart", "--all")).toMatchObject([{ job: "job-2" }]);
 
   await repo.git("remote", "remove", "origin");
   await task.commit({});
@@ -170,4 +173,18 @@ test("the autopilot and rivals go on there, and the copy that was left can be re
   await there.json("set", "cart", "--verify", "test -f loose.txt");
   await until("the landing", () => there.exists("loose.txt"));
   expect(repo.exists("cart.txt")).toBe(false);
+}, 120_000);
+
+test("a set moves whole, and is a set there and here again", async () => {
+  await using lab = new Lab();
+  const { repo, vm, there } = await shopOnVm(lab);
+  const api = await lab.repo("api");
+  const apiThere = await cloneOnto(vm, api, "api");
+  await repo.json("new", "pay", "-a", "none", "--also", api.path, "--no-row");
+  api.write(".worktrees/pay/draft.txt", "draft");
+  expect(await api.json("move", "pay", "vm")).toMatchObject([{ repo: apiThere.path }, { repo: there.path }]);
+  expect([await repo.json("list"), await api.json("list")]).toEqual([[], []]);
+  expect(await there.wt("rm", "pay")).toMatchObject(fails(3, "draft.txt"));
+  expect(await repo.json("-H", "vm", "move", "pay", "local")).toMatchObject([{ repo: repo.path }, { repo: api.path }]);
+  expect(await repo.wt("rm", "pay")).toMatchObject(fails(3, "draft.txt"));
 }, 120_000);
