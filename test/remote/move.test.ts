@@ -15,11 +15,11 @@ test("frames survive being cut anywhere", async () => {
     bytes: fc.uint8Array(),
   });
   await fc.assert(
-    fc.property(fc.array(frame), fc.infiniteStream(fc.integer({ min: 1, max: 40 })), (frames, sizes) => {
+    fc.property(fc.array(frame), fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 }), (frames, sizes) => {
       const [stream, read, found] = [Buffer.concat(frames.map(encodeFrame)), frameReader(), [] as unknown[]];
-      for (let at = 0; at < stream.length; ) {
+      for (let at = 0, turn = 0; at < stream.length; turn++) {
         const start = at;
-        at += sizes.next().value;
+        at += sizes[turn % sizes.length]!;
         for (const { header, bytes } of read(stream.subarray(start, at))) found.push([header, [...bytes]]);
       }
       expect(found).toEqual(frames.map(({ header, bytes }) => [header, [...bytes]]));

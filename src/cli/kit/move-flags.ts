@@ -1,7 +1,7 @@
 import { jsonFlag, repoFlag } from "./flags.ts";
 
 export const moveArguments = {
-  words: {
+  "tasks-and-host": {
     type: "positional",
     multiple: true,
     required: true,

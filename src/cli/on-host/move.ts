@@ -9,7 +9,10 @@ export default (host: string): Command =>
     examples: ["wt -H vm1 move fix-login local", "wt -H vm1 move fix-login vm2"],
     args: {
       ...moveArguments,
-      words: { ...moveArguments.words, description: "The tasks, and last local, or another host" },
+      "tasks-and-host": {
+        ...moveArguments["tasks-and-host"],
+        description: "The tasks, and last local, or another host",
+      },
       repo: { ...repoFlag, description: "The repository on the host (default: the one named like this one)" },
     },
     run: async (args) => (await import("./moving.ts")).runMove(host, args),

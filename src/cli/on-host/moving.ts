@@ -27,7 +27,8 @@ const LOCAL = "local";
 
 /** `source` is null for this machine. */
 export async function runMove(source: string | null, args: Parsed<typeof moveArguments>): Promise<void> {
-  const [names, last = ""] = [args.words.slice(0, -1), args.words.at(-1)];
+  const words = args["tasks-and-host"];
+  const [names, last = ""] = [words.slice(0, -1), words.at(-1)];
   const target = last === LOCAL ? null : checkedHost(last);
   const repo = args.repo ?? (source === null ? null : repoToRunIn([]));
   requireSense(source, target, names, repo);

@@ -65,26 +65,38 @@ export async function chooseTasks({
 
 export async function describeOffer(tasks: Task[], withIgnored: boolean): Promise<Omit<Offer, "left">> {
   const repos = reposOf(tasks);
-  const surveys = await Promise.all(tasks.map((task) => survey(task, withIgnored)));
-  const describeRepo = async (repo: Repo): Promise<Offer["repos"][number]> => {
-    const own = surveys.filter(({ root }) => root === repo.root);
-    const heads = own.map(({ head }) => head);
-    const [recent, lfs, checkout] = await Promise.all([
-      recentCommits(repo, heads),
-      lfsFiles(
+  const measuring = Promise.all(
+    repos.map((repo) =>
+      measureRepo(
         repo,
-        heads.map((head) => `${head}^{tree}`),
+        tasks.filter(({ root }) => root === repo.root),
       ),
-      checkoutBytes(repo, heads[0] ?? "HEAD"),
-    ]);
-    const bytes = own.reduce((sum, one) => sum + checkout + one.bytes, 0);
-    return { name: repoName(repo), root: repo.root, recent, usesLfs: lfs.length > 0, bytes };
-  };
+    ),
+  );
+  // A survey knows better why a task cannot be measured.
+  measuring.catch(() => {});
+  const surveys = await Promise.all(tasks.map((task) => survey(task, withIgnored)));
   return {
-    repos: await Promise.all(repos.map(describeRepo)),
+    repos: (await measuring).map((repo) => ({
+      ...repo,
+      bytes: surveys.reduce((sum, { root, bytes }) => sum + (root === repo.root ? bytes : 0), repo.bytes),
+    })),
     tasks: surveys.map(({ offered, root }) => ({ ...offered, repo: repos.findIndex((repo) => repo.root === root) })),
     holdsCaller: surveys.some(({ holdsCaller }) => holdsCaller),
   };
+}
+
+async function measureRepo(repo: Repo, tasks: Task[]): Promise<Offer["repos"][number]> {
+  const heads = tasks.map(({ branch }) => `refs/heads/${branch}`);
+  const [recent, lfs, checkout] = await Promise.all([
+    recentCommits(repo, heads),
+    lfsFiles(
+      repo,
+      heads.map((head) => `${head}^{tree}`),
+    ),
+    checkoutBytes(repo, heads[0] ?? "HEAD"),
+  ]);
+  return { name: repoName(repo), root: repo.root, recent, usesLfs: lfs.length > 0, bytes: checkout * tasks.length };
 }
 
 export function reposOf(tasks: Task[]): Repo[] {
@@ -135,7 +147,7 @@ async function withCompanions(named: Task[]): Promise<Task[]> {
   return [...found.values()];
 }
 
-type Survey = { offered: Omit<Offered, "repo">; root: string; head: string; bytes: number; holdsCaller: boolean };
+type Survey = { offered: Omit<Offered, "repo">; root: string; bytes: number; holdsCaller: boolean };
 
 async function survey(task: Task, withIgnored: boolean): Promise<Survey> {
   requireFolder(task);
@@ -168,7 +180,7 @@ async function survey(task: Task, withIgnored: boolean): Promise<Survey> {
       isBusy: agentState(task) === "working",
     },
     root: task.root,
-    head: tip.commit,
+
     // Once as it arrives, and once in its place.
     bytes: 2 * onDisk(sizes.map((path) => lstatSync(path, { throwIfNoEntry: false })?.size ?? 0)),
     holdsCaller: row !== null && (await rowsOf(row).holdsCaller(row)),
