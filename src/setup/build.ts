@@ -46,7 +46,7 @@ export async function compile(entry: string, outfile: string, options: BuildOpti
     outfile: join(scratch.path, basename(outfile)),
     ...(platform !== thisPlatform() && { target: `bun-${platform}` as const }),
     aot,
-    trim: aot ? { locales: ["en"], remove: UNUSED } : true,
+    trim: { locales: ["en"], ...(aot && { remove: UNUSED }) },
     // A hook runs in strangers' repositories and must not load their .env or preload scripts.
     autoloadDotenv: false,
     autoloadBunfig: false,
