@@ -45,6 +45,8 @@ export type HandRequest = Omit<LandRequest, "work" | "unattended"> & {
   dismissReview?: boolean;
   /** Nobody named these tasks, as with `--all`. */
   unnamed?: boolean;
+  /** Is called whenever the gate judges a task, and again just before it is merged. It throws to stop that landing. */
+  confirm?: (task: Task) => void;
 };
 
 const CHECKS_POLL_MS = 5000;
@@ -54,9 +56,10 @@ export async function* landByHand(
   repo: Repo,
   names: string[],
   route: Route,
-  { fix, close, dismissReview, unnamed, ...rest }: HandRequest,
+  { fix, close, dismissReview, unnamed, confirm, ...rest }: HandRequest,
 ): AsyncGenerator<LandingReport> {
   const work = (task: Task): Work => {
+    confirm?.(task);
     const all = workOn(task);
     return dismissReview ? { ...all, reviews: all.reviews.filter(({ decision }) => decision === "approved") } : all;
   };

@@ -107,7 +107,7 @@ export async function runSupervised(argv: string[], options: SupervisedOptions):
   await ending;
   signalProcess(-pid, "SIGKILL");
   if (thrown) throw thrown;
-  return { code, ended, stdout: tails.stdout.text(), stderr: tails.stderr.text(), output: tails.output.text() };
+  return { code, ended, stdout: tails.stdout.text(), stderr: tails.stderr.text(), output: tails.output.forPeople() };
 }
 
 function spawnGated(argv: string[], options: SupervisedOptions, mark: string): Bun.ReadableSubprocess {
@@ -133,16 +133,25 @@ function spawnGated(argv: string[], options: SupervisedOptions, mark: string): B
 class Tail {
   readonly #chunks: Buffer[] = [];
   #size = 0;
+  #total = 0;
 
   constructor(readonly limit: number) {}
 
   add(chunk: Buffer): void {
     this.#chunks.push(chunk);
     this.#size += chunk.length;
+    this.#total += chunk.length;
     while (this.#size - (this.#chunks[0]?.length ?? 0) >= this.limit) this.#size -= this.#chunks.shift()?.length ?? 0;
   }
 
   text(): string {
     return Buffer.concat(this.#chunks).subarray(-this.limit).toString();
+  }
+
+  /** When the start is left out it says so, and begins at a whole line if there is one. */
+  forPeople(): string {
+    const text = this.text();
+    if (this.#total <= this.limit) return text;
+    return `[earlier output left out]\n${text.slice(text.trimEnd().indexOf("\n") + 1)}`;
   }
 }

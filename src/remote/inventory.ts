@@ -70,7 +70,7 @@ export async function readInventory(withPills: boolean): Promise<Inventory> {
   return inventory;
 }
 
-async function readMachine(host: string | null, withPills: boolean): Promise<Machine> {
+export async function readMachine(host: string | null, withPills: boolean): Promise<Machine> {
   try {
     const inventory = host === null ? await readInventory(withPills) : await askInventory(host, withPills);
     const pills = inventory.flatMap(({ task: { repo, name }, pill }) =>

@@ -46,6 +46,8 @@ export type TerminalIo = {
   paste(text: string): Promise<void>;
   /** "enter", or a digit. The caller has looked at what it will reach. */
   press(key: string): Promise<void>;
+  /** What a person's own keyboard sent, control characters and all. */
+  type?(keys: string): Promise<void>;
 };
 
 /** Where a task's terminal shows. Nothing but `focus` may take the person's attention. */

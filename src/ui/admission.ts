@@ -21,5 +21,9 @@ export function refusalOf({ host, origin, token, opensPage }: Knock, secret: str
     return { status: 403, reason: "Only the page itself may ask this." };
   const [given, wanted] = [Buffer.from(token ?? ""), Buffer.from(secret)];
   if (given.length === wanted.length && timingSafeEqual(given, wanted)) return null;
-  return { status: 401, reason: "Open the whole address that wt ui printed. Its token is new each time it starts." };
+  return {
+    status: 401,
+    reason:
+      "Open the whole address that wt ui printed. Its token is new each time it starts. What you had open comes back with it.",
+  };
 }

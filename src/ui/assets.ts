@@ -1,10 +1,12 @@
 // The page's files. Its policy lets it load these and nothing else, so markup that slipped through could not run.
-import { PAGE_SCRIPT, PAGE_STYLES } from "./bundle.baked.ts";
+import type { Refusal } from "./admission.ts";
+import { PAGE_SCRIPT, PAGE_STYLES, TERMINAL_SCRIPT } from "./bundle.baked.ts";
 
 const POLICY = [
   "default-src 'none'",
   "script-src 'self'",
-  "style-src 'self'",
+  // xterm.js writes style elements.
+  "style-src 'self' 'unsafe-inline'",
   "connect-src 'self'",
   "img-src data:",
   "base-uri 'none'",
@@ -25,7 +27,22 @@ export function assetAt(path: string, token: string): Response | null {
     new Response(body, { headers: { ...HEADERS, "content-type": `${type}; charset=utf-8` } });
   if (path === "/") return send("text/html", documentFor(token));
   if (path === "/page.js") return send("text/javascript", PAGE_SCRIPT);
+  if (path === "/terminal.js") return send("text/javascript", TERMINAL_SCRIPT);
   return path === "/page.css" ? send("text/css", PAGE_STYLES) : null;
+}
+
+/** The reason is one of the server's own sentences. */
+export function refusalPage({ status, reason }: Refusal): Response {
+  const page = `<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>Coppice</title>
+<body style="max-width: 32em; margin: 20vh auto; padding: 1em; font: 16px/1.5 system-ui">
+<h1>Coppice</h1>
+<p>${reason}</p>
+</html>`;
+  return new Response(page, { status, headers: { ...HEADERS, "content-type": "text/html; charset=utf-8" } });
 }
 
 function documentFor(token: string): string {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 
 export const PAGE_SCRIPT: string = bundle("main.tsx");
+export const TERMINAL_SCRIPT: string = bundle("terminal/xterm.ts");
 export const PAGE_STYLES: string = bundle("styles/index.css");
 
 /** One of the page's entry files with all that it imports. This runs inside a build, so a child does the bundling. */

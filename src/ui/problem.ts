@@ -5,5 +5,14 @@ import type { Problem } from "./protocol.ts";
 /** Anything thrown, as the cause and the next step that the command would print. */
 export function problemFrom(error: unknown): Problem {
   if (process.env.WT_DEBUG) console.error(error);
-  return problemOf(asWtError(error));
+  const problem = problemOf(asWtError(error));
+  return { ...problem, next: withoutFlags(problem.next) };
+}
+
+/** Leaves out advice to add a flag, since the page has no command line to add it to. A whole command stays. */
+export function withoutFlags(advice: string): string {
+  return advice
+    .split(/(?<=\.) (?=[A-Z])/)
+    .filter((sentence) => !/(^|\s)--[a-z]/.test(sentence) || /\b(wt|git) /.test(sentence))
+    .join(" ");
 }

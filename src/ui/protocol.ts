@@ -9,6 +9,7 @@ export type SessionView = { id: string; runtime: string; state: Activity; pane: 
 
 /** Who waits for a person, and for what. `job` is null when it is a session. */
 export type Need = { text: string; since: string; job: string | null };
+export type Permission = { id: string; text: string };
 
 export type GateSummary = {
   verdict: Verdict;
@@ -23,6 +24,9 @@ export type GitSummary = {
   /** Changes whenever its brief, commits or files do. */
   revision: string;
   title: string;
+  head: string | null;
+  /** The task that it is stacked on. */
+  parent: string | null;
   base: string | null;
   ahead: number | null;
   behind: number | null;
@@ -44,6 +48,12 @@ export type TaskRow = {
   missing: boolean;
   activity: Activity | null;
   need: Need | null;
+  permission: Permission | null;
+  agent: string | null;
+  /** The name that it shares with its rivals. */
+  attempts: string | null;
+  /** The members of its set, the lead first; none for an ordinary task. */
+  set: (TaskKey & { label: string })[];
   /** The open ones. */
   sessions: SessionView[];
   /** The agents whose jobs are queued or running. */
@@ -68,14 +78,22 @@ export type RepoGroup = {
   collisions: number;
   active_jobs: number;
   removed: number;
+  /** The coordinator's. */
+  unread: number;
   problem: Problem | null;
 };
 
+/** How a landing that was started from a page ended. It outlasts the page's connection, and a reload. */
+export type News = { ticket: string; text: string; open: TaskKey | null };
+
 /** Pushed to every open page whenever it changes. */
-export type Board = { repos: RepoGroup[]; problem: Problem | null };
+export type Board = { repos: RepoGroup[]; news: News[]; problem: Problem | null };
 
 export type GateItemView = { state: "passed" | "pending" | "blocked"; detail: string; next: string | null };
 export type CheckOutput = { name: string; output: string };
+export type Finding = { reviewer: string; text: string };
+export type GateView = { checklist: GateItemView[]; failures: CheckOutput[]; findings: Finding[]; conflicts: boolean };
+export type FaultKey = { kind: "check" | "review" | "conflicts"; name: string };
 
 export type ForecastView = {
   pairs: { a: string; b: string; paths: string[] }[];
@@ -123,6 +141,8 @@ export type RemovedView = {
   name: string;
   branch: string | null;
   dirty: number;
+  /** Where it landed; null for one that was deleted. */
+  landed: string | null;
   removed_at: string;
   expires_at: string;
 };
@@ -133,7 +153,10 @@ export type History = {
   uncommitted: { path: string; state: string }[];
 };
 
-export type Stakes = {
+/** `seen` goes back with the action, which is refused if it no longer describes what would happen. */
+export type Seen = { seen: string };
+
+export type Stakes = Seen & {
   obstacles: { reason: string; next: string; waivable: boolean }[];
   /** The branch that goes with it. */
   branch: string | null;
@@ -142,35 +165,136 @@ export type Stakes = {
   keep_days: number;
 };
 
+export type LandPlan = Seen & {
+  /** One, or each member of a set. `label` names its repository. */
+  parts: {
+    label: string;
+    route: "local" | "pull-request";
+    method: string;
+    checks: string[];
+    base: string | null;
+    head: string | null;
+    commits: number;
+  }[];
+  /** What else happens once it has landed. */
+  consequences: string[];
+};
+
 export type LandOutcome = {
   outcome: "landed" | "empty" | "failed" | Verdict;
-  base: string | null;
-  commit: string | null;
   obstacles: GateItemView[];
   failures: CheckOutput[];
   remarks: string[];
 };
 
+/** With none of these, all that the task has changed. `versus` is a rival's id. */
+export type DiffScope = { turn?: number; since?: boolean; versus?: string };
+
+export type DiffFile = {
+  path: string;
+  /** Its name before, if it was renamed. */
+  from: string | null;
+  modes: [before: string, after: string];
+  blobs: [before: string, after: string];
+  /** Null for a file that git takes to be binary. */
+  size: { added: number; deleted: number } | null;
+  /** Its hunks. Null when it is large or binary, and is shown only on request. */
+  hunks: string | null;
+};
+
+/** `tree` is the state that it leads to. `lookedAt` is when the person last read the task's changes. */
+export type Diff = { files: DiffFile[]; tree: string; lookedAt: string | null; remarks: string[] };
+
+export type TurnView = {
+  n: number;
+  author: string;
+  prompt: string;
+  outcome: string | null;
+  answer: string | null;
+  started_at: string;
+  tokens: number | null;
+  checkpoint: boolean;
+  undone: boolean;
+};
+
+/** `waiting` holds the messages that no turn has taken yet. */
+export type Talk = { turns: TurnView[]; waiting: { id: number; text: string; state: string }[]; canRedo: boolean };
+
+export type ScreenView = {
+  text: string;
+  cursor: { x: number; y: number } | null;
+  columns: number;
+  terminal: string;
+  canType: boolean;
+};
+
+export type NewTask = {
+  repo: string;
+  name: string;
+  brief: string;
+  agents: string[];
+  attempts: number;
+  base: string;
+  check: string;
+  land: boolean;
+};
+
+export type Attempt = {
+  id: string;
+  name: string;
+  verdict: string;
+  reasons: string[];
+  checks: { name: string; state: string }[];
+  files: number | null;
+  insertions: number | null;
+  deletions: number | null;
+  seconds: number | null;
+  tokens: number | null;
+  /** What puts it ahead of the next. */
+  rule: string | null;
+};
+
+export type HostTask = { id: string | null; repo: string; name: string; status: string; reason: string };
+export type HostView = { host: string; problem: string | null; tasks: HostTask[] };
+
 export type RepoKey = { repo: string };
-export type TaskKey = RepoKey & { task: string };
+/** The server goes by `id`. The name is for messages and links. */
+export type TaskKey = RepoKey & { task: string; id: string };
 export type JobKey = { job: string };
 
-/** Each is `POST /api/<name>`. */
+type Remarks = { remarks: string[] };
+
+/** Each is `POST /api/<name>`. One that changes something also takes a `ticket` in its address. */
 export type Calls = {
-  gate: (key: TaskKey) => { checklist: GateItemView[]; failures: CheckOutput[] };
+  gate: (key: TaskKey) => GateView;
   history: (key: TaskKey) => History;
-  diff: (key: TaskKey) => { text: string; cut: boolean };
-  mail: (key: TaskKey) => MessageView[];
+  diff: (key: TaskKey & DiffScope) => Diff;
+  hunks: (key: TaskKey & DiffScope & Pick<DiffFile, "blobs">) => string;
+  looked: (key: TaskKey & { tree: string }) => null;
+  talk: (key: TaskKey) => Talk;
+  screen: (key: TaskKey) => ScreenView;
+  mail: (key: RepoKey & { id?: string; most: number }) => { messages: MessageView[]; total: number };
+  find: (key: { search: string }) => string[];
   forecast: (key: RepoKey & { task?: string }) => ForecastView | null;
   removed: (key: RepoKey) => RemovedView[];
-  jobs: (key: RepoKey & { task?: string }) => { jobs: JobView[]; daemon: boolean };
+  jobs: (key: RepoKey & { id?: string; most: number }) => { jobs: JobView[]; daemon: boolean; hasMore: boolean };
   job: (key: JobKey) => JobReport;
-  output: (key: JobKey & { offset: number }) => { text: string; offset: number };
+  output: (key: JobKey & { offset: number }) => { text: string; offset: number; unfinished: string };
+  choices: (key: object) => { repos: { root: string; label: string }[]; agents: string[]; hosts: string[] };
+  hosts: (key: object) => HostView[];
   stakes: (key: TaskKey) => Stakes;
-  route: (key: TaskKey) => { route: "local" | "pull-request"; method: string; checks: string[] };
-  remove: (key: TaskKey & { force: boolean }) => { kept: string | null; remarks: string[] };
-  restore: (key: RepoKey & { id: string; as?: string }) => { name: string; dropped: string[] };
-  land: (key: TaskKey) => LandOutcome;
+  plan: (key: TaskKey) => LandPlan;
+  start: (task: NewTask) => Remarks & { names: string[] };
+  send: (key: TaskKey & { text: string }) => { state: string; held: string | null };
+  type: (key: TaskKey & { terminal: string; keys: string }) => null;
+  answer: (key: TaskKey & { request: string; decision: "yes" | "no" }) => null;
+  undo: (key: TaskKey & { turn: number | "redo"; turns: number }) => Remarks;
+  fix: (key: TaskKey & { head: string; fault: FaultKey }) => null;
+  compare: (key: RepoKey & { name: string }) => Remarks & { attempts: Attempt[] };
+  move: (key: TaskKey & { from: string | null; to: string | null; clone: boolean }) => Remarks;
+  remove: (key: TaskKey & Seen) => Remarks & { kept: string | null };
+  restore: (key: RepoKey & { kept: string; as?: string }) => Remarks & { name: string };
+  land: (key: TaskKey & Seen) => LandOutcome;
   retry: (key: JobKey) => JobView;
   cancel: (key: JobKey) => JobView;
   resume: (key: JobKey & { choice: "retry" | "continue" | "abort" }) => JobView;

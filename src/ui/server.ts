@@ -1,15 +1,20 @@
 // The page, a socket that pushes the board, and one address for each call.
 import type { Server, ServerWebSocket } from "bun";
 import { failed, systemCode } from "../platform/errors.ts";
+import { LIMITS } from "../platform/limits.ts";
 import { refusalOf } from "./admission.ts";
 import { answerCall } from "./api/calls.ts";
 import type { Context } from "./api/context.ts";
-import { assetAt, HEADERS } from "./assets.ts";
+import { Tickets } from "./api/tickets.ts";
+import { assetAt, HEADERS, refusalPage } from "./assets.ts";
 import { Monitor } from "./live/monitor.ts";
 import { problemFrom } from "./problem.ts";
 
 /** Tried first, because a browser remembers the theme by port. */
 const USUAL_PORT = 2677;
+
+/** Room for the longest brief. */
+const LARGEST_REQUEST = 2 * LIMITS.text;
 
 export type RunningUi = { url: string; port: number; stop(): Promise<void> };
 
@@ -23,7 +28,7 @@ export function serveUi(port: number | undefined, cwd: string): RunningUi {
   const monitor = new Monitor(cwd, (board) => {
     for (const page of pages) page.send(board);
   });
-  const context: Context = { monitor, cwd, signal: stopping.signal };
+  const context: Context = { monitor, tickets: new Tickets(), cwd, signal: stopping.signal };
   const countPages = (): void =>
     monitor.setAudience(pages.size === 0 ? "none" : [...pages].some(({ data }) => data.visible) ? "looking" : "away");
 
@@ -33,7 +38,7 @@ export function serveUi(port: number | undefined, cwd: string): RunningUi {
       port,
       development: false,
       reusePort: false,
-      maxRequestBodySize: 65_536,
+      maxRequestBodySize: LARGEST_REQUEST,
       fetch: (request, server) => respond(request, server, token, context),
       websocket: {
         open(page) {
@@ -86,7 +91,7 @@ async function respond(
   const opensPage = method === "GET" && path !== "/live";
   const token = url?.searchParams.get("token") ?? null;
   const refusal = refusalOf({ host: headers.get("host"), origin: headers.get("origin"), token, opensPage }, secret);
-  if (refusal) return new Response(`${refusal.reason}\n`, { status: refusal.status, headers: HEADERS });
+  if (refusal) return refusalPage(refusal);
 
   if (path === "/live" && server.upgrade(request, { data: { visible: true } })) return undefined;
   if (method !== "POST" || !path.startsWith("/api/"))
@@ -94,9 +99,9 @@ async function respond(
   // A landing takes as long as its checks.
   server.timeout(request, 0);
   try {
-    return Response.json(await answerCall(path.slice("/api/".length), await request.json(), context), {
-      headers: HEADERS,
-    });
+    const ticket = url?.searchParams.get("ticket") ?? crypto.randomUUID();
+    const output = await answerCall(path.slice("/api/".length), await request.json(), ticket, context);
+    return Response.json(output, { headers: HEADERS });
   } catch (error) {
     return Response.json(problemFrom(error), { status: 422, headers: HEADERS });
   }

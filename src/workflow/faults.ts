@@ -1,4 +1,5 @@
 // Which of the gate's reasons the task's author can put right. Pure.
+import type { Check } from "../landing/gate/facts.ts";
 import { type GateItem, standingReviews } from "../landing/gate/gate.ts";
 import type { Landing } from "../landing/route.ts";
 import { firstLine } from "../platform/text.ts";
@@ -43,6 +44,17 @@ export function reviewFault(reviewer: string, evidence: string): Fault {
   };
 }
 
+export function checkFault({ name, output }: Check, base: string): Fault {
+  return {
+    summary: `check failed: ${firstLine(name)}`,
+    advice: `This check fails once the task is merged with ${base}: ${name}`,
+    evidence: output,
+    check: name,
+    // The cause may be in commits that the task does not have yet.
+    needsBase: true,
+  };
+}
+
 export function conflictFault(summary: string): Fault {
   const advice =
     "The base has been merged into this folder, with conflicts. Edit each file that git status lists as unmerged so that it keeps both sides' intent and has no conflict marker.   A binary or deleted file has no markers: decide what it should be, and stage that if you can. Do not abort the merge, and do not rebase.";
@@ -59,14 +71,7 @@ function faultsBehind({ condition, detail }: GateItem, { gate, reviews, checks, 
     case "checks":
       return checks
         .filter(({ commit, state, fails_on_base }) => commit === head && state === "failed" && !fails_on_base)
-        .map(({ name, output }) => ({
-          summary: `check failed: ${firstLine(name)}`,
-          advice: `This check fails once the task is merged with ${base}: ${name}`,
-          evidence: output,
-          check: name,
-          // The cause may be in commits that the task does not have yet.
-          needsBase: true,
-        }));
+        .map((check) => checkFault(check, base));
     case "scope":
       return [{ summary: detail, advice: `Undo its ${detail}.` }];
     case "conflicts":

@@ -22,12 +22,20 @@ async function busyRepos(lab: Lab) {
   const login = { "src/login.ts": "export const afterLogin = (next: string) => next;\n" };
   await task(shop, "fix-login", "Keep the redirect after login", login, "Stop");
   const taxed = { "src/cart.ts": cart("withTax(sum(lines.map(({ price }) => price)))") };
-  await task(shop, "sales-tax", "Add sales tax to the cart's total", taxed, "PermissionRequest");
+  const tax = await task(shop, "sales-tax", "Add sales tax to the cart's total", taxed);
+  await sessionEvent(tax, "PermissionRequest", "claude", {
+    tool_name: "Bash",
+    tool_input: { command: "npm install decimal.js" },
+  });
   const coupons = await task(shop, "coupons", "Apply coupon codes at checkout", {}, "UserPromptSubmit");
   coupons.write("src/cart.ts", cart("sum(lines.map(discounted))"));
   coupons.write("src/coupon.ts", "export const discounted = (line: Line) => line.price - line.discount;\n");
   await task(shop, "quantities", "Count each line's quantity", { "src/cart.ts": cart("sum(lines.map(subtotal))") });
   await task(shop, "search", "Search products by name", { "src/search.ts": "export {};\n" }, "UserPromptSubmit");
+  await (await shop.task("search-filters", "--base", "search", "-p", "Filter the results by price")).commit({
+    "src/filters.ts": "export {};\n",
+  });
+  await lab.tmux("new-session", "-d", "-s", "wt-shop-coupons", "-c", coupons.path, "git -c color.ui=always status; sh");
   await task(shop, "receipts", "Send a receipt by email", {});
 
   const delegations = [{ id: "check", agent: "audit", action: "review", prompt: "Review the receipts" }];
@@ -41,6 +49,18 @@ async function busyRepos(lab: Lab) {
   const site = await lab.repo("home/site");
   await task(site, "pricing", "Rewrite the pricing page", { "pricing.md": "# Pricing\n" }, "Stop");
   (await task(site, "dark-theme", "Add a dark theme", {}, "UserPromptSubmit")).write("dark.css", "");
+  await site.json(
+    "new",
+    "banner",
+    "-p",
+    "Add a sale banner",
+    "--attempts",
+    "2",
+    "--no-row",
+    "--verify",
+    "test -s banner.html",
+  );
+  for (const n of [1, 2]) await site.at(`.worktrees/banner-${n}`).commit({ "banner.html": "<p>Sale</p>\n".repeat(n) });
   return shop;
 }
 
@@ -70,7 +90,23 @@ for (const colorScheme of folder ? (["light", "dark"] as const) : (["light"] as 
   await view("task");
   await row("coupons").click();
   await tab("Changes");
+  await panel.locator(".line.added").first().click();
+  await page.keyboard.type("Round this to whole cents.");
   await view("changes");
+  await page.keyboard.press("Escape");
+  await row("receipts").click();
+  await tab("Talk");
+  await view("talk");
+  await row("coupons").click();
+  await tab("Terminal");
+  await view("terminal");
+  await press(page, "New task");
+  await view("start");
+  await page.keyboard.press("Escape");
+  await page.getByRole("link", { name: "Compare banner" }).click();
+  await press(panel, "Check and rank them");
+  await shows(panel, "Best first");
+  await view("attempts");
   await row("receipts").click();
   await tab("Jobs");
   await view("jobs");
@@ -86,4 +122,12 @@ for (const colorScheme of folder ? (["light", "dark"] as const) : (["light"] as 
   await page.keyboard.press("Escape");
   await page.setViewportSize({ width: 420, height: 760 });
   await view("narrow");
+  await press(page, "New task");
+  await view("narrow-start");
+  await page.keyboard.press("Escape");
+  await row("receipts").click();
+  for (const name of ["Talk", "Changes"]) {
+    await tab(name);
+    await view(`narrow-${name.toLowerCase()}`);
+  }
 }

@@ -35,7 +35,7 @@ test("the commands for jobs point to those for tasks", async () => {
 
   expect(await repo.json("agent", "type", "show", "planner")).toMatchObject({ autonomy_policy: "read-only" });
   lab.settings({ agents: { Planner: { runtime: "codex" } } });
-  expect(await repo.json("agent", "type", "list")).toMatchObject([{ name: "planner", runtime: "codex" }]);
+  expect(await repo.json("agent", "type", "show", "planner")).toMatchObject({ runtime: "codex" });
 });
 
 test("a merged task's number does not lead to another goal's task", async () => {

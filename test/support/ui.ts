@@ -45,11 +45,21 @@ export async function shows(where: Locator, text: string) {
   );
 }
 
+/** A call as the page makes it. A refusal is returned. */
+export async function ask(url: URL, name: string, input: object) {
+  const request = { method: "POST", headers: { origin: url.origin }, body: JSON.stringify(input) };
+  return (await fetch(new URL(`/api/${name}${url.search}`, url), request)).json();
+}
+
+export async function keyOf(repo: Place, task: string) {
+  return { repo: repo.path, task, id: (await repo.json("show", task)).id };
+}
+
 export const press = (where: Locator, name: string) => where.getByRole("button", { name, exact: true }).click();
 
 /** Tells `wt hook` of an event in a session that was started in `place`. The session is open while this process lives. */
-export function sessionEvent(place: Place, event: string, runtime = "claude") {
+export function sessionEvent(place: Place, event: string, runtime = "claude", fields = {}) {
   const session_id = Bun.randomUUIDv5(runtime + place.path, "url");
-  const payload = { hook_event_name: event, session_id, cwd: place.path };
+  const payload = { hook_event_name: event, session_id, cwd: place.path, ...fields };
   return place.ok(["wt", "hook", runtime], { input: JSON.stringify(payload) });
 }

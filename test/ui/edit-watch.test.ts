@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { EditWatch } from "../../src/ui/live/edit-watch.ts";
 import { Lab, until } from "../support/lab.ts";
 
@@ -23,6 +23,8 @@ test("a write is noticed in a tracked folder, in a new one, and in one that was 
   await notices(() => repo.write("new/deep/b.ts", "b"));
   edits.include(["new/deep/b.ts"]);
   await notices(() => repo.write("new/deep/c.ts", "c"));
+  await notices(() => mkdirSync(repo.file("empty/inner"), { recursive: true }));
+  await notices(() => repo.write("empty/inner/late.ts", ""));
   await notices(() => rmSync(repo.file("src"), { recursive: true }));
   await notices(() => repo.write("src/deep/a.ts", "c"));
   await notices(() => repo.write("src/deep/a.ts", "d"));

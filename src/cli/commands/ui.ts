@@ -5,8 +5,8 @@ import { jsonFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
 
 export default command({
-  description: "Serve a live page of every task: which agent needs you, and what is ready to land",
-  details: "It listens on 127.0.0.1 until Ctrl-C. Whoever has the printed address can land and delete your tasks.",
+  description: "Serve a live page from which to start, steer, review and land tasks",
+  details: "It listens on 127.0.0.1 until Ctrl-C. Whoever has the printed address can run any program as you.",
   examples: ["wt ui", "wt ui --port 8123"],
   args: {
     port: { type: "integer", min: 0, description: "Listen on this port (default: 2677, or any that is free)" },

@@ -13,15 +13,17 @@ import { type Agent, deleteAgent, findAgent, listAgents, requireAgent, saveAgent
 /** Its timeouts are in milliseconds. */
 export type AgentType = JobSettings["agents"][string] & { name: string; role: string };
 
+/** Those that the settings define. */
 export function listTypes(): AgentType[] {
-  const own = Object.entries(jobSettings().agents).map(([key, type]) => [key.toLowerCase(), type] as const);
-  const types = new Map(own);
-  if (!types.has("planner")) types.set("planner", PLANNER);
-  return [...types].map(([name, type]) => ({ name, ...type, role: type.role ?? name }));
+  return Object.entries(jobSettings().agents).map(([key, type]) => {
+    const name = key.toLowerCase();
+    return { name, ...type, role: type.role ?? name };
+  });
 }
 
 export function findType(name: string | null): AgentType | undefined {
-  return name === null ? undefined : listTypes().find((type) => type.name === name.toLowerCase());
+  const builtIn = { name: "planner", ...PLANNER, role: "planner" };
+  return name === null ? undefined : [...listTypes(), builtIn].find((type) => type.name === name.toLowerCase());
 }
 
 export function requireType(name: string): AgentType {

@@ -29,6 +29,12 @@ export function claimOn(job: Job): Claim | null {
   return row && fromRow(row);
 }
 
+/** It is recorded as running, but its worker has died. The next worker takes it up. */
+export function isCutOff(job: Job): boolean {
+  const claim = job.state === "running" && claimOn(job);
+  return !!claim && !isAlive(claim);
+}
+
 export function isFree(key: string): boolean {
   return !store().query("SELECT 1 FROM job_locks WHERE key = ?").get(key);
 }

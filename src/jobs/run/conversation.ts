@@ -27,6 +27,10 @@ export type Reply = { answer: Answer | WtError; denied: string[] };
 
 export async function converse(run: Run, notice: string | null): Promise<Reply> {
   const { job, agent, workplace } = run;
+  if (job.attempt > 1) {
+    using output = new OutputFile(outputPath(job));
+    output.add(Buffer.from(`[attempt ${job.attempt}]\n`));
+  }
   const first = await takeTurn(
     run,
     jobPrompt(job, agent, workplace, notice),

@@ -50,10 +50,13 @@ export class OutputFile implements Disposable {
   }
 }
 
-/** The whole lines after `offset`, as a person would want them. Pass the new offset next time. */
-export async function readProgress(job: Job, offset = 0): Promise<{ text: string; offset: number }> {
+/** The whole lines after `offset`, as a person would want them. Pass the new offset next time. `unfinished` is the line that has no end yet. */
+export async function readProgress(
+  job: Job,
+  offset = 0,
+): Promise<{ text: string; offset: number; unfinished: string }> {
   const file = Bun.file(outputPath(job));
-  if (job.runtime === null || file.size <= offset) return { text: "", offset };
+  if (job.runtime === null || file.size <= offset) return { text: "", offset, unfinished: "" };
   const bytes = Buffer.from(await file.slice(offset, file.size).arrayBuffer());
   const length = bytes.lastIndexOf(0x0a) + 1;
   const raw = bytes.toString("utf8", 0, length);
@@ -61,7 +64,13 @@ export async function readProgress(job: Job, offset = 0): Promise<{ text: string
   const text = readLine
     ? raw.replace(/.*\n/g, (line) => (line.startsWith("{") ? readLine(line).map(describe).join("") : line))
     : raw;
-  return { text: printable(Bun.stripANSI(text)), offset: offset + length };
+  const rest = bytes.toString("utf8", length);
+  const shown = (part: string): string => printable(Bun.stripANSI(part));
+  return {
+    text: shown(text),
+    offset: offset + length,
+    unfinished: readLine && rest.startsWith("{") ? "" : shown(rest),
+  };
 }
 
 function describe(event: TurnEvent): string {

@@ -32,6 +32,15 @@ export function paneIo(pane: string, server?: string): TerminalIo {
     },
 
     press: async (key) => void (await tmux([...socket, "send-keys", "-t", pane, key])),
+
+    async type(keys) {
+      const buffer = `coppice-${crypto.randomUUID()}`;
+      const bytes = Buffer.from(keys).toString("hex").match(/../g) ?? [];
+      // A command line holds only so much, and a paste is the only thing that is longer.
+      if (bytes.length <= 1000) return void (await tmux([...socket, "send-keys", "-H", "-t", pane, ...bytes]));
+      await tmux([...socket, "load-buffer", "-b", buffer, "-"], { input: keys });
+      await tmux([...socket, "paste-buffer", "-d", "-r", "-b", buffer, "-t", pane]);
+    },
   };
 }
 

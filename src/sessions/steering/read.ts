@@ -3,7 +3,9 @@
 import { presenceOf } from "../../model/presence.ts";
 import { type AgentTurn, isAuthored, turnsOf } from "../../model/turns.ts";
 import { failed } from "../../platform/errors.ts";
+import type { Screen } from "../../platform/terminal.ts";
 import { rowsOf } from "../../rows/choose.ts";
+import type { Terminal } from "../../rows/rows.ts";
 import { ioOf } from "../../rows/terminal.ts";
 import { findRow } from "../../tasks/row.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -29,11 +31,16 @@ export function readLastAnswer(task: Pick<Task, "id" | "name">): AgentTurn {
 
 /** The agent's terminal as plain text, or else its row's. */
 export async function readTerminal(task: Task): Promise<string> {
+  const { screen } = await requireScreen(task);
+  return Bun.stripANSI(screen.text).replace(/ +$/gm, "").trimEnd();
+}
+
+export async function requireScreen(task: Task): Promise<{ terminal: Terminal; screen: Screen }> {
   const agent = openAgentOf(task);
   const row = agent ? null : await findRow(task);
   const terminal = agent?.terminal ?? (row && rowsOf(row).terminalOf(row));
   const screen = terminal && (await ioOf(terminal).capture());
-  if (screen) return Bun.stripANSI(screen.text).replace(/ +$/gm, "").trimEnd();
+  if (screen) return { terminal, screen };
   const cause = agent ? `${agent.runtime} runs in no tmux or cmux terminal that can be read` : "it has no row";
   throw failed(
     "no-screen",

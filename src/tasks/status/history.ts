@@ -32,14 +32,18 @@ export async function forkPoint({ task, standing: { tip, base, start } }: TaskSt
 
 /** `git diff` with these flags, of all the task has changed: committed, uncommitted and untracked. */
 export async function readDiff(state: TaskState, flags: string[] = []): Promise<string> {
+  using scratch = openScratch(state.task.repo);
+  return await plainDiff(state.task.repo.root, [...flags, ...(await ownSpan(state, scratch)), "--"], scratch);
+}
+
+/** The two states between which all of its changes lie. The second may exist only in `scratch`. */
+export async function ownSpan(state: TaskState, scratch: Scratch): Promise<[from: string, to: string]> {
   const { task, standing, changes, notes } = state;
   const from = await forkPoint(state);
   if (!from || !standing.tip)
     throw failed("no-base", `"${task.name}" cannot be compared: ${standing.why}.`, "Look at it with git.");
-  using scratch = openScratch(task.repo);
   const asCommitted = !changes?.length && notes.length === 0 && (task.missing || task.checkoutBranch === task.branch);
-  const to = asCommitted ? standing.tip.commit : await snapshotTree(task, scratch);
-  return await plainDiff(task.repo.root, [...flags, from, to, "--"], scratch);
+  return [from, asCommitted ? standing.tip.commit : await snapshotTree(task, scratch)];
 }
 
 /** A patch that no setting of the person's has a say in. */

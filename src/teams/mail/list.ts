@@ -1,8 +1,7 @@
 // Listing reads inboxes alone unless asked for more, so finished mail costs nothing.
 
 import { basename, dirname, join } from "node:path";
-import type { Task } from "../../tasks/task.ts";
-import { COORDINATOR, mailRoot } from "../team.ts";
+import { COORDINATOR } from "../team.ts";
 import type { Desk } from "./desk.ts";
 import { type LetterHead, letterId, lettersIn, readHeads } from "./letter-files.ts";
 import { hasReceipt, listMailboxes, type Receipt } from "./mailboxes.ts";
@@ -37,11 +36,6 @@ export function unreadPaths(root: string, recipient: string, unless?: Receipt): 
 
 export function summarize(root: string, paths: string[]): MailSummary[] {
   return readHeads(paths).map((head) => summaryOf(root, head));
-}
-
-/** The open messages to and from a task. */
-export function mailOfTask(task: Task): MailSummary[] {
-  return listMail({ root: mailRoot(task.repo), actor: task.name });
 }
 
 function summaryOf(root: string, { path, title, headers, date }: LetterHead): MailSummary {

@@ -1,35 +1,49 @@
 // What an open task shows. Looking changes nothing: mail stays unread for its recipient.
 
+import type { Repo } from "../../git/repo.ts";
 import type { Check } from "../../landing/gate/facts.ts";
-import { adviceOn, type GateItem } from "../../landing/gate/gate.ts";
+import { adviceOn, type GateItem, standingReviews } from "../../landing/gate/gate.ts";
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { printable } from "../../platform/text.ts";
 import { OVERLAPS_ONLY } from "../../tasks/conflicts/forecast.ts";
-import { readCommits, readDiff } from "../../tasks/status/history.ts";
+import { repoName } from "../../tasks/repos.ts";
+import { readCommits } from "../../tasks/status/history.ts";
 import { readState } from "../../tasks/status/status.ts";
-import type { Task } from "../../tasks/task.ts";
-import { mailOfTask } from "../../teams/mail/list.ts";
+import { listTasks, type Task } from "../../tasks/task.ts";
+import { listMail } from "../../teams/mail/list.ts";
 import { bodyOf } from "../../teams/mail/message.ts";
+import { COORDINATOR, mailRoot } from "../../teams/team.ts";
+import { workOn } from "../../workflow/work.ts";
 import type { RepoWatch } from "../live/repo-watch.ts";
-import type { CheckOutput, ForecastView, GateItemView, History, MessageView, Output } from "../protocol.ts";
+import { withoutFlags } from "../problem.ts";
+import type { CheckOutput, ForecastView, GateItemView, GateView, History, Output } from "../protocol.ts";
 
-const LONGEST_DIFF = 8_000_000;
-const MOST_MESSAGES = 100;
+const MOST_COMMITS = 1_000_000;
 
 /** From the monitor's last reading, so that the page can ask every second. */
-export function gateIn(watch: RepoWatch, name: string): Output<"gate"> {
-  watch.noteOpen(name);
-  const reading = watch.entries.get(name)?.reading;
-  if (!reading?.gate) return { checklist: [], failures: [] };
+export function gateIn(watch: RepoWatch, task: Task): GateView {
+  watch.noteOpen(task.name);
+  const reading = watch.entries.get(task.name)?.reading;
+  if (!reading?.gate || reading.state.task.id !== task.id)
+    return { checklist: [], failures: [], findings: [], conflicts: false };
   const { checklist, head } = reading.gate;
-  const hasFailed = checklist.some(({ condition, state }) => condition === "checks" && state === "blocked");
-  const checks = hasFailed ? (seenChecks(reading.state.task)?.checks ?? []) : [];
-  return { checklist: itemsFor(checklist, name), failures: failuresAmong(checks, head) };
+  return {
+    checklist: itemsFor(checklist, task.name),
+    failures: failuresAmong(seenChecks(task)?.checks ?? [], head),
+    findings: standingReviews({ ...workOn(task), head })
+      .filter(({ decision }) => decision === "changes_requested")
+      .map(({ reviewer, text }) => ({ reviewer, text })),
+    conflicts: checklist.some(({ condition, state }) => condition === "conflicts" && state === "blocked"),
+  };
 }
 
 export function itemsFor(items: GateItem[], name: string): GateItemView[] {
-  return items.map((item) => ({ state: item.state, detail: item.detail, next: adviceOn(item, name) }));
+  return items.map((item) => ({
+    state: item.state,
+    detail: item.detail,
+    next: withoutFlags(adviceOn(item, name) ?? "") || null,
+  }));
 }
 
 export function failuresAmong(checks: Check[], head: string | undefined): CheckOutput[] {
@@ -54,19 +68,24 @@ export function forecastIn({ forecast }: RepoWatch, only?: string): ForecastView
 export async function historyOf(task: Task): Promise<History> {
   const state = await readState(task);
   const uncommitted = (state.changes ?? []).map(({ path, state }) => ({ path, state }));
-  return { brief: briefOf(task), commits: await readCommits(state), uncommitted };
+  return { brief: briefOf(task), commits: await readCommits(state, MOST_COMMITS), uncommitted };
 }
 
-export async function diffOf(task: Task): Promise<Output<"diff">> {
-  const text = await readDiff(await readState(task));
-  const cut = text.length > LONGEST_DIFF;
-  return { text: cut ? text.slice(0, text.lastIndexOf("\n", LONGEST_DIFF)) : text, cut };
-}
-
-/** Newest first. */
-export function mailOf(task: Task): MessageView[] {
-  return mailOfTask(task)
-    .slice(-MOST_MESSAGES)
+/** Newest first. With no task it is the coordinator's view, which has everyone's. */
+export function mailOf(repo: Repo, task: Task | undefined, most: number): Output<"mail"> {
+  const all = listMail({ root: mailRoot(repo), actor: task?.name ?? COORDINATOR });
+  const messages = all
+    .slice(-most)
     .reverse()
     .map(({ id, topic, from, to, date, read, path }) => ({ id, topic, from, to, date, read, body: bodyOf(path) }));
+  return { messages, total: all.length };
+}
+
+/** The ids of the tasks in which every word is found. The page has only the first line of a brief. */
+export function findTasks(repos: Repo[], search: string): string[] {
+  const words = search.toLowerCase().split(/\s+/);
+  return repos.flatMap(listTasks).flatMap((task) => {
+    const text = [repoName(task.repo), task.name, task.branch, task.agent, briefOf(task)].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word)) ? task.id : [];
+  });
 }

@@ -1,5 +1,6 @@
 // Notices that a file of a worktree was written, so that an untouched one need not be asked again and again.
 import { existsSync, type FSWatcher, watch } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { splitNul, tryGit } from "../../git/git.ts";
 import { readRaw } from "../../platform/files.ts";
@@ -10,6 +11,8 @@ const WHOLE_TREE = process.platform === "darwin";
 /** Linux allows a user only so many watches, and editors need them too. */
 let spare = Number(readRaw("/proc/sys/fs/inotify/max_user_watches") ?? 4000) / 4;
 
+const MOST_UNTRACKED = 200;
+
 export class EditWatch {
   /** Every folder is watched, and nothing has been written since `reset`. */
   isQuiet = false;
@@ -17,6 +20,9 @@ export class EditWatch {
   #tracked = { commit: "", folders: ["."] };
   #others = new Set<string>();
   #isClosed = false;
+  /** Something was made, deleted or renamed, and it may have been a folder. */
+  #mayHaveNewFolders = true;
+  #untracked: string[] = [];
 
   constructor(private readonly worktree: string) {}
 
@@ -26,7 +32,13 @@ export class EditWatch {
       const { stdout } = await tryGit(this.worktree, ["ls-tree", "-r", "-d", "-z", "--name-only", commit]);
       this.#tracked = { commit, folders: [".", ...splitNul(stdout)] };
     }
-    const missing = [...new Set([...this.#tracked.folders, ...this.#others]).difference(this.#watchers)];
+    if (!WHOLE_TREE && this.#mayHaveNewFolders) {
+      this.#mayHaveNewFolders = false;
+      this.#untracked = await untrackedFolders(this.worktree);
+    }
+    const missing = [
+      ...new Set([...this.#tracked.folders, ...this.#untracked, ...this.#others]).difference(this.#watchers),
+    ];
     this.isQuiet = !this.#isClosed && missing.length <= spare && missing.every((folder) => this.#add(folder));
   }
 
@@ -51,6 +63,7 @@ export class EditWatch {
         this.isQuiet = false;
         // A folder that was deleted or replaced takes its watch with it.
         if (event === "rename" && name) this.#drop(join(folder, name));
+        this.#mayHaveNewFolders ||= event === "rename";
       });
       this.#watchers.set(
         folder,
@@ -67,6 +80,18 @@ export class EditWatch {
     this.#watchers.get(folder)?.close();
     if (this.#watchers.delete(folder)) spare++;
   }
+}
+
+/** Empty ones too, which `git status` never names. An ignored folder at the top of them is left out. */
+async function untrackedFolders(worktree: string): Promise<string[]> {
+  const { stdout } = await tryGit(worktree, ["ls-files", "--others", "--directory", "--exclude-standard", "-z"]);
+  const folders = splitNul(stdout).flatMap((path) => (path.endsWith("/") ? path.slice(0, -1) : []));
+  for (const folder of folders) {
+    if (folders.length > MOST_UNTRACKED) break;
+    const entries = await readdir(join(worktree, folder), { withFileTypes: true }).catch(() => []);
+    folders.push(...entries.flatMap((entry) => (entry.isDirectory() ? join(folder, entry.name) : [])));
+  }
+  return folders;
 }
 
 function foldersAbove(file: string): string[] {

@@ -6,8 +6,8 @@ import { followEvents } from "../../model/events.ts";
 import { failed } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { problemFrom } from "../problem.ts";
-import type { Board } from "../protocol.ts";
-import { byNeed, groupOf } from "./board.ts";
+import type { Board, News } from "../protocol.ts";
+import { byNeed, repoGroupOf, toldApart } from "./board.ts";
 import { RepoWatch, type Turn } from "./repo-watch.ts";
 import { type RepoSurvey, survey } from "./survey.ts";
 import { takeTurns } from "./turns.ts";
@@ -19,11 +19,14 @@ const REST_MS = { survey: 400, git: 400, forecast: 300 };
 /** How long a round may go on starting reads, before the cues are looked at again. */
 const SLICE_MS = { changed: 600, doubtful: 200 };
 
+const MOST_NEWS = 20;
+
 export class Monitor {
   /** The latest board, as JSON. */
   board = "";
-  /** The step that each landing has reached, by the task's path. */
+  /** The step that each landing has reached, by the task's id. */
   readonly landings = new Map<string, string>();
+  #news: News[] = [];
   #audience: Audience = "none";
   #running: AbortController | null = null;
   #surveys: RepoSurvey[] = [];
@@ -41,6 +44,14 @@ export class Monitor {
       this.#running = null;
       for (const watch of this.#watches.values()) watch.unwatch();
     } else if (!this.#running) this.#start();
+  }
+
+  get repos(): Repo[] {
+    return this.#surveys.map(({ repo }) => repo);
+  }
+
+  addNews(news: News): void {
+    this.#news = [...this.#news, news].slice(-MOST_NEWS);
   }
 
   /** Only a repo that has been on the board can be named. */
@@ -105,11 +116,11 @@ export class Monitor {
     let board: Board;
     try {
       this.#surveys = look();
-      const groups = this.#surveys.map((surveyed) => groupOf(surveyed, this.#watch(surveyed.repo), this.landings));
-      board = { repos: byNeed(groups), problem: null };
+      const groups = this.#surveys.map((surveyed) => repoGroupOf(surveyed, this.#watch(surveyed.repo), this.landings));
+      board = { repos: byNeed(toldApart(groups)), news: this.#news, problem: null };
     } catch (error) {
       this.#surveys = [];
-      board = { repos: [], problem: problemFrom(error) };
+      board = { repos: [], news: this.#news, problem: problemFrom(error) };
     }
     const text = JSON.stringify(board);
     if (text !== this.board) this.send(text);

@@ -26,10 +26,12 @@ export async function readTask(task: Task, refs: Refs, route: RouteName, unchang
   const revision = revisionOf(state, brief);
   if (unchanged?.summary.revision === revision && !unchanged.problem) return unchanged;
   const judged = await judgeState(state);
-  const { base, ahead, behind, dirty, last_commit_at } = summarizeTask(state);
+  const { parent, base, ahead, behind, dirty, last_commit_at } = summarizeTask(state);
   const summary: GitSummary = {
     revision,
     title: firstLine(brief).slice(0, 200),
+    head: state.standing.tip?.commit ?? null,
+    parent,
     base,
     ahead,
     behind,
@@ -66,10 +68,15 @@ export function stampOf(path: string): string {
   }
 }
 
+/** Changes with any commit or checkout, also when HEAD is off the task's branch. */
+export function headStamp({ gitDir }: Task): string {
+  return ["logs/HEAD", "HEAD", "reftable/tables.list"].map((name) => stampOf(join(gitDir, name))).join();
+}
+
 /** `git status` reads the same after a second edit to a file, so the files' times count too. */
 function revisionOf({ task, standing, changes, notes }: TaskState, brief: string): string {
   const stamps = [...(changes ?? []), ...notes]
     .slice(0, STAMPED_FILES)
     .map(({ path }) => stampOf(join(task.path, path)));
-  return fingerprint(JSON.stringify([standing, changes, stamps, task.checkoutBranch, brief]));
+  return fingerprint(JSON.stringify([standing, changes, stamps, task.checkoutBranch, headStamp(task), brief]));
 }

@@ -12,7 +12,7 @@ import { problemFrom } from "../problem.ts";
 import type { Problem } from "../protocol.ts";
 import { activityOf } from "./activity.ts";
 import { EditWatch } from "./edit-watch.ts";
-import { type Reading, readTask, stampOf } from "./reading.ts";
+import { headStamp, type Reading, readTask, stampOf } from "./reading.ts";
 import type { TaskSurvey } from "./survey.ts";
 import type { Candidate } from "./turns.ts";
 
@@ -137,6 +137,7 @@ function ownCue({ task, sessions, jobs, paused }: TaskSurvey, refs: Refs): strin
     [task.id, task.rulesLost, task.owner, task.base, task.scope, task.verify, task.missing, task.checkoutBranch],
     localBranch(refs, task.branch)?.commit,
     stampOf(join(task.gitDir, "index")),
+    headStamp(task),
     [...sessions, ...jobs].map(({ state }) => state),
     paused?.id,
     seenChecks(task),

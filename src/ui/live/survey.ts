@@ -10,7 +10,7 @@ import { listKept } from "../../tasks/kept/shelf.ts";
 import { knownRepos } from "../../tasks/repos.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import { unreadPaths } from "../../teams/mail/list.ts";
-import { mailRoot } from "../../teams/team.ts";
+import { COORDINATOR, mailRoot } from "../../teams/team.ts";
 import { problemFrom } from "../problem.ts";
 import type { Problem, SessionView } from "../protocol.ts";
 import type { Crew } from "./activity.ts";
@@ -27,6 +27,8 @@ export type RepoSurvey = {
   /** Those that wait for a decision, and are in no task. */
   paused: Job[];
   removed: number;
+  /** The coordinator's mail. */
+  unread: number;
   problem: Problem | null;
 };
 
@@ -39,8 +41,10 @@ export function survey(cwd: string): RepoSurvey[] {
   return [...repos.values()]
     .map((repo) => surveyRepo(repo, sessionsAt))
     .filter(
-      ({ tasks, sessions, jobs, removed, problem }) =>
-        tasks.length + jobs.length + removed > 0 || problem || sessions.some(({ state }) => state === "waiting"),
+      ({ tasks, sessions, jobs, removed, unread, problem }) =>
+        tasks.length + jobs.length + removed + unread > 0 ||
+        problem ||
+        sessions.some(({ state }) => state === "waiting"),
     );
 }
 
@@ -65,10 +69,11 @@ function surveyRepo(repo: Repo, sessionsAt: (path: string) => SessionView[]): Re
       jobs,
       paused: paused.filter((job) => !tasks.some(({ task }) => task.id === job.task_id)),
       removed: listKept(repo).length,
+      unread: unreadPaths(mail, COORDINATOR).length,
       problem: null,
     };
   } catch (error) {
-    return { repo, tasks: [], sessions: [], jobs: [], paused: [], removed: 0, problem: problemFrom(error) };
+    return { repo, tasks: [], sessions: [], jobs: [], paused: [], removed: 0, unread: 0, problem: problemFrom(error) };
   }
 }
 

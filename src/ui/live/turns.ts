@@ -12,7 +12,7 @@ export type Candidate = {
 };
 
 const FRESH_MS = 700;
-/** A watch can miss a write: on a network disk, or in a folder that was empty. */
+/** A watch can miss a write: on a network disk, say. */
 const QUIET_MS = 60_000;
 const HOT_WEIGHT = 10;
 

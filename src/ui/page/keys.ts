@@ -18,15 +18,19 @@ function onKey(event: KeyboardEvent): void {
 }
 
 function shortcutFor(key: string, target: HTMLElement): (() => void) | undefined {
-  if (target.matches("input"))
-    return target.matches("[type=search]") && (key === "ArrowDown" || key === "Enter")
-      ? () => rows()[0]?.focus()
-      : undefined;
+  // A terminal takes every key.
+  if (target.closest(".terminal")) return undefined;
+  if (target.matches("input, textarea, select")) {
+    if (key === "Escape") return () => target.blur();
+    const leavesSearch = target.matches("[type=search]") && (key === "ArrowDown" || key === "Enter");
+    return leavesSearch ? () => rows()[0]?.focus() : undefined;
+  }
   // Elsewhere the arrows scroll.
   const onRow = target.matches(".row");
   if (key === "j" || (onRow && key === "ArrowDown")) return () => step(1);
   if (key === "k" || (onRow && key === "ArrowUp")) return () => step(-1);
-  if (key === "/") return () => document.querySelector<HTMLElement>("[type=search]")?.focus();
+  if (key === "/") return () => document.querySelector<HTMLInputElement>("[type=search]")?.select();
+  if (key === "n") return () => document.querySelector<HTMLElement>(".top .primary")?.click();
   if (key === "Escape") return () => go({});
   const tab = /^[1-9]$/.test(key) ? document.querySelectorAll<HTMLElement>(".tabs a")[Number(key) - 1] : undefined;
   return tab && (() => tab.click());

@@ -1,6 +1,7 @@
 // What a task's sessions, jobs and leases say about its status. It starts no child unless a job is held up.
 
 import { lastWord, pausedJobIn } from "../../jobs/delegation/rounds.ts";
+import { isCutOff } from "../../jobs/locks/claims.ts";
 import { eventsOf } from "../../jobs/queue/events.ts";
 import type { Job } from "../../jobs/queue/job.ts";
 import { isActive } from "../../jobs/queue/job.ts";
@@ -78,6 +79,8 @@ function describeJob(job: Job, task: StoredTask): Fact {
   const { id, action, agent, state, started_at, created_at, error } = job;
   const purpose = task.verdict?.job === job.number && task.verdict.kind === "note" ? `: ${task.verdict.reason}` : "";
   const what = `${id} (${action} by ${agent})`;
+  if (isCutOff(job))
+    return { text: `${what} was cut off, and waits for: wt daemon start`, since: started_at ?? created_at };
   if (state === "running") return { text: `${what} is running${purpose}`, since: started_at ?? created_at };
   const why = error?.message ?? whyJobWaits(job);
   return { text: `${what} is queued${why ? `: ${why}` : purpose}`, since: created_at };

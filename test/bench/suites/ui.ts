@@ -78,7 +78,7 @@ async function measureDiff({ page, row, tab }: Ui, task: Place) {
   const asked = performance.now();
   await tab("Changes");
   await page.getByRole("button", { name: "Unfold all" }).click();
-  await appears(page, ".d2h-ins");
+  await appears(page, ".line.added");
   report("`wt ui`, a 20,000-line diff, until it shows", performance.now() - asked, 1000, "ms");
   report("`wt ui`, a 20,000-line diff, slowest frame in 20", await scrollFrames(page, ".body", 200), 50, "ms");
 }

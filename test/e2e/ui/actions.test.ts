@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test";
 import { inspectProcess } from "../../../src/platform/process-identity.ts";
 import { installAgents } from "../../support/agents.ts";
 import { Lab, until } from "../../support/lab.ts";
-import { launchBrowser, openUi, press, shows } from "../../support/ui.ts";
+import { ask, keyOf, launchBrowser, openUi, press, shows } from "../../support/ui.ts";
 
 const browser = await launchBrowser();
 afterAll(() => browser.close());
@@ -30,13 +30,15 @@ test("delete takes two steps and names what is at stake, and restore brings it a
     expect([task.exists(), await repo.git("branch", "--list", "wt/cart")]).toEqual([false, ""]);
   };
   await remove();
-  await press(page.getByRole("status"), "Undo");
+  await page.getByRole("button", { name: "Undo" }).dblclick();
   await shows(page.getByRole("status"), "Restored cart.");
+  expect(await page.locator(".toast").count()).toBe(1);
   expect([task.read("draft.md"), await task.git("rev-parse", "HEAD")]).toEqual(["half an idea", head]);
 
   await remove();
   await repo.task("cart");
   await page.getByRole("link", { name: "1 removed" }).click();
+  await shows(panel, "cartdeleted");
   await press(panel, "Restore");
   await shows(panel.getByRole("alert"), 'a task named "cart" exists');
   await panel.getByLabel("New name").fill("old-cart");
@@ -63,15 +65,13 @@ test("delete is blocked while a real Claude Code session is bound, and unblocks 
   await press(panel, "Delete…");
   await shows(dialog, `it is in use by claude session ${id}`);
   expect(await dialog.getByRole("button", { name: "Delete" }).isDisabled()).toBe(true);
-  const forced = await fetch(new URL(`/api/remove${url.search}`, url), {
-    method: "POST",
-    headers: { origin: url.origin },
-    body: JSON.stringify({ repo: repo.path, task: "cart", force: true }),
-  });
-  expect([await forced.json(), task.exists()]).toMatchObject([{ code: "in-use" }, true]);
+  const key = await keyOf(repo, "cart");
+  const { seen } = await ask(url, "stakes", key);
+  expect([await ask(url, "remove", { ...key, seen }), task.exists()]).toMatchObject([{ code: "in-use" }, true]);
 
   turn.resolve({ text: "Done" });
   await claude;
+  await shows(dialog, "It holds no work");
   await press(dialog, "Delete");
   await row("cart").waitFor({ state: "detached" });
   expect(task.exists()).toBe(false);
@@ -97,7 +97,7 @@ test("land shows a failed check's output, and merges once it passes", async () =
   await shows(panel.getByRole("region", { name: "Gate" }), "forty-one");
   expect(await repo.git("rev-parse", "main")).toBe(before);
 
-  await task.commit({ total: "42\n" });
+  await shows(dialog, (await task.commit({ total: "42\n" })).slice(0, 7));
   await press(dialog, "Try again");
   await shows(page.getByRole("status"), "Landed tax on main");
   expect([await repo.git("show", "main:total"), task.exists()]).toEqual(["42", false]);

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { Lab, requireProgram, until } from "../../support/lab.ts";
-import { launchBrowser, openUi, shows, startUi } from "../../support/ui.ts";
+import { ask, keyOf, launchBrowser, openUi, shows, startUi } from "../../support/ui.ts";
 
 const browser = await launchBrowser();
 afterAll(() => browser.close());
@@ -12,7 +12,8 @@ test("a request needs the token, a loopback Host and the page's own Origin", asy
   const task = await repo.task("cart");
   const { page, url, row } = await openUi(browser, repo);
   await row("cart").waitFor();
-  const body = JSON.stringify({ repo: repo.path, task: "cart", force: true });
+  const key = await keyOf(repo, "cart");
+  const body = JSON.stringify({ ...key, seen: (await ask(url, "stakes", key)).seen });
   const remove = async (search, headers) =>
     (await fetch(new URL(`/api/remove${search}`, url), { method: "POST", headers, body })).status;
   const connects = (search, origin) =>
@@ -26,7 +27,7 @@ test("a request needs the token, a loopback Host and the page's own Origin", asy
 
   expect((await page.goto(url.origin))!.status()).toBe(401);
   await shows(page.locator("body"), "Open the whole address that wt ui printed");
-  expect((await fetch(new URL("/page.js", url))).status).toBe(401);
+  for (const path of ["/page.js", "/terminal.js"]) expect((await fetch(new URL(path, url))).status).toBe(401);
   expect(await remove("", own)).toBe(401);
   expect(await remove(`?token=${"a".repeat(32)}`, own)).toBe(401);
   expect(await remove(url.search, {})).toBe(403);

@@ -1,12 +1,16 @@
-import { createContext } from "preact";
-import type { TaskKey } from "../../protocol.ts";
+import { createContext, type VNode } from "preact";
+import type { Board } from "../../protocol.ts";
 
 /** News of something that was done, with at most one thing to do about it. */
 export type Toast = { text: string; button?: { label: string; run(): void } };
 
+export type DialogProps = { board: Board; close(): void };
+
 export type ActionApi = {
-  confirm(action: "delete" | "land", target: TaskKey): void;
+  ask(dialog: (props: DialogProps) => VNode): void;
   tell(toast: Toast): void;
+  /** The news of this ticket has been seen. */
+  dismiss(ticket: string): void;
 };
 
-export const ActionContext = createContext<ActionApi>({ confirm() {}, tell() {} });
+export const ActionContext = createContext<ActionApi>({ ask() {}, tell() {}, dismiss() {} });

@@ -1,13 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { TaskKey, TaskRow } from "../../protocol.ts";
-
-/** `task` is undefined once it has gone from the board. */
-export type DialogProps = { target: TaskKey; task: TaskRow | undefined; close(): void };
 
 type Props = { title: string; leave: string; button: ComponentChildren; close(): void; children: ComponentChildren };
 
-/** The way out has the focus, so that a second Enter does no harm. */
+/** The way out has the focus, unless a field asks for it, so that a second Enter does no harm. */
 export function Dialog({ title, leave, button, close, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);

@@ -2,8 +2,7 @@ import type { Output } from "../../protocol.ts";
 import { go } from "../data/route.ts";
 import type { ActionApi } from "./context.ts";
 
-export function announceRestored(repo: string, { name, dropped }: Output<"restore">, tell: ActionApi["tell"]): void {
-  const lost = dropped.length > 0 ? ` These were not kept; make them again: ${dropped.join(", ")}` : "";
-  tell({ text: `Restored ${name}.${lost}` });
+export function announceRestored(repo: string, { name, remarks }: Output<"restore">, tell: ActionApi["tell"]): void {
+  tell({ text: [`Restored ${name}.`, ...remarks].join(" ") });
   go({ repo, task: name });
 }

@@ -1,4 +1,4 @@
-import type { Board, RepoGroup, TaskRow } from "../../protocol.ts";
+import type { Board, Need, RepoGroup, TaskKey, TaskRow } from "../../protocol.ts";
 
 type Filter = { label: string; none: string; passes(task: TaskRow): boolean };
 
@@ -16,17 +16,81 @@ export const FILTERS = {
 
 export type FilterName = keyof typeof FILTERS;
 
-/** A session that waits in a main checkout is no task, but it needs a person just as much. */
-export function countOf({ repos }: Board, filter: FilterName): number {
-  const outside = filter === "waiting" ? repos.flatMap(({ needs }) => needs).length : 0;
-  return outside + repos.flatMap(({ tasks }) => tasks).filter(FILTERS[filter].passes).length;
+export type Waiter = { repo: RepoGroup; task?: TaskRow; need: Need };
+
+const URGENCY: TaskRow["status"][] = [
+  "waiting",
+  "blocked",
+  "working",
+  "reviewing",
+  "ready",
+  "idle",
+  "planned",
+  "landed",
+];
+
+export function filterNamed(name: string | undefined): FilterName {
+  return name !== undefined && Object.hasOwn(FILTERS, name) ? (name as FilterName) : "all";
 }
 
-/** Every word of `search` must be found somewhere in the task or its repo's name. */
-export function tasksShown(repo: RepoGroup, filter: FilterName, search: string): TaskRow[] {
-  const words = search.toLowerCase().split(/\s+/);
-  return repo.tasks.filter(FILTERS[filter].passes).filter(({ name, branch, git }) => {
-    const text = [repo.name, name, branch, git?.title].join(" ").toLowerCase();
-    return words.every((word) => text.includes(word));
+export function rowOf({ repos }: Board, { repo, id }: TaskKey): TaskRow | undefined {
+  return repos.find(({ root }) => root === repo)?.tasks.find((task) => task.id === id);
+}
+
+export function keyOf({ root }: RepoGroup, { name, id }: TaskRow): TaskKey {
+  return { repo: root, task: name, id };
+}
+
+/** A set is one row, its lead's, with the status of whichever member holds the rest up. */
+export function rowsOf(board: Board, { tasks }: RepoGroup): TaskRow[] {
+  return tasks.flatMap((task) => {
+    if (task.set.length < 2) return task;
+    if (task.set[0]?.id !== task.id) return [];
+    const members = task.set.flatMap((key) => {
+      const row = rowOf(board, key);
+      return row ? { ...row, reason: `${key.label}: ${row.reason}` } : [];
+    });
+    const [{ status, reason } = task] = members.sort((a, b) => URGENCY.indexOf(a.status) - URGENCY.indexOf(b.status));
+    return { ...task, status, reason };
   });
+}
+
+/** A session in a main checkout is no task, but it needs a person just as much. Longest waiting first. */
+export function waitersOn(board: Board): Waiter[] {
+  return board.repos
+    .flatMap((repo): Waiter[] => [
+      ...repo.needs.map((need) => ({ repo, need })),
+      ...rowsOf(board, repo).flatMap((task) => (task.need ? { repo, task, need: task.need } : [])),
+    ])
+    .sort((a, b) => a.need.since.localeCompare(b.need.since));
+}
+
+export function countOf(board: Board, filter: FilterName): number {
+  if (filter === "waiting") return waitersOn(board).length;
+  return board.repos.flatMap((repo) => rowsOf(board, repo)).filter(FILTERS[filter].passes).length;
+}
+
+/** Every word of `search` must be found in the task or its repo's name. The server has `found` those in whole briefs. */
+export function matches(repo: RepoGroup, task: TaskRow, search: string, found: string[]): boolean {
+  const text = [repo.name, task.name, task.branch, task.agent, task.git?.title, ...task.workers]
+    .join(" ")
+    .toLowerCase();
+  return (
+    found.includes(task.id) ||
+    search
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => text.includes(word))
+  );
+}
+
+/** A stacked task follows its parent, one level in. */
+export function asTree(tasks: TaskRow[]): { task: TaskRow; depth: number }[] {
+  const names = new Set(tasks.map(({ name }) => name));
+  const children = Map.groupBy(tasks, ({ git }) => (git?.parent && names.has(git.parent) ? git.parent : null));
+  const from = (parent: string | null, depth: number): ReturnType<typeof asTree> =>
+    (children.get(parent) ?? []).flatMap((task) => [{ task, depth }, ...from(task.name, depth + 1)]);
+  const tree = from(null, 0);
+  // Readings of different moments can form a circle.
+  return tree.length === tasks.length ? tree : tasks.map((task) => ({ task, depth: 0 }));
 }

@@ -25,7 +25,10 @@ export function Legend(): VNode {
           <kbd>Enter</kbd> open
         </span>
         <span>
-          <kbd>1</kbd> to <kbd>4</kbd> tabs
+          <kbd>1</kbd> to <kbd>6</kbd> tabs
+        </span>
+        <span>
+          <kbd>n</kbd> new task
         </span>
         <span>
           <kbd>Esc</kbd> close

@@ -1,44 +1,39 @@
 // Everyone who waits for a person, above all the repos and whatever the filter.
 import type { VNode } from "preact";
-import type { Board, Need } from "../../protocol.ts";
-import { linkTo, type Route } from "../data/route.ts";
+import type { Board } from "../../protocol.ts";
+import { linkTo } from "../data/route.ts";
 import { Ago } from "../parts/ago.tsx";
-import { AttachCommand } from "../parts/command.tsx";
+import { Capped } from "../parts/capped.tsx";
+import { PermissionCard } from "../talk/permission.tsx";
+import { keyOf, type Waiter, waitersOn } from "./filters.ts";
 
 const SHOWN = 6;
 
 export function Needs({ board }: { board: Board }): VNode | null {
-  const all = board.repos
-    .flatMap((repo) => [
-      ...repo.needs.map((need) => ({ repo, task: undefined, need })),
-      ...repo.tasks.flatMap(({ name, need }) => (need ? [{ repo, task: name, need }] : [])),
-    ])
-    .sort((a, b) => a.need.since.localeCompare(b.need.since));
+  const all = waitersOn(board);
   if (all.length === 0) return null;
   return (
     <section class="needs" aria-label="Needs you">
       <ul>
-        {all.slice(0, SHOWN).map(({ repo, task, need }) => (
-          <li key={`${repo.root} ${task ?? need.since}`}>
-            <span class="who">
-              <span>{repo.name} / </span>
-              {task || need.job ? (
-                <a href={linkTo(routeTo(need, repo.root, task))}>{task ?? need.job}</a>
-              ) : (
-                <b>main checkout</b>
-              )}
-            </span>
-            <span class="what">{need.text}</span>
-            {task && !need.job && <AttachCommand repo={repo.root} task={task} />}
-            <Ago time={need.since} />
-          </li>
-        ))}
-        {all.length > SHOWN && <li>and {all.length - SHOWN} more</li>}
+        <Capped items={all} most={SHOWN}>
+          {(waiter) => <Need key={`${waiter.repo.root} ${waiter.task?.id ?? waiter.need.since}`} {...waiter} />}
+        </Capped>
       </ul>
     </section>
   );
 }
 
-function routeTo({ job }: Need, repo: string, task?: string): Route {
-  return job ? { repo, task, tab: "jobs", job } : { repo, task };
+function Need({ repo, task, need: { job, text, since } }: Waiter): VNode {
+  const link = linkTo({ repo: repo.root, task: task?.name, tab: job ? "jobs" : "talk", job: job ?? undefined });
+  return (
+    <li>
+      <span class="who">
+        <span>{repo.name} / </span>
+        {task || job ? <a href={link}>{task?.name ?? job}</a> : <b>main checkout</b>}
+      </span>
+      <span class="what">{task?.permission ? "asks to use" : text}</span>
+      <Ago time={since} />
+      {task?.permission && <PermissionCard key={task.permission.id} target={keyOf(repo, task)} {...task.permission} />}
+    </li>
+  );
 }

@@ -6,14 +6,14 @@ import { Ago } from "../parts/ago.tsx";
 import { Icon, type IconName } from "../parts/icon.tsx";
 import { State, Verdict } from "../parts/status.tsx";
 
-type Props = { task: TaskRow; link: string; open: boolean };
+type Props = { task: TaskRow; depth: number; link: string; open: boolean };
 
 /** Every board brings new objects, so a row is drawn again only if its content differs. */
 export function Row(props: Props): VNode {
   return useMemo(() => draw(props), [JSON.stringify(props)]);
 }
 
-function draw({ task, link, open }: Props): VNode {
+function draw({ task, depth, link, open }: Props): VNode {
   const { name, branch, activity, sessions, workers, git } = task;
   const reason = reasonFor(task);
   return (
@@ -23,9 +23,16 @@ function draw({ task, link, open }: Props): VNode {
           <State state={activity} />
           <small>{[...sessions.map(({ runtime }) => runtime), ...workers].join(", ")}</small>
         </span>
-        <span class="task">
+        <span class="task" style={{ paddingLeft: `${Math.min(depth, 6) * 16}px` }}>
           <span>
-            <b>{name}</b> <code>{branch ?? "detached"}</code>
+            {depth > 0 && (
+              <span class="quiet" title={`Stacked on ${git?.parent}`}>
+                └{" "}
+              </span>
+            )}
+            <b>{name}</b>{" "}
+            {task.set.length > 1 && <span class="pill">{task.set.map(({ label }) => label).join(" + ")}</span>}
+            <code>{branch ?? "detached"}</code>
           </span>
           <small>{git?.title}</small>
         </span>

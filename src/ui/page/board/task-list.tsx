@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
 import { counted } from "../../../platform/text.ts";
 import type { Board, RepoGroup, TaskRow } from "../../protocol.ts";
-import { linkTo, type Route } from "../data/route.ts";
+import { linkTo, narrow, type Route } from "../data/route.ts";
+import { useCall } from "../data/use-call.ts";
+import { More } from "../parts/capped.tsx";
 import { Command } from "../parts/command.tsx";
 import { Empty, ProblemNote } from "../parts/notices.tsx";
-import { FILTERS, type FilterName, tasksShown } from "./filters.ts";
+import { asTree, countOf, FILTERS, type FilterName, matches, rowsOf } from "./filters.ts";
 import { Legend } from "./legend.tsx";
 import { Needs } from "./needs.tsx";
 import { Row } from "./row.tsx";
@@ -12,17 +14,24 @@ import { Row } from "./row.tsx";
 type Props = { board: Board; filter: FilterName; search: string; route: Route };
 
 export function TaskList({ board, filter, search, route }: Props): VNode {
+  const found = useFound(search);
   if (board.problem) return <ProblemNote problem={board.problem} />;
   if (board.repos.length === 0) {
     return (
       <Empty title="No tasks yet">
-        <p>Start one in any repository, and it appears here.</p>
+        <p>Press New task, or start one in a terminal, and it appears here.</p>
         <Command argv={["wt", "new", "fix-login", "-p", "The login form drops the redirect"]} />
       </Empty>
     );
   }
-  const groups = board.repos
-    .map((repo) => ({ repo, tasks: tasksShown(repo, filter, search) }))
+  const { label, none, passes } = FILTERS[filter];
+  const matching = board.repos.map((repo) => ({
+    repo,
+    tasks: rowsOf(board, repo).filter((task) => matches(repo, task, search, found)),
+  }));
+  const hidden = matching.flatMap(({ tasks }) => tasks).length;
+  const groups = matching
+    .map(({ repo, tasks }) => ({ repo, tasks: tasks.filter(passes) }))
     .filter(({ tasks }) => tasks.length > 0 || (filter === "all" && search === ""));
   return (
     <>
@@ -30,21 +39,42 @@ export function TaskList({ board, filter, search, route }: Props): VNode {
       {groups.map(({ repo, tasks }) => (
         <RepoSection key={repo.root} {...{ repo, tasks, route }} />
       ))}
-      {groups.length === 0 && <Empty title={search ? `No task matches “${search}”` : FILTERS[filter].none} />}
+      {groups.length === 0 && search !== "" && (
+        <Empty title={`No task matches “${search}”${filter === "all" ? "" : ` under ${label}`}`}>
+          {hidden > 0 && <More count={hidden} show={() => narrow({ filter: "" })} />}
+        </Empty>
+      )}
+      {groups.length === 0 && search === "" && countOf(board, filter) === 0 && <Empty title={none} />}
       <Legend />
     </>
   );
 }
 
+function useFound(search: string): string[] {
+  const found = useCall("find", { search }, "")?.value;
+  return (search !== "" && found) || [];
+}
+
 function RepoSection({ repo, tasks, route }: { repo: RepoGroup; tasks: TaskRow[]; route: Route }): VNode {
-  const { root, name, label, collisions, active_jobs, removed, problem } = repo;
+  const { root, name, label, collisions, active_jobs, removed, unread, problem } = repo;
+  const attempts = new Set(repo.tasks.flatMap((task) => task.attempts ?? []));
   // Moving from task to task keeps the tab.
   const tab = route.task === undefined ? undefined : route.tab;
   return (
     <section class="repo" aria-label={name}>
       <header>
         <h2>{name}</h2>
-        <span class="path">{label}</span>
+        <span class="path">{label !== name && label}</span>
+        {[...attempts].map((shared) => (
+          <a key={shared} href={linkTo({ repo: root, attempts: shared })}>
+            Compare {shared}
+          </a>
+        ))}
+        {unread > 0 && (
+          <a class="news" href={linkTo({ repo: root, tab: "mail" })}>
+            {counted(unread, "message")} for the coordinator
+          </a>
+        )}
         <a href={linkTo({ repo: root, tab: "conflicts" })} class={collisions > 0 ? "warn" : ""}>
           {collisions > 0 ? counted(collisions, "conflict") : "Landing order"}
         </a>
@@ -55,10 +85,10 @@ function RepoSection({ repo, tasks, route }: { repo: RepoGroup; tasks: TaskRow[]
       </header>
       {problem && <ProblemNote problem={problem} />}
       <ul class="rows">
-        {tasks.map((task) => (
+        {asTree(tasks).map(({ task, depth }) => (
           <Row
             key={task.name}
-            task={task}
+            {...{ task, depth }}
             link={linkTo({ repo: root, task: task.name, tab })}
             open={route.repo === root && route.task === task.name}
           />

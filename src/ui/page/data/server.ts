@@ -5,16 +5,50 @@ export type Answer<Value> = { value: Value; problem?: undefined } | { value?: un
 export const STOPPED: Problem = {
   code: "stopped",
   message: "wt ui does not answer, so this page is out of date.",
-  next: "If it was stopped, run wt ui again and open the new address.",
+  next: "It keeps trying. If wt ui was stopped, run it again and open the new address.",
 };
 
-export function addressOf(path: string): URL {
-  return new URL(path + location.search, location.origin);
+export const RESTARTED: Problem = {
+  code: "restarted",
+  message: "wt ui was restarted, so this page is out of date.",
+  next: "Open the address that it printed, and this view comes back.",
+};
+
+const RETRY_MS = 1000;
+
+export function addressOf(path: string, ticket?: string): URL {
+  const address = new URL(path + location.search, location.origin);
+  if (ticket) address.searchParams.set("ticket", ticket);
+  return address;
 }
 
-export async function call<Name extends CallName>(name: Name, input: Input<Name>): Promise<Answer<Output<Name>>> {
+export function call<Name extends CallName>(name: Name, input: Input<Name>): Promise<Answer<Output<Name>>> {
+  return post(name, input);
+}
+
+/** A lost connection says nothing of what became of an action, so the server is asked until it tells. */
+export async function act<Name extends CallName>(
+  name: Name,
+  input: Input<Name>,
+  { ticket = crypto.randomUUID(), onDoubt }: { ticket?: string; onDoubt?: () => void } = {},
+): Promise<Answer<Output<Name>>> {
+  let answer = await post<Output<Name>>(name, input, ticket);
+  while (answer.problem === STOPPED) {
+    onDoubt?.();
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    answer = await post("outcome", {}, ticket);
+  }
+  return answer;
+}
+
+async function post<Value>(name: string, input: object, ticket?: string): Promise<Answer<Value>> {
   try {
-    const response = await fetch(addressOf(`/api/${name}`), { method: "POST", body: JSON.stringify(input) });
+    // The note of a look is sent as the page closes.
+    const request = { method: "POST", body: JSON.stringify(input), keepalive: name === "looked" };
+    const response = await fetch(addressOf(`/api/${name}`, ticket), request);
+    if (response.status === 401) return { problem: RESTARTED };
+    if (response.status === 413)
+      return { problem: { code: "too-large", message: "That is too long to send.", next: "" } };
     const body = await response.json();
     return response.ok ? { value: body } : { problem: body };
   } catch {

@@ -1,19 +1,31 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { CallName, Input, Output, Problem } from "../../protocol.ts";
-import { call } from "./server.ts";
+import { act } from "./server.ts";
 
 type Action<Name extends CallName> = {
-  /** Gives undefined when it failed; `problem` then says why. */
-  run(input: Input<Name>): Promise<Output<Name> | undefined>;
+  /** Gives undefined when it failed, and `problem` then says why; or when it is under way already. */
+  run(input: Input<Name>, ticket?: string): Promise<Output<Name> | undefined>;
   busy: boolean;
   problem: Problem | undefined;
 };
 
+const IN_DOUBT: Problem = {
+  code: "in-doubt",
+  message: "The connection was lost, so the outcome is not known yet.",
+  next: "It shows here once wt ui answers.",
+};
+
 export function useAction<Name extends CallName>(name: Name): Action<Name> {
   const [state, setState] = useState<{ busy: boolean; problem?: Problem }>({ busy: false });
-  const run = async (input: Input<Name>): Promise<Output<Name> | undefined> => {
+  // A double click comes before the button is drawn again.
+  const isBusy = useRef(false);
+  const run = async (input: Input<Name>, ticket?: string): Promise<Output<Name> | undefined> => {
+    if (isBusy.current) return undefined;
+    isBusy.current = true;
     setState({ busy: true });
-    const { value, problem } = await call(name, input);
+    const onDoubt = (): void => setState({ busy: true, problem: IN_DOUBT });
+    const { value, problem } = await act(name, input, { ticket, onDoubt });
+    isBusy.current = false;
     setState({ busy: false, problem });
     return value;
   };

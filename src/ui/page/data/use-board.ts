@@ -1,13 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Board } from "../../protocol.ts";
-import { addressOf } from "./server.ts";
+import type { Board, Problem } from "../../protocol.ts";
+import { addressOf, call, RESTARTED, STOPPED } from "./server.ts";
 
 const RECONNECT_MS = 1500;
 
 /** The server's latest board. It stays while the connection is lost, as it is when a laptop sleeps. */
-export function useBoard(): { board: Board | null; lost: boolean } {
+export function useBoard(): { board: Board | null; lost: Problem | null } {
   const [board, setBoard] = useState<Board | null>(null);
-  const [lost, setLost] = useState(false);
+  const [lost, setLost] = useState<Problem | null>(null);
   const [attempt, setAttempt] = useState(0);
   useEffect(() => {
     const socket = new WebSocket(addressOf("/live").href.replace(/^http/, "ws"));
@@ -17,14 +17,30 @@ export function useBoard(): { board: Board | null; lost: boolean } {
     socket.onopen = tellVisibility;
     socket.onmessage = ({ data }) => {
       setBoard(JSON.parse(data));
-      setLost(false);
+      setLost(null);
     };
-    socket.onclose = () => {
-      setLost(true);
-      setTimeout(() => setAttempt(attempt + 1), RECONNECT_MS);
+    socket.onclose = async () => {
+      setLost(STOPPED);
+      // A socket is not told why it was refused.
+      const { problem } = await call("find", { search: "" });
+      if (problem === RESTARTED) setLost(RESTARTED);
+      else setTimeout(() => setAttempt(attempt + 1), RECONNECT_MS);
     };
     document.addEventListener("visibilitychange", tellVisibility);
     return () => document.removeEventListener("visibilitychange", tellVisibility);
   }, [attempt]);
+  useNewAddress(lost !== null);
   return { board, lost };
+}
+
+/** Opening a restarted server's address once brings every other tab along. */
+function useNewAddress(isLost: boolean): void {
+  useEffect(() => {
+    const tabs = new BroadcastChannel("address");
+    if (!isLost) tabs.postMessage(location.search);
+    tabs.onmessage = ({ data }) => {
+      if (isLost && data !== location.search) location.search = data;
+    };
+    return () => tabs.close();
+  }, [isLost]);
 }

@@ -1,18 +1,21 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { CallName, Input, Output } from "../../protocol.ts";
-import { type Answer, call, STOPPED } from "./server.ts";
+import { type Answer, call, RESTARTED, STOPPED } from "./server.ts";
 
 const POLL_MS = 700;
 
+/** The token is that of an earlier run, and asking again cannot help. */
+let isRefused = false;
+
 /** Runs `step` now and then again and again, but not in a hidden tab. It starts afresh when `subject` changes. */
-export function usePolling(subject: string, step: (isCurrent: () => boolean) => Promise<void>): void {
+export function usePolling(subject: string, step: (isCurrent: () => boolean) => Promise<void>, restMs = POLL_MS): void {
   const latest = useRef(step);
   latest.current = step;
   useEffect(() => {
     let current = true;
     const again = async (): Promise<void> => {
       if (current && !document.hidden) await latest.current(() => current);
-      if (current) setTimeout(again, POLL_MS);
+      if (current) setTimeout(again, restMs);
     };
     void again();
     return () => {
@@ -29,18 +32,25 @@ export function useCall<Name extends CallName>(
   name: Name,
   input: Input<Name>,
   revision?: string,
+  restMs?: number,
 ): Answer<Output<Name>> | null {
   const subject = JSON.stringify([name, input]);
   const [held, setHeld] = useState<{ subject: string; text: string; answer: Answer<Output<Name>> } | null>(null);
   const answered = useRef("");
-  usePolling(subject, async (isCurrent) => {
-    if (revision !== undefined && answered.current === subject + revision) return;
-    const answer = await call(name, input);
-    // The page says that once, at the top, and keeps what it has.
-    if (!isCurrent() || answer.problem === STOPPED) return;
-    answered.current = subject + revision;
-    const text = JSON.stringify(answer);
-    setHeld((old) => (old?.subject === subject && old.text === text ? old : { subject, text, answer }));
-  });
+  usePolling(
+    subject,
+    async (isCurrent) => {
+      if (revision !== undefined && answered.current === subject + revision) return;
+      if (isRefused) return;
+      const answer = await call(name, input);
+      isRefused ||= answer.problem === RESTARTED;
+      // The page says that once, at the top, and keeps what it has.
+      if (!isCurrent() || answer.problem === STOPPED || answer.problem === RESTARTED) return;
+      answered.current = subject + revision;
+      const text = JSON.stringify(answer);
+      setHeld((old) => (old?.subject === subject && old.text === text ? old : { subject, text, answer }));
+    },
+    restMs,
+  );
   return held?.subject === subject ? held.answer : null;
 }

@@ -1,78 +1,100 @@
-// All that a task has changed. Only the lines near the screen are rendered, so the size of a diff hardly matters.
-import { parse } from "diff2html";
-import type { DiffFile } from "diff2html/lib-esm/types";
+// What a task has changed: in all, since the person last looked, in one turn, or against a rival.
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { counted } from "../../../platform/text.ts";
-import type { TaskKey } from "../../protocol.ts";
+import type { Diff, DiffScope, RepoGroup, TaskKey, TaskRow } from "../../protocol.ts";
+import { linkTo } from "../data/route.ts";
+import { call } from "../data/server.ts";
 import { useCall } from "../data/use-call.ts";
-import { Icon } from "../parts/icon.tsx";
+import { Ago } from "../parts/ago.tsx";
 import { Empty, Loaded } from "../parts/notices.tsx";
-import { Piece, piecesOf } from "./piece.tsx";
+import { File, Size } from "./file.tsx";
+import { type Drafts, ReviewBar, useDrafts } from "./review.tsx";
 
 /** With more files than this, each starts folded, which makes the diff its own table of contents. */
 const MOST_UNFOLDED = 40;
 
-export function Changes({ target, revision }: { target: TaskKey; revision: string }): VNode {
-  return <Loaded answer={useCall("diff", target, revision)}>{(diff) => <Diff {...diff} />}</Loaded>;
-}
+type Props = { target: TaskKey; repo: RepoGroup; task: TaskRow; scope?: string };
 
-function Diff({ text, cut }: { text: string; cut: boolean }): VNode {
-  const files = useMemo(() => parse(text), [text]);
-  const [unfolded, setUnfolded] = useState(files.length <= MOST_UNFOLDED);
-  const list = useMemo(
-    () =>
-      files.map((file) => (
-        <File key={`${file.oldName} ${file.newName} ${file.isNew} ${unfolded}`} {...{ file, unfolded }} />
-      )),
-    [files, unfolded],
+export function Changes({ target, repo, task, scope = "" }: Props): VNode {
+  const rival = repo.tasks.find(({ name }) => scope === `versus ${name}`);
+  const turn = /^\d+$/.test(scope) ? Number(scope) : undefined;
+  const subject = { ...target, turn, versus: rival?.id, since: scope === "since" };
+  const diff = useCall("diff", subject, `${task.git?.revision} ${rival?.git?.revision}`);
+  const drafts = useDrafts(target);
+  useLook(target, turn || rival ? undefined : diff?.value?.tree);
+  const lookedAt = diff?.value?.lookedAt;
+  const choice = (value: string, label: VNode | string): VNode => (
+    <a href={linkTo({ ...target, tab: "changes", scope: value })} aria-current={value === scope || undefined}>
+      {label}
+    </a>
   );
-  if (files.length === 0) return <Empty title="It has changed nothing yet" />;
-  const total = (field: "addedLines" | "deletedLines"): number => files.reduce((sum, file) => sum + file[field], 0);
   return (
     <>
-      <p class="diff-total">
-        <span class="grow">
-          {counted(files.length, "file")}, committed or not{" "}
-          <Size added={total("addedLines")} deleted={total("deletedLines")} />
-        </span>
-        <button type="button" class="button" onClick={() => setUnfolded(!unfolded)}>
-          {unfolded ? "Fold all" : "Unfold all"}
-        </button>
-      </p>
-      {cut && <p class="problem">This is only the start of a very large diff. See all of it with: wt diff</p>}
-      {list}
+      {(lookedAt || scope) && (
+        <nav class="scopes" aria-label="Which changes">
+          {choice("", "All")}
+          {lookedAt &&
+            choice(
+              "since",
+              <>
+                Since I last looked, <Ago time={lookedAt} />
+              </>,
+            )}
+          {turn && choice(scope, `Turn ${turn}`)}
+          {rival && choice(scope, `From ${rival.name} to this`)}
+        </nav>
+      )}
+      <Loaded answer={diff}>{(value) => <Files key={scope} {...{ diff: value, subject, drafts }} />}</Loaded>
+      <ReviewBar {...{ target, drafts }} />
     </>
   );
 }
 
-function File({ file, unfolded }: { file: DiffFile; unfolded: boolean }): VNode {
-  const [open, setOpen] = useState(unfolded);
-  const pieces = useMemo(() => piecesOf(file), [file]);
-  const { oldName, newName, isNew, isDeleted, isRename, isBinary, oldMode, newMode } = file;
-  const tags = [
-    isNew && "new",
-    isDeleted && "deleted",
-    isBinary && "binary",
-    newMode && `mode ${oldMode} → ${newMode}`,
-  ];
-  return (
-    <details class="file" open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        <Icon name="chevron" />
-        <code class="grow">{isRename ? `${oldName} → ${newName}` : isDeleted ? oldName : newName}</code>
-        <small>{tags.filter(Boolean).join(", ")}</small>
-        <Size added={file.addedLines} deleted={file.deletedLines} />
-      </summary>
-      {open && pieces.map((block, index) => <Piece key={index} file={file} block={block} />)}
-    </details>
-  );
+/** A look counts once the person leaves, so that "since" does not move while they read. */
+function useLook(target: TaskKey, tree: string | undefined): void {
+  const seen = useRef<string | undefined>(undefined);
+  seen.current = tree ?? seen.current;
+  useEffect(() => {
+    const note = (): void => void (seen.current && call("looked", { ...target, tree: seen.current }));
+    addEventListener("pagehide", note);
+    return () => {
+      removeEventListener("pagehide", note);
+      note();
+    };
+  }, []);
 }
 
-function Size({ added, deleted }: { added: number; deleted: number }): VNode {
+function Files({ diff, subject, drafts }: { diff: Diff; subject: TaskKey & DiffScope; drafts: Drafts }): VNode {
+  const { files, remarks } = diff;
+  const [unfolded, setUnfolded] = useState(files.length <= MOST_UNFOLDED);
+  const isAll = !subject.turn && !subject.since && !subject.versus;
+  const total = (side: "added" | "deleted"): number => files.reduce((sum, { size }) => sum + (size?.[side] ?? 0), 0);
+  const comments = Map.groupBy(drafts.all, ({ path }) => path);
   return (
-    <span class="size">
-      {added > 0 && <ins>+{added}</ins>} {deleted > 0 && <del>−{deleted}</del>}
-    </span>
+    <>
+      {remarks.length > 0 && <p class="quiet">{remarks.join(" ")}</p>}
+      {files.length === 0 ? (
+        <Empty title={isAll ? "It has changed nothing yet" : "No file differs"} />
+      ) : (
+        <p class="diff-total">
+          <span class="grow">
+            {counted(files.length, "file")}, committed or not <Size added={total("added")} deleted={total("deleted")} />
+            <small> Click a line to comment.</small>
+          </span>
+          <button type="button" class="button" onClick={() => setUnfolded(!unfolded)}>
+            {unfolded ? "Fold all" : "Unfold all"}
+          </button>
+        </p>
+      )}
+      {files.map((file) => (
+        <File
+          key={file.path}
+          {...{ file, subject, unfolded }}
+          comments={comments.get(file.path) ?? []}
+          write={drafts.write}
+        />
+      ))}
+    </>
   );
 }

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Input, JobView } from "../../protocol.ts";
+import type { JobView } from "../../protocol.ts";
+import { ActButton } from "../actions/act-button.tsx";
 import { call } from "../data/server.ts";
-import { useAction } from "../data/use-action.ts";
 import { useCall, usePolling } from "../data/use-call.ts";
 import { ProblemNote } from "../parts/notices.tsx";
 
@@ -34,53 +34,39 @@ export function JobDetail({ job }: { job: JobView }): VNode {
         <code class="grow quiet">{id}</code>
         {paused &&
           DECISIONS.map(([choice, label]) => (
-            <Control key={choice} name="resume" input={{ job: id, choice }} label={label} />
+            <ActButton key={choice} name="resume" input={{ job: id, choice }} label={label} />
           ))}
-        {can_retry && <Control name="retry" input={{ job: id }} label="Retry" />}
-        {can_cancel && <Control name="cancel" input={{ job: id }} label="Cancel job" />}
+        {can_retry && <ActButton name="retry" input={{ job: id }} label="Retry" />}
+        {can_cancel && <ActButton name="cancel" input={{ job: id }} label="Cancel job" />}
       </footer>
     </div>
-  );
-}
-
-function Control<Name extends "retry" | "cancel" | "resume">(props: {
-  name: Name;
-  input: Input<Name>;
-  label: string;
-}): VNode {
-  const { name, input, label } = props;
-  const { run, busy, problem } = useAction(name);
-  return (
-    <>
-      <button type="button" class="button" disabled={busy} onClick={() => run(input)}>
-        {label}
-      </button>
-      {problem && <ProblemNote problem={problem} />}
-    </>
   );
 }
 
 /** Follows the end, unless the person has scrolled up. */
 function LiveOutput({ job }: { job: string }): VNode {
   const [{ text, offset, cut }, setOutput] = useState({ text: "", offset: 0, cut: false });
+  const [unfinished, setUnfinished] = useState("");
   const box = useRef<HTMLPreElement>(null);
   const follows = useRef(true);
   usePolling(job, async (isCurrent) => {
     const { value: more } = await call("output", { job, offset });
-    if (!more || more.offset === offset || !isCurrent()) return;
+    if (!more || !isCurrent()) return;
+    setUnfinished(more.unfinished);
+    if (more.offset === offset) return;
     const all = text + more.text;
     setOutput({ text: all.slice(-KEPT_CHARACTERS), offset: more.offset, cut: cut || all.length > KEPT_CHARACTERS });
   });
   useLayoutEffect(() => {
     if (follows.current) box.current?.scrollTo(0, box.current.scrollHeight);
-  }, [text]);
+  }, [text, unfinished]);
   const noteScroll = ({ scrollTop, clientHeight, scrollHeight }: HTMLElement): void => {
     follows.current = scrollTop + clientHeight >= scrollHeight - 8;
   };
   return (
     <pre class="output" role="log" ref={box} onScroll={({ currentTarget }) => noteScroll(currentTarget)}>
       {cut && `[See the earlier output with: wt job watch ${job}]\n`}
-      {text || "No output yet."}
+      {text + unfinished || "No output yet."}
     </pre>
   );
 }

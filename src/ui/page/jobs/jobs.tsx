@@ -1,24 +1,29 @@
 // Jobs as trees: under each are the jobs that it delegated, and the one that takes their outcome back.
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { JobView, RepoKey } from "../../protocol.ts";
 import { linkTo } from "../data/route.ts";
 import { useCall } from "../data/use-call.ts";
 import { Ago } from "../parts/ago.tsx";
+import { More } from "../parts/capped.tsx";
 import { Command } from "../parts/command.tsx";
 import { Empty, Loaded } from "../parts/notices.tsx";
 import { State } from "../parts/status.tsx";
 import { JobDetail } from "./job-detail.tsx";
 
-type Props = { target: RepoKey & { task?: string }; open?: string };
+type Props = { target: RepoKey & { task?: string; id?: string }; open?: string };
+
+const PAGE = 50;
 
 export function Jobs({ target, open }: Props): VNode {
+  const [most, setMost] = useState(PAGE);
   return (
-    <Loaded answer={useCall("jobs", target)}>
-      {({ jobs, daemon }) => (
+    <Loaded answer={useCall("jobs", { repo: target.repo, id: target.id, most })}>
+      {({ jobs, daemon, hasMore }) => (
         <>
-          {!daemon && jobs.some(({ state }) => state === "queued") && (
+          {!daemon && jobs.some(({ state }) => state === "queued" || state === "cut-off") && (
             <p class="card">
-              Queued jobs wait for the daemon, which is not running. <Command argv={["wt", "daemon", "start"]} />
+              Jobs wait for the daemon, which is not running. <Command argv={["wt", "daemon", "start"]} />
             </p>
           )}
           {jobs.length === 0 && (
@@ -29,6 +34,7 @@ export function Jobs({ target, open }: Props): VNode {
             </Empty>
           )}
           <Branch {...{ target, open, parent: null, tree: Map.groupBy(jobs, ({ parent }) => parent) }} />
+          {hasMore && <More show={() => setMost(most * 4)} />}
         </>
       )}
     </Loaded>

@@ -17,10 +17,11 @@ type Props = {
 export function Frame({ route, title, subtitle, buttons, tabs }: Props): VNode {
   const { repo, task } = route;
   const shown = tabs.find(({ name }) => name === route.tab) ?? tabs[0];
-  const heading = useRef<HTMLHeadingElement>(null);
+  const body = useRef<HTMLDivElement>(null);
+  // So that the keys that scroll reach it.
+  useEffect(() => body.current?.focus({ preventScroll: true }), [shown.name]);
   useEffect(() => {
     const opener = document.querySelector<HTMLElement>(".row[aria-current]");
-    heading.current?.focus();
     return () => {
       // Later, since in a narrow window the list is hidden until the panel has gone.
       requestAnimationFrame(() => document.activeElement === document.body && opener?.focus());
@@ -29,9 +30,7 @@ export function Frame({ route, title, subtitle, buttons, tabs }: Props): VNode {
   return (
     <aside class="panel" aria-label={title}>
       <header>
-        <h2 ref={heading} tabIndex={-1}>
-          {title}
-        </h2>
+        <h2>{title}</h2>
         {buttons}
         <a class="plain" href={linkTo({})} title="Close (Esc)" aria-label="Close">
           <Icon name="cross" />
@@ -46,7 +45,7 @@ export function Frame({ route, title, subtitle, buttons, tabs }: Props): VNode {
             </a>
           ))}
       </nav>
-      <div class="body" key={shown.name}>
+      <div class="body" key={shown.name} ref={body} tabIndex={-1}>
         {shown.body}
       </div>
     </aside>

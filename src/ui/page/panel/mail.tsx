@@ -1,21 +1,31 @@
 import type { VNode } from "preact";
-import type { MessageView, TaskKey } from "../../protocol.ts";
+import { useState } from "preact/hooks";
+import type { MessageView, RepoKey } from "../../protocol.ts";
 import { useCall } from "../data/use-call.ts";
 import { Ago } from "../parts/ago.tsx";
+import { More } from "../parts/capped.tsx";
 import { Empty, Loaded } from "../parts/notices.tsx";
 
-export function Mail({ target }: { target: TaskKey }): VNode {
+const PAGE = 100;
+
+/** With no task it shows the coordinator's view: everyone's mail. */
+export function Mail({ repo, id }: RepoKey & { id?: string }): VNode {
+  const [most, setMost] = useState(PAGE);
   return (
-    <Loaded answer={useCall("mail", target)}>
-      {(messages) =>
-        messages.length > 0 ? (
-          messages.map((message) => <Message key={`${message.to} ${message.id}`} {...message} />)
-        ) : (
-          <Empty title="No open mail">
-            <p>Messages to and from a team member show here until they are marked done.</p>
-          </Empty>
-        )
-      }
+    <Loaded answer={useCall("mail", { repo, id, most })}>
+      {({ messages, total }) => (
+        <>
+          {messages.map((message) => (
+            <Message key={`${message.to} ${message.id}`} {...message} />
+          ))}
+          {total > most && <More count={Math.min(total - most, 4 * most)} show={() => setMost(5 * most)} />}
+          {total === 0 && (
+            <Empty title="No open mail">
+              <p>A team's messages show here until they are marked done.</p>
+            </Empty>
+          )}
+        </>
+      )}
     </Loaded>
   );
 }

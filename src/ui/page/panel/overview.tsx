@@ -1,15 +1,18 @@
 import type { ComponentChildren, VNode } from "preact";
-import { listSome } from "../../../platform/text.ts";
-import type { History, TaskKey, TaskRow } from "../../protocol.ts";
+import { useContext } from "preact/hooks";
+import type { FaultKey, GateView, History, TaskKey, TaskRow } from "../../protocol.ts";
+import { ActButton } from "../actions/act-button.tsx";
+import { ActionContext } from "../actions/context.ts";
 import { reasonFor } from "../board/row.tsx";
 import { linkTo } from "../data/route.ts";
 import { useCall } from "../data/use-call.ts";
 import { Ago } from "../parts/ago.tsx";
+import { Capped, Paths } from "../parts/capped.tsx";
 import { AttachCommand } from "../parts/command.tsx";
 import { Loaded, ProblemNote } from "../parts/notices.tsx";
-import { Checklist, State, Verdict } from "../parts/status.tsx";
+import { Checklist, Failure, State, Verdict } from "../parts/status.tsx";
 
-const MOST_FILES = 100;
+const MOST_LISTED = 50;
 
 type Props = { target: TaskKey; task: TaskRow };
 
@@ -26,7 +29,8 @@ export function Overview({ target, task }: Props): VNode {
       </Section>
       <Section title="Gate" aside={<Verdict task={task} />}>
         {(task.landing || task.missing || !task.git?.gate) && <p class="quiet sentence">{reasonFor(task)}</p>}
-        {gate && <Checklist items={gate.checklist} failures={gate.failures} />}
+        {gate && <Checklist items={gate.checklist} />}
+        {gate && <Faults {...{ target, gate }} head={task.git?.head ?? ""} />}
       </Section>
       {task.conflicts.tasks > 0 && <Rivals target={target} />}
       {history?.value && <Work {...history.value} />}
@@ -46,8 +50,38 @@ export function Section(props: { title: string; aside?: ComponentChildren; child
   );
 }
 
+function Faults({ target, head, gate }: { target: TaskKey; head: string; gate: GateView }): VNode {
+  const { tell } = useContext(ActionContext);
+  const send = (fault: FaultKey, what: string): VNode => (
+    <p class="buttons">
+      <span class="grow quiet">{what}</span>
+      <ActButton
+        {...{ name: "fix", label: "Send to the agent", input: { ...target, head, fault } }}
+        onDone={() => tell({ text: `Handed to the agent of ${target.task}.` })}
+      />
+    </p>
+  );
+  return (
+    <>
+      {gate.failures.map((failure) => (
+        <div key={failure.name} class="fault">
+          {send({ kind: "check", name: failure.name }, "A check failed")}
+          <Failure {...failure} />
+        </div>
+      ))}
+      {gate.findings.map(({ reviewer, text }) => (
+        <div key={reviewer} class="fault">
+          {send({ kind: "review", name: reviewer }, `${reviewer} asks for changes`)}
+          <p class="output">{text}</p>
+        </div>
+      ))}
+      {gate.conflicts && <div class="fault">{send({ kind: "conflicts", name: "" }, "It conflicts with its base")}</div>}
+    </>
+  );
+}
+
 function Rivals({ target }: { target: TaskKey }): VNode {
-  const forecast = useCall("forecast", target)?.value;
+  const forecast = useCall("forecast", { repo: target.repo, task: target.task })?.value;
   const picture = <a href={linkTo({ repo: target.repo, tab: "conflicts" })}>See them all</a>;
   return (
     <Section title="Conflicts with other tasks" aside={picture}>
@@ -57,7 +91,7 @@ function Rivals({ target }: { target: TaskKey }): VNode {
           return (
             <li key={task}>
               <a href={linkTo({ repo: target.repo, task })}>{task}</a>
-              <code class="grow quiet">{listSome(paths, 5)}</code>
+              <Paths paths={paths} />
             </li>
           );
         })}
@@ -73,25 +107,28 @@ function Work({ commits, uncommitted }: History): VNode {
       <Section title="Commits">
         {commits.length === 0 && <p class="quiet">None of its own yet.</p>}
         <ul class="lines">
-          {commits.map(({ commit, subject, committed_at }) => (
-            <li key={commit}>
-              <code class="quiet">{commit.slice(0, 7)}</code>
-              <span class="grow">{subject}</span>
-              <Ago time={committed_at} />
-            </li>
-          ))}
+          <Capped items={commits} most={MOST_LISTED}>
+            {({ commit, subject, committed_at }) => (
+              <li key={commit}>
+                <code class="quiet">{commit.slice(0, 7)}</code>
+                <span class="grow">{subject}</span>
+                <Ago time={committed_at} />
+              </li>
+            )}
+          </Capped>
         </ul>
       </Section>
       {uncommitted.length > 0 && (
         <Section title="Uncommitted">
           <ul class="lines">
-            {uncommitted.slice(0, MOST_FILES).map(({ path, state }) => (
-              <li key={state + path}>
-                <code class="grow">{path}</code>
-                <small>{describeChange(state)}</small>
-              </li>
-            ))}
-            {uncommitted.length > MOST_FILES && <li class="quiet">and {uncommitted.length - MOST_FILES} more</li>}
+            <Capped items={uncommitted} most={MOST_LISTED}>
+              {({ path, state }) => (
+                <li key={state + path}>
+                  <code class="grow">{path}</code>
+                  <small>{describeChange(state)}</small>
+                </li>
+              )}
+            </Capped>
           </ul>
         </Section>
       )}

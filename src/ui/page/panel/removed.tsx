@@ -26,7 +26,7 @@ export function Removed({ repo }: { repo: string }): VNode {
 }
 
 function Kept({ repo, kept }: { repo: string; kept: RemovedView }): VNode {
-  const { id, name, dirty, removed_at, expires_at } = kept;
+  const { id, name, dirty, landed, removed_at, expires_at } = kept;
   const { tell } = useContext(ActionContext);
   const { run, busy, problem } = useAction("restore");
   /** Null until its own name turns out to be taken. */
@@ -34,7 +34,7 @@ function Kept({ repo, kept }: { repo: string; kept: RemovedView }): VNode {
   if (problem?.code === "in-the-way" && newName === null) setNewName(`${name}-2`);
   const restore = async (event: Event): Promise<void> => {
     event.preventDefault();
-    const restored = await run({ repo, id, as: newName ?? undefined });
+    const restored = await run({ repo, kept: id, as: newName ?? undefined });
     if (restored) announceRestored(repo, restored, tell);
   };
   return (
@@ -42,7 +42,7 @@ function Kept({ repo, kept }: { repo: string; kept: RemovedView }): VNode {
       <span class="grow">
         <b>{name}</b>
         <small>
-          removed <Ago time={removed_at} />
+          {landed ? `landed on ${landed}, and removed` : "deleted"} <Ago time={removed_at} />
           {dirty > 0 && ` with ${counted(dirty, "uncommitted file")}`} · kept until {expires_at.slice(0, 10)}
         </small>
       </span>

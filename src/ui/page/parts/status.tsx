@@ -1,10 +1,11 @@
 // The marks for a state. Each carries a word or a shape, never a colour alone.
 import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CheckOutput, GateItemView, TaskRow } from "../../protocol.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
 export function State({ state }: { state: string | null }): VNode {
-  return <span class={`state ${state ?? "none"}`}>{state ?? "no agent"}</span>;
+  return <span class={`state ${state ?? "none"}`}>{state?.replace("-", " ") ?? "no agent"}</span>;
 }
 
 const PILLS: Partial<Record<TaskRow["status"], string>> = {
@@ -34,25 +35,27 @@ const MARKS: Record<Item["state"], IconName> = {
   warning: "alert",
 };
 
-export function Checklist({ items, failures }: { items: Item[]; failures: CheckOutput[] }): VNode {
+export function Checklist({ items }: { items: Item[] }): VNode {
   return (
-    <>
-      <ul class="checklist">
-        {items.map(({ state, detail, next }) => (
-          <li key={detail} class={state}>
-            <span role="img" aria-label={state}>
-              <Icon name={MARKS[state]} />
-            </span>
-            <span>
-              {detail}
-              {next && <small>{next}</small>}
-            </span>
-          </li>
-        ))}
-      </ul>
-      {failures.map(({ name, output }) => (
-        <pre key={name} class="output">{`$ ${name}\n${output}`}</pre>
+    <ul class="checklist">
+      {items.map(({ state, detail, next }) => (
+        <li key={detail} class={state}>
+          <span role="img" aria-label={state}>
+            <Icon name={MARKS[state]} />
+          </span>
+          <span>
+            {detail}
+            {next && <small>{next}</small>}
+          </span>
+        </li>
       ))}
-    </>
+    </ul>
   );
+}
+
+/** It opens at its end, where the cause is. */
+export function Failure({ name, output }: CheckOutput): VNode {
+  const box = useRef<HTMLPreElement>(null);
+  useLayoutEffect(() => box.current?.scrollTo(0, box.current.scrollHeight), [output]);
+  return <pre ref={box} class="output">{`$ ${name}\n${output}`}</pre>;
 }
