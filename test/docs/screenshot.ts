@@ -35,7 +35,7 @@ async function busyRepos(lab: Lab) {
   await (await shop.task("search-filters", "--base", "search", "-p", "Filter the results by price")).commit({
     "src/filters.ts": "export {};\n",
   });
-  await lab.tmux("new-session", "-d", "-s", "wt-shop-coupons", "-c", coupons.path, "git -c color.ui=always status; sh");
+  await shop.json("attach", "quantities", "-a", "none");
   await task(shop, "receipts", "Send a receipt by email", {});
 
   const delegations = [{ id: "check", agent: "audit", action: "review", prompt: "Review the receipts" }];
@@ -97,8 +97,10 @@ for (const colorScheme of folder ? (["light", "dark"] as const) : (["light"] as 
   await row("receipts").click();
   await tab("Talk");
   await view("talk");
-  await row("coupons").click();
+  await row("quantities").click();
   await tab("Terminal");
+  await panel.locator(".xterm-screen").click();
+  await page.keyboard.type("git show --stat\n");
   await view("terminal");
   await press(page, "New task");
   await view("start");
