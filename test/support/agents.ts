@@ -1,7 +1,8 @@
 // Puts the real Claude Code, Codex and Kimi, from this project's dependencies, into a lab, talking to a scripted model.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { shellLine } from "../../src/platform/shell-quote.ts";
-import { CHECKOUT, type Lab, type Place, until } from "./lab.ts";
+import { CHECKOUT, DIST, type Lab, type Place, requireProgram, until } from "./lab.ts";
 import { Model } from "./model.ts";
 
 /** `gpt-5.5` calls tools directly; `gpt-6.2-sol` uses code mode, and is the one whose TUI opens with no dialog. */
@@ -78,6 +79,59 @@ max_context_size = 200000
 `,
   );
   return model;
+}
+
+/** The other three, which a test asks for by name: each is slow to start, and `wt plugin install` would set up all. */
+export const MORE_AGENTS = {
+  gemini(lab: Lab, model: Model, trusted: Place[]) {
+    const script = join(CHECKOUT, "node_modules/.bin/gemini");
+    lab.link("node", requireProgram("node"));
+    lab.link("gemini", script);
+    Object.assign(lab.env, { GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: model.url });
+    const settings = {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      model: { name: "gemini-2.5-flash" },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: 1 },
+      privacy: { usageStatisticsEnabled: false },
+    };
+    lab.home.write(".gemini/settings.json", `// My settings\n${JSON.stringify(settings, null, "\t")}\n`);
+    const folders = trusted.map(({ path }) => [path, "TRUST_FOLDER"]);
+    lab.home.write(".gemini/trustedFolders.json", JSON.stringify(Object.fromEntries(folders)));
+  },
+
+  opencode(lab: Lab, model: Model) {
+    lab.link("opencode", nativeProgram(`opencode-${process.platform}-${process.arch}/bin/opencode`));
+    Object.assign(lab.env, {
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+      npm_config_offline: "true",
+    });
+    const options = { baseURL: `${model.url}/v1`, apiKey: "{env:SCRIPTED_API_KEY}" };
+    const provider = { scripted: { npm: "@ai-sdk/openai-compatible", options, models: { scripted: {} } } };
+    const $schema = "https://opencode.ai/config.json";
+    lab.home.write(".config/opencode/opencode.json", JSON.stringify({ $schema, model: "scripted/scripted", provider }));
+  },
+
+  copilot(lab: Lab, model: Model, trusted: Place[]) {
+    lab.link("copilot", nativeProgram(`@github/copilot-${process.platform}-${process.arch}/copilot`));
+    Object.assign(lab.env, {
+      COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`,
+      COPILOT_PROVIDER_API_KEY: "dummy",
+      COPILOT_MODEL: "scripted",
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      // It unpacks itself there, which takes ten seconds.
+      COPILOT_CACHE_HOME: join(DIST, ".toolchain/copilot"),
+    });
+    lab.home.write(".copilot/config.json", JSON.stringify({ trustedFolders: trusted.map(({ path }) => path) }));
+  },
+};
+
+function nativeProgram(path: string) {
+  const program = join(CHECKOUT, "node_modules", path);
+  if (!existsSync(program)) throw new Error(`${path} is not installed. Run: sh shell/test.sh`);
+  return program;
 }
 
 /** Types a line into an agent's prompt box, again if its start-up swallowed the keys, and submits it. */

@@ -1,4 +1,4 @@
-// The scripted model: Anthropic Messages, OpenAI Responses and Chat Completions, streamed.
+// The scripted model: Anthropic Messages, OpenAI Responses, Chat Completions and Gemini, streamed.
 // The newest "PLAY:<name>" in a user message picks a play; the number of replies since then picks its step.
 export type Step = {
   text?: string;
@@ -39,7 +39,7 @@ export class Model {
   /** The newest conversation, of one play or of any, as the model saw it: JSON text. */
   saw(play?: string) {
     const body = this.requests.findLast((request) => !play || request.play === play)?.body;
-    return JSON.stringify(body?.messages ?? body?.input ?? []);
+    return JSON.stringify(body?.messages ?? body?.input ?? body?.contents ?? []);
   }
 
   stop() {
@@ -48,10 +48,10 @@ export class Model {
 
   async #reply(request: Request) {
     const path = new URL(request.url).pathname;
-    if (request.method !== "POST" || !/\/(messages|responses|chat\/completions)$/.test(path))
+    if (request.method !== "POST" || !/\/(messages|responses|chat\/completions|models\/[^/]+:streamGenerateContent)$/.test(path))
       return new Response(null, { status: 404 });
     if (
-      ![request.headers.get("x-api-key"), request.headers.get("authorization")].some((key) => key?.endsWith("dummy"))
+      !["x-api-key", "x-goog-api-key", "authorization"].some((name) => request.headers.get(name)?.endsWith("dummy"))
     ) {
       return Response.json(
         { type: "error", error: { type: "authentication_error", message: "invalid key" } },
@@ -66,16 +66,17 @@ export class Model {
       return Response.json({ type: "error", error: step.error }, { status: step.status, headers: step.headers });
     if (path.endsWith("/messages")) return sse(messages(step, body.model));
     if (path.endsWith("/responses")) return sse(responses(step));
-    return sse(chat(step, body.model), "data: [DONE]\n\n");
+    if (body.contents) return sse(generated(step));
+    return sse(chat(step, body.model, body.stream_options?.include_usage), "data: [DONE]\n\n");
   }
 
   async #next(path: string, body: any): Promise<Step> {
     let play: string | undefined;
     let index = 0;
-    for (const item of body.messages ?? body.input) {
-      if (item.role === "assistant" || /^(function|custom_tool)_call$/.test(item.type)) index++;
+    for (const item of body.messages ?? body.input ?? body.contents) {
+      if (item.role === "assistant" || item.role === "model" || /^(function|custom_tool)_call$/.test(item.type)) index++;
       else if (item.role === "user" || item.type === "agent_message") {
-        const parts = typeof item.content === "string" ? [{ text: item.content }] : item.content;
+        const parts = typeof item.content === "string" ? [{ text: item.content }] : (item.content ?? item.parts);
         const text = parts.map((part: any) => part.text ?? part.encrypted_content ?? "").join("\n");
         const marker = [...text.matchAll(/PLAY:([\w-]+)/g)].at(-1);
         if (marker) [play, index] = [marker[1], 0];
@@ -121,7 +122,7 @@ function responses({ text, tool, namespace, input }: Step): Event[] {
   ];
 }
 
-function chat({ text, tool, input }: Step, model: string): Event[] {
+function chat({ text, tool, input }: Step, model: string, withUsage = false): Event[] {
   const base = { id: uid("chat_"), object: "chat.completion.chunk", model };
   const call = {
     index: 0,
@@ -135,6 +136,17 @@ function chat({ text, tool, input }: Step, model: string): Event[] {
       choices: [{ index: 0, delta: { role: "assistant", ...(tool ? { tool_calls: [call] } : { content: text }) } }],
     },
     { ...base, choices: [{ index: 0, delta: {}, finish_reason: tool ? "tool_calls" : "stop" }] },
+    ...(withUsage ? [{ ...base, choices: [], usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 } }] : []),
+  ];
+}
+
+function generated({ text, tool, input }: Step): Event[] {
+  const parts = [tool ? { functionCall: { name: tool, args: input ?? {} } } : { text }];
+  return [
+    {
+      candidates: [{ index: 0, content: { role: "model", parts }, finishReason: "STOP" }],
+      usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 5, totalTokenCount: 15 },
+    },
   ];
 }
 
