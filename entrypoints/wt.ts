@@ -1,5 +1,5 @@
 import { hook } from "../src/cli/hook.ts";
-import { AGENT_NAMES } from "../src/runtimes/runtime.ts";
+import { AGENT_NAMES } from "../src/runtimes/registry.ts";
 
 const argv = process.argv.slice(2);
 const runtime = argv.length === 2 && argv[0] === "hook" && AGENT_NAMES.find((name) => name === argv[1]);

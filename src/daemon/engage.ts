@@ -10,7 +10,7 @@ import { isPiloted } from "../model/tasks.ts";
 import { asWtError } from "../platform/errors.ts";
 import { MARKETPLACE } from "../runtimes/plugin-host.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
-import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { BUILT_IN } from "../runtimes/runtimes.ts";
 import { explained } from "../sessions/notices.ts";
 import type { CreateRequest } from "../tasks/create/create.ts";
 import { repoName } from "../tasks/repos.ts";
@@ -58,5 +58,7 @@ export async function engageDaemon(repo: Repo, agent: TaskDetails["agent"]): Pro
 }
 
 export function hasPlugin(agent: AgentName): boolean {
-  return existsSync(join(RUNTIMES[agent].home.folder(), MARKETPLACE));
+  const home = BUILT_IN.get(agent)?.home.folder();
+  // One of the settings has its own hooks, or is watched.
+  return home === undefined || existsSync(join(home, MARKETPLACE));
 }

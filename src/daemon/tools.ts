@@ -12,7 +12,8 @@ import { lastTurn } from "../model/turns.ts";
 import { refused } from "../platform/errors.ts";
 import { mapParallel } from "../platform/parallel.ts";
 import { validate } from "../platform/validate.ts";
-import { AGENT_NAMES } from "../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../runtimes/registry.ts";
+import { agentNameOr } from "../runtimes/runtimes.ts";
 import type { Caller, McpTool } from "../sessions/mcp/tool.ts";
 import { mcpTool, REPO_PARAMETER, repoOf } from "../sessions/mcp/tool.ts";
 import { sendMessage } from "../sessions/steering/send.ts";
@@ -51,7 +52,7 @@ export const TASK_TOOLS: McpTool[] = [
     },
     async call({ repo: named, prompt, name, base, ...input }, caller) {
       const repo = drivenRepo(named, caller);
-      const agent = validate(v.optional(v.picklist(AGENT_NAMES)), input.agent, "agent");
+      const agent = validate(v.optional(agentNameOr()), input.agent, "agent");
       const autopilot = validate(v.optional(v.picklist(AUTOPILOTS)), input.autopilot, "autopilot");
       const created = await createTask(
         repo,

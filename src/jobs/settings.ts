@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { parseDuration } from "../platform/duration.ts";
-import { POLICIES, RUNTIME_NAMES } from "../runtimes/runtime.ts";
+import { POLICIES } from "../runtimes/runtime.ts";
+import { agentNameOr } from "../runtimes/runtimes.ts";
 import { readSettings } from "../settings/settings.ts";
 import { ACTIONS } from "./queue/job.ts";
 
@@ -19,7 +20,7 @@ export function oneOf<const Words extends readonly string[]>(words: Words): v.Ge
 const Positive = v.pipe(v.number(), v.gtValue(0));
 
 const AgentType = v.strictObject({
-  runtime: oneOf(RUNTIME_NAMES),
+  runtime: agentNameOr("shell"),
   /** For the shell runtime. */
   command: v.optional(v.string()),
   template: v.optional(v.string()),

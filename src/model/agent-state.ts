@@ -1,7 +1,7 @@
 // What agents are doing, as their hooks report it.
 
 import { isAlive } from "../platform/process-identity.ts";
-import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { BUILT_IN } from "../runtimes/runtimes.ts";
 import { livePresence, presenceOf } from "./presence.ts";
 import { type AgentState, type Session, sessionsOf } from "./sessions.ts";
 import { lastTurn } from "./turns.ts";
@@ -12,7 +12,7 @@ export const BY_URGENCY: AgentState[] = ["waiting", "working", "idle", "exited"]
 /** A crash sends no hook, so the process decides whether a session is open. */
 export function stateOf({ id, runtime, state, process, updatedAt }: Session): AgentState {
   if (state === "exited" || !process || !isAlive(process)) return "exited";
-  return (state !== "idle" && RUNTIMES[runtime].ownState?.(id, process.pid, updatedAt)) || state;
+  return (state !== "idle" && BUILT_IN.get(runtime)?.ownState?.(id, process.pid, updatedAt)) || state;
 }
 
 /** The most urgent state among a task's sessions, its screen and its turn; null when it has had no agent. */

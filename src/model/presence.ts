@@ -14,6 +14,8 @@ export type LaunchedAgent = {
   runner: ProcessIdentity;
   terminal: Terminal | null;
   at: string;
+  /** It reports nothing, so its turns are guessed from its screen. */
+  isGuessed?: boolean;
 };
 
 export type Presence = {

@@ -14,7 +14,6 @@ import { counted } from "../platform/text.ts";
 import { baseBranch } from "../tasks/base.ts";
 import { createTask } from "../tasks/create/create.ts";
 import { lockTask } from "../tasks/recovery.ts";
-import { TASK_AGENTS } from "../tasks/settings.ts";
 import { readState } from "../tasks/status/status.ts";
 import { findTask, requireFolder, type Task } from "../tasks/task.ts";
 import type { AskTrust } from "../tasks/trust.ts";
@@ -30,7 +29,7 @@ export const HostTask = v.object({
   base: v.nullable(v.string()),
   dirty: v.number(),
   brief: v.string(),
-  agent: v.nullable(v.picklist(TASK_AGENTS)),
+  agent: v.nullable(v.string()),
   model: v.nullable(v.string()),
   scope: v.nullable(v.object({ allow: v.array(v.string()), forbid: v.array(v.string()) })),
   has_own_checks: v.boolean(),

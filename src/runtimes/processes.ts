@@ -4,8 +4,8 @@ import { basename } from "node:path";
 import { ancestors, commandLineOf, isInspected } from "../platform/process-identity.ts";
 import { SYSTEM } from "../platform/system/index.ts";
 import type { ProcessInfo } from "../platform/system/system.ts";
-import { AGENT_NAMES, type AgentName } from "./runtime.ts";
-import { RUNTIMES } from "./runtimes.ts";
+import type { AgentName } from "./runtime.ts";
+import { BUILT_IN } from "./runtimes.ts";
 
 /** macOS names a process after the file that runs, whatever link led there and whatever title it takes. */
 const INTERPRETER = /^(node|bun)(\.exe)?$/;
@@ -13,7 +13,7 @@ const INTERPRETER = /^(node|bun)(\.exe)?$/;
 export function agentOf({ pid, name }: Pick<ProcessInfo, "pid" | "name">): AgentName | undefined {
   const script = INTERPRETER.test(name) ? commandLineOf(pid).split(" ", 2) : [];
   const names = [name, ...script.map((word) => basename(word))];
-  return AGENT_NAMES.find((agent) => names.some((each) => RUNTIMES[agent].processName.test(each)));
+  return [...BUILT_IN].find(([, { processName }]) => names.some((each) => processName.test(each)))?.[0];
 }
 
 /** Where no process's folder can be read, every agent on the machine may be there. */

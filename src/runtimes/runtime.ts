@@ -3,26 +3,20 @@
 import type { Repo } from "../git/repo.ts";
 import type { Environment } from "../platform/process.ts";
 import type { Screen } from "../platform/terminal.ts";
-import { DIALECTS } from "./dialects.ts";
 import type { PluginHost } from "./plugin-host.ts";
 
-export type AgentName = keyof typeof DIALECTS;
-export const AGENT_NAMES = Object.keys(DIALECTS) as readonly AgentName[];
-
-export function forEachAgent<Value>(make: (name: AgentName) => Value): Record<AgentName, Value> {
-  return Object.fromEntries(AGENT_NAMES.map((name) => [name, make(name)])) as Record<AgentName, Value>;
-}
+/** One of the registry, or one that the user's settings define. */
+export type AgentName = string;
 
 /** Where nothing chooses one. */
 export const DEFAULT_AGENT: AgentName = "claude";
 
 /** Jobs can also go to `shell`: a command with the prompt on its standard input. */
-export const RUNTIME_NAMES = [...AGENT_NAMES, "shell"] as const;
-export type RuntimeName = (typeof RUNTIME_NAMES)[number];
+export type RuntimeName = AgentName;
 
 /** One that is not an agent has no conversation and no login: its session is a command line. */
-export function isAgent(runtime: RuntimeName): runtime is AgentName {
-  return runtime in DIALECTS;
+export function isAgent(runtime: RuntimeName): boolean {
+  return runtime !== "shell";
 }
 
 /** From the narrowest to the widest. */
@@ -88,7 +82,7 @@ export type Headless = {
   login: string | null;
   /** Whether the session is tied to another folder, and so cannot take a turn in this one. */
   belongsElsewhere?(session: string, cwd: string): boolean;
-  command(turn: Turn): { argv: [program: string, ...args: string[]]; input: string };
+  command(turn: Turn): { argv: [program: string, ...args: string[]]; input: string; env?: Environment };
   /** What a stored session has used so far, of the figures that the CLI reports as running totals. */
   usedBefore?(session: string): Partial<Usage>;
   /** What the session's last turn was denied, for a CLI that can leave that out of its output. */
@@ -110,6 +104,11 @@ export type Interactive = {
   resume(session: string, launch: Launch): string[];
   /** The arguments that add this to its standing instructions. Null where they would replace the user's own. */
   instruct?(text: string, userArguments: string[]): string[] | null;
+  /**
+   * For a CLI that may end after one answer: whether this start takes a waiting message as its prompt. Such a CLI is
+   * given its prompt as it stands.
+   */
+  takesMessage?(resumes: boolean): boolean;
   /** The stored session to resume: `known` if the CLI has it, else the first begun in `cwd` since that time. */
   findSession(cwd: string, since: Date, known: string | null): string | null;
   /** The arguments that hand an open session a message, with no key typed. */
@@ -130,14 +129,22 @@ export type Dialog = { question: string; text: string; yes?: string; no?: string
 /** The session that something came from. For a subagent, `id` is that of the session above it. */
 export type CallerId = { id: string; isSubagent: boolean };
 
-export type Runtime = {
-  /** As its makers write it. */
-  title: string;
+export type Runtime = AnyRuntime & {
   /** What a list of processes may call it. macOS gives the first 16 bytes of the name of the file that runs. */
   processName: RegExp;
   /** Its own folder of settings and sessions, and the variable that moves it. */
   home: { variable: string; folder(): string };
+};
+
+/** Also one of the settings, of which Coppice knows less. */
+export type AnyRuntime = {
+  /** As its makers write it. */
+  title: string;
+  /** What runs it, where that is not its name. */
+  program?: string;
   interactive: Interactive;
+  /** It reports nothing, so its turns are guessed from its screen. */
+  isGuessed?: boolean;
   headless: Headless;
   plugin?: PluginHost;
   /** The arguments with which it exits 0 only when it is signed in. */

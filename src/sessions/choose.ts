@@ -3,14 +3,14 @@
 import { allSessions, findSession, newSession, type Session } from "../model/sessions.ts";
 import { failed, usage } from "../platform/errors.ts";
 import { ancestors } from "../platform/process-identity.ts";
-import { AGENT_NAMES } from "../runtimes/runtime.ts";
-import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { AGENT_NAMES } from "../runtimes/registry.ts";
+import { runtimeOf } from "../runtimes/runtimes.ts";
 import type { Mover } from "./binding/move.ts";
 
 /** The session with this id, or the start of it; by default, the one whose shell runs the command. */
 export function chooseSession(typed: string | undefined): Mover {
   const named = AGENT_NAMES.flatMap((runtime) => {
-    const caller = RUNTIMES[runtime].caller?.ofShell();
+    const caller = runtimeOf(runtime).caller?.ofShell();
     return caller ? { runtime, ...caller } : [];
   });
   const moverOf = (session: Session): Mover => ({

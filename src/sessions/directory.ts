@@ -5,13 +5,13 @@ import { locate } from "../git/repo.ts";
 import { enteredWorktree, findSession, type Session } from "../model/sessions.ts";
 import { isWithin, realPath } from "../platform/paths.ts";
 import { storeForHook } from "../platform/store/store.ts";
-import { DIALECTS } from "../runtimes/dialects.ts";
+import { dialectOf } from "../runtimes/registry.ts";
 
 /** Where a call that reports `cwd` really runs. */
 export function activeDirectory(session: Session, cwd: string): string {
   const { runtime, repo, home } = session;
   const worktree = enteredWorktree(session);
-  if (!DIALECTS[runtime].rewriteCall || !worktree) return cwd;
+  if (!dialectOf(runtime).rewriteCall || !worktree) return cwd;
   if (cwd === home) return worktree;
   const folder = realPath(cwd);
   if (!isWithin(folder, home) || isWithin(folder, worktree)) return cwd;

@@ -1,16 +1,18 @@
 // Starts a task's agent on this terminal, with its brief the first time and resuming that session afterwards.
 
 import { dirname, join } from "node:path";
-
 import { holdersOf, moveKey, runKey, runnerOf, takeLease } from "../model/leases.ts";
+import { editMessage, untakenMessages } from "../model/messages.ts";
 import type { TaskEdit } from "../model/tasks.ts";
 import { briefOf, isPiloted, storedTask } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
+import { thisProcess } from "../platform/process-identity.ts";
 import { transaction } from "../platform/store/store.ts";
-import type { AgentName, Launch, Sandbox } from "../runtimes/runtime.ts";
-import { RUNTIMES } from "../runtimes/runtimes.ts";
+
 import { liveSet } from "../tasks/set.ts";
+import type { AgentName, Interactive, Launch, Sandbox } from "../runtimes/runtime.ts";
+import { runtimeOf } from "../runtimes/runtimes.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import { requireFolder, type Task, updateTask } from "../tasks/task.ts";
 import { movedError } from "../tasks/whereabouts.ts";
@@ -42,7 +44,7 @@ export async function runAgent(
   using _claim = claim(before, agent);
   const task = updateTask(before, edit);
   const extraWritable = await prepare(task);
-  const runtime = RUNTIMES[agent].interactive;
+  const runtime = runtimeOf(agent).interactive;
   const members = liveSet(task).filter(({ missing }) => !missing);
   const others = members.flatMap(({ path }) => (path === task.path ? [] : path));
   await using cleanups = new AsyncDisposableStack();
@@ -51,21 +53,33 @@ export async function runAgent(
     if (runtime.openSandbox) sandboxes.push(cleanups.use(await runtime.openSandbox(member)));
   const notice = others.length > 0 ? setNotice(members) : "";
   const instructions = notice ? runtime.instruct?.(notice, args) : null;
-  const { prompt, readable } = firstMessage(task, runtime.readyToType !== undefined, instructions ? "" : notice);
+  const earlier = task.launch && runtime.findSession(task.path, new Date(task.launch.at), task.launch.session);
+  const [message] = runtime.takesMessage?.(earlier !== null) ? untakenMessages(task) : [];
+  const opening = earlier ? "" : openingOf(task, instructions ? "" : notice);
+  const { prompt, readable } = firstMessage(task, [opening, message?.text].filter(Boolean).join("\n\n"), runtime);
   const launch: Launch = {
     cwd: task.path,
     prompt,
     readable: [...readable, ...others],
+
     model: task.model,
     args: [...args, ...(instructions ?? [])],
     writable: [...others, ...sandboxes.flatMap(({ writable }) => writable), ...extraWritable],
   };
-  const earlier = task.launch && runtime.findSession(task.path, new Date(task.launch.at), task.launch.session);
   const plan = planLaunch(installed, launch, earlier);
   Object.assign(plan.env, ...sandboxes.map(({ env }) => env));
   const { session } = plan;
   updateTask(task, { agent, launch: { at: (earlier && task.launch?.at) || new Date().toISOString(), session } });
-  return await runAttended(task, agent, plan, !earlier && launch.prompt !== "");
+  if (message) {
+    const attempt = {
+      route: "keys" as const,
+      at: new Date().toISOString(),
+      process: thisProcess(),
+      text: launch.prompt,
+    };
+    editMessage(message, { state: "delivered", attempt, held: null, needs_person: false });
+  }
+  return await runAttended(task, agent, plan, launch.prompt);
 }
 
 /** Throws unless the task has an agent, and that is installed. */
@@ -95,17 +109,26 @@ function claim(task: Task, agent: AgentName): Disposable {
   });
 }
 
-/** A brief that cannot be passed or pasted as it is goes by file. */
-function firstMessage(task: Task, pasted: boolean, notice: string): Pick<Launch, "prompt" | "readable"> {
+function openingOf(task: Task, notice: string): string {
   const parts = briefOf(task)
     ? [briefOf(task), notice, isPiloted(task) && UNATTENDED]
     : [notice, notice && "Do nothing yet: your brief will follow."];
-  const brief = parts.filter(Boolean).join("\n\n");
-  const fits = pasted
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** A brief that cannot be passed or pasted as it is goes by file. */
+
+function firstMessage(
+  task: Task,
+  brief: string,
+  { readyToType, takesMessage }: Interactive,
+): Pick<Launch, "prompt" | "readable"> {
+  const fits = readyToType
     ? brief.length <= LARGEST_PASTE && !/[^\P{Cc}\n]/u.test(brief)
     : Buffer.byteLength(brief) <= LARGEST_ARGUMENT && !brief.includes("\0");
   // The agents take a leading slash or exclamation mark for a command to themselves, such as /login.
-  if (fits) return { prompt: /^\s*[/!]/.test(brief) ? `Your brief:\n\n${brief}` : brief, readable: [] };
+  if (fits)
+    return { prompt: !takesMessage && /^\s*[/!]/.test(brief) ? `Your brief:\n\n${brief}` : brief, readable: [] };
   const file = join(task.gitDir, "coppice", "brief.md");
   writeAtomic(file, brief);
   return {

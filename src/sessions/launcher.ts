@@ -5,11 +5,10 @@ import { dirname } from "node:path";
 import { runAttached } from "../platform/attached.ts";
 import { withoutCaller } from "../platform/caller.ts";
 import type { Environment } from "../platform/process.ts";
-import { findUserProgram } from "../platform/process.ts";
 import { runPrompted } from "../platform/prompted.ts";
 import { isTerminal } from "../platform/terminal.ts";
 import type { AgentName, Launch } from "../runtimes/runtime.ts";
-import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { findAgentProgram, runtimeOf } from "../runtimes/runtimes.ts";
 
 /** The main screen and a cursor, with no extended keys, bracketed paste, or reports of focus and mouse. */
 const PLAIN_MODES = "\x1b[<u\x1b[>4m\x1b[?1047l\x1b[?25h\x1b[?2004l\x1b[?1004l\x1b[?1000l\x1b[?1003l\x1b[?1006l\r\n";
@@ -27,7 +26,7 @@ export type LaunchPlan = {
 
 /** Null when it is not installed. */
 export async function findInstalled(agent: AgentName): Promise<InstalledAgent | null> {
-  const program = await findUserProgram(agent);
+  const program = await findAgentProgram(agent);
   return program ? { agent, program } : null;
 }
 
@@ -37,7 +36,7 @@ export function planLaunch(
   wanted: Pick<Launch, "cwd" | "model" | "args"> & Partial<Launch>,
   earlier: string | null = null,
 ): LaunchPlan {
-  const { start, resume, readyToType } = RUNTIMES[agent].interactive;
+  const { start, resume, readyToType } = runtimeOf(agent).interactive;
   const launch = { prompt: "", writable: [], readable: [], ...wanted };
   const { args, session } = earlier ? { args: resume(earlier, launch), session: earlier } : start(launch);
   return {
@@ -60,6 +59,13 @@ export async function runLaunch(
   const code = await (typed ? runPrompted(argv, typed, options) : runAttached(argv, options));
   if (code > 128) await restoreTerminal();
   return code;
+}
+
+/** What was typed to an agent that never read it would be run by the shell that follows. */
+export async function discardTyped(): Promise<void> {
+  if (!isTerminal(0)) return;
+  const script = 'modes=$(stty -g) && stty -icanon min 0 time 1 && cat >/dev/null; stty "$modes"';
+  await runAttached(["/bin/sh", "-c", script]);
 }
 
 /** An agent that dies of a signal leaves its screen and its keyboard modes to the shell that follows. */

@@ -16,6 +16,7 @@ const KEYS: Record<string, "user" | "both"> = {
   agent: "both",
   model: "both",
   agent_args: "user",
+  runtimes: "user",
   keep_days: "user",
   repos_dir: "user",
   host: "user",

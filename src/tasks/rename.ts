@@ -19,7 +19,7 @@ import { refused, type WtError } from "../platform/errors.ts";
 import { isWithin } from "../platform/paths.ts";
 import { transaction } from "../platform/store/store.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
-import { RUNTIMES } from "../runtimes/runtimes.ts";
+import { runtimeOf } from "../runtimes/runtimes.ts";
 import { askUntracked } from "./fetch.ts";
 import { hideFromGit } from "./hide.ts";
 import type { PendingRename } from "./journal.ts";
@@ -101,7 +101,7 @@ export async function settleRename(
   await followSubmodules(repo, gitDir, from, path);
   hideFromGit(repo, path);
   for (const { runtime, id: session } of conversationsIn(stored, from))
-    RUNTIMES[runtime].transcript?.move(session, from, path);
+    runtimeOf(runtime).transcript?.move(session, from, path);
   const stacked = listTasks(repo).filter(({ base }) => base === branch?.from);
   transaction(() => {
     releaseName(repo.root, name, id);
@@ -130,7 +130,7 @@ function conversationsIn(task: StoredTask, folder: string): { runtime: AgentName
     agent &&
     agent !== "none" &&
     launch &&
-    RUNTIMES[agent].interactive.findSession(folder, new Date(launch.at), launch.session);
+    runtimeOf(agent).interactive.findSession(folder, new Date(launch.at), launch.session);
   if (launched && launch) editTask(task.id, { launch: { ...launch, session: launched } });
   return [
     ...(launched ? [{ runtime: agent, id: launched }] : []),

@@ -5,13 +5,13 @@ import { expectAgent, isAgentExpected, occupantsOf } from "../model/leases.ts";
 import { editTask, recordAt } from "../model/tasks.ts";
 import { messageOf } from "../platform/errors.ts";
 import { toolPath } from "../platform/paths.ts";
-import { findUserProgram } from "../platform/process.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { stateIsWritable } from "../platform/store/store.ts";
 import { ensureRow, rowsOf, searchRows } from "../rows/choose.ts";
 import { findRelay } from "../rows/cmux/index.ts";
 import type { Row, RowKey } from "../rows/rows.ts";
 import { mayRunUnderAgent } from "../runtimes/processes.ts";
+import { findAgentProgram } from "../runtimes/runtimes.ts";
 import { taskSettings } from "./settings.ts";
 import { type Task, updateTask } from "./task.ts";
 
@@ -64,7 +64,7 @@ export async function openRow(task: Task): Promise<RowWithAgent> {
 export async function openRowHere(task: Task): Promise<RowWithAgent> {
   const agent = task.agent ?? taskSettings(task.repo).agent;
   const byHand = agent === "none" ? `Work in ${task.path}` : `Start its agent with: wt run ${task.name}`;
-  const installed = agent !== "none" && (await findUserProgram(agent)) !== null;
+  const installed = agent !== "none" && (await findAgentProgram(agent)) !== null;
   const remarks =
     agent === "none" || installed ? [] : [`${agent} is not installed. Install it, then: wt run ${task.name}`];
   const key = rowKey(task);

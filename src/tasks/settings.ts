@@ -2,12 +2,14 @@ import { normalize } from "node:path";
 import * as v from "valibot";
 import type { Repo } from "../git/repo.ts";
 import { validate } from "../platform/validate.ts";
-import { AGENT_NAMES, DEFAULT_AGENT, forEachAgent } from "../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../runtimes/registry.ts";
+import { DEFAULT_AGENT } from "../runtimes/runtime.ts";
+import { agentNameOr } from "../runtimes/runtimes.ts";
 import { isBlankCheck, readSettings } from "../settings/settings.ts";
 
 export const TASK_AGENTS = [...AGENT_NAMES, "none"] as const;
 
-const Agent = v.pipe(v.string(), v.toLowerCase(), v.picklist(TASK_AGENTS));
+const Agent = agentNameOr("none");
 const Words = v.optional(v.array(v.string()));
 
 export const VerifyCommands = v.union([
@@ -39,7 +41,7 @@ export type Dependencies = v.InferOutput<typeof DependenciesEntry>;
 const TaskSettings = v.object({
   agent: v.optional(Agent, DEFAULT_AGENT),
   model: v.optional(v.string()),
-  agent_args: v.optional(v.strictObject(forEachAgent(() => Words)), {}),
+  agent_args: v.optional(v.strictObject(Object.fromEntries(AGENT_NAMES.map((name) => [name, Words]))), {}),
   keep_days: v.optional(v.pipe(v.number(), v.minValue(0)), 30),
   repos_dir: Words,
   verify: v.optional(VerifyCommands, []),

@@ -11,9 +11,10 @@ import { type LandingSettings, requiredReviews } from "../landing/settings.ts";
 import { briefOf, isPiloted } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
 import { transaction } from "../platform/store/store.ts";
+import { AGENT_NAMES } from "../runtimes/registry.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
-import { AGENT_NAMES, DEFAULT_AGENT } from "../runtimes/runtime.ts";
-import { HEADLESS } from "../runtimes/runtimes.ts";
+import { DEFAULT_AGENT } from "../runtimes/runtime.ts";
+import { definedNames, headlessOf } from "../runtimes/runtimes.ts";
 import { findInstalled } from "../sessions/launcher.ts";
 import type { Tip } from "../tasks/base.ts";
 import type { Task } from "../tasks/task.ts";
@@ -68,7 +69,7 @@ export function queueReview(task: Task, name: string, base: Tip, head: string, k
 /** Throws unless someone of this name could review here. */
 export async function requireReviewer(repo: Repo, name: string): Promise<void> {
   const runtime = runtimeBehind(name);
-  if (runtime && !HEADLESS[runtime].policies.includes("read-only")) {
+  if (runtime && !headlessOf(runtime).policies.includes("read-only")) {
     throw failed(
       "unsupported-policy",
       `${runtime} cannot be kept from writing, so it reviews only as a registered agent.`,
@@ -85,14 +86,16 @@ export async function requireReviewer(repo: Repo, name: string): Promise<void> {
 /** Where nobody is named: the first that the settings name, or else a new session of the task's own kind of agent. */
 export function defaultReviewer(task: Task, settings: LandingSettings): string {
   const own =
-    task.agent !== null && task.agent !== "none" && HEADLESS[task.agent].policies.includes("read-only")
+    task.agent !== null && task.agent !== "none" && headlessOf(task.agent).policies.includes("read-only")
       ? task.agent
       : DEFAULT_AGENT;
   return (task.reviewers[0] ?? settings.reviewers[0] ?? own).toLowerCase();
 }
 
 function runtimeBehind(name: string): AgentName | undefined {
-  return findAgent(name) || findType(name) ? undefined : AGENT_NAMES.find((runtime) => runtime === name.toLowerCase());
+  return findAgent(name) || findType(name)
+    ? undefined
+    : [...AGENT_NAMES, ...definedNames()].find((runtime) => runtime === name.toLowerCase());
 }
 
 function reviewersOf(task: Task, settings: LandingSettings, authors: string[]): string[] {

@@ -9,6 +9,8 @@ import { pullOf } from "../landing/pull-request/record.ts";
 import { holdersOf, isCaller, refuserOf } from "../model/leases.ts";
 import { pendingMessages } from "../model/messages.ts";
 import { leadOf } from "../model/sets.ts";
+import { livePresence } from "../model/presence.ts";
+import { lastTurn } from "../model/turns.ts";
 import { isOwnAgent } from "../tasks/rules.ts";
 import type { Task } from "../tasks/task.ts";
 
@@ -28,10 +30,19 @@ export function workOn(task: Task): Work {
         ? ["a message to its agent"]
         : []),
       ...agents.map(({ session }) => `${session?.runtime}'s turn`),
+      ...guessedWork(task),
     ],
     authors: [...new Set(writers.map(reviewerOf))],
     reviews: reviewsAmong(jobs),
   };
+}
+
+/** An agent that reports nothing has no session to say that it works. */
+function guessedWork(task: Task): string[] {
+  const { launched } = livePresence(task);
+  return launched?.isGuessed && lastTurn(task)?.outcome === null && !isOwnAgent(task)
+    ? [`${launched.runtime}'s turn`]
+    : [];
 }
 
 /** The implement jobs that a person, a goal or the workflow asked for, oldest first, less those turned away. */

@@ -5,7 +5,7 @@ import { extractAnswer } from "../../src/jobs/result/extract.ts";
 import { checkAnswer } from "../../src/jobs/result/schema.ts";
 import { listSnapshots } from "../../src/jobs/templates/catalog.ts";
 import { parseTemplate, templateProblems } from "../../src/jobs/templates/template.ts";
-import { HEADLESS } from "../../src/runtimes/runtimes.ts";
+import { headlessOf } from "../../src/runtimes/runtimes.ts";
 import { parseGoal } from "../../src/workflow/goals/parse.ts";
 import { CHECKOUT } from "../support/lab.ts";
 
@@ -156,7 +156,7 @@ test("a line of a runtime's output that has an unknown shape says nothing", asyn
     (type, rest) => {
       const line = JSON.stringify({ ...rest, type, role: type });
       for (const name of ["claude", "codex", "kimi"] as const) {
-        expect([line, line.slice(0, -1)].flatMap((text) => HEADLESS[name].readLine!(text))).toEqual([]);
+        expect([line, line.slice(0, -1)].flatMap((text) => headlessOf(name).readLine!(text))).toEqual([]);
       }
     },
   );

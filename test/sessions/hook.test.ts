@@ -2,14 +2,14 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import * as fc from "fast-check";
-import { mapPatchPaths, patchPaths } from "../../src/runtimes/codex/patch.ts";
 import { runningIn } from "../../src/runtimes/codex/rewrite.ts";
-import { DIALECTS } from "../../src/runtimes/dialects.ts";
+import { mapPatchPaths, patchPaths } from "../../src/runtimes/common/patch.ts";
+import { REGISTRY } from "../../src/runtimes/registry.ts";
 import { mergeAnswers } from "../../src/sessions/hook/event.ts";
 import { nextActivity } from "../../src/sessions/hook/next-state.ts";
 import { FIXTURES, Lab } from "../support/lab.ts";
 
-const dialectOf = (name) => DIALECTS[name.split("/")[0]];
+const dialectOf = (name) => REGISTRY[name.split("/")[0]].dialect;
 const captured = (name) => dialectOf(name).parse(JSON.parse(readFileSync(`${FIXTURES}/payloads/${name}.json`, "utf8")));
 
 test.each(["claude", "codex", "kimi"])("every captured event of %s that is followed is accepted", (runtime) => {
@@ -87,13 +87,13 @@ test.each([
 
 test("a denial beats a rewrite, in each CLI's words", () => {
   const answer = mergeAnswers([{ input: { command: "x" } }, { deny: "one" }, {}, { deny: "two" }]);
-  expect(JSON.parse(DIALECTS.codex.reply("PreToolUse", answer).stdout!)).toEqual({
+  expect(JSON.parse(dialectOf("codex").reply("PreToolUse", answer).stdout!)).toEqual({
     hookSpecificOutput: {
       hookEventName: "PreToolUse",
       permissionDecision: "deny",
       permissionDecisionReason: "one\n\ntwo",
     },
   });
-  expect(DIALECTS.kimi.reply("PreToolUse", answer)).toEqual({ stderr: "one\n\ntwo", code: 2 });
-  expect(DIALECTS.claude.reply("Stop", { ...answer, context: "lost" })).toEqual({});
+  expect(dialectOf("kimi").reply("PreToolUse", answer)).toEqual({ stderr: "one\n\ntwo", code: 2 });
+  expect(dialectOf("claude").reply("Stop", { ...answer, context: "lost" })).toEqual({});
 });

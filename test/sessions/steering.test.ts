@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { isPromptOf } from "../../src/model/messages.ts";
 import { questionIn } from "../../src/model/turns.ts";
-import { RUNTIMES, readScreen } from "../../src/runtimes/runtimes.ts";
+import { BUILT_IN, readScreen } from "../../src/runtimes/runtimes.ts";
 import { nextStep } from "../../src/sessions/steering/next-step.ts";
 import { followFile, sumTokens, tell } from "../../src/sessions/steering/transcript.ts";
 import { asPrompt } from "../../src/sessions/steering/typing.ts";
@@ -138,7 +138,7 @@ test("a transcript gives the same turns however it is written, and counts a resp
   );
   await fc.assert(
     fc.asyncProperty(fc.array(fc.nat(bytes.length), { maxLength: 8 }), async (cuts) => {
-      const added = followFile(lab.file("transcript"), RUNTIMES.claude.transcript!.readLine);
+      const added = followFile(lab.file("transcript"), BUILT_IN.get("claude").transcript!.readLine);
       const told = { turns: [], cost: null };
       for (const size of [...cuts.toSorted((a, b) => a - b), bytes.length]) {
         lab.write("transcript", bytes.subarray(0, size));

@@ -48,7 +48,10 @@ export class Model {
 
   async #reply(request: Request) {
     const path = new URL(request.url).pathname;
-    if (request.method !== "POST" || !/\/(messages|responses|chat\/completions|models\/[^/]+:streamGenerateContent)$/.test(path))
+    if (
+      request.method !== "POST" ||
+      !/\/(messages|responses|chat\/completions|models\/[^/]+:streamGenerateContent)$/.test(path)
+    )
       return new Response(null, { status: 404 });
     if (
       !["x-api-key", "x-goog-api-key", "authorization"].some((name) => request.headers.get(name)?.endsWith("dummy"))
@@ -74,7 +77,8 @@ export class Model {
     let play: string | undefined;
     let index = 0;
     for (const item of body.messages ?? body.input ?? body.contents) {
-      if (item.role === "assistant" || item.role === "model" || /^(function|custom_tool)_call$/.test(item.type)) index++;
+      if (item.role === "assistant" || item.role === "model" || /^(function|custom_tool)_call$/.test(item.type))
+        index++;
       else if (item.role === "user" || item.type === "agent_message") {
         const parts = typeof item.content === "string" ? [{ text: item.content }] : (item.content ?? item.parts);
         const text = parts.map((part: any) => part.text ?? part.encrypted_content ?? "").join("\n");
@@ -136,7 +140,9 @@ function chat({ text, tool, input }: Step, model: string, withUsage = false): Ev
       choices: [{ index: 0, delta: { role: "assistant", ...(tool ? { tool_calls: [call] } : { content: text }) } }],
     },
     { ...base, choices: [{ index: 0, delta: {}, finish_reason: tool ? "tool_calls" : "stop" }] },
-    ...(withUsage ? [{ ...base, choices: [], usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 } }] : []),
+    ...(withUsage
+      ? [{ ...base, choices: [], usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 } }]
+      : []),
   ];
 }
 

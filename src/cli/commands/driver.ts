@@ -1,5 +1,5 @@
 import { rowsOf } from "../../rows/choose.ts";
-import { AGENT_NAMES } from "../../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../../runtimes/registry.ts";
 import { findDriver, runDriver } from "../../sessions/driver.ts";
 import { focusRow } from "../../tasks/row.ts";
 import { openSideRow } from "../../tasks/side-rows.ts";

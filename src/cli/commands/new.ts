@@ -12,7 +12,6 @@ import { resolveRepo } from "../../tasks/repos.ts";
 import { focusRow, openRow } from "../../tasks/row.ts";
 import { checkedCommands } from "../../tasks/rules.ts";
 import { checkedScope } from "../../tasks/scope.ts";
-import { TASK_AGENTS } from "../../tasks/settings.ts";
 import { readLine } from "../../workflow/status/listing.ts";
 import { agentFlags, briefFrom } from "../kit/agent-flags.ts";
 import type { Parsed } from "../kit/arguments.ts";
@@ -132,7 +131,7 @@ export function attemptsFrom(args: Parsed<typeof newArguments>): PlannedAttempt[
 }
 
 function agentsFrom({ agent }: Parsed<typeof newArguments>): PlannedAttempt["agent"][] {
-  return agent?.split(",").map((name) => TASK_AGENTS.find((known) => known === name)) ?? [undefined];
+  return agent?.split(",") ?? [undefined];
 }
 
 export function requestFrom(args: Parsed<typeof newArguments>): NewTask {

@@ -5,7 +5,7 @@ import { cannotJudge, type Verdict } from "../../guard/verdict.ts";
 import { asWtError } from "../../platform/errors.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { validate } from "../../platform/validate.ts";
-import { DIALECTS } from "../../runtimes/dialects.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 
 const PAYLOAD = "The hook's payload";
@@ -25,7 +25,7 @@ const watchSchema = v.object({ tool_input: v.object({ ws: v.object({}), command:
 /** Always exits 0 and prints only fields that both agents know: on anything else they run the command. */
 export async function answerPayload(text: string, runtime: AgentName): Promise<never> {
   const answer = await judgePayload(text, runtime).catch((error: unknown) => afterFailure(error, text));
-  if (answer?.verdict === "deny" || (answer?.verdict === "allow" && DIALECTS[runtime].heedsAllow)) {
+  if (answer?.verdict === "deny" || (answer?.verdict === "allow" && dialectOf(runtime).heedsAllow)) {
     const decision = { permissionDecision: answer.verdict, permissionDecisionReason: `github-guard: ${answer.reason}` };
     console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: "PreToolUse", ...decision } }));
   }
@@ -37,7 +37,7 @@ async function judgePayload(text: string, runtime: AgentName): Promise<Verdict |
   checkSize(Buffer.byteLength(text), LIMITS.hookPayload, PAYLOAD);
   const payload: unknown = JSON.parse(text);
   const { hook_event_name: event, tool_name: tool } = validate(eventSchema, payload, PAYLOAD);
-  const { shellTools, rewriteCall } = DIALECTS[runtime];
+  const { shellTools, rewriteCall } = dialectOf(runtime);
   // Codex gives the text of a patch as `command` too.
   if (event !== "PreToolUse" || !Object.hasOwn(shellTools, tool) || v.is(watchSchema, payload)) return null;
   const { session_id: session, cwd, tool_input: input } = validate(callSchema, payload, PAYLOAD);

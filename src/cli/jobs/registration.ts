@@ -10,7 +10,9 @@ import { ACTIONS } from "../../jobs/queue/job.ts";
 import { labelRepo } from "../../jobs/repos.ts";
 import { updateTemplate } from "../../jobs/templates/sources.ts";
 import { usage } from "../../platform/errors.ts";
-import { isAgent, POLICIES, RUNTIME_NAMES, type RuntimeName } from "../../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../../runtimes/registry.ts";
+import { isAgent, POLICIES, type RuntimeName } from "../../runtimes/runtime.ts";
+import { definedNames } from "../../runtimes/runtimes.ts";
 import { labelledRepo, remoteSlugs, resolveRepo } from "../../tasks/repos.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
@@ -18,7 +20,13 @@ import { log } from "../kit/output.ts";
 import { ensureDaemon } from "./daemon.ts";
 
 export const sessionFlags = {
-  runtime: { type: "string", required: true, options: RUNTIME_NAMES, description: "What runs its jobs" },
+  runtime: {
+    type: "string",
+    required: true,
+    options: [...AGENT_NAMES, "shell"],
+    more: definedNames,
+    description: "What runs its jobs",
+  },
   session: {
     type: "string",
     required: true,

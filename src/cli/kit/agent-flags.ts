@@ -1,8 +1,10 @@
 // The flags that say which agent works on a task, and on what.
+
 import type { TaskEdit } from "../../model/tasks.ts";
 import { usage } from "../../platform/errors.ts";
 import { readText } from "../../platform/files.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
+import { definedNames } from "../../runtimes/runtimes.ts";
 import { TASK_AGENTS } from "../../tasks/settings.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { Parsed } from "./arguments.ts";
@@ -19,6 +21,7 @@ export const agentFlags = {
     type: "string",
     alias: "a",
     options: TASK_AGENTS,
+    more: definedNames,
     description: "The agent (default: $WT_AGENT, else claude)",
   },
   model: { type: "string", alias: "m", description: "The agent's model" },

@@ -5,7 +5,14 @@ import { didYouMean } from "../../platform/suggest.ts";
 /** What shell completion offers for a value. */
 export type Completion = "task" | "kept" | "landed" | "attempts" | "repo" | "agent" | "host" | "task-or-host" | "file";
 
-type Common = { description: string; required?: boolean; valueHint?: string; complete?: Completion };
+type Common = {
+  description: string;
+  required?: boolean;
+  valueHint?: string;
+  complete?: Completion;
+  /** Further `options`, which depend on the user's settings. */
+  more?(): string[];
+};
 export type ArgumentSpec =
   /** Optional unless `required`. With `multiple` it takes all the words that remain; with `afterDashes`, just those after `--`. */
   | (Common & { type: "positional"; multiple?: boolean; options?: readonly string[]; afterDashes?: boolean })
@@ -141,8 +148,9 @@ function convert(spec: ArgumentSpec, text: string, label: string, help: string):
     const min = spec.min ?? 0;
     return /^\d{1,15}$/.test(text) && Number(text) >= min ? Number(text) : reject(`a whole number from ${min}`);
   }
-  const { options } = spec;
-  const wrong = ("commas" in spec ? text.split(",") : [text]).find((part) => options && !options.includes(part));
-  if (!options || wrong === undefined) return text;
-  return reject(`one of ${options.join(", ")}`, didYouMean(wrong, options, help));
+  const parts = "commas" in spec ? text.split(",") : [text];
+  if (parts.every((part) => spec.options?.includes(part) ?? true)) return text;
+  const options = [...(spec.options ?? []), ...(spec.more?.() ?? [])];
+  const wrong = parts.find((part) => !options.includes(part));
+  return wrong === undefined ? text : reject(`one of ${options.join(", ")}`, didYouMean(wrong, options, help));
 }

@@ -36,7 +36,8 @@ async function candidatesFor(root: Command, before: string[], typing: string): P
   const specs = before.length === 0 ? HOST_FLAG : (found.args ?? {});
   const { positionals, values, awaited, flagsEnded } = readContext(specs, rest);
   const valuesOf = async (spec: ArgumentSpec | undefined): Promise<Candidate[] | "files"> => {
-    if (spec && "options" in spec && spec.options) return spec.options.map((word) => ({ word }));
+    if (spec && "options" in spec && spec.options)
+      return [...spec.options, ...(spec.more?.() ?? [])].map((word) => ({ word }));
     // This machine's names say nothing about a host's.
     const kind: Completion | undefined = hostWords > 0 && spec?.complete !== "file" ? undefined : spec?.complete;
     return kind === "file" ? "files" : kind ? namesOf(kind, values.get("repo")) : [];

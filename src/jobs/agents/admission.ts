@@ -1,7 +1,7 @@
 // Whether an agent may take a job. Pure: asked when a job is queued, and again when it starts.
 import { withTilde } from "../../platform/paths.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
-import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { headlessOf } from "../../runtimes/runtimes.ts";
 import type { Action, Problem } from "../queue/job.ts";
 import type { Agent } from "./records.ts";
 
@@ -26,11 +26,15 @@ export function policyProblem(
   { name, runtime, autonomy_policy }: Pick<Agent, "name" | "runtime" | "autonomy_policy">,
   action: Action | null,
 ): Problem | null {
-  if (!HEADLESS[runtime].policies.includes(autonomy_policy)) {
+  if (headlessOf(runtime).policies.length === 0) {
+    const next = `Give it runtimes.${runtime}.headless in your settings, or give ${name} another runtime.`;
+    return { code: "no-headless", message: `${runtime} cannot run jobs.`, next };
+  }
+  if (!headlessOf(runtime).policies.includes(autonomy_policy)) {
     return {
       code: "unsupported-policy",
       message: `${runtime} cannot be held to the policy ${autonomy_policy}.`,
-      next: `Give ${name} another runtime, or one of: ${HEADLESS[runtime].policies.join(", ")}.`,
+      next: `Give ${name} another runtime, or one of: ${headlessOf(runtime).policies.join(", ")}.`,
     };
   }
   if (action !== "implement" || autonomy_policy !== "read-only") return null;

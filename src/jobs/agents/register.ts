@@ -7,7 +7,7 @@ import { scratchFolder } from "../../platform/scratch-folder.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { Policy, RuntimeName } from "../../runtimes/runtime.ts";
 import { isAgent } from "../../runtimes/runtime.ts";
-import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { headlessOf } from "../../runtimes/runtimes.ts";
 import { nameFrom, TASK_NAME } from "../../tasks/name.ts";
 import { ACTIONS, type Action, errorOf } from "../queue/job.ts";
 import { explainFailure } from "../run/failures.ts";
@@ -40,7 +40,7 @@ export function subscribeAgent(repo: Repo, wanted: Registration, reference: stri
     const message = `The template ${template} does not say what an existing session may do.`;
     throw usage("missing-argument", message, "Pass --role and --capability.");
   }
-  const { resolveSession } = HEADLESS[runtime];
+  const { resolveSession } = headlessOf(runtime);
   const session = resolveSession(reference, process.cwd()) ?? resolveSession(reference, mainCheckout(repo));
   if (session === null) {
     const which = reference === "last" ? `in ${mainCheckout(repo)}` : `"${reference}"`;
@@ -85,7 +85,9 @@ function profileOf(repo: Repo, wanted: Registration): Profile {
   const named = wanted.template === undefined ? undefined : requireTemplate(wanted.template);
   const source = named && requireSnapshot(named.id).source;
   const template = named ?? (before?.template ? requireTemplate(before.template) : undefined);
-  if (template && !template.runtime_compatibility.includes(runtime)) {
+  // A built-in template is for every runtime, those of the settings too.
+  const isForAll = template && requireSnapshot(template.id).source.kind === "builtin";
+  if (template && !isForAll && !template.runtime_compatibility.includes(runtime)) {
     const next = `Choose one of: ${template.runtime_compatibility.join(", ")}.`;
     throw usage("wrong-runtime", `The template ${template.id} is not for ${runtime}.`, next);
   }
@@ -112,7 +114,7 @@ function profileOf(repo: Repo, wanted: Registration): Profile {
 }
 
 function narrowestPolicy(runtime: RuntimeName, capabilities: Action[]): Policy {
-  const onlyReads = !capabilities.includes("implement") && HEADLESS[runtime].policies.includes("read-only");
+  const onlyReads = !capabilities.includes("implement") && headlessOf(runtime).policies.includes("read-only");
   return onlyReads ? "read-only" : "workspace-write";
 }
 

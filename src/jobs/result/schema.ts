@@ -1,7 +1,8 @@
 // The result contract: what an agent must answer.
 import * as v from "valibot";
 import { describeIssue } from "../../platform/validate.ts";
-import { AGENT_NAMES, POLICIES } from "../../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../../runtimes/registry.ts";
+import { POLICIES } from "../../runtimes/runtime.ts";
 import { ACTIONS, DECISIONS, FAILURE_POLICIES, SYNTHESIS_RULES } from "../queue/job.ts";
 import { Duration } from "../settings.ts";
 

@@ -4,7 +4,7 @@ import { formatDuration } from "../../platform/duration.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { Usage } from "../../runtimes/runtime.ts";
-import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { headlessOf } from "../../runtimes/runtimes.ts";
 import { noteTurn } from "../agents/records.ts";
 import { recordEvent } from "../queue/events.ts";
 import type { Job } from "../queue/job.ts";
@@ -63,7 +63,7 @@ export function timedOut({ job, supervision }: Run): WtError {
 /** Where a session cannot leave its folder, the agent keeps one for each checkout. */
 function sessionFor({ job, agent, workplace }: Run): string | null {
   const isElsewhere = (session: string | null): boolean =>
-    session !== null && HEADLESS[agent.runtime].belongsElsewhere?.(session, workplace.folder) === true;
+    session !== null && headlessOf(agent.runtime).belongsElsewhere?.(session, workplace.folder) === true;
   if (!isElsewhere(agent.session)) return agent.session;
   recordEvent(job, "remark", `The session of ${agent.name} is tied to another folder, so this checkout has its own.`);
   const here = lastSession(job);

@@ -1,7 +1,7 @@
 // What to tell a person when a turn goes wrong.
 import { failed, refused, type WtError } from "../../platform/errors.ts";
 import { listSome } from "../../platform/text.ts";
-import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { headlessOf } from "../../runtimes/runtimes.ts";
 import type { Agent } from "../agents/records.ts";
 import type { TurnOutcome } from "./turn.ts";
 
@@ -16,7 +16,7 @@ export function explainFailure(agent: Subject, failure: NonNullable<TurnOutcome[
       return refused(
         "no-login",
         `${runtime} is not logged in (${said}).`,
-        `Run \`${HEADLESS[runtime].login}\`, or restart the daemon from a shell that has the key. Then: ${again}`,
+        `Run \`${headlessOf(runtime).login}\`, or restart the daemon from a shell that has the key. Then: ${again}`,
       );
     case "rate-limit":
       return failed(

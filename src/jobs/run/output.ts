@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { stateDir } from "../../platform/paths.ts";
 import { printable } from "../../platform/text.ts";
 import type { TurnEvent } from "../../runtimes/runtime.ts";
-import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { headlessOf } from "../../runtimes/runtimes.ts";
 import type { Job } from "../queue/job.ts";
 
 /** For all of a job's turns together. Past it, only the end of each turn is added. */
@@ -60,7 +60,7 @@ export async function readProgress(
   const bytes = Buffer.from(await file.slice(offset, file.size).arrayBuffer());
   const length = bytes.lastIndexOf(0x0a) + 1;
   const raw = bytes.toString("utf8", 0, length);
-  const { readLine } = HEADLESS[job.runtime];
+  const { readLine } = headlessOf(job.runtime);
   const text = readLine
     ? raw.replace(/.*\n/g, (line) => (line.startsWith("{") ? readLine(line).map(describe).join("") : line))
     : raw;

@@ -8,7 +8,7 @@ import { toolPath } from "../../platform/paths.ts";
 import { findUserProgram, lastLine } from "../../platform/process.ts";
 import { runSupervised, type SupervisedOptions, type SupervisedResult } from "../../platform/supervised.ts";
 import type { FailureKind, RuntimeName, Turn, TurnEvent, Usage } from "../../runtimes/runtime.ts";
-import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { headlessOf } from "../../runtimes/runtimes.ts";
 
 export type TurnOutcome = {
   ended: SupervisedResult["ended"];
@@ -28,8 +28,8 @@ const LONGEST_LINE = 8 * 1024 * 1024;
 const MOST_DENIALS = 20;
 
 export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnOutcome> {
-  const { command, readLine, diagnose, usedBefore, deniedLast } = HEADLESS[name];
-  const { argv, input } = command(turn);
+  const { command, readLine, diagnose, usedBefore, deniedLast } = headlessOf(name);
+  const { argv, input, env } = command(turn);
   const [wanted, ...args] = argv;
   const program = await findUserProgram(wanted);
   if (!program) throw failed("no-program", `${wanted} is not installed.`, "Install it, or put it on PATH.");
@@ -43,7 +43,7 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
   const { code, ended, stdout, stderr } = await runSupervised([program, ...args], {
     ...options,
     cwd: turn.cwd,
-    env: { ...inherited, ...options.env, PATH },
+    env: { ...inherited, ...options.env, ...env, PATH },
     input,
     keepBytes: lines ? undefined : LONGEST_TEXT,
     onOutput(chunk, stream) {

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { failed, messageOf, usage } from "../../platform/errors.ts";
 import { describeIssue } from "../../platform/validate.ts";
-import { RUNTIME_NAMES } from "../../runtimes/runtime.ts";
+import { agentNameOr } from "../../runtimes/runtimes.ts";
 import { ACTIONS } from "../queue/job.ts";
 import { oneOf } from "../settings.ts";
 
@@ -23,7 +23,7 @@ const FrontMatter = v.object({
   kind: v.literal("agent-template"),
   version: v.literal(1),
   capabilities: listOf(oneOf(ACTIONS)),
-  runtime_compatibility: listOf(oneOf(RUNTIME_NAMES)),
+  runtime_compatibility: listOf(agentNameOr("shell")),
   tags: listOf(Text),
   inputs: listOf(Text),
   outputs: listOf(Text),

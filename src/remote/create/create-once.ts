@@ -9,9 +9,10 @@ import { failed } from "../../platform/errors.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import { readJsonc } from "../../platform/jsonc.ts";
 import { acquireLock } from "../../platform/lock.ts";
-import { findProgram, findUserProgram } from "../../platform/process.ts";
+import { findProgram } from "../../platform/process.ts";
 import { validate } from "../../platform/validate.ts";
 import { rowSettings } from "../../rows/settings.ts";
+import { findAgentProgram } from "../../runtimes/runtimes.ts";
 import { createAttempts, type PlannedAttempt } from "../../tasks/create/attempts.ts";
 import type { CreateRequest } from "../../tasks/create/create.ts";
 import { type Prepared, runSetup } from "../../tasks/create/prepare.ts";
@@ -41,7 +42,7 @@ export async function checkReady(repo: Repo, request: CreateRequest): Promise<vo
     );
   if (!findProgram("tmux")) throw lacks("tmux", "pass --no-workspace");
   const agent = request.agent ?? taskSettings(repo).agent;
-  if (agent !== "none" && !(await findUserProgram(agent))) throw lacks(agent, "choose another with --agent");
+  if (agent !== "none" && !(await findAgentProgram(agent))) throw lacks(agent, "choose another with --agent");
 }
 
 /** A second call with the same id waits for the first, and finishes its task instead of making another. */

@@ -7,7 +7,7 @@ import { storedTask } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { openAgentOf, sessionToAdopt } from "../../sessions/steering/agent.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { Holdings, Offered, PackedTask } from "./calls.ts";
@@ -22,7 +22,7 @@ export function conversationOf(task: Task): OwnConversation | null {
   const agent = byHand?.runtime ?? task.agent;
   const launch = byHand ? { at: byHand.startedAt, session: byHand.id } : task.launch;
   if (!launch || agent === null || agent === "none") return null;
-  const { interactive, transcript, title } = RUNTIMES[agent];
+  const { interactive, transcript, title } = runtimeOf(agent);
   const session = interactive.findSession(task.path, new Date(launch.at), launch.session);
   if (session === null) return null;
   const path = transcript?.locate(session);
@@ -53,7 +53,7 @@ export async function heldConversation({ id, agent, session }: Offered): Promise
 
 /** Ask before the task's record changes: a sender must not name a conversation of anything else here. */
 export function ownFile(task: string, agent: AgentName, session: string): string | undefined {
-  const path = RUNTIMES[agent].transcript?.locate(session);
+  const path = runtimeOf(agent).transcript?.locate(session);
   if (storedTask(task)?.launch?.session === session || !(path || findSession(session))) return path;
   throw refused(
     "conversation-taken",
@@ -68,7 +68,7 @@ export async function unpackConversation(
   { session, file, sha256, from, item }: NonNullable<PackedTask["conversation"]>,
   cargo: Cargo,
 ): Promise<void> {
-  const target = RUNTIMES[agent].transcript?.place(session, file, cwd);
+  const target = runtimeOf(agent).transcript?.place(session, file, cwd);
   if (!target) throw failed("invalid", `${file} is no conversation of ${agent}.`, "Update both sides.");
   const joined = cargo.newFile();
   if (earlier && from > 0) copyFileSync(earlier, joined);

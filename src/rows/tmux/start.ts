@@ -6,7 +6,7 @@ import { existsSync } from "../../platform/lazy-fs.ts";
 import { toolPath } from "../../platform/paths.ts";
 import { lastLine } from "../../platform/process.ts";
 import { SYSTEM } from "../../platform/system/index.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { BUILT_IN } from "../../runtimes/runtimes.ts";
 import { vmSessionEnvironment } from "../cmux/vm-session.ts";
 import { withHandover } from "../handover.ts";
 import { rowSettings } from "../settings.ts";
@@ -25,7 +25,7 @@ export type NewWindow = {
 /** So that a window which the person adds finds the same tasks and logins. These are arguments: none is a secret. */
 const FOR_LATER_WINDOWS = [
   ...["PATH", "WT_HOME", "WT_HOST", "WT_REPOS_DIR", "WT_AGENT", "XDG_STATE_HOME", "XDG_CONFIG_HOME"],
-  ...Object.values(RUNTIMES).map(({ home }) => home.variable),
+  ...[...BUILT_IN.values()].map(({ home }) => home.variable),
 ];
 const START_MS = 15_000;
 

@@ -6,7 +6,7 @@ import { claudeHeadless } from "./headless.ts";
 import { claudePlugin } from "./plugin.ts";
 import { readClaudeEntries, subagentTranscripts } from "./transcript.ts";
 
-export const claude: Runtime = {
+export const runtime: Runtime = {
   title: "Claude Code",
   // Its own installer names the file after its version.
   processName: /^(claude(-code|\.exe)?|\d+\.\d+\.\d+)$/,

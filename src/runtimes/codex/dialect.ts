@@ -1,9 +1,9 @@
 import { textField } from "../../platform/hook-input.ts";
+import { patchPaths } from "../common/patch.ts";
 import { checkedPayload } from "../common/payload.ts";
 import { JSON_CONTEXT_EVENTS, jsonReply } from "../common/reply.ts";
 import { inDirectory, plainToolCall } from "../common/tool-call.ts";
 import type { HookDialect, ShellTools } from "../dialect.ts";
-import { patchPaths } from "./patch.ts";
 import { rewriteCall } from "./rewrite.ts";
 
 /** The model calls it `exec_command`. What it types into a running shell, with `write_stdin`, fires no hook. */

@@ -14,7 +14,7 @@ import { writableArguments } from "./writable.ts";
 /** Codex names the caller's thread and, where that is a subagent's, the session above it. */
 const CallIds = v.object({ sessionId: v.optional(v.string()), threadId: v.optional(v.string()) });
 
-export const codex: Runtime = {
+export const runtime: Runtime = {
   title: "Codex",
   processName: /^codex(-code|-(aarch64|x86_64)-.*)?$/,
   home: codexHome,

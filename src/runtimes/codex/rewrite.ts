@@ -3,9 +3,9 @@
 import { textField } from "../../platform/hook-input.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
+import { mapPatchPaths } from "../common/patch.ts";
 import { inDirectory } from "../common/tool-call.ts";
 import type { Payload } from "../dialect.ts";
-import { mapPatchPaths } from "./patch.ts";
 
 /** The call's new input; undefined for a tool that takes no path. */
 export function rewriteCall({ tool_name: tool, tool_input: input }: Payload, directory: string): object | undefined {

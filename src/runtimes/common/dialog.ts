@@ -6,10 +6,14 @@ import { MENU_FOOTER, RULE } from "./prompt-box.ts";
 
 const SELECTED = /^\s*[❯›] \d\. /;
 const OPTION = /^\s*[❯›]? *(\d)\. (.*)/;
+/** How a program that works by lines asks: "Apply it? [y/N]", or "Run it? (Y)es/(N)o [Yes]:". */
+const YES_OR_NO = /([[(]y(es)?\/no?[\w/]*[\])]|\(y\)es\/\(n\)o.*\])\s*[:?]?$/i;
 const OPENING = /^ {0,2}(Would you like|Do you|Allow) .*\?/;
 
 export function readDialog(screen: Screen): Dialog | null {
   const shown = Bun.stripANSI(screen.text).trimEnd().split("\n");
+  const last = shown.at(-1)?.trim() ?? "";
+  if (YES_OR_NO.test(last)) return { question: last, text: last };
   // The history stays in sight above a dialog, which begins with a rule or else with its question.
   const rule = shown.findLastIndex((line, index) => index < shown.length - 3 && RULE.test(line));
   const lines = shown.slice(

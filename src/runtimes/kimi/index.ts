@@ -13,7 +13,7 @@ const Indexed = v.object({ sessionId: v.string(), sessionDir: v.string(), workDi
 const kimiHome = cliHome("KIMI_CODE_HOME", ".kimi-code");
 
 /** It has no `transcript`: Kimi ties a session to its folder, in a database of its own. */
-export const kimi: Runtime = {
+export const runtime: Runtime = {
   title: "Kimi",
   processName: /^kimi(-code)?$/,
   home: kimiHome,

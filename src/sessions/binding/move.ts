@@ -5,8 +5,8 @@ import { stateOf } from "../../model/agent-state.ts";
 import { enteredWorktree, type Session, updateSession } from "../../model/sessions.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
 import { counted } from "../../platform/text.ts";
-import { DIALECTS } from "../../runtimes/dialects.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { taskAround } from "../../tasks/task.ts";
 import { boundNotice, unboundNotice } from "../notices.ts";
 import { type Destination, findDestination, type Reached, reachDestination } from "./destination.ts";
@@ -74,7 +74,7 @@ export function checkEntry({ session, isSubagent }: Mover, destination: Destinat
   throw failed(
     "already-bound",
     `This session is already in the worktree ${worktree}.`,
-    DIALECTS[session.runtime].rewriteCall
+    dialectOf(session.runtime).rewriteCall
       ? "Leave it with ExitWorktree first, or: wt session exit"
       : "Leave it with ExitWorktree first.",
   );
@@ -102,7 +102,7 @@ export function subagentRefusal(): WtError {
 function requireMovable({ session, isSubagent }: Mover, tool: string): void {
   if (isSubagent) throw subagentRefusal();
   const { runtime } = session;
-  const [{ ownMoves, rewriteCall }, { title }] = [DIALECTS[runtime], RUNTIMES[runtime]];
+  const [{ ownMoves, rewriteCall }, { title }] = [dialectOf(runtime), runtimeOf(runtime)];
   if (ownMoves) {
     throw failed(
       "not-movable",

@@ -2,7 +2,7 @@
 
 import type { Session } from "../../model/sessions.ts";
 import type { Answer, EventName, HookAnswer, ToolCall } from "../../runtimes/dialect.ts";
-import { DIALECTS } from "../../runtimes/dialects.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 
 export type HookEvent = {
   name: EventName;
@@ -22,7 +22,7 @@ export type HookHandler = (event: HookEvent) => HookAnswer | undefined | Promise
 
 /** Whether `context` would reach the model. */
 export function carriesContext(name: EventName, { runtime }: Pick<Session, "runtime">): boolean {
-  return DIALECTS[runtime].contextEvents.includes(name);
+  return dialectOf(runtime).contextEvents.includes(name);
 }
 
 export function mergeAnswers(answers: Answer[]): Answer {

@@ -7,7 +7,7 @@ import { isWithin, realPath } from "../../platform/paths.ts";
 import { commandLineOf } from "../../platform/process-identity.ts";
 import { terminalHere } from "../../rows/here.ts";
 import type { HookAnswer, Payload } from "../../runtimes/dialect.ts";
-import { DIALECTS } from "../../runtimes/dialects.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 import { agentProcess } from "../agent-process.ts";
 import { boundNotice, goneWarning } from "../notices.ts";
 import { carriesContext } from "./event.ts";
@@ -20,7 +20,7 @@ export function follow(session: Session, payload: Payload): Followed {
   const moved = subagent ? {} : { ...processChanges(session, payload), ...placeChanges(session, payload) };
   const now = { ...session, ...moved };
 
-  const { ownMoves, rewriteCall } = DIALECTS[session.runtime];
+  const { ownMoves, rewriteCall } = dialectOf(session.runtime);
   const exits = name === "PostToolUse" && ownMoves?.read(payload)?.kind === "exit";
   if (speaks && !exits && session.worktree && !existsSync(join(session.worktree, ".git"))) {
     const home = now.home === session.worktree ? (session.repo ?? now.home) : now.home;
@@ -48,7 +48,7 @@ function processChanges(
 ): Partial<Session> {
   if (known && state !== "exited" && name !== "SessionStart" && name !== "UserPromptSubmit") return {};
   const agent = agentProcess(known);
-  const shared = agent !== null && DIALECTS[runtime].isSharedServer?.(commandLineOf(agent.pid)) === true;
+  const shared = agent !== null && dialectOf(runtime).isSharedServer?.(commandLineOf(agent.pid)) === true;
   const terminal = shared ? null : terminalHere();
   const pane = terminal?.kind === "tmux" ? terminal.id : null;
   return { process: agent, shared, pane, terminal, transcript, askedFor: null };
@@ -56,7 +56,7 @@ function processChanges(
 
 function placeChanges(session: Session, payload: Payload): Partial<Place> {
   const { hook_event_name: name, cwd } = payload;
-  const { ownMoves } = DIALECTS[session.runtime];
+  const { ownMoves } = dialectOf(session.runtime);
   const entered = enteredWorktree(session);
   if (name === "SessionStart" && payload.source !== "compact") {
     const here = placeOf(cwd);

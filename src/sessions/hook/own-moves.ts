@@ -6,7 +6,7 @@ import { asWtError, failed, WtError } from "../../platform/errors.ts";
 import { realPath } from "../../platform/paths.ts";
 import { ancestors } from "../../platform/process-identity.ts";
 import type { Answer, OwnMove, Payload, Reply } from "../../runtimes/dialect.ts";
-import { DIALECTS } from "../../runtimes/dialects.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { removeTask } from "../../tasks/removal/remove.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
@@ -52,7 +52,7 @@ export async function changeWorktree(runtime: AgentName, payload: Payload): Prom
 
 async function create(runtime: AgentName, { session_id: id, cwd, name }: Payload): Promise<Reply> {
   const session = findSession(id) ?? newSession(id, runtime, cwd);
-  const forSubagent = DIALECTS[runtime].ownMoves?.isForSubagent(name ?? "");
+  const forSubagent = dialectOf(runtime).ownMoves?.isForSubagent(name ?? "");
   const agreed = !forSubagent && (session.askedFor === name || session.askedFor === "");
   const { task, remarks } = await reachDestination(resolveRepo(undefined, cwd), { name }, runtime, async () => agreed);
   const notice = remarks.join("\n") || null;

@@ -9,7 +9,7 @@ import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook, transaction } from "../../platform/store/store.ts";
 import { terminalHere } from "../../rows/here.ts";
 import type { Answer, EventName, Payload, Reply, ToolCall } from "../../runtimes/dialect.ts";
-import { DIALECTS } from "../../runtimes/dialects.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { activeDirectory } from "../directory.ts";
 import type { HookEvent, HookHandler } from "./event.ts";
@@ -24,7 +24,7 @@ const UNREADABLE = "Coppice cannot read its database, so no binding or scope app
 /** Answers the payload on stdin, and returns the exit code. */
 export async function runHook(runtime: AgentName, handlers: HookHandler[]): Promise<number> {
   const code = await logged(runtime, async () => {
-    const { stdout, stderr, code } = await respond(runtime, DIALECTS[runtime].parse(await readHookInput()), handlers);
+    const { stdout, stderr, code } = await respond(runtime, dialectOf(runtime).parse(await readHookInput()), handlers);
     if (stdout) console.log("%s", stdout);
     if (stderr) await Bun.write(Bun.stderr, `${stderr}\n`);
     return code;
@@ -34,7 +34,7 @@ export async function runHook(runtime: AgentName, handlers: HookHandler[]): Prom
 
 async function respond(runtime: AgentName, payload: Payload, handlers: HookHandler[]): Promise<Reply> {
   const { hook_event_name: name, session_id: id, cwd } = payload;
-  const dialect = DIALECTS[runtime];
+  const dialect = dialectOf(runtime);
   if (dialect.ownMoves && (name === "WorktreeCreate" || name === "WorktreeRemove")) {
     return (await import("./own-moves.ts")).changeWorktree(runtime, payload);
   }
@@ -99,13 +99,13 @@ function eventOf(session: Session, payload: Payload): HookEvent {
     session,
     subagent: payload.agent_id ?? null,
     directory,
-    call: DIALECTS[session.runtime].toolCall(payload, directory),
+    call: dialectOf(session.runtime).toolCall(payload, directory),
     stopWasBlocked: payload.stop_hook_active,
   };
 }
 
 async function applyBinding({ name, session, directory }: HookEvent, payload: Payload): Promise<Answer> {
-  const { rewriteCall, ownMoves } = DIALECTS[session.runtime];
+  const { rewriteCall, ownMoves } = dialectOf(session.runtime);
   if (name === "PreToolUse" && directory !== payload.cwd) return { input: rewriteCall?.(payload, directory) };
   const move = (name === "PreToolUse" || name === "PermissionRequest") && ownMoves?.read(payload);
   return move ? (await import("./own-moves.ts")).judgeMove(session, move, payload) : {};

@@ -14,9 +14,8 @@ import { findSession, newSession, updateSession } from "../../model/sessions.ts"
 import { asWtError, usage } from "../../platform/errors.ts";
 import { validate } from "../../platform/validate.ts";
 import { VERSION } from "../../platform/version.ts";
-import { DIALECTS } from "../../runtimes/dialects.ts";
-import { AGENT_NAMES } from "../../runtimes/runtime.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { AGENT_NAMES, dialectOf } from "../../runtimes/registry.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { enclosingSession } from "../choose.ts";
 import { explained } from "../notices.ts";
 import { ANSWER_SECONDS, type Caller, type McpTool } from "./tool.ts";
@@ -28,7 +27,7 @@ export async function serveMcp(extraTools: McpTool[]): Promise<void> {
   // Only a hook that rewrites calls can apply a binding that these tools make.
   const offered = (): McpTool[] => {
     const client = server.getClientVersion()?.name.toLowerCase() ?? "";
-    const cannotBind = AGENT_NAMES.some((name) => client.includes(name) && !DIALECTS[name].rewriteCall);
+    const cannotBind = AGENT_NAMES.some((name) => client.includes(name) && !dialectOf(name).rewriteCall);
     return cannotBind ? extraTools : [...WORKTREE_TOOLS, ...extraTools];
   };
   // One at a time, so that two calls to enter cannot both find the session at the root.
@@ -76,7 +75,7 @@ function checkedInput({ name, parameters }: McpTool, input: unknown): Record<str
 
 function callerOf(server: Server, meta: unknown): Caller {
   const [named] = AGENT_NAMES.flatMap((runtime) => {
-    const caller = RUNTIMES[runtime].caller?.ofToolCall?.(meta ?? {});
+    const caller = runtimeOf(runtime).caller?.ofToolCall?.(meta ?? {});
     return caller ? { runtime, ...caller } : [];
   });
   const session = named

@@ -16,12 +16,13 @@ import { appendLog } from "../../platform/log-file.ts";
 import { stateDir } from "../../platform/paths.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import type { Task } from "../../tasks/task.ts";
 import { explained } from "../notices.ts";
 import { type OpenAgent, openAgentOf } from "./agent.ts";
 import { Conversation } from "./conversation.ts";
 import { Delivery, isParked } from "./delivery.ts";
+import { ScreenWatch } from "./guess.ts";
 import { dropRequest, isOnScreen } from "./requests.ts";
 import { type Hold, type View, viewOf } from "./typing.ts";
 
@@ -36,6 +37,7 @@ export function tryAttending({ id }: Pick<Task, "id">): Disposable | null {
 
 export class Attendant {
   readonly #delivery: Delivery;
+  readonly #watch: ScreenWatch;
   #conversation: Conversation | null = null;
   #seen: { view: View | Hold; at: number; time: string } | null = null;
   #cursor = 0;
@@ -47,6 +49,7 @@ export class Attendant {
 
   constructor(readonly task: Task) {
     this.#delivery = new Delivery(task);
+    this.#watch = new ScreenWatch(task);
   }
 
   /** It never throws: the next step may fare better. */
@@ -58,8 +61,11 @@ export class Attendant {
       const messages = untakenMessages(this.task);
       const isActive = agent !== null && this.#isActive(agent);
       if (agent) {
+        const isGuessed = agent.launchedAt !== null && presenceOf(this.task).launched?.isGuessed === true;
+        if (isGuessed) await this.#guess(agent);
         await this.#watchScreen(agent, isActive, messages.length > 0);
-        await this.#delivery.toAgent(agent, () => this.#view(agent, LOOK_MS.soon));
+        if (!isGuessed || this.#watch.isStill)
+          await this.#delivery.toAgent(agent, () => this.#view(agent, LOOK_MS.soon));
       } else if (mayStart && !messages.every(isParked)) await this.#delivery.toNobody();
       const isInTurn = this.#conversation !== null && lastTurn(this.task)?.outcome === null;
       const isBusy = isActive || isInTurn || (agent ? messages.length > 0 : !messages.every(isParked));
@@ -101,6 +107,11 @@ export class Attendant {
     await this.#conversation?.catchUp();
   }
 
+  async #guess(agent: OpenAgent): Promise<void> {
+    const view = await this.#view(agent, LOOK_MS.seldom / 2);
+    if (!("why" in view) && view.text !== undefined) this.#watch.see(view.text, view.dialog !== null);
+  }
+
   /** For an agent whose hooks have said nothing. */
   #findSession({ runtime, launchedAt }: OpenAgent): string | null {
     const launch = storedTask(this.task.id)?.launch;
@@ -108,7 +119,7 @@ export class Attendant {
     const isAwaited = presenceOf(this.task).owesTurn || untakenMessages(this.task).length > 0;
     if (performance.now() - this.#searchedAt < (isAwaited ? LOOK_MS.soon : LOOK_MS.seldom)) return null;
     this.#searchedAt = performance.now();
-    const session = RUNTIMES[runtime].interactive.findSession(this.task.path, new Date(launchedAt ?? launch.at), null);
+    const session = runtimeOf(runtime).interactive.findSession(this.task.path, new Date(launchedAt ?? launch.at), null);
     if (session) editTask(this.task.id, { launch: { ...launch, session } });
     return session;
   }

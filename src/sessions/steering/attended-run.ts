@@ -4,23 +4,22 @@ import { editPresence, presenceOf } from "../../model/presence.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { inspectProcess, thisProcess } from "../../platform/process-identity.ts";
+import { transaction } from "../../platform/store/store.ts";
 import { terminalHere } from "../../rows/here.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import type { Task } from "../../tasks/task.ts";
 import { taskEnvironment } from "../../tasks/task.ts";
 import type { LaunchPlan } from "../launcher.ts";
-import { runLaunch } from "../launcher.ts";
+import { discardTyped, runLaunch } from "../launcher.ts";
 import { attendUntil } from "./courier.ts";
 import { parkMessages, unparkMessages } from "./delivery.ts";
+import { beginGuessedTurn, endGuessedTurn } from "./guess.ts";
 
 /** Whatever goes wrong in attending to the agent is logged, and the agent goes on. */
-export async function runAttended(
-  task: Task,
-  runtime: AgentName,
-  plan: LaunchPlan,
-  owesTurn: boolean,
-): Promise<number> {
+export async function runAttended(task: Task, runtime: AgentName, plan: LaunchPlan, prompt: string): Promise<number> {
   const log = (error: unknown): void => appendLog("steering", `${task.name}: ${messageOf(error)}`);
+  const { isGuessed, screen } = runtimeOf(runtime);
   const [at, signalled, started] = [new Date().toISOString(), abortOnHangUp(), Promise.withResolvers<number>()];
   const running = runLaunch(plan, taskEnvironment(task), started.resolve);
   const ended = running.then((code) => {
@@ -30,12 +29,18 @@ export async function runAttended(
   });
   const attend = async (pid: number): Promise<void> => {
     const process = { pid, started: inspectProcess(pid)?.started ?? "" };
-    const launched = { runtime, process, runner: thisProcess(), terminal: terminalHere(), at };
-    editPresence(task, { launched, owesTurn, dialog: null, dismissed: false }, ["agent_launched", runtime]);
+    const launched = { runtime, process, runner: thisProcess(), terminal: terminalHere(), at, isGuessed };
+    transaction(() => {
+      const owesTurn = prompt !== "" && !isGuessed;
+      editPresence(task, { launched, owesTurn, dialog: null, dismissed: false }, ["agent_launched", runtime]);
+      if (prompt && isGuessed) beginGuessedTurn(task, prompt);
+    });
     unparkMessages(task);
     await attendUntil(task, ended);
   };
   await Promise.all([ended.catch(log), attend(await Promise.race([started.promise, running])).catch(log)]);
+  if (isGuessed) await running.then((code) => endGuessedTurn(task, code, signalled.aborted)).catch(log);
+  if (!screen) await discardTyped();
   return await running;
 }
 

@@ -12,8 +12,8 @@ import { appendLog } from "../../platform/log-file.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { Entry, Tokens } from "../../runtimes/runtime.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
 import { markEnds } from "../../tasks/checkpoints/marks.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { causeOf } from "../hook/next-state.ts";
 import type { OpenAgent } from "./agent.ts";
 import { followFile, silentEnd, sizeOf, sumTokens, type Told, type ToldTurn, tell } from "./transcript.ts";
@@ -60,7 +60,7 @@ export class Conversation {
   }
 
   async #read(): Promise<void> {
-    const { transcript } = RUNTIMES[this.agent.runtime];
+    const { transcript } = runtimeOf(this.agent.runtime);
     if (!this.#file && transcript) {
       const named = this.agent.session?.transcript;
       const path = named && existsSync(named) ? named : transcript.locate(this.session);
@@ -78,7 +78,7 @@ export class Conversation {
     const { runtime, launchedAt, session, process } = this.agent;
     if (launchedAt && turn.at < launchedAt) return "cut-off";
     if (gone) return gone;
-    const own = RUNTIMES[runtime].ownState?.(this.session, (session?.process ?? process).pid, turn.at);
+    const own = runtimeOf(runtime).ownState?.(this.session, (session?.process ?? process).pid, turn.at);
     const known = findSession(this.session);
     const hasEnded = known?.state === "exited" && known.updatedAt > turn.at;
     const hasLeft = hasEnded || (known !== null && known.task !== this.task.id);
@@ -136,7 +136,7 @@ export class Conversation {
 
   /** A subagent's tokens go to the first turn that ends after it has used them. */
   #tokensOf(turn: ToldTurn): Tokens | null {
-    const { transcript } = RUNTIMES[this.agent.runtime];
+    const { transcript } = runtimeOf(this.agent.runtime);
     const { turns } = this.#told;
     const from = turns[turns.indexOf(turn) - 1]?.end?.at ?? turn.at;
     const files = (this.#file && transcript?.subagents?.(this.#file.path)) || [];

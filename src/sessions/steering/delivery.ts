@@ -10,14 +10,15 @@ import { lastTurn } from "../../model/turns.ts";
 import { run } from "../../platform/process.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { openRowHere } from "../../tasks/row.ts";
 import { refreshTask, type Task } from "../../tasks/task.ts";
 import { findInstalled } from "../launcher.ts";
 import type { OpenAgent } from "./agent.ts";
 import { adoptLastSession } from "./agent.ts";
+import { beginGuessedTurn } from "./guess.ts";
 import { nextStep } from "./next-step.ts";
-import { asPrompt, type Hold, submitAgain, typeInto, type View } from "./typing.ts";
+import { asPrompt, type Hold, submitAgain, typeBlindly, typeInto, type View } from "./typing.ts";
 
 /** An agent that ends this often without taking its message is not started again. */
 const MOST_STARTS = 2;
@@ -29,6 +30,8 @@ const WARM_UP_MS = 2000;
 const NO_PROMPT_MS = 20_000;
 
 const STARTING: Hold = { why: "its agent is starting", needsPerson: false };
+
+const UNSEEN_PROMPT = { draft: "", empty: true, busy: false };
 
 export class Delivery {
   #quietSince = performance.now();
@@ -45,7 +48,16 @@ export class Delivery {
     const message = this.#firstInLine(agent);
     if (!message || (isParked(message) && presenceOf(this.task).dismissed && agent.launchedAt)) return;
     const occupied = this.#whyOccupied(agent);
-    const seen = occupied ?? (await view());
+    const shown = occupied ?? (await view());
+    // Only `wt run` can keep what its agent has not read from the shell that follows.
+    const isBlind =
+      !("why" in shown) &&
+      !shown.prompt &&
+      !shown.dialog &&
+      shown.text !== undefined &&
+      agent.launchedAt !== null &&
+      !runtimeOf(agent.runtime).screen;
+    const seen = isBlind ? { ...shown, prompt: UNSEEN_PROMPT } : shown;
     const isQuiet = !occupied && ("why" in seen || !(seen.dialog || seen.prompt?.busy));
     if (!isQuiet || !message.attempt) this.#quietSince = performance.now();
     if ("why" in seen || seen.prompt) this.#promptSeenAt = performance.now();
@@ -55,7 +67,12 @@ export class Delivery {
     const text = asPrompt(message.text);
     const attempt = (route: Attempt["route"]): void =>
       editMessage(message, { ...UNHELD, attempt: { route, text, process, at: new Date().toISOString() } });
-    const marks = { pasting: () => attempt("keys"), submitting: () => editMessage(message, DELIVERED) };
+    const submitting = (): void =>
+      transaction(() => {
+        editMessage(message, DELIVERED);
+        if (livePresence(this.task).launched?.isGuessed) beginGuessedTurn(this.task, text);
+      });
+    const marks = { pasting: () => attempt("keys"), submitting };
 
     if (step.do === "hold") {
       const isCovered = performance.now() - this.#promptSeenAt > NO_PROMPT_MS;
@@ -63,7 +80,7 @@ export class Delivery {
     } else if (step.do === "retry") editMessage(message, { attempt: null });
     else if (step.do === "give-up") editMessage(message, { ...UNHELD, state: "unconfirmed" });
     else if (step.do === "queue") await this.#queue(agent, message, text, () => attempt("queue"));
-    else if (terminal && step.do === "type") await typeInto(terminal, text, marks);
+    else if (terminal && step.do === "type") await (isBlind ? typeBlindly : typeInto)(terminal, text, marks);
     else if (terminal) await submitAgain(terminal, text, marks);
   }
 
@@ -97,7 +114,7 @@ export class Delivery {
   #firstInLine({ runtime }: OpenAgent): AgentMessage | undefined {
     const [first] = untakenMessages(this.task);
     if (first?.attempt?.route !== "keys" || isAlive(first.attempt.process)) return first;
-    const mayHaveArrived = first.state === "delivered" && !RUNTIMES[runtime].transcript;
+    const mayHaveArrived = first.state === "delivered" && !runtimeOf(runtime).transcript;
     editMessage(first, mayHaveArrived ? { ...UNHELD, state: "unconfirmed" } : { state: "queued", attempt: null });
     return untakenMessages(this.task)[0];
   }
@@ -119,12 +136,12 @@ export class Delivery {
   #hasQueue({ runtime, session }: OpenAgent): boolean {
     const last = lastTurn(this.task);
     const isServed = last?.session === session?.id && last?.outcome !== "interrupted" && last?.outcome !== "cut-off";
-    return RUNTIMES[runtime].interactive.queue !== undefined && session !== null && isServed && !this.#queueFails;
+    return runtimeOf(runtime).interactive.queue !== undefined && session !== null && isServed && !this.#queueFails;
   }
 
   async #queue({ runtime, session }: OpenAgent, message: AgentMessage, text: string, note: () => void): Promise<void> {
     const program = (await findInstalled(runtime))?.program;
-    const args = session && RUNTIMES[runtime].interactive.queue?.(session.id, text);
+    const args = session && runtimeOf(runtime).interactive.queue?.(session.id, text);
     this.#queueFails = !program || !args;
     if (!program || !args) return;
     note();

@@ -10,7 +10,7 @@ import type { Dialog, Prompt } from "../../runtimes/runtime.ts";
 import { readScreen } from "../../runtimes/runtimes.ts";
 
 /** What an agent's terminal shows. `isWatched`: a person may be about to type there. */
-export type View = { prompt: Prompt | null; dialog: Dialog | null; isWatched: boolean };
+export type View = { prompt: Prompt | null; dialog: Dialog | null; isWatched: boolean; text?: string };
 
 export type Hold = { why: string; needsPerson: boolean };
 
@@ -26,7 +26,7 @@ const FEW_LINES = 4;
 export async function viewOf(terminal: Terminal): Promise<View> {
   const screen = await ioOf(terminal).capture();
   return screen
-    ? { ...readScreen(screen), isWatched: screen.isWatched }
+    ? { ...readScreen(screen), isWatched: screen.isWatched, text: screen.isScrolling ? undefined : screen.text }
     : { prompt: null, dialog: null, isWatched: true };
 }
 
@@ -58,6 +58,16 @@ export function boxHolds(prompt: Prompt | null, text: string): boolean {
 /** Held from the look that allows a key until that key has been pressed. */
 export function lockKeyboard({ kind, id }: Terminal): Promise<Disposable> {
   return acquireLock(join(stateDir(), "locks", `keyboard-${Bun.hash(`${kind} ${id}`).toString(36)}`));
+}
+
+/** For an agent whose prompt box is unknown, and so cannot be seen to hold the text. */
+export async function typeBlindly(terminal: Terminal, text: string, marks: Marks): Promise<void> {
+  using _keyboard = await lockKeyboard(terminal);
+  marks.pasting?.();
+  await ioOf(terminal).paste(text);
+  await Bun.sleep(2 * PAUSE_MS);
+  marks.submitting?.();
+  await ioOf(terminal).press("enter");
 }
 
 /** Each is called before the step that it names, so that a kill leaves a record of whatever may have happened. */

@@ -2,7 +2,7 @@
 
 import { lastLine, type RunResult, run } from "../../platform/process.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { findCli } from "../plugin/agent-cli.ts";
 import { checkPlugin, installPlugin } from "../plugin/plugin.ts";
 import { absent, type Finding, failure, ok, warning } from "./finding.ts";
@@ -10,12 +10,12 @@ import { PROGRAM_TIMEOUT_MS, versionIn } from "./programs.ts";
 
 export async function checkAgent(agent: AgentName): Promise<Finding[]> {
   const program = await checkProgram(agent);
-  if (!RUNTIMES[agent].plugin || program.status === "absent" || program.status === "failed") return [program];
+  if (!runtimeOf(agent).plugin || program.status === "absent" || program.status === "failed") return [program];
   return [program, await checkHooks(agent)];
 }
 
 export async function checkProgram(agent: AgentName): Promise<Finding> {
-  const { loginStatus, headless } = RUNTIMES[agent];
+  const { loginStatus, headless } = runtimeOf(agent);
   const cli = await findCli(agent);
   if (!cli) return absent(agent, "not installed");
   if (!loginStatus) return ok(agent, "installed; its login is not checked");

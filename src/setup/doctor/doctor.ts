@@ -1,7 +1,8 @@
 import { asWtError } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { cmuxChecks } from "../../rows/cmux/index.ts";
-import { AGENT_NAMES } from "../../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../../runtimes/registry.ts";
+import { definedNames } from "../../runtimes/runtimes.ts";
 import { checkAgent } from "./agents.ts";
 import { type Check, type Finding, failure } from "./finding.ts";
 import { checkInstall, checkSettings } from "./install.ts";
@@ -21,6 +22,7 @@ const MACHINE: Examination[] = [
   ["tmux", checkTmux],
   ["gh", checkGh],
   ...AGENT_NAMES.map((agent): Examination => [agent, () => checkAgent(agent)]),
+  ["runtimes", async () => (await Promise.all(definedNames().map(checkAgent))).flat()],
   ["cmux", cmuxChecks],
 ];
 const NEEDING_THE_STORE: Examination[] = [

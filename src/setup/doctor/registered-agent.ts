@@ -9,7 +9,7 @@ import { asWtError } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { lastLine, run } from "../../platform/process.ts";
 import { isAgent } from "../../runtimes/runtime.ts";
-import { HEADLESS } from "../../runtimes/runtimes.ts";
+import { headlessOf } from "../../runtimes/runtimes.ts";
 import { checkProgram } from "./agents.ts";
 import { type Finding, failure, ok } from "./finding.ts";
 
@@ -31,7 +31,7 @@ async function checkRuntime({ name, runtime, session }: Agent): Promise<Finding[
     return [code === 0 ? ok("shell", "the command parses") : failure("shell", lastLine(stderr), again)];
   }
   const program = await checkProgram(runtime);
-  const stored = session === null || HEADLESS[runtime].resolveSession(session, "/") !== null;
+  const stored = session === null || headlessOf(runtime).resolveSession(session, "/") !== null;
   return [
     program.status === "absent" ? failure(runtime, program.message, `Install ${runtime}, or put it on PATH.`) : program,
     stored

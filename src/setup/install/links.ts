@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { homeDir, withTilde } from "../../platform/paths.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { BUILT_IN } from "../../runtimes/runtimes.ts";
 import { dataDir } from "../layout.ts";
 import { isPresent, planDisplace, planPutBack } from "./backup.ts";
 import type { Plan } from "./plan.ts";
@@ -16,7 +16,7 @@ export type Link = { path: string; target: string; displaces: boolean; ifTaken?:
 export function wantedLinks(extras: Extra[], asked: Extra[]): Link[] {
   const target = dataDir("home/.claude/rules/coppice.md");
   const ifTaken = existsSync(target) ? undefined : `Coppice's conventions for agents are in ${withTilde(target)}.`;
-  const conventions = Object.values(RUNTIMES).flatMap(({ home, conventionsFile }) =>
+  const conventions = [...BUILT_IN.values()].flatMap(({ home, conventionsFile }) =>
     conventionsFile ? resolve(home.folder(), conventionsFile) : [],
   );
   const optIn = (extra: Extra, folder: string, name: string): Link[] => {

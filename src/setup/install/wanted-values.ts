@@ -6,7 +6,7 @@ import { readJsonc } from "../../platform/jsonc.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { automationsPath, cmuxActions, cmuxSettingsPath, findCmux, relayRule } from "../../rows/cmux/index.ts";
 import { rowSettings } from "../../rows/settings.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { BUILT_IN } from "../../runtimes/runtimes.ts";
 import { userSettingsPath } from "../../settings/settings.ts";
 import { binDir } from "../layout.ts";
 import { locate, type WantedValue } from "./merge.ts";
@@ -25,7 +25,7 @@ export function wantedValues(receipt: Receipt, request: SettingsRequest): Map<st
   const statusLine = { type: "command", command: shellLine([binDir("wt"), "statusline"]) };
   const statusLineValues = (): WantedValue[] =>
     extras.includes("statusline") ? [{ key: ["statusLine"], value: statusLine, force }] : [];
-  const statusLineFiles = Object.values(RUNTIMES).flatMap(({ home, statusLineFile }) =>
+  const statusLineFiles = [...BUILT_IN.values()].flatMap(({ home, statusLineFile }) =>
     statusLineFile ? resolve(home.folder(), statusLineFile) : [],
   );
   return new Map([

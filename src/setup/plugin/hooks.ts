@@ -3,7 +3,7 @@
 import { toolPath } from "../../platform/paths.ts";
 import { shellLine, shellQuote } from "../../platform/shell-quote.ts";
 import type { EventName } from "../../runtimes/dialect.ts";
-import { DIALECTS } from "../../runtimes/dialects.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 import type { PluginSite } from "./host.ts";
 
 export type Hook = { event: EventName; command: string; timeout: number; matcher?: string };
@@ -34,7 +34,7 @@ export function pluginHooks(host: PluginSite): Hook[] {
   const hook = (event: EventName, command: string): Hook => ({ event, command, timeout: TIMEOUTS[event] ?? 15 });
   return [
     ...[...followed, ...notified].map((event) => hook(event, wt)),
-    { ...hook("PreToolUse", guard), matcher: Object.keys(DIALECTS[host.runtime].shellTools).join("|") },
+    { ...hook("PreToolUse", guard), matcher: Object.keys(dialectOf(host.runtime).shellTools).join("|") },
     ...notified.map((event) => hook(event, notify)),
   ];
 }

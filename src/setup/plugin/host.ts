@@ -1,14 +1,14 @@
 import { usage } from "../../platform/errors.ts";
 import type { PluginHost } from "../../runtimes/plugin-host.ts";
 import { MARKETPLACE } from "../../runtimes/plugin-host.ts";
+import { AGENT_NAMES } from "../../runtimes/registry.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { AGENT_NAMES } from "../../runtimes/runtime.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { BUILT_IN, runtimeOf } from "../../runtimes/runtimes.ts";
 import type { KeyPath, SettingsFormat } from "./settings/format.ts";
 import { JSON_SETTINGS } from "./settings/json.ts";
 import { TOML_SETTINGS } from "./settings/toml.ts";
 
-export const PLUGIN_RUNTIMES = AGENT_NAMES.filter((name) => RUNTIMES[name].plugin);
+export const PLUGIN_RUNTIMES = AGENT_NAMES.filter((name) => runtimeOf(name).plugin);
 
 export const PLUGIN = "wt";
 export const PLUGIN_ID = `${PLUGIN}@${MARKETPLACE}`;
@@ -26,8 +26,9 @@ export type PluginSite = Omit<PluginHost, "format"> & {
 };
 
 export function pluginSite(runtime: AgentName): PluginSite {
-  const { plugin, title, home } = RUNTIMES[runtime];
-  if (!plugin) throw usage("no-plugin", `${title} takes no plugin.`, `Choose one of: ${PLUGIN_RUNTIMES.join(", ")}`);
+  const { plugin, title = runtime, home } = BUILT_IN.get(runtime) ?? {};
+  if (!plugin || !home)
+    throw usage("no-plugin", `${title} takes no plugin.`, `Choose one of: ${PLUGIN_RUNTIMES.join(", ")}`);
   const keys = [
     [plugin.tables.marketplaces, MARKETPLACE],
     [plugin.tables.plugins, PLUGIN_ID],

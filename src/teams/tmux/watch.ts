@@ -7,8 +7,8 @@ import { messageOf } from "../../platform/errors.ts";
 import { tryLock } from "../../platform/lock.ts";
 import type { Pane } from "../../rows/tmux/index.ts";
 import { displayOn, findPane, foregroundPrograms } from "../../rows/tmux/index.ts";
-import { AGENT_NAMES } from "../../runtimes/runtime.ts";
-import { RUNTIMES } from "../../runtimes/runtimes.ts";
+import { AGENT_NAMES } from "../../runtimes/registry.ts";
+import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { submitAgain, typeInto } from "../../sessions/steering/typing.ts";
 import { type MailSummary, summarize, unreadPaths } from "../mail/list.ts";
 import { addReceipt, hasReceipt, listMailboxes } from "../mail/mailboxes.ts";
@@ -110,7 +110,7 @@ export async function whyNoIdleAgent(pane: Pane, openSessions: Session[]): Promi
   const occupied = sessions.find(({ state }) => state !== "idle");
   if (sessions.length > 0) return occupied ? `its agent is ${occupied.state}` : null;
   const programs = (await foregroundPrograms(pane)).map((program) => /^\w*/.exec(program)?.[0]);
-  const runsAgent = AGENT_NAMES.some((name) => RUNTIMES[name].screen?.showsBusy && programs.includes(name));
+  const runsAgent = AGENT_NAMES.some((name) => runtimeOf(name).screen?.showsBusy && programs.includes(name));
   return runsAgent ? null : "no agent is known to be in its pane";
 }
 

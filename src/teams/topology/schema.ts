@@ -1,6 +1,6 @@
 // The topology file: who is in the team, and what each member may write.
 import * as v from "valibot";
-import { AGENT_NAMES } from "../../runtimes/runtime.ts";
+import { agentNameOr } from "../../runtimes/runtimes.ts";
 import { TASK_NAME } from "../../tasks/name.ts";
 import { normalizePattern, patternProblem } from "../../tasks/scope.ts";
 import { COORDINATOR, DEFAULT_MAIL_FOLDER } from "./names.ts";
@@ -63,7 +63,7 @@ export const MemberFields = v.object({
   allowed_paths: v.optional(v.array(Pattern), []),
   forbidden_paths: v.optional(v.array(Pattern), []),
   verification: Texts,
-  runtime: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(AGENT_NAMES))),
+  runtime: v.optional(agentNameOr()),
   model: v.optional(Line),
   tmux_target: v.optional(Line),
   tmux_command: v.optional(Text),

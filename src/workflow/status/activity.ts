@@ -114,7 +114,12 @@ function lastFailure(task: StoredTask, jobs: Job[], committedAt: string | null):
     const since = stateAt ?? updatedAt;
     return failure && since > jobAt && stands(since) ? { text: `${runtime}'s turn failed: ${failure}`, since } : [];
   });
-  return [...failedTurns, ...failedJobs];
+  // An agent that reports nothing has no session.
+  const turn = sessions.length === 0 ? lastTurn(task) : null;
+  const since = turn?.outcome === "failed" ? turn.ended_at : null;
+  const failedRun =
+    since && since > jobAt && stands(since) ? [{ text: `${turn?.author} failed: ${turn?.answer}`, since }] : [];
+  return [...failedTurns, ...failedRun, ...failedJobs];
 }
 
 function describeRest(task: StoredTask, holders: Holder[]): string | null {

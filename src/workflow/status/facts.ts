@@ -14,6 +14,7 @@ import { liveDaemon } from "../../model/daemon.ts";
 import { lastEventAt } from "../../model/events.ts";
 import { groupOf } from "../../model/groups.ts";
 import { leadOf, memberLabel, othersInSet } from "../../model/sets.ts";
+import { livePresence } from "../../model/presence.ts";
 import type { Fact, StatusFacts, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { LoopVerdict, StoredTask } from "../../model/tasks.ts";
@@ -114,6 +115,7 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
       describeSet(task),
       task.missing && "its folder is gone",
       task.setup,
+      guessIn(task),
       isStranded && "its autopilot waits for: wt daemon start",
       verdict?.kind === "trouble" && verdict.reason,
     ].flatMap((text) => text || []),
@@ -130,6 +132,13 @@ function describeSet(task: Task): string | false {
     (other) => memberLabel(other) + (standingLandings(other).length > 0 ? " (landed)" : ""),
   );
   return others.length > 0 && `with ${others.join(", ")}`;
+}
+
+function guessIn(task: StoredTask): string | undefined {
+  const { launched } = livePresence(task);
+  return launched?.isGuessed
+    ? `${launched.runtime} has no hooks, so what it does is a guess from its screen`
+    : undefined;
 }
 
 /** What the loop made of this very head, if nobody has had a word since. */

@@ -1,6 +1,6 @@
 // Every tool by which the real CLIs let a model run a shell is seen by scopes and the guard.
 import { expect, test } from "bun:test";
-import { DIALECTS } from "../../../src/runtimes/dialects.ts";
+import { dialectOf } from "../../../src/runtimes/registry.ts";
 import { installAgents } from "../../support/agents.ts";
 import { gitHubClone } from "../../support/guard/shop.ts";
 import { payload } from "../../support/hooks.ts";
@@ -33,7 +33,7 @@ test("our lists hold every tool that the CLIs offer for running something", asyn
     await shop.ok([...argv, model.play("tools", [])], { env });
     return runningTools(model.requests.at(-1)!.body);
   };
-  const ours = (runtime: keyof typeof DIALECTS) => Object.keys(DIALECTS[runtime].shellTools).sort();
+  const ours = (runtime: string) => Object.keys(dialectOf(runtime).shellTools).sort();
 
   // A workflow's script only starts subagents, whose own calls are seen.
   const everyTool = { ENABLE_TOOL_SEARCH: "false", CLAUDE_CODE_USE_POWERSHELL_TOOL: "1" };

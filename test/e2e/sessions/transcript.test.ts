@@ -19,7 +19,7 @@ const move = (lab: Lab, ...values) =>
   inLab(
     lab,
     "runtimes/runtimes.ts",
-    ({ RUNTIMES }, agent, ...rest) => RUNTIMES[agent].transcript.move(...rest),
+    ({ runtimeOf }, agent, ...rest) => runtimeOf(agent).transcript.move(...rest),
     ...values,
   );
 const transcripts = (lab: Lab) => [...new Bun.Glob("*/*.jsonl").scanSync(lab.home.file(".claude/projects"))];

@@ -1,6 +1,6 @@
 import { startAgent } from "../../../jobs/agents/register.ts";
 import { abortOnSignals } from "../../../platform/signals.ts";
-import { AGENT_NAMES } from "../../../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../../../runtimes/registry.ts";
 import { describeDaemon } from "../../jobs/daemon.ts";
 import { agentArgument } from "../../jobs/flags.ts";
 import { profileFlags, register, sessionFlags } from "../../jobs/registration.ts";

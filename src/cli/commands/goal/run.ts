@@ -1,6 +1,6 @@
 import { engageDaemon } from "../../../daemon/engage.ts";
 import { storedTask } from "../../../model/tasks.ts";
-import { AGENT_NAMES } from "../../../runtimes/runtime.ts";
+import { AGENT_NAMES } from "../../../runtimes/registry.ts";
 import { checkedCommands } from "../../../tasks/rules.ts";
 import { runGoal } from "../../../workflow/goals/run.ts";
 import { describeTitled } from "../../../workflow/status/listing.ts";
