@@ -58,7 +58,7 @@ export async function engageDaemon(repo: Repo, agent: TaskDetails["agent"]): Pro
 }
 
 export function hasPlugin(agent: AgentName): boolean {
-  const home = BUILT_IN.get(agent)?.home.folder();
+  const { home, directHooks } = BUILT_IN.get(agent) ?? {};
   // One of the settings has its own hooks, or is watched.
-  return home === undefined || existsSync(join(home, MARKETPLACE));
+  return !home || existsSync(join(home.folder(), directHooks?.path ?? MARKETPLACE));
 }

@@ -10,10 +10,12 @@ const CLAUDE = "Claude Code";
 /** Names where a session works, such as "shop/fix-login"; null outside git. */
 export type NamePlace = (session: string, cwd: string) => Promise<string | null>;
 
-/** Acts on the payload on stdin. Never throws and never prints. */
-export async function notify(namePlace: NamePlace): Promise<void> {
+/** Acts on the payload on stdin. `flag`, such as --gemini, names its dialect. Never throws and never prints. */
+export async function notify(namePlace: NamePlace, flag = ""): Promise<void> {
   try {
-    const payload = await readPayload();
+    const sent = await readPayload();
+    const payload =
+      (flag && (await import("../runtimes/registry.ts")).dialectOf(flag.slice(2)).normalize?.(sent)) || sent;
     const text = (key: string): string => textField(payload, key) ?? "";
     const [event, session] = [text("hook_event_name"), text("session_id")];
     const { AGENT_NOTIFY_SOURCE, AGENT_NOTIFY_MIN_SECONDS, WT_JOB_ID } = process.env;

@@ -44,7 +44,7 @@ export type TerminalIo = {
   capture(): Promise<Screen | null>;
   /** The text stays text, and is not submitted. */
   paste(text: string): Promise<void>;
-  /** "enter", or a digit. The caller has looked at what it will reach. */
+  /** "enter", "escape" or a digit. The caller has looked at what it will reach. */
   press(key: string): Promise<void>;
   /** What a person's own keyboard sent, control characters and all. */
   type?(keys: string): Promise<void>;

@@ -41,6 +41,8 @@ export type Payload = {
   prompt?: string;
   /** Stop. */
   last_assistant_message?: string;
+  /** At a turn's end, from a CLI that has no transcript to read them in. */
+  tokens?: { input_tokens: number; cached_input_tokens: number; output_tokens: number };
   /** StopFailure: what went wrong, in the CLI's words. */
   failure?: string;
   /** At a Stop: the commands and subagents that go on in the background, and will start another turn. */
@@ -84,6 +86,10 @@ export type Reply = { stdout?: string; stderr?: string; code?: number };
 export type HookDialect = {
   /** Throws when the fields are not those of an event that Coppice follows. */
   parse(fields: Record<string, unknown>): Payload;
+  /** For a CLI with names of its own: the same fields under those of `Payload`. `parse` includes this. */
+  normalize?(fields: Record<string, unknown>): Record<string, unknown>;
+  /** Its runtime reads turns from a transcript, though its hooks name none. */
+  keepsTranscript?: boolean;
   /** Every tool that runs its `command` in a shell, by the name that a hook is given, with that shell's language. */
   shellTools: ShellTools;
   /** Null for an event that is about no tool. */

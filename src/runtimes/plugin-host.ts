@@ -24,6 +24,23 @@ export type HookTrust = {
   listHooks(cli: AgentCli): Promise<LoadedHook[]>;
 };
 
+/** The events that go to `wt hook` alone, and those that go to `agent-notify` too. */
+export type HookEvents = { followed: EventName[]; notified: EventName[] };
+
+/** `timeout` is in seconds. `matcher` names the tools that it is for. */
+export type Hook = { event: EventName; command: string; timeout: number; matcher?: string };
+
+/** For a CLI that takes hooks with no plugin command. Paths are in its home. */
+export type DirectHooks = {
+  events: HookEvents;
+  /** The file that has them. */
+  path: string;
+  /** All that Coppice writes, if that file is its own. Without this they are `[[hooks]]` tables in the user's TOML. */
+  files?(hooks: Hook[]): Record<string, string>;
+  /** The user's file that turns them off, if one does. */
+  turnedOffBy?(): string | undefined;
+};
+
 export type PluginHost = {
   /** In the CLI's home. */
   settingsFile: string;
@@ -40,8 +57,7 @@ export type PluginHost = {
   redirect(scratch: string): Environment;
   /** The ids of the enabled plugins, from the output of `plugin list --json`. */
   enabledPlugins(listing: string): string[];
-  /** The events that go to `wt hook` alone, and those that go to `agent-notify` too. */
-  events: { followed: EventName[]; notified: EventName[] };
+  events: HookEvents;
   /** How `github-guard` and `agent-notify` are told who calls, where that is not their default. */
   guardFlags?: string[];
   notifySource?: string;

@@ -7,8 +7,8 @@ import type { ProcessInfo } from "../platform/system/system.ts";
 import type { AgentName } from "./runtime.ts";
 import { BUILT_IN } from "./runtimes.ts";
 
-/** macOS names a process after the file that runs, whatever link led there and whatever title it takes. */
-const INTERPRETER = /^(node|bun)(\.exe)?$/;
+/** macOS names a process after the file that runs, whatever link led there and whatever title it takes. Node 24 names it after a thread. */
+const INTERPRETER = /^((node|bun)(\.exe)?|(node-)?MainThread)$/;
 
 export function agentOf({ pid, name }: Pick<ProcessInfo, "pid" | "name">): AgentName | undefined {
   const script = INTERPRETER.test(name) ? commandLineOf(pid).split(" ", 2) : [];
@@ -22,6 +22,11 @@ export function agentsIn(folder: string): { pid: number; agent: AgentName }[] {
     const agent = agentOf(found);
     return agent ? { pid: found.pid, agent } : [];
   });
+}
+
+/** The agents that this process has started itself, as a CLI's launcher does. */
+export function agentsUnder(pid: number): ProcessInfo[] {
+  return (SYSTEM.list() ?? []).filter((found) => found.parent === pid && agentOf(found));
 }
 
 /** Whether this process is a command of an agent. Where its ancestors cannot be inspected, it may be. */

@@ -1,14 +1,21 @@
 // The agent CLIs that Coppice knows. A hook loads the dialects alone; `runtimes.ts` loads the rest.
+
 import { claudeDialect } from "./claude/dialect.ts";
 import { codexDialect } from "./codex/dialect.ts";
+import { copilotDialect } from "./copilot/dialect.ts";
 import type { HookDialect } from "./dialect.ts";
+import { geminiDialect } from "./gemini/dialect.ts";
 import { kimiDialect } from "./kimi/dialect.ts";
+import { opencodeDialect } from "./opencode/dialect.ts";
 import type { AgentName, Runtime } from "./runtime.ts";
 
 export const REGISTRY: Record<AgentName, { dialect: HookDialect; load(): Promise<{ runtime: Runtime }> }> = {
   claude: { dialect: claudeDialect, load: () => import("./claude/index.ts") },
   codex: { dialect: codexDialect, load: () => import("./codex/index.ts") },
   kimi: { dialect: kimiDialect, load: () => import("./kimi/index.ts") },
+  gemini: { dialect: geminiDialect, load: () => import("./gemini/index.ts") },
+  opencode: { dialect: opencodeDialect, load: () => import("./opencode/index.ts") },
+  copilot: { dialect: copilotDialect, load: () => import("./copilot/index.ts") },
 };
 
 /** The built-in ones. The user's settings may define more. */

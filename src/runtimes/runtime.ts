@@ -3,7 +3,7 @@
 import type { Repo } from "../git/repo.ts";
 import type { Environment } from "../platform/process.ts";
 import type { Screen } from "../platform/terminal.ts";
-import type { PluginHost } from "./plugin-host.ts";
+import type { DirectHooks, PluginHost } from "./plugin-host.ts";
 
 /** One of the registry, or one that the user's settings define. */
 export type AgentName = string;
@@ -59,7 +59,8 @@ export type FailureKind = "no-login" | "rate-limit" | "unknown-session" | "runti
 /** What a line of a turn's output can say. */
 export type TurnEvent =
   | { type: "session"; id: string }
-  | { type: "text" | "tool" | "denied"; text: string }
+  /** A `fragment` is text that the next one may go on from, in the middle of a word. */
+  | { type: "text" | "fragment" | "tool" | "denied"; text: string }
   | { type: "usage"; usage: Usage }
   | { type: "failure"; kind: FailureKind; text: string };
 
@@ -85,6 +86,8 @@ export type Headless = {
   command(turn: Turn): { argv: [program: string, ...args: string[]]; input: string; env?: Environment };
   /** What a stored session has used so far, of the figures that the CLI reports as running totals. */
   usedBefore?(session: string): Partial<Usage>;
+  /** All that a stored session has used, for a CLI whose output has no totals. */
+  storedUsage?(session: string): Usage | null;
   /** What the session's last turn was denied, for a CLI that can leave that out of its output. */
   deniedLast?(session: string): string[];
   /** Reads one line of standard output. Without it, all the output is the answer. */
@@ -123,7 +126,7 @@ export type Sandbox = AsyncDisposable & { writable: string[]; env: Environment }
 /** `draft` is what has been typed, from the start of the box to the cursor's line. */
 export type Prompt = { draft: string; empty: boolean; busy: boolean };
 
-/** `yes` and `no` are the digits that allow this once and that refuse, where its menu has them. */
+/** `yes` and `no` are the keys that allow this once and that refuse, where its menu has them. */
 export type Dialog = { question: string; text: string; yes?: string; no?: string };
 
 /** The session that something came from. For a subagent, `id` is that of the session above it. */
@@ -146,7 +149,9 @@ export type AnyRuntime = {
   /** It reports nothing, so its turns are guessed from its screen. */
   isGuessed?: boolean;
   headless: Headless;
+  /** How `wt plugin install` gives it hooks: one of these two. */
   plugin?: PluginHost;
+  directHooks?: DirectHooks;
   /** The arguments with which it exits 0 only when it is signed in. */
   loginStatus?: string[];
   /** The file in its home from which it reads standing instructions. */
@@ -164,17 +169,31 @@ export type AnyRuntime = {
   screen?: {
     /** Null when its prompt box is not showing, as behind a dialog. */
     read(screen: Screen): Prompt | null;
+    /** For dialogs that are no numbered menu. */
+    dialog?(screen: Screen): Dialog | null;
     /** The screen also tells when it is at work, so it can be trusted with no hook. */
     showsBusy: boolean;
   };
   transcript?: {
     locate(session: string): string | undefined;
     readLine(line: string): Entry[];
+    /** It has no line for a turn that ends well: a final reply, with nothing after it, stands for that. */
+    omitsEnds?: boolean;
     /** The transcripts of the subagents of the session that has this one. */
     subagents?(path: string): string[];
     /** Where a transcript with this file name must be to be resumed in `cwd`. Null if no transcript of that session has such a name. */
-    place(session: string, file: string, cwd: string): string | null;
+    place?(session: string, file: string, cwd: string): string | null;
     /** Lets a session that worked in `from` be resumed in `to`. Its agent must have ended. Safe to repeat. */
-    move(session: string, from: string, to: string): void;
+    move?(session: string, from: string, to: string): void;
   };
 };
+
+export function sumTokens(all: Tokens[]): Tokens | null {
+  const total = (key: keyof Tokens): number => all.reduce((sum, tokens) => sum + tokens[key], 0);
+  if (all.length === 0) return null;
+  return {
+    input_tokens: total("input_tokens"),
+    cached_input_tokens: total("cached_input_tokens"),
+    output_tokens: total("output_tokens"),
+  };
+}

@@ -48,5 +48,6 @@ export function readScreen(screen: Screen): { prompt: Prompt | null; dialog: Dia
   if (screen.isScrolling) return { prompt: null, dialog: null };
   const readers = [...BUILT_IN.values()].flatMap((runtime) => runtime.screen ?? []);
   const prompt = readers.map(({ read }) => read(screen)).find(Boolean) ?? null;
-  return { prompt, dialog: prompt ? null : readDialog(screen) };
+  if (prompt) return { prompt, dialog: null };
+  return { prompt, dialog: readers.map(({ dialog }) => dialog?.(screen)).find(Boolean) ?? readDialog(screen) };
 }

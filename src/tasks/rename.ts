@@ -101,7 +101,7 @@ export async function settleRename(
   await followSubmodules(repo, gitDir, from, path);
   hideFromGit(repo, path);
   for (const { runtime, id: session } of conversationsIn(stored, from))
-    runtimeOf(runtime).transcript?.move(session, from, path);
+    runtimeOf(runtime).transcript?.move?.(session, from, path);
   const stacked = listTasks(repo).filter(({ base }) => base === branch?.from);
   transaction(() => {
     releaseName(repo.root, name, id);

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { flagNamed } from "../../src/cli/kit/arguments.ts";
+import { withCapabilityTable } from "../conformance/capabilities.ts";
 import { allCommands } from "../support/command-tree.ts";
 import { CHECKOUT } from "../support/lab.ts";
 import { REFERENCE, renderReference } from "./reference.ts";
@@ -12,6 +13,10 @@ const PAGES = ["README.md", ...find("docs/*.md")];
 
 test("the command reference is current (bun run docs)", async () => {
   expect(readFileSync(REFERENCE, "utf8")).toBe(await renderReference());
+});
+
+test("the table of what each agent can do is current (bun run docs)", () => {
+  expect(read("docs/agents.md")).toBe(withCapabilityTable(read("docs/agents.md")));
 });
 
 test("the README links to every page", () => {

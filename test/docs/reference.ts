@@ -2,6 +2,7 @@
 import { type ArgumentSpec, isAfterDashes } from "../../src/cli/kit/arguments.ts";
 import type { Command } from "../../src/cli/kit/command.ts";
 import { jsonFlag, repoFlag } from "../../src/cli/kit/flags.ts";
+import { AGENTS_PAGE, withCapabilityTable } from "../conformance/capabilities.ts";
 import { publicCommands } from "../support/command-tree.ts";
 import { CHECKOUT } from "../support/lab.ts";
 
@@ -71,4 +72,7 @@ function prose(text: string) {
   return text.replace(/(`[^`]*`)|</g, (_, code) => code ?? "\\<");
 }
 
-if (import.meta.main) await Bun.write(REFERENCE, await renderReference());
+if (import.meta.main) {
+  await Bun.write(REFERENCE, await renderReference());
+  await Bun.write(AGENTS_PAGE, withCapabilityTable(await Bun.file(AGENTS_PAGE).text()));
+}

@@ -2,9 +2,10 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { isPromptOf } from "../../src/model/messages.ts";
 import { questionIn } from "../../src/model/turns.ts";
+import { sumTokens } from "../../src/runtimes/runtime.ts";
 import { BUILT_IN, readScreen } from "../../src/runtimes/runtimes.ts";
 import { nextStep } from "../../src/sessions/steering/next-step.ts";
-import { followFile, sumTokens, tell } from "../../src/sessions/steering/transcript.ts";
+import { followFile, tell } from "../../src/sessions/steering/transcript.ts";
 import { asPrompt } from "../../src/sessions/steering/typing.ts";
 import { Lab } from "../support/lab.ts";
 

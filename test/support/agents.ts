@@ -85,7 +85,7 @@ max_context_size = 200000
 export const MORE_AGENTS = {
   gemini(lab: Lab, model: Model, trusted: Place[]) {
     const script = join(CHECKOUT, "node_modules/.bin/gemini");
-    lab.link("node", requireProgram("node"));
+    linkNode(lab);
     lab.link("gemini", script);
     Object.assign(lab.env, { GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: model.url });
     const settings = {
@@ -114,7 +114,8 @@ export const MORE_AGENTS = {
   },
 
   copilot(lab: Lab, model: Model, trusted: Place[]) {
-    lab.link("copilot", nativeProgram(`@github/copilot-${process.platform}-${process.arch}/copilot`));
+    linkNode(lab);
+    lab.link("copilot", join(CHECKOUT, "node_modules/.bin/copilot"));
     Object.assign(lab.env, {
       COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`,
       COPILOT_PROVIDER_API_KEY: "dummy",
@@ -127,6 +128,10 @@ export const MORE_AGENTS = {
     lab.home.write(".copilot/config.json", JSON.stringify({ trustedFolders: trusted.map(({ path }) => path) }));
   },
 };
+
+function linkNode(lab: Lab) {
+  if (!lab.bin.exists("node")) lab.link("node", requireProgram("node"));
+}
 
 function nativeProgram(path: string) {
   const program = join(CHECKOUT, "node_modules", path);

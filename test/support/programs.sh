@@ -10,6 +10,7 @@ gh gh gh
 ssh openssh-client -
 sshd openssh-server -
 shellcheck shellcheck shellcheck
+node nodejs node
 zsh zsh -
 fish fish fish
 dash dash dash

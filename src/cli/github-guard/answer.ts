@@ -1,8 +1,10 @@
+import { resolve } from "node:path";
 import * as v from "valibot";
 import { judgeLine } from "../../guard/judge.ts";
 import { looksGoverned } from "../../guard/mentions.ts";
 import { cannotJudge, type Verdict } from "../../guard/verdict.ts";
 import { asWtError } from "../../platform/errors.ts";
+import { fieldsOf } from "../../platform/hook-input.ts";
 import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { validate } from "../../platform/validate.ts";
 import { dialectOf } from "../../runtimes/registry.ts";
@@ -14,7 +16,7 @@ const eventSchema = v.object({
   tool_name: v.optional(v.string(), "Bash"),
 });
 const callSchema = v.object({
-  tool_input: v.object({ command: v.string() }),
+  tool_input: v.object({ command: v.string(), cwd: v.fallback(v.string(), "") }),
   cwd: v.optional(v.string(), () => process.cwd()),
   session_id: v.optional(v.string(), ""),
 });
@@ -22,28 +24,33 @@ const callSchema = v.object({
 /** Claude's Monitor can watch a WebSocket in place of a command. */
 const watchSchema = v.object({ tool_input: v.object({ ws: v.object({}), command: v.optional(v.never()) }) });
 
-/** Always exits 0 and prints only fields that both agents know: on anything else they run the command. */
+/** Answers only in words that the CLI knows: on anything else it runs the command. */
 export async function answerPayload(text: string, runtime: AgentName): Promise<never> {
   const answer = await judgePayload(text, runtime).catch((error: unknown) => afterFailure(error, text));
-  if (answer?.verdict === "deny" || (answer?.verdict === "allow" && dialectOf(runtime).heedsAllow)) {
-    const decision = { permissionDecision: answer.verdict, permissionDecisionReason: `github-guard: ${answer.reason}` };
-    console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: "PreToolUse", ...decision } }));
-  }
+  const { reply, heedsAllow } = dialectOf(runtime);
+  const reason = `github-guard: ${answer?.reason}`;
+  const allowed = { hookEventName: "PreToolUse", permissionDecision: "allow", permissionDecisionReason: reason };
+  const { stdout, stderr, code = 0 } = answer?.verdict === "deny" ? reply("PreToolUse", { deny: reason }) : {};
+  if (answer?.verdict === "allow" && heedsAllow) console.log(JSON.stringify({ hookSpecificOutput: allowed }));
+  if (stdout) console.log("%s", stdout);
+  if (stderr) await Bun.write(Bun.stderr, `${stderr}\n`);
   // A question to GitHub that outlived the deadline must not hold the answer back.
-  process.exit(0);
+  process.exit(code);
 }
 
 async function judgePayload(text: string, runtime: AgentName): Promise<Verdict | null> {
   checkSize(Buffer.byteLength(text), LIMITS.hookPayload, PAYLOAD);
-  const payload: unknown = JSON.parse(text);
+  const { shellTools, rewriteCall, normalize } = dialectOf(runtime);
+  const sent: unknown = JSON.parse(text);
+  const payload = normalize ? normalize(fieldsOf(sent)) : sent;
   const { hook_event_name: event, tool_name: tool } = validate(eventSchema, payload, PAYLOAD);
-  const { shellTools, rewriteCall } = dialectOf(runtime);
+
   // Codex gives the text of a patch as `command` too.
   if (event !== "PreToolUse" || !Object.hasOwn(shellTools, tool) || v.is(watchSchema, payload)) return null;
   const { session_id: session, cwd, tool_input: input } = validate(callSchema, payload, PAYLOAD);
   // `wt hook` moves a bound session's command into its worktree, but each hook is shown the command as it was.
   const directory = rewriteCall ? (await import("../../sessions/directory.ts")).boundDirectory(session, cwd) : cwd;
-  const verdict = await judgeLine(input.command, directory);
+  const verdict = await judgeLine(input.command, normalize ? resolve(directory, input.cwd) : directory);
   // Every line is read as bash, which is enough to deny one in another language, but not to vouch for it.
   return verdict?.verdict === "allow" && shellTools[tool] !== "posix" ? null : verdict;
 }

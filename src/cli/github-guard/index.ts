@@ -8,7 +8,7 @@ export const githubGuard = command({
   description: "Decide what a coding agent may do on GitHub",
   details:
     "With no command it is a PreToolUse hook: it reads the payload on standard input and answers allow, deny or\n" +
-    "nothing. With --codex it prints only denials. `wt plugin install` wires it for Claude Code and Codex.",
+    "nothing. With --codex, or another agent's name, it gives only denials, in its words. `wt plugin install` wires it.",
   examples: ["github-guard explain 'git push origin HEAD:main'", "github-guard --codex < payload.json"],
   subCommands: { explain: () => import("./explain.ts") },
 });

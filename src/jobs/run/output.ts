@@ -75,6 +75,7 @@ export async function readProgress(
 
 function describe(event: TurnEvent): string {
   if (event.type === "text") return `${event.text}\n`;
+  if (event.type === "fragment") return event.text;
   if (event.type === "tool") return `> ${event.text}\n`;
   return event.type === "denied" ? `denied: ${event.text}\n` : "";
 }

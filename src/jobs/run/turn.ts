@@ -28,13 +28,13 @@ const LONGEST_LINE = 8 * 1024 * 1024;
 const MOST_DENIALS = 20;
 
 export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnOutcome> {
-  const { command, readLine, diagnose, usedBefore, deniedLast } = headlessOf(name);
+  const { command, readLine, diagnose, usedBefore, storedUsage, deniedLast } = headlessOf(name);
   const { argv, input, env } = command(turn);
   const [wanted, ...args] = argv;
   const program = await findUserProgram(wanted);
   if (!program) throw failed("no-program", `${wanted} is not installed.`, "Install it, or put it on PATH.");
 
-  const before = (turn.session !== null && usedBefore?.(turn.session)) || {};
+  const before = (turn.session !== null && (usedBefore ?? storedUsage)?.(turn.session)) || {};
   const outcome: TurnOutcome = { ended: "exit", text: "", session: null, usage: null, denied: [], failure: null };
   const lines = readLine && lineSplitter((line) => absorb(outcome, readLine(line)));
   // An agent found through the login shell may need its neighbours, such as node; any may call `wt`.
@@ -52,6 +52,7 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
     },
   });
   lines?.(Buffer.from("\n"));
+  if (storedUsage && outcome.session) outcome.usage = storedUsage(outcome.session);
   if (code === 0 && outcome.session && outcome.denied.length === 0) {
     outcome.denied = deniedLast?.(outcome.session).slice(0, MOST_DENIALS) ?? [];
   }
@@ -63,7 +64,7 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
     ...outcome,
     ended,
     text: lines ? outcome.text : stdout,
-    usage: outcome.usage && since(before, outcome.usage),
+    usage: outcome.usage && since(storedUsage && outcome.session !== turn.session ? {} : before, outcome.usage),
   };
 }
 
@@ -85,6 +86,8 @@ function absorb(outcome: TurnOutcome, events: TurnEvent[]): void {
   for (const event of events) {
     if (event.type === "session") outcome.session = event.id;
     if (event.type === "text") outcome.text = `${outcome.text}${event.text}\n`.slice(-LONGEST_TEXT);
+    if (event.type === "fragment") outcome.text = `${outcome.text}${event.text}`.slice(-LONGEST_TEXT);
+    if (event.type === "tool" && /.$/.test(outcome.text.slice(-1))) outcome.text += "\n";
     if (event.type === "usage") outcome.usage = event.usage;
     if (event.type === "denied" && outcome.denied.length < MOST_DENIALS) outcome.denied.push(event.text);
     if (event.type === "failure") outcome.failure = event;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { refused } from "../../platform/errors.ts";
 import { writeAtomic } from "../../platform/files.ts";
+import { AGENT_NAMES } from "../../runtimes/registry.ts";
 import { CAPTURE_HEADINGS, checkedTemplateId } from "./template.ts";
 
 /** Writes a template's outline, which is valid once each TODO is replaced. Never replaces a file. */
@@ -15,7 +16,7 @@ description: Instructions for the ${title} agent
 kind: agent-template
 version: 1
 capabilities: [ask]
-runtime_compatibility: [claude, codex, kimi, shell]
+runtime_compatibility: [${AGENT_NAMES.join(", ")}, shell]
 tags: [captured-workflow]
 inputs: [a request]
 outputs: [an answer]

@@ -5,9 +5,8 @@ import * as v from "valibot";
 import { ACTIONS, DECISIONS } from "../../jobs/queue/job.ts";
 import { AUTOPILOTS } from "../../model/tasks.ts";
 import { HOST_ALIAS } from "../../platform/ssh-alias.ts";
-import { AGENT_NAMES, RUNTIME_NAMES } from "../../runtimes/runtime.ts";
+import { agentNameOr } from "../../runtimes/runtimes.ts";
 import { isBlankCheck } from "../../settings/settings.ts";
-import { TASK_AGENTS } from "../../tasks/settings.ts";
 
 /** Raise it when a call changes in a way that the other side cannot read. */
 export const MOVE_PROTOCOL = 1;
@@ -58,7 +57,7 @@ const Offer = v.object({
       repo: Count,
       branch: Word,
       /** The agent that must be able to run there. */
-      agent: v.nullable(v.picklist(AGENT_NAMES)),
+      agent: v.nullable(agentNameOr()),
       session: v.nullable(Uuid),
       /** Those whom its autopilot will ask there. */
       reviewers: v.array(Word),
@@ -90,7 +89,7 @@ const History = v.object({
       state: v.picklist(["succeeded", "blocked", "failed", "cancelled"]),
       title: Text,
       prompt: Text,
-      runtime: v.nullable(v.picklist(RUNTIME_NAMES)),
+      runtime: v.nullable(v.string()),
       expected_head: v.nullable(ObjectId),
       head: v.nullable(ObjectId),
       commit: v.nullable(ObjectId),
@@ -138,7 +137,7 @@ const PackedTask = v.object({
     ownsBranch: v.boolean(),
     base: Word,
     fork: v.nullable(ObjectId),
-    agent: v.nullable(v.picklist(TASK_AGENTS)),
+    agent: v.nullable(agentNameOr("none")),
     model: v.nullable(Word),
     baseline: v.record(Text, Text),
     createdAt: v.nullable(Time),

@@ -25,7 +25,7 @@ export function conversationOf(task: Task): OwnConversation | null {
   const { interactive, transcript, title } = runtimeOf(agent);
   const session = interactive.findSession(task.path, new Date(launch.at), launch.session);
   if (session === null) return null;
-  const path = transcript?.locate(session);
+  const path = transcript?.place && transcript.locate(session);
   if (path) return { agent, session, since: launch.at, path };
   throw refused(
     "conversation-stays",
@@ -68,7 +68,7 @@ export async function unpackConversation(
   { session, file, sha256, from, item }: NonNullable<PackedTask["conversation"]>,
   cargo: Cargo,
 ): Promise<void> {
-  const target = runtimeOf(agent).transcript?.place(session, file, cwd);
+  const target = runtimeOf(agent).transcript?.place?.(session, file, cwd);
   if (!target) throw failed("invalid", `${file} is no conversation of ${agent}.`, "Update both sides.");
   const joined = cargo.newFile();
   if (earlier && from > 0) copyFileSync(earlier, joined);

@@ -27,7 +27,9 @@ export function cmuxIo(id: string): TerminalIo {
     }),
     paste: async (text) => void (await cmux(["send", ...row, "--paste", "--", text])),
     async press(key) {
-      await cmux(key === "enter" ? ["send-key", ...row, key] : ["send", ...row, "--force", "--", key]);
+      await cmux(
+        key === "enter" || key === "escape" ? ["send-key", ...row, key] : ["send", ...row, "--force", "--", key],
+      );
     },
   };
 }

@@ -1,8 +1,11 @@
 // The agent CLIs write one JSON value to a line. A line of another shape is skipped: newer releases add kinds.
+
 import { readFileSync } from "node:fs";
 import * as v from "valibot";
 import { readRaw } from "../../platform/files.ts";
 import { firstLine } from "../../platform/text.ts";
+import type { Entry, Usage } from "../runtime.ts";
+import { sumTokens } from "../runtime.ts";
 
 export function parseLine<Schema extends v.GenericSchema>(schema: Schema, line: string): v.InferOutput<Schema> | null {
   if (!line.startsWith("{")) return null;
@@ -29,6 +32,16 @@ export function readLastLine<Schema extends v.GenericSchema>(
   return parseLine(schema, linesFromLast(path, marker)[0] ?? "");
 }
 
+/** What all the responses in a transcript have used. */
+export function usageIn(path: string | undefined, read: (line: string) => Entry[]): Usage | null {
+  const entries = ((path && readRaw(path)) || "").split("\n").flatMap(read);
+  const counts = new Map(
+    entries.flatMap((entry) => (entry.type === "tokens" ? [[entry.id, entry.tokens] as const] : [])),
+  );
+  const tokens = sumTokens([...counts.values()]);
+  return tokens && { ...tokens, cost_usd: null };
+}
+
 /** The text of a message, which is a string or a list of parts. */
 export const Content = v.union([
   v.string(),
@@ -40,12 +53,22 @@ export const Content = v.union([
 
 /** The arguments that say most about a tool call, by the names that the CLIs give them. */
 export const ToolInput = v.fallback(
-  v.partial(v.object({ command: v.string(), file_path: v.string(), path: v.string(), pattern: v.string() })),
+  v.partial(
+    v.object({
+      command: v.string(),
+      file_path: v.string(),
+      filePath: v.string(),
+      path: v.string(),
+      pattern: v.string(),
+    }),
+  ),
   {},
 );
 
 /** "Bash: bun test". */
 export function describeCall(tool: string, input: v.InferOutput<typeof ToolInput>): string {
-  const subject = firstLine(input.command ?? input.file_path ?? input.pattern ?? input.path ?? "").slice(0, 200);
+  const subject = firstLine(
+    input.command ?? input.file_path ?? input.filePath ?? input.pattern ?? input.path ?? "",
+  ).slice(0, 200);
   return subject ? `${tool}: ${subject}` : tool;
 }

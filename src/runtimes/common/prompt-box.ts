@@ -11,7 +11,7 @@ type Box = { marker: RegExp; shaded?: boolean };
 export const MENU_FOOTER = /\b(enter|esc) (to )?(confirm|continue|select|submit|cancel)\b/i;
 export const RULE = /^\s*[╭╰]?─{3}/;
 const STATUS_LINES = 6;
-const BUSY = /\besc to interrupt\b/i;
+const BUSY = /\besc to interrupt\b|^ \S Working\b.* esc\b/i;
 const EMPTY_HINT = /\? for shortcuts|← for agents/;
 
 export function readPromptBox({ text, cursor }: Screen, box: Box): Prompt | null {

@@ -1,13 +1,18 @@
-import { checkedPayload } from "../common/payload.ts";
-import { plainToolCall } from "../common/tool-call.ts";
-import type { HookDialect, ShellTools } from "../dialect.ts";
-
-const shellTools: ShellTools = { Bash: "posix" };
+import { fieldsOf } from "../../platform/hook-input.ts";
+import { translated } from "../common/translated.ts";
+import type { HookDialect } from "../dialect.ts";
 
 export const kimiDialect: HookDialect = {
-  parse: (fields) => checkedPayload(fields, ["error_message", "error_type"]),
-  shellTools,
-  toolCall: (payload, directory) => plainToolCall(shellTools, payload, directory),
+  ...translated(
+    (fields) => ({
+      ...fields,
+      // Only a permission request names its agent, so no later event could tell that a subagent's is over.
+      agent_id: fields.hook_event_name === "PermissionRequest" ? undefined : fields.agent_id,
+      tool_input: fields.tool_input ?? fieldsOf(fields.display),
+    }),
+    ["error_message", "error_type"],
+  ),
+  keepsTranscript: true,
   contextEvents: ["UserPromptSubmit"],
   reply(name, { deny, block, context }) {
     const refusal = (name === "PreToolUse" && deny) || (name === "Stop" && block);

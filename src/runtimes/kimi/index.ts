@@ -1,23 +1,32 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { addDirs, promptThatFits, withModel } from "../common/arguments.ts";
 import { cliHome } from "../common/home.ts";
-import { readJsonLines } from "../common/lines.ts";
+import { readJsonLines, usageIn } from "../common/lines.ts";
 import { readPromptBox } from "../common/prompt-box.ts";
 import type { Runtime } from "../runtime.ts";
 import { diagnoseKimi, readKimiLine } from "./stream.ts";
+import { readKimiEntries } from "./transcript.ts";
 
 const Indexed = v.object({ sessionId: v.string(), sessionDir: v.string(), workDir: v.string() });
 
 const kimiHome = cliHome("KIMI_CODE_HOME", ".kimi-code");
 
-/** It has no `transcript`: Kimi ties a session to its folder, in a database of its own. */
+/** Its transcript cannot move: Kimi ties a session to its folder, in a database of its own. */
 export const runtime: Runtime = {
   title: "Kimi",
   processName: /^kimi(-code)?$/,
   home: kimiHome,
   screen: { read: (screen) => readPromptBox(screen, { marker: /^ *│ >(?:\s|$)/ }), showsBusy: false },
+  directHooks: {
+    path: "config.toml",
+    events: {
+      followed: ["SessionStart", "PreToolUse", "PostToolUse", "PostToolUseFailure"],
+      notified: ["UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure", "Interrupt", "SessionEnd"],
+    },
+  },
+  transcript: { locate: wireOf, readLine: readKimiEntries },
   interactive: {
     start: (launch) => ({ session: null, args: [...withModel(launch), ...addDirs(launch.readable)] }),
     readyToType: /│ > [\s\S]*context: \d/,
@@ -45,6 +54,7 @@ export const runtime: Runtime = {
       const flags = [...withModel({ args: [], model }), ...addDirs(message.readable), ...resume];
       return { argv: ["kimi", `--prompt=${message.prompt}`, "--output-format=stream-json", ...flags], input: "" };
     },
+    storedUsage: (session) => usageIn(wireOf(session), readKimiEntries),
     readLine: readKimiLine,
     diagnose: diagnoseKimi,
     resolveSession: (reference, cwd) =>
@@ -53,6 +63,12 @@ export const runtime: Runtime = {
       )?.sessionId ?? null,
   },
 };
+
+function wireOf(session: string): string | undefined {
+  return storedSessions()
+    .flatMap(({ sessionId, sessionDir }) => (sessionId === session ? join(sessionDir, "agents/main/wire.jsonl") : []))
+    .find(existsSync);
+}
 
 /** Oldest first. */
 function storedSessions(): v.InferOutput<typeof Indexed>[] {

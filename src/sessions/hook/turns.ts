@@ -8,6 +8,7 @@ import { existsSync } from "../../platform/lazy-fs.ts";
 import type { ProcessIdentity } from "../../platform/process-identity.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import type { Payload } from "../../runtimes/dialect.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 import type { TurnEnd } from "../../runtimes/runtime.ts";
 
 const ENDS: Partial<Record<Payload["hook_event_name"], TurnEnd>> = {
@@ -21,12 +22,16 @@ const ENDS: Partial<Record<Payload["hook_event_name"], TurnEnd>> = {
 export function noteTurn(session: Session, payload: Payload): boolean {
   const { task: id, job, process } = session;
   if (!id || job || !process) return false;
-  if (!payload.transcript_path) {
+  if (!payload.transcript_path && !dialectOf(session.runtime).keepsTranscript) {
     recordTurn({ id }, { ...session, process }, payload);
     return false;
   }
   const { launched } = livePresence({ id });
-  return session.state !== "exited" && !(launched && isAlive(launched.runner)) && existsSync(payload.transcript_path);
+  return (
+    session.state !== "exited" &&
+    !(launched && isAlive(launched.runner)) &&
+    (!payload.transcript_path || existsSync(payload.transcript_path))
+  );
 }
 
 function recordTurn(task: { id: string }, session: Session & { process: ProcessIdentity }, payload: Payload): void {
@@ -48,6 +53,7 @@ function recordTurn(task: { id: string }, session: Session & { process: ProcessI
         prompt: text,
         started_at: at,
       });
-  if (outcome) endTurn(task, n, { outcome, answer: payload.failure ?? payload.last_assistant_message });
+  if (outcome)
+    endTurn(task, n, { outcome, answer: payload.failure ?? payload.last_assistant_message, tokens: payload.tokens });
   else takeMessage(task, n, { text, at });
 }

@@ -13,10 +13,11 @@ import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { Entry, Tokens } from "../../runtimes/runtime.ts";
 import { markEnds } from "../../tasks/checkpoints/marks.ts";
+import { sumTokens } from "../../runtimes/runtime.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { causeOf } from "../hook/next-state.ts";
 import type { OpenAgent } from "./agent.ts";
-import { followFile, silentEnd, sizeOf, sumTokens, type Told, type ToldTurn, tell } from "./transcript.ts";
+import { followFile, silentEnd, sizeOf, type Told, type ToldTurn, tell } from "./transcript.ts";
 
 /** Claude writes nothing when Esc comes before its first words. Its own status must say "idle" for this long. */
 const SILENCE_MS = 2500;
@@ -31,6 +32,7 @@ export class Conversation {
   /** A change of state at any other time is a hook's, and may be about a later turn. */
   #mendedAt: string | undefined;
   #activeAt = performance.now();
+  #grewAt = performance.now();
 
   constructor(
     readonly task: Pick<StoredTask, "id" | "createdAt"> & { path: string },
@@ -71,13 +73,18 @@ export class Conversation {
     if (entries === null) [this.#file, this.#told, this.#settled] = [null, { turns: [], cost: null }, 0];
     if (!entries?.length) return;
     for (const entry of entries) tell(this.#told, entry);
-    [this.#isStored, this.#activeAt] = [false, performance.now()];
+    [this.#isStored, this.#activeAt, this.#grewAt] = [false, performance.now(), performance.now()];
   }
 
   #unsaidEnd(turn: ToldTurn, gone: TurnResult["outcome"] | null): TurnResult["outcome"] | null {
     const { runtime, launchedAt, session, process } = this.agent;
     if (launchedAt && turn.at < launchedAt) return "cut-off";
     if (gone) return gone;
+    if (runtimeOf(runtime).transcript?.omitsEnds && turn.reply?.isFinal) {
+      const { state, stateAt = "" } = findSession(this.session) ?? {};
+      const hasStopped = state === "idle" && stateAt > turn.at;
+      return hasStopped || performance.now() - this.#grewAt > SILENCE_MS * 2 ? "finished" : null;
+    }
     const own = runtimeOf(runtime).ownState?.(this.session, (session?.process ?? process).pid, turn.at);
     const known = findSession(this.session);
     const hasEnded = known?.state === "exited" && known.updatedAt > turn.at;

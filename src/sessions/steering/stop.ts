@@ -3,12 +3,13 @@
 import { agentState } from "../../model/agent-state.ts";
 import { type Holder, isAgentExpected, occupantsOf, runKey } from "../../model/leases.ts";
 import { pendingMessages } from "../../model/messages.ts";
-import { editPresence } from "../../model/presence.ts";
 import { leadOf } from "../../model/sets.ts";
+import { editPresence, livePresence } from "../../model/presence.ts";
 import { refused, type WtError } from "../../platform/errors.ts";
 import { signalProcess } from "../../platform/process.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { requireWritableState, transaction } from "../../platform/store/store.ts";
+import { agentsUnder } from "../../runtimes/processes.ts";
 import type { InspectOptions } from "../../tasks/removal/inspect.ts";
 import { requireRemovable } from "../../tasks/removal/remove.ts";
 import { inMember } from "../../tasks/set.ts";
@@ -37,11 +38,18 @@ export async function stopAgent(task: Task, { onlyIfIdle = false }: { onlyIfIdle
   const runner = agents.find(({ key }) => key === runKey(task));
   const own = runner && openAgentOf(task)?.session?.id;
   const others = agents.filter(({ session }) => !own || session?.id !== own);
+  const launched = livePresence(task).launched;
+  const wrapped = launched ? agentsUnder(launched.process.pid) : [];
+  const unwarned = [...wrapped];
   for (const pid of new Set(others.map(({ pid }) => pid))) signalProcess(pid, "SIGTERM");
   for (const deadline = Date.now() + PATIENCE_MS; ; await Bun.sleep(25)) {
+    // A launcher from npm may die of the signal without passing it on.
+    if (launched && !isAlive(launched.process))
+      for (const { pid } of unwarned.splice(0).filter(isAlive)) signalProcess(pid, "SIGTERM");
     const left = agents.find(isAlive);
-    if (!left) return agents.length > 0;
-    if (Date.now() > deadline) throw refused("running", `${left.label} did not end.`, "End it in its row.");
+    if (!left && !wrapped.some(isAlive)) return agents.length > 0;
+    if (Date.now() > deadline)
+      throw refused("running", `${left?.label ?? launched?.runtime} did not end.`, "End it in its row.");
   }
 }
 

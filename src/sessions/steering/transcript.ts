@@ -46,16 +46,6 @@ export function silentEnd({ reply }: ToldTurn, otherwise: TurnResult["outcome"])
   return { outcome: reply?.isFinal ? "finished" : otherwise, answer: reply?.text || null };
 }
 
-export function sumTokens(all: Tokens[]): Tokens | null {
-  const total = (key: keyof Tokens): number => all.reduce((sum, tokens) => sum + tokens[key], 0);
-  if (all.length === 0) return null;
-  return {
-    input_tokens: total("input_tokens"),
-    cached_input_tokens: total("cached_input_tokens"),
-    output_tokens: total("output_tokens"),
-  };
-}
-
 /** Each call gives the entries of the whole lines that have been added. Null if the file has gone or was cut short. */
 export function followFile(path: string, read: (line: string) => Entry[]): () => Promise<Entry[] | null> {
   let offset = 0;

@@ -4,13 +4,13 @@ import { lastLine, type RunResult, run } from "../../platform/process.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { findCli } from "../plugin/agent-cli.ts";
-import { checkPlugin, installPlugin } from "../plugin/plugin.ts";
+import { checkPlugin, installPlugin, PLUGIN_RUNTIMES } from "../plugin/plugin.ts";
 import { absent, type Finding, failure, ok, warning } from "./finding.ts";
 import { PROGRAM_TIMEOUT_MS, versionIn } from "./programs.ts";
 
 export async function checkAgent(agent: AgentName): Promise<Finding[]> {
   const program = await checkProgram(agent);
-  if (!runtimeOf(agent).plugin || program.status === "absent" || program.status === "failed") return [program];
+  if (!PLUGIN_RUNTIMES.includes(agent) || program.status === "absent" || program.status === "failed") return [program];
   return [program, await checkHooks(agent)];
 }
 

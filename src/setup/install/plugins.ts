@@ -1,14 +1,11 @@
 // The agents' plugin, as part of an install.
 
-import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { validate } from "../../platform/validate.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { binDir } from "../layout.ts";
-import { marketplaceFolder } from "../plugin/folder.ts";
-import { PLUGIN_RUNTIMES, pluginSite } from "../plugin/host.ts";
-import { presentRuntimes, uninstallPlugin } from "../plugin/plugin.ts";
-import { readEntries } from "../plugin/settings/file.ts";
+import { PLUGIN_RUNTIMES } from "../plugin/host.ts";
+import { pluginPlace, presentRuntimes, requireUninstallable, uninstallPlugin } from "../plugin/plugin.ts";
 import type { Change, Outcome, Plan } from "./plan.ts";
 
 const PluginChanges = v.pipe(v.string(), v.parseJson(), v.array(v.object({ changed: v.boolean() })));
@@ -17,7 +14,7 @@ const PluginChanges = v.pipe(v.string(), v.parseJson(), v.array(v.object({ chang
 export async function installPlugins(trustHooks: boolean, dryRun: boolean): Promise<Outcome> {
   const outcome: Outcome = { changes: [], remarks: [], problems: [] };
   const runtimes = await presentRuntimes();
-  if (runtimes.length === 0) outcome.remarks.push("Once Claude Code or Codex is installed, run: wt plugin install");
+  if (runtimes.length === 0) outcome.remarks.push("Once an agent is installed, run: wt plugin install");
   for (const runtime of runtimes) {
     const changed = dryRun ? !hasPlugin(runtime) : await runPluginInstall(runtime, trustHooks);
     if (changed) outcome.changes.push(pluginChange("plugin", runtime));
@@ -34,7 +31,7 @@ export function planPluginRemoval(plan: Plan): void {
   for (const runtime of PLUGIN_RUNTIMES.filter(hasPlugin)) {
     plan.attempt(() => {
       // Throws now, rather than half way through, if the settings do not parse.
-      readEntries(pluginSite(runtime));
+      requireUninstallable(runtime);
       plan.steps.push({ change: pluginChange("remove", runtime), apply: () => uninstallPlugin(runtime) });
     });
   }
@@ -49,9 +46,9 @@ async function runPluginInstall(runtime: AgentName, trustHooks: boolean): Promis
 }
 
 function hasPlugin(runtime: AgentName): boolean {
-  return existsSync(marketplaceFolder(pluginSite(runtime)));
+  return pluginPlace(runtime).isThere;
 }
 
 function pluginChange(action: Change["action"], runtime: AgentName): Change {
-  return { action, path: marketplaceFolder(pluginSite(runtime)), detail: `hooks and skills for ${runtime}` };
+  return { action, path: pluginPlace(runtime).path, detail: `the plugin for ${runtime}` };
 }

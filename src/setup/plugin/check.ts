@@ -11,33 +11,61 @@ import type { AgentCli } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { type Check, failure, ok } from "../doctor/finding.ts";
 import { findCli, runCli } from "./agent-cli.ts";
+import { type DirectSite, directChanges, directSite, hasDirectHooks } from "./direct.ts";
 import { folderIsCurrent, marketplaceFolder } from "./folder.ts";
-import { hookCommands, pluginHooks } from "./hooks.ts";
+import { type Hooked, hookCommands, pluginHooks } from "./hooks.ts";
 import { PLUGIN_ID, type PluginSite, pluginSite } from "./host.ts";
 import { readEntries, settingsPath } from "./settings/file.ts";
 import { valueAt } from "./settings/format.ts";
 import { ourHooks, willRun } from "./trust.ts";
 
 /** Returns what it found, or throws the cause and the fix. */
-type Probe = (host: PluginSite, cli: AgentCli) => string | Promise<string>;
+type Probe = () => string | Promise<string>;
 
 /** Stops at the first failure, since each check rests on those before it. Names are like "codex trust". */
 export async function checkPlugin(runtime: AgentName): Promise<Check[]> {
   const cli = await findCli(runtime);
   if (!cli) return [failure(`${runtime} program`, `${runtime} is not installed.`, "Install it.")];
-  const host = pluginSite(runtime);
-  const probes: Record<string, Probe> = { settings, plugin, commands, ...(host.trust && { trust }) };
+  const direct = directSite(runtime);
+  const probes = direct ? directProbes(direct) : pluginProbes(pluginSite(runtime), cli);
   const checks: Check[] = [];
   for (const [subject, probe] of Object.entries(probes)) {
     const name = `${runtime} ${subject}`;
     try {
-      checks.push(ok(name, await probe(host, cli)));
+      checks.push(ok(name, await probe()));
     } catch (error) {
       const { message, details } = asWtError(error);
       return [...checks, failure(name, message, details.next.replace(/^Run: /, ""))];
     }
   }
   return checks;
+}
+
+function pluginProbes(host: PluginSite, cli: AgentCli): Record<string, Probe> {
+  return {
+    settings: () => settings(host),
+    plugin: () => plugin(host, cli),
+    commands: () => commands(host),
+    ...(host.trust && { trust: () => trust(host, cli) }),
+  };
+}
+
+function directProbes(site: DirectSite): Record<string, Probe> {
+  const install = `Run: wt plugin install ${site.runtime}`;
+  return {
+    settings() {
+      const path = site.turnedOffBy?.();
+      if (path) throw failed("hooks-off", `${path} turns the hooks off.`, "Remove that setting.");
+      directChanges(site, "present");
+      return withTilde(site.home);
+    },
+    plugin() {
+      if (!hasDirectHooks(site)) throw failed("no-plugin", "The plugin is not installed.", install);
+      if (directChanges(site, "present").length === 0) return `${withTilde(site.file)} is up to date`;
+      throw failed("stale-plugin", `The plugin is not that of ${toolPath("wt")}.`, install);
+    },
+    commands: () => commands(site),
+  };
 }
 
 /** Whether the CLI itself counts the plugin as installed and enabled. */
@@ -67,7 +95,7 @@ async function plugin(host: PluginSite, cli: AgentCli): Promise<string> {
 }
 
 /** With a bare PATH, a state folder of their own, and as in a job, which raises no banner. */
-async function commands(host: PluginSite): Promise<string> {
+async function commands(host: Hooked): Promise<string> {
   using state = scratchFolder();
   const call = { tool_name: "Bash", tool_input: { command: "true" } };
   const input = JSON.stringify({ hook_event_name: "PreToolUse", session_id: "doctor", cwd: "/", ...call });

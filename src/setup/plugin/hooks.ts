@@ -3,10 +3,14 @@
 import { toolPath } from "../../platform/paths.ts";
 import { shellLine, shellQuote } from "../../platform/shell-quote.ts";
 import type { EventName } from "../../runtimes/dialect.ts";
+import type { Hook } from "../../runtimes/plugin-host.ts";
 import { dialectOf } from "../../runtimes/registry.ts";
 import type { PluginSite } from "./host.ts";
 
-export type Hook = { event: EventName; command: string; timeout: number; matcher?: string };
+/** What the commands depend on. `notifyFlags` tell `agent-notify` the dialect, where that is not its default. */
+export type Hooked = Pick<PluginSite, "runtime" | "events" | "guardFlags" | "notifySource"> & {
+  notifyFlags?: string[];
+};
 
 /** Making a worktree may run the repo's set-up script. Codex allows 3 s on its way out. */
 const TIMEOUTS: Partial<Record<EventName, number>> = {
@@ -20,15 +24,16 @@ export function hookCommands({
   runtime,
   guardFlags = [],
   notifySource,
-}: PluginSite): Record<"wt" | "guard" | "notify", string> {
+  notifyFlags = [],
+}: Hooked): Record<"wt" | "guard" | "notify", string> {
   return {
     wt: shellLine([toolPath("wt"), "hook", runtime]),
     guard: shellLine([toolPath("github-guard"), ...guardFlags]),
-    notify: `${notifySource ? `AGENT_NOTIFY_SOURCE=${shellQuote(notifySource)} ` : ""}${shellLine([toolPath("agent-notify")])}`,
+    notify: `${notifySource ? `AGENT_NOTIFY_SOURCE=${shellQuote(notifySource)} ` : ""}${shellLine([toolPath("agent-notify"), ...notifyFlags])}`,
   };
 }
 
-export function pluginHooks(host: PluginSite): Hook[] {
+export function pluginHooks(host: Hooked): Hook[] {
   const { followed, notified } = host.events;
   const { wt, guard, notify } = hookCommands(host);
   const hook = (event: EventName, command: string): Hook => ({ event, command, timeout: TIMEOUTS[event] ?? 15 });

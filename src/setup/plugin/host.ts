@@ -8,7 +8,7 @@ import type { KeyPath, SettingsFormat } from "./settings/format.ts";
 import { JSON_SETTINGS } from "./settings/json.ts";
 import { TOML_SETTINGS } from "./settings/toml.ts";
 
-export const PLUGIN_RUNTIMES = AGENT_NAMES.filter((name) => runtimeOf(name).plugin);
+export const PLUGIN_RUNTIMES = AGENT_NAMES.filter((name) => runtimeOf(name).plugin ?? runtimeOf(name).directHooks);
 
 export const PLUGIN = "wt";
 export const PLUGIN_ID = `${PLUGIN}@${MARKETPLACE}`;

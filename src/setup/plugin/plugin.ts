@@ -11,6 +11,7 @@ import { MARKETPLACE } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { findCli, runPluginCommands } from "./agent-cli.ts";
 import { isLoaded } from "./check.ts";
+import { directChanges, directSite, hasDirectHooks, setDirectHooks } from "./direct.ts";
 import { cacheFolder, folderIsCurrent, marketplaceFolder, writeFolder } from "./folder.ts";
 import { PLUGIN_ID, PLUGIN_RUNTIMES, type PluginSite, pluginSite } from "./host.ts";
 import { readEntries, writeEntries } from "./settings/file.ts";
@@ -33,11 +34,17 @@ export async function presentRuntimes(): Promise<AgentName[]> {
 
 /** Also brings an older install up to date. A second call changes nothing. */
 export async function installPlugin(runtime: AgentName, options: InstallOptions): Promise<PluginChange> {
-  const host = pluginSite(runtime);
   const cli = await findCli(runtime);
   if (!cli)
     throw failed("no-program", `${runtime} is not installed.`, `Install it, then: wt plugin install ${runtime}`);
   using _lock = await lockPlugin();
+  const direct = directSite(runtime);
+  if (direct) {
+    const off = direct.turnedOffBy?.();
+    const remarks = off ? [`${off} turns the hooks of ${runtime} off.`] : [];
+    return { runtime, changed: setDirectHooks(direct, "present"), remarks };
+  }
+  const host = pluginSite(runtime);
   const present = readEntries(host);
   const isCurrent = folderIsCurrent(host) && (await isLoaded(host, cli));
   if (!isCurrent) {
@@ -58,8 +65,10 @@ export async function installPlugin(runtime: AgentName, options: InstallOptions)
 
 /** Works also when the CLI itself has gone. */
 export async function uninstallPlugin(runtime: AgentName): Promise<PluginChange> {
-  const host = pluginSite(runtime);
   using _lock = await lockPlugin();
+  const direct = directSite(runtime);
+  if (direct) return { runtime, changed: setDirectHooks(direct, "absent"), remarks: [] };
+  const host = pluginSite(runtime);
   const hadFolder = existsSync(marketplaceFolder(host));
   const hadEntries = writeEntries(host, []);
   // Adding first makes the removal from its registry work from any state.
@@ -72,6 +81,20 @@ export async function uninstallPlugin(runtime: AgentName): Promise<PluginChange>
   removeTree(cacheFolder(host));
   if (hadFolder) for (const folder of ["plugins/cache", "plugins", "."]) removeEmptyFolder(join(host.home, folder));
   return { runtime, changed: hadFolder || hadEntries, remarks: [] };
+}
+
+/** Where the plugin is or would be, and whether it is there, current or not. */
+export function pluginPlace(runtime: AgentName): { path: string; isThere: boolean } {
+  const direct = directSite(runtime);
+  const path = direct?.file ?? marketplaceFolder(pluginSite(runtime));
+  return { path, isThere: direct ? hasDirectHooks(direct) : existsSync(path) };
+}
+
+/** Throws if its settings could not be edited. */
+export function requireUninstallable(runtime: AgentName): void {
+  const direct = directSite(runtime);
+  if (direct) directChanges(direct, "absent");
+  else readEntries(pluginSite(runtime));
 }
 
 async function offerTrust(

@@ -1,11 +1,14 @@
 // Installing into, and removing from, the real CLIs.
 import { expect, test } from "bun:test";
 import { lstatSync, readdirSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { installAgents } from "../../support/agents.ts";
+import { installAgents, MORE_AGENTS } from "../../support/agents.ts";
 import { Lab } from "../../support/lab.ts";
 
 const CLAUDE = ".claude/settings.json";
 const CODEX = ".codex/config.toml";
+const KIMI = ".kimi-code/config.toml";
+const changed = async (lab, ...words) =>
+  (await lab.json("plugin", ...words)).flatMap(({ runtime, changed }) => (changed ? runtime : []));
 
 async function failures(lab, ...runtime) {
   const { code, stdout } = await lab.wt("plugin", "doctor", ...runtime, "--json");
@@ -28,19 +31,21 @@ test("installing twice changes nothing, and uninstalling gives back the same byt
     ".codex/hooks.json",
     JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "true" }] }] } }),
   );
-  const settings = () => [home.read(CLAUDE), home.read(CODEX)];
+  const byHand = '[[hooks]] # mine\nevent = "Stop"\ncommand = "wt hook kimi"';
+  home.write(KIMI, `\uFEFF${home.read(KIMI)}${byHand}`.replaceAll("\n", "\r\n"));
+  const settings = () => [home.read(CLAUDE), home.read(CODEX), home.read(KIMI)];
   const original = settings();
-  expect(await failures(lab)).toEqual(["claude plugin", "codex plugin"]);
+  expect(await failures(lab)).toEqual(["claude plugin", "codex plugin", "kimi plugin"]);
 
   const untrusted = await lab.wt("plugin", "install");
   expect(untrusted).toMatchObject({ code: 0, stderr: expect.stringContaining("--trust-hooks") });
   expect(await failures(lab)).toEqual(["codex trust"]);
-  expect(await lab.json("plugin", "install", "--trust-hooks")).toMatchObject([{ changed: false }, { changed: true }]);
+  expect(await changed(lab, "install", "--trust-hooks")).toEqual(["codex"]);
   const installed = settings();
   expect(Object.keys(Bun.TOML.parse(installed[1]).hooks.state).filter((key) => !key.startsWith("wt@coppice:"))).toEqual(
     [],
   );
-  expect(await lab.json("plugin", "install")).toMatchObject([{ changed: false }, { changed: false }]);
+  expect(await changed(lab, "install")).toEqual([]);
   expect(settings()).toEqual(installed);
 
   // Codex runs from its own copy. One that is out of date is replaced, and stays trusted.
@@ -50,14 +55,14 @@ test("installing twice changes nothing, and uninstalling gives back the same byt
   await lab.json("plugin", "install", "codex");
   expect(await failures(lab)).toEqual([]);
 
-  expect(await lab.json("plugin", "uninstall")).toMatchObject([{ changed: true }, { changed: true }]);
+  expect(await changed(lab, "uninstall")).toEqual(["claude", "codex", "kimi"]);
   expect(settings()).toEqual(original);
   expect([lstatSync(home.file(CLAUDE)).isSymbolicLink(), statSync(home.file(CLAUDE)).mode & 0o777]).toEqual([
     true,
     0o640,
   ]);
   expect(await lab.ok(["claude", "plugin", "list", "--json"])).not.toContain("coppice");
-  expect(await lab.json("plugin", "uninstall")).toMatchObject([{ changed: false }, { changed: false }]);
+  expect(await changed(lab, "uninstall")).toEqual([]);
 });
 
 test("what the user changes meanwhile stays, and a file that was not there goes", async () => {
@@ -84,6 +89,8 @@ test("settings that the CLI cannot use are named, and never damaged", async () =
     ["claude", CLAUDE, '{\n  "model": opus\n}', "line 2, column 12"],
     ["codex", CODEX, 'model = "a"\nb = = 2\n', "line 2, column 5"],
     ["codex", CODEX, "plugins = { other = { enabled = true } }\n", "not inline"],
+    ["kimi", KIMI, "hooks = []\n", "not inline"],
+    ["kimi", KIMI, 'model = "a"\nb = = 2\n', "line 2, column 5"],
   ]) {
     lab.home.write(file, text);
     expect(await lab.wt("plugin", "install", runtime)).toMatchObject({
@@ -102,4 +109,21 @@ test("settings that the CLI cannot use are named, and never damaged", async () =
   expect((await lab.wt("plugin", "doctor", "claude")).stdout).toContain("has comments");
   await lab.json("plugin", "uninstall", "claude");
   expect(lab.home.read(CLAUDE)).toBe(commented);
+});
+
+test("the doctor names a file that turns an agent's hooks off, and hooks that are out of date", async () => {
+  await using lab = new Lab();
+  const model = installAgents(lab, { trusted: [] });
+  for (const setUp of Object.values(MORE_AGENTS)) setUp(lab, model, []);
+  for (const [runtime, file, text, check] of [
+    ["gemini", ".gemini/settings.json", '// mine\n{ "hooksConfig": { "enabled": false } }', "settings"],
+    ["gemini", ".gemini/extensions/extension-enablement.json", '{ "coppice": { "overrides": ["!/*"] } }', "settings"],
+    ["copilot", ".copilot/settings.json", '{ "disableAllHooks": true }', "settings"],
+    ["opencode", ".config/opencode/plugins/coppice.js", "// older", "plugin"],
+  ]) {
+    await lab.json("plugin", "install", runtime);
+    lab.home.write(file, text);
+    expect(await failures(lab, runtime)).toEqual([`${runtime} ${check}`]);
+    rmSync(lab.home.file(file));
+  }
 });

@@ -47,10 +47,10 @@ test("hooks are checked by running them, and --fix installs the plugin but trust
   lab.env.PATH += ":/usr/bin:/bin";
   await lab.ok([unpackedRelease(lab).file("bin/wt"), "install"]);
   installAgents(lab, { trusted: [] });
-  expect((await doctor(lab)).failed).toEqual(["claude hooks", "codex hooks"]);
+  expect((await doctor(lab)).failed).toEqual(["claude hooks", "codex hooks", "kimi hooks"]);
 
   const { failed, fixed, named } = await doctor(lab, "--fix");
-  expect([failed, fixed.length]).toEqual([["codex hooks"], 2]);
+  expect([failed, fixed.length]).toEqual([["codex hooks"], 3]);
   expect(named).toMatchObject({ claude: { status: "ok" }, codex: { repair: "codex login" }, kimi: { status: "ok" } });
   await lab.ok(["sh", "-c", named["codex hooks"].repair]);
   expect((await doctor(lab)).failed).toEqual([]);
@@ -58,7 +58,7 @@ test("hooks are checked by running them, and --fix installs the plugin but trust
   lab.home.write(".local/bin/github-guard", "#!/bin/sh\necho damaged >&2; exit 9\n");
   delete lab.env.ANTHROPIC_API_KEY;
   expect(await doctor(lab)).toMatchObject({
-    failed: ["install", "claude hooks", "codex hooks"],
+    failed: ["install", "claude hooks", "codex hooks", "kimi hooks"],
     named: {
       claude: { status: "warning", repair: "claude auth login" },
       "claude hooks": { message: expect.stringContaining("exited 9: damaged") },

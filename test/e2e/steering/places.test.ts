@@ -1,4 +1,4 @@
-// The same commands in cmux, on a host, for Kimi, and for an agent that was started by hand.
+// The same commands in cmux, on a host, and for an agent that was started by hand.
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { installAgents } from "../../support/agents.ts";
@@ -85,26 +85,6 @@ test.each(AGENTS)("%s that was started by hand is steered, and then resumed in a
   expect(await ask("resumed")).toBe("resumed");
   expect(model.saw("resumed")).toContain("By hand.");
 });
-
-test.each([true, false])(
-  "Kimi takes a message once, and what it does not report is said (hooks: %p)",
-  async (hooks) => {
-    await using lab = new Lab();
-    const { repo, model } = await setUpSteering(lab, { hooks: false });
-    const hook = (event: string) => `\n[[hooks]]\nevent = "${event}"\ncommand = "wt hook kimi"\n`;
-    const wiring = hooks ? ["SessionStart", "UserPromptSubmit", "Stop"].map(hook).join("") : "";
-    lab.home.write(".kimi-code/config.toml", lab.home.read(".kimi-code/config.toml") + wiring);
-    await repo.json("new", "tax", "-a", "kimi");
-    await reasonIs(repo, "tax", /start-up dialog/);
-    await lab.tmux("send-keys", "-t", "wt-shop-tax", "Enter");
-    expect(await repo.wt("send", "tax", model.play("one", [{ text: "Heard." }]), "--wait")).toMatchObject({
-      code: hooks ? 0 : 1,
-      stderr: expect.stringContaining(hooks ? "kimi reported no answer" : "no turn was seen to take it"),
-    });
-    expect(model.requests.filter(({ play }) => play === "one")).toHaveLength(1);
-    expect(await repo.ok(["wt", "read", "tax", "--screen"])).toContain("Heard.");
-  },
-);
 
 test.each(["load-buffer", "paste-buffer", "send-keys"])(
   "a courier that is killed after tmux %s doubles nothing",

@@ -7,11 +7,12 @@ import { runtimeArgument } from "./shared.ts";
 export default command({
   description: "Remove the plugin, leaving the agent's settings as they were",
   examples: ["wt plugin uninstall", "wt plugin uninstall codex"],
-  args: { runtime: { ...runtimeArgument, description: "claude or codex (default: both)" }, json: jsonFlag },
+  args: { runtime: { ...runtimeArgument, description: "The agent (default: all)" }, json: jsonFlag },
   async run(args) {
     const changes: PluginChange[] = [];
     for (const runtime of args.runtime ? [args.runtime] : PLUGIN_RUNTIMES) changes.push(await uninstallPlugin(runtime));
-    answer(args.json, changes, () => changes.map(describe).join("\n"));
+    const removed = changes.filter(({ changed }) => changed);
+    answer(args.json, changes, () => (removed.length > 0 ? removed : changes).map(describe).join("\n"));
   },
 });
 

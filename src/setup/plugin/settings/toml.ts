@@ -18,31 +18,60 @@ export const TOML_SETTINGS: SettingsFormat = {
     }
   },
 
-  add(text, entries) {
-    const ending = text.includes("\r\n") ? "\r\n" : "\n";
-    const tables = entries.flatMap(({ path, value }) => [
-      "",
-      `[${path.map(quotedKey).join(".")}]`,
-      ...Object.entries(isTable(value) ? value : {}).map(
-        ([key, field]) => `${quotedKey(key)} = ${JSON.stringify(field)}`,
-      ),
-    ]);
-    const isOpen = text !== "" && !text.endsWith("\n");
-    return text + tables.map((line) => (isOpen ? ending + line : line + ending)).join("");
-  },
+  add: (text, entries) =>
+    withLines(
+      text,
+      entries.flatMap(({ path, value }) => tableLines(`[${path.map(quotedKey).join(".")}]`, value)),
+    ),
 
-  remove(text, paths) {
-    const kept: string[] = [];
-    let dropping = false;
-    for (const line of text.split(/(?<=\n)/)) {
-      const header = /^\s*\[/.test(line);
-      if (header) dropping = opensAny(line, paths);
-      if (header && dropping && kept.at(-1)?.trim() === "") kept.pop();
-      if (!dropping || /^\s*(#|$)/.test(line)) kept.push(line);
-    }
-    return text.endsWith("\n") ? kept.join("") : kept.join("").replace(/\r?\n$/, "");
-  },
+  remove: (text, paths) => withoutBlocks(text, (header) => opensAny(header, paths)),
 };
+
+/** Adds to the array of tables of this name. */
+export function appendTables(text: string, name: string, tables: object[]): string {
+  return withLines(
+    text,
+    tables.flatMap((table) => tableLines(`[[${name}]]`, table)),
+  );
+}
+
+/** Takes tables out of the array of this name. Comments stay. */
+export function removeTables(text: string, name: string, isUnwanted: (table: unknown) => boolean): string {
+  const blocks: string[][] = [[]];
+  for (const line of text.split(/(?<=\n)/)) {
+    if (/^\s*\[/.test(line)) blocks.push([]);
+    blocks.at(-1)?.push(line);
+  }
+  const unwanted = blocks.map((lines) => {
+    const tables = faultIn(lines.join("")) === null ? valueAt(Bun.TOML.parse(lines.join("")), [name]) : null;
+    return Array.isArray(tables) && /^\s*\[\[/.test(lines[0] ?? "") && isUnwanted(tables[0]);
+  });
+  return withoutBlocks(text, () => unwanted.splice(1, 1)[0] === true);
+}
+
+/** `isUnwanted` is asked of each line that starts with a bracket, in turn. The blank line above a table goes with it. */
+function withoutBlocks(text: string, isUnwanted: (header: string) => boolean): string {
+  const kept: string[] = [];
+  let dropping = false;
+  for (const line of text.split(/(?<=\n)/)) {
+    const header = /^\s*\[/.test(line);
+    if (header) dropping = isUnwanted(line);
+    if (header && dropping && kept.at(-1)?.trim() === "") kept.pop();
+    if (!dropping || /^\s*(#|$)/.test(line)) kept.push(line);
+  }
+  return text.endsWith("\n") ? kept.join("") : kept.join("").replace(/\r?\n$/, "");
+}
+
+function tableLines(header: string, value: unknown): string[] {
+  const fields = Object.entries(isTable(value) ? value : {});
+  return ["", header, ...fields.map(([key, field]) => `${quotedKey(key)} = ${JSON.stringify(field)}`)];
+}
+
+function withLines(text: string, lines: string[]): string {
+  const ending = text.includes("\r\n") ? "\r\n" : "\n";
+  const isOpen = text !== "" && !text.endsWith("\n");
+  return text + lines.map((line) => (isOpen ? ending + line : line + ending)).join("");
+}
 
 /** A line that starts with a bracket may also be part of a list or of a long string. */
 function opensAny(line: string, paths: KeyPath[]): boolean {

@@ -1,0 +1,53 @@
+import { fieldsOf } from "../../platform/hook-input.ts";
+import { translated } from "../common/translated.ts";
+import type { EventName, HookDialect } from "../dialect.ts";
+
+export const GEMINI_EVENTS: Partial<Record<EventName, string>> = {
+  UserPromptSubmit: "BeforeAgent",
+  PreToolUse: "BeforeTool",
+  PermissionRequest: "Notification",
+  PostToolUse: "AfterTool",
+  Stop: "AfterAgent",
+};
+
+export const SHELL_TOOL = "run_shell_command";
+
+/** Not SessionStart, whose context would pass for the person's first prompt. */
+const contextEvents: EventName[] = ["UserPromptSubmit", "PostToolUse"];
+
+export const geminiDialect: HookDialect = {
+  ...translated((fields) => {
+    const event = Object.entries(GEMINI_EVENTS).find(([, own]) => own === fields.hook_event_name)?.[0];
+    return {
+      ...fields,
+      ...(event === "PermissionRequest" ? askedCall(fieldsOf(fields.details)) : call(fields)),
+      hook_event_name: event ?? fields.hook_event_name,
+      last_assistant_message: fields.prompt_response,
+    };
+  }),
+  contextEvents,
+  // Gemini runs a command that is denied in Claude Code's words.
+  reply(name, { deny, block, context, warning }) {
+    const reason = (name === "PreToolUse" && deny) || (name === "Stop" && block);
+    const stdout = JSON.stringify({
+      ...(reason && { decision: "deny", reason }),
+      systemMessage: warning,
+      ...(context && contextEvents.includes(name) && { hookSpecificOutput: { additionalContext: context } }),
+    });
+    return stdout === "{}" ? {} : { stdout };
+  },
+};
+
+function call({ tool_name: tool, tool_input }: Record<string, unknown>): object {
+  const input = fieldsOf(tool_input);
+  if (tool === SHELL_TOOL) return { tool_name: "Bash", tool_input: { command: input.command, cwd: input.dir_path } };
+  return tool === "write_file" || tool === "replace" ? { tool_name: "Edit" } : {};
+}
+
+/** Its notice of a dialog describes the call in other words than its hooks for tools do. */
+function askedCall({ type, title, command, filePath, ...rest }: Record<string, unknown>): object {
+  if (type === "exec") return { tool_name: "Bash", tool_input: { command } };
+  return type === "edit"
+    ? { tool_name: "Edit", tool_input: { file_path: filePath } }
+    : { tool_name: title, tool_input: rest };
+}

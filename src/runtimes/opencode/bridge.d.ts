@@ -1,0 +1,3 @@
+// It is imported `with { type: "text" }`.
+declare const text: string;
+export default text;

@@ -1,0 +1,59 @@
+// The same scenarios on every runtime. By default only the short form runs; CONFORMANCE=all runs the whole.
+import { expect, test } from "bun:test";
+import { AGENT_NAMES } from "../../src/runtimes/registry.ts";
+import { Lab } from "../support/lab.ts";
+import { claimed } from "./capabilities.ts";
+import { SCENARIOS } from "./scenarios.ts";
+import { SUBJECTS, setUp } from "./subjects.ts";
+
+const IS_WHOLE = process.env.CONFORMANCE === "all";
+const PATIENCE_MS = 400_000;
+
+const trials = AGENT_NAMES.flatMap((agent) =>
+  (IS_WHOLE ? Object.keys(SCENARIOS) : ["row"]).map((name) => [agent, name]),
+);
+
+test.each(trials)(
+  "%s: %s",
+  async (agent, scenario) => {
+    await using lab = new Lab();
+    const [claims, proven] = [claimed(agent, scenario), [] as string[]];
+    await SCENARIOS[scenario]({
+      lab,
+      agent,
+      proves: (name) => proven.push(name),
+      claims: (name) => claims.includes(name),
+    });
+    expect(proven.sort()).toEqual(claims.sort());
+  },
+  PATIENCE_MS,
+);
+
+if (IS_WHOLE) {
+  test(
+    "of three attempts by Gemini, OpenCode and Copilot exactly one lands",
+    async () => {
+      await using lab = new Lab();
+      const repo = await lab.repo();
+      const agents = ["gemini", "opencode", "copilot"];
+      const model = setUp(lab, repo, agents, "free");
+      for (const agent of agents) await lab.json("plugin", "install", agent);
+      const work = (body) => {
+        const agent = body.contents
+          ? "gemini"
+          : JSON.stringify(body.tools).includes("read_bash")
+            ? "copilot"
+            : "opencode";
+        return SUBJECTS[agent].shell(
+          `echo 7 >${agent} && git add -A && git commit -qm 'By ${agent}' && git tag ${agent}`,
+        );
+      };
+      const brief = model.play("tax", [work, { text: "Done." }]);
+      await repo.json("new", "x", "-a", agents.join(), "-p", brief, "--land", "--verify", "true");
+      await repo.json("wait", "x", "--until", "landed", "--timeout=5m");
+      expect(await repo.git("ls-tree", "--name-only", "main")).toMatch(/^README.md\n(gemini|opencode|copilot)$/);
+      expect([await repo.git("tag"), await repo.json("list")]).toEqual([agents.toSorted().join("\n"), []]);
+    },
+    PATIENCE_MS,
+  );
+}
