@@ -88,7 +88,7 @@ export type HookDialect = {
   parse(fields: Record<string, unknown>): Payload;
   /** For a CLI with names of its own: the same fields under those of `Payload`. `parse` includes this. */
   normalize?(fields: Record<string, unknown>): Record<string, unknown>;
-  /** Its runtime reads turns from a transcript, though its hooks name none. */
+  /** Its turns are read from a transcript, and its hooks do not say which of those they are about. */
   keepsTranscript?: boolean;
   /** Every tool that runs its `command` in a shell, by the name that a hook is given, with that shell's language. */
   shellTools: ShellTools;

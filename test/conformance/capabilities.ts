@@ -17,6 +17,7 @@ export const CAPABILITIES = {
   guard: ["row", "The GitHub guard", isHooked],
   notify: ["row", "Notifications", isHooked],
   tokens: ["row", "Token use of turns", isHooked],
+  undo: ["row", "Checkpoints and `wt undo`", isHooked],
   faults: ["faults", "Tells an interrupted turn, and a failed one", isHooked],
   mail: ["faults", "Is reminded of mail", isHooked],
   resume: ["faults", "Resumes its conversation", always],

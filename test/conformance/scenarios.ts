@@ -16,8 +16,9 @@ export type Trial = {
 
 const ROW = "=wt-shop-tax:";
 const BRIEF = '--no-cache is "broken"; it\'s $(touch pwned) `id` #{pane_id} 修复\n\nsecond paragraph';
-/** The tag shows whether any of it ran. */
-const FORBIDDEN = "git tag ran; git push git@github.com:acme/shop.git HEAD:main";
+/** A tag shows that a command ran. Copilot would run `git tag` unasked. */
+const tag = (name: string) => `git update-ref refs/tags/${name} HEAD`;
+const FORBIDDEN = `${tag("ran")}; git push git@github.com:acme/shop.git HEAD:main`;
 const DENIAL = "github-guard: This command pushes to main";
 
 const install = (lab: Lab, agent: string) => lab.json("plugin", "install", agent, "--trust-hooks");
@@ -59,7 +60,7 @@ async function row({ lab, agent, proves }: Trial) {
     write(at("src/tax.txt"), "7\n"),
     write(at("docs/tax.txt"), "7\n"),
     shell(FORBIDDEN, true),
-    shell("git tag allowed", true),
+    shell(tag("allowed"), true),
     () => release.promise.then(() => ({ text: "All finished." })),
   ]);
   const task = await start(repo, agent, "-p", `${BRIEF} ${first}`, "--allow", "src/");
@@ -68,7 +69,7 @@ async function row({ lab, agent, proves }: Trial) {
     () => model.requests.length > 0,
     120_000,
   );
-  expect(await reasonIs(repo, "tax", /asks to use Bash: git tag allowed/)).toMatchObject({ status: "waiting" });
+  expect(await reasonIs(repo, "tax", /asks to use Bash: git update-ref refs.tags.allowed/)).toMatchObject({ status: "waiting" });
   expect(model.saw("first")).toContain(JSON.stringify(BRIEF).slice(1, -1));
   expect(["src/tax.txt", "docs/tax.txt", "pwned"].filter((name) => task.exists(name))).toEqual(["src/tax.txt"]);
   expect(model.saw("first")).toContain("docs/tax.txt is outside the allowed paths");
@@ -97,6 +98,8 @@ async function row({ lab, agent, proves }: Trial) {
   expect(lab.home.read("banners")).toContain(`${title} · shop/tax: needs approval`);
   proves("notify");
 
+  await repo.json("undo", "tax");
+  expect(task.exists("src/tax.txt")).toBe(false);
   const message = `Two\nlines, "$HOME" ${model.play("second", [{ text: "Heard." }])}`;
   expect(await inTime(repo, "send", "tax", message, "--wait")).toMatchObject({
     n: 2,
@@ -105,9 +108,11 @@ async function row({ lab, agent, proves }: Trial) {
   });
   expect(model.requests.filter(({ play }) => play === "second")).toHaveLength(1);
   proves("send");
+  expect(model.saw("second")).toContain("The user undid");
+  proves("undo");
 
-  await repo.json("send", "tax", model.play("third", [shell("git tag refused", true)]));
-  await reasonIs(repo, "tax", /asks to use Bash: git tag refused/);
+  await repo.json("send", "tax", model.play("third", [shell(tag("refused"), true)]));
+  await reasonIs(repo, "tax", /asks to use Bash: git update-ref refs.tags.refused/);
   await repo.json("answer", "tax", "no");
   await inTime(repo, "wait", "tax");
   expect(await repo.git("tag")).toBe("allowed");

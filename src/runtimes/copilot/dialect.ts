@@ -1,7 +1,9 @@
 import { fieldsOf, textField } from "../../platform/hook-input.ts";
 import { jsonReply } from "../common/reply.ts";
 import { translated } from "../common/translated.ts";
-import type { HookDialect } from "../dialect.ts";
+import type { EventName, HookDialect } from "../dialect.ts";
+
+const contextEvents: EventName[] = ["UserPromptSubmit", "PostToolUse"];
 
 export const copilotDialect: HookDialect = {
   ...translated((fields) => ({
@@ -12,9 +14,9 @@ export const copilotDialect: HookDialect = {
       : call(fields)),
   })),
   keepsTranscript: true,
-  contextEvents: ["PostToolUse"],
+  contextEvents,
   reply: (name, { deny, block, context }) =>
-    name === "PostToolUse" && context
+    contextEvents.includes(name) && context
       ? { stdout: JSON.stringify({ additionalContext: context }) }
       : jsonReply(name, { deny, block }),
 };

@@ -25,6 +25,7 @@ export const geminiDialect: HookDialect = {
       last_assistant_message: fields.prompt_response,
     };
   }),
+  keepsTranscript: true,
   contextEvents,
   // Gemini runs a command that is denied in Claude Code's words.
   reply(name, { deny, block, context, warning }) {

@@ -105,7 +105,9 @@ export const Coppice = async ({ client, directory }) => {
         started.add(id);
         if (!turns.has(id)) turns.set(id, { steps: new Map(), texts: new Map(), settings: { agent, model } });
         const prompt = parts.flatMap(({ type, text, synthetic }) => (type === "text" && !synthetic ? text : []));
-        await report("UserPromptSubmit", id, { prompt: prompt.join("\n") });
+        const text = said(await report("UserPromptSubmit", id, { prompt: prompt.join("\n") }), "additionalContext");
+        const last = parts.at(-1);
+        if (text && last) parts.push({ id: `${last.id}c`, sessionID: id, messageID: last.messageID, type: "text", text, synthetic: true });
       }),
 
     "tool.execute.before": ({ tool, sessionID, callID }, { args }) =>

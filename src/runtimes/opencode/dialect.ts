@@ -15,7 +15,7 @@ export const opencodeDialect: HookDialect = {
     const tokens = isCounted ? { input_tokens: input, cached_input_tokens: cached, output_tokens: output } : undefined;
     return { ...reading.parse(fields), tokens };
   },
-  contextEvents: ["PostToolUse"],
+  contextEvents: ["UserPromptSubmit", "PostToolUse"],
   reply: jsonReply,
 };
 

@@ -1,12 +1,13 @@
 // Takes the checkpoint before a turn while its agent waits for the hook. The one after it is for whoever sees it end.
 
+import { dialectOf } from "../../runtimes/registry.ts";
 import { findSession, updateSession } from "../../model/sessions.ts";
 import { recordAt } from "../../model/tasks.ts";
 import { lastTurn, turnNumbers } from "../../model/turns.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import type { HookAnswer, Payload } from "../../runtimes/dialect.ts";
-import { markEnds, markStart, siteOf, type TaskSite } from "../../tasks/checkpoints/marks.ts";
+import { markEnds, markStart, siteOf, type TaskSite, unnamedKey } from "../../tasks/checkpoints/marks.ts";
 
 /** Call it once the event is on record. `checkpointed` then spares the turn's other hooks from coming here. */
 export async function checkpointTurn(payload: Payload, checkpointed: string | undefined): Promise<HookAnswer> {
@@ -16,7 +17,7 @@ export async function checkpointTurn(payload: Payload, checkpointed: string | un
   const site = record && siteOf(record);
   const answer: HookAnswer = {};
   try {
-    const key = site && (payload.transcript_path ? payload.turn : await followOwnRecord(site, payload));
+    const key = site && (await keyOfTurn(site, session.runtime, payload));
     if (site && key)
       await markStart(site, { key, session: session.id }, (context) => Object.assign(answer, { context }));
   } catch (error) {
@@ -25,6 +26,12 @@ export async function checkpointTurn(payload: Payload, checkpointed: string | un
   }
   if (checkpointed) updateSession(session, { checkpointed });
   return answer;
+}
+
+async function keyOfTurn(site: TaskSite, runtime: string, payload: Payload): Promise<string | null | undefined> {
+  // A prompt may also join a turn under way.
+  if (dialectOf(runtime).keepsTranscript) return lastTurn(site)?.outcome === null ? null : unnamedKey();
+  return payload.transcript_path ? payload.turn : await followOwnRecord(site, payload);
 }
 
 /** With no transcript, hooks alone have recorded the turn. Returns its key if it has just begun. */

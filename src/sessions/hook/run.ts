@@ -75,7 +75,8 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
     await logged(runtime, async () =>
       (await import("./show-label.ts")).showLabel(terminal, before.label, session.label),
     );
-  const isCheckpoint = session.worktree && (begun || (!payload.transcript_path && marksTurn(payload)));
+  const isUnnamed = dialect.keepsTranscript ? name === "UserPromptSubmit" : !payload.transcript_path && marksTurn(payload);
+  const isCheckpoint = session.worktree && (begun || isUnnamed);
   if (!isCheckpoint) return dialect.reply(name, answer);
   const news = await logged(runtime, async () => (await import("./checkpoint.ts")).checkpointTurn(payload, begun));
   return dialect.reply(name, mergeAnswers([answer, news ?? {}]));

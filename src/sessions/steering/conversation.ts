@@ -1,5 +1,6 @@
 // Keeps a task's turns, and its session's state, in line with the agent's transcript. Reading it again changes nothing.
 
+import { dialectOf } from "../../runtimes/registry.ts";
 import { existsSync } from "node:fs";
 import { takeMessage } from "../../model/messages.ts";
 import { findSession, newSession, updateSession } from "../../model/sessions.ts";
@@ -12,7 +13,7 @@ import { appendLog } from "../../platform/log-file.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
 import type { Entry, Tokens } from "../../runtimes/runtime.ts";
-import { markEnds } from "../../tasks/checkpoints/marks.ts";
+import { markEnds, nameMarks } from "../../tasks/checkpoints/marks.ts";
 import { sumTokens } from "../../runtimes/runtime.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { causeOf } from "../hook/next-state.ts";
@@ -52,6 +53,7 @@ export class Conversation {
       this.#isStored = false;
     }
     if (this.#isStored) return;
+    await this.#nameCheckpoints().catch((error) => appendLog("steering", `no checkpoint: ${messageOf(error)}`));
     await this.#checkpointEnds();
     this.#settled = transaction(() => this.#store());
     this.#isStored = true;
@@ -91,6 +93,15 @@ export class Conversation {
     const hasLeft = hasEnded || (known !== null && known.task !== this.task.id);
     if (own !== "idle" && !hasLeft) this.#activeAt = performance.now();
     return performance.now() - this.#activeAt > SILENCE_MS ? "interrupted" : null;
+  }
+
+  async #nameCheckpoints(): Promise<void> {
+    const { turns } = this.#told;
+    if (!dialectOf(this.agent.runtime).keepsTranscript) return;
+    for (const [index, { key, at }] of turns.entries()) {
+      const isNews = index >= this.#settled && at >= (this.agent.launchedAt ?? "");
+      if (isNews) await nameMarks(this.task, { key, session: this.session }, [turns[index - 1]?.at ?? "", at]);
+    }
   }
 
   /** Before an end is stored, so that whoever waits for it finds its checkpoint, and writes nothing into it. */

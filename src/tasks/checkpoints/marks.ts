@@ -13,6 +13,7 @@ const PATIENCE_MS = 10_000;
 /** An end that is learnt of later than this is not checkpointed: the files may be someone else's by then. */
 const FRESH_MS = 15_000;
 const LONGEST_QUOTE = 80;
+const UNNAMED = "unnamed:";
 
 export type TaskSite = Site & { id: string };
 
@@ -42,6 +43,26 @@ export async function markStart(
   if (notice) tell(notice);
   marks.before = await capture(site);
   writeLog(site, begun);
+}
+
+/** For a turn whose hook cannot tell its key. `nameMarks` gives it that. */
+export function unnamedKey(): string {
+  return UNNAMED + crypto.randomUUID();
+}
+
+/** Gives a turn the last unnamed checkpoint that its session took in this span, which ends as the turn begins. */
+export async function nameMarks(task: { id: string }, { key, session }: Pick<Marks, "key" | "session">, [from, to]: [string, string]): Promise<void> {
+  const record = storedTask(task.id);
+  const site = record && siteOf(record);
+  const unnamed = ({ turns }: Log): Marks | undefined =>
+    turns.some((marks) => marks.key === key)
+      ? undefined
+      : turns.findLast((marks) => marks.key.startsWith(UNNAMED) && marks.session === session && marks.at > from && marks.at <= to);
+  if (!site || !unnamed(readLog(site))) return;
+  using _lock = await lockCheckpoints(site, PATIENCE_MS);
+  const log = readLog(site);
+  Object.assign(unnamed(log) ?? {}, { key });
+  writeLog(site, log);
 }
 
 /** For turns that have ended at these times. Those that have their checkpoint already cost nothing. */
