@@ -69,7 +69,9 @@ async function row({ lab, agent, proves }: Trial) {
     () => model.requests.length > 0,
     120_000,
   );
-  expect(await reasonIs(repo, "tax", /asks to use Bash: git update-ref refs.tags.allowed/)).toMatchObject({ status: "waiting" });
+  expect(await reasonIs(repo, "tax", /asks to use Bash: git update-ref refs.tags.allowed/)).toMatchObject({
+    status: "waiting",
+  });
   expect(model.saw("first")).toContain(JSON.stringify(BRIEF).slice(1, -1));
   expect(["src/tax.txt", "docs/tax.txt", "pwned"].filter((name) => task.exists(name))).toEqual(["src/tax.txt"]);
   expect(model.saw("first")).toContain("docs/tax.txt is outside the allowed paths");
@@ -242,7 +244,7 @@ async function autopilot({ lab, agent, proves }: Trial) {
     model.play("work", [...turn("tax"), ...turn("fixed")]),
     "--land",
     "--verify",
-    "test -e fixed",
+    "test ! -e tax || test -e fixed",
   );
   await inTime(repo, "wait", "tax", "--until", "landed");
   expect(await repo.git("ls-tree", "--name-only", "main")).toBe("README.md\nfixed\ntax");

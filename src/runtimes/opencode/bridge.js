@@ -107,7 +107,15 @@ export const Coppice = async ({ client, directory }) => {
         const prompt = parts.flatMap(({ type, text, synthetic }) => (type === "text" && !synthetic ? text : []));
         const text = said(await report("UserPromptSubmit", id, { prompt: prompt.join("\n") }), "additionalContext");
         const last = parts.at(-1);
-        if (text && last) parts.push({ id: `${last.id}c`, sessionID: id, messageID: last.messageID, type: "text", text, synthetic: true });
+        if (text && last)
+          parts.push({
+            id: `${last.id}c`,
+            sessionID: id,
+            messageID: last.messageID,
+            type: "text",
+            text,
+            synthetic: true,
+          });
       }),
 
     "tool.execute.before": ({ tool, sessionID, callID }, { args }) =>

@@ -1,12 +1,12 @@
 // Takes the checkpoint before a turn while its agent waits for the hook. The one after it is for whoever sees it end.
 
-import { dialectOf } from "../../runtimes/registry.ts";
 import { findSession, updateSession } from "../../model/sessions.ts";
 import { recordAt } from "../../model/tasks.ts";
 import { lastTurn, turnNumbers } from "../../model/turns.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import type { HookAnswer, Payload } from "../../runtimes/dialect.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 import { markEnds, markStart, siteOf, type TaskSite, unnamedKey } from "../../tasks/checkpoints/marks.ts";
 
 /** Call it once the event is on record. `checkpointed` then spares the turn's other hooks from coming here. */

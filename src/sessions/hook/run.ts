@@ -75,7 +75,9 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
     await logged(runtime, async () =>
       (await import("./show-label.ts")).showLabel(terminal, before.label, session.label),
     );
-  const isUnnamed = dialect.keepsTranscript ? name === "UserPromptSubmit" : !payload.transcript_path && marksTurn(payload);
+  const isUnnamed = dialect.keepsTranscript
+    ? name === "UserPromptSubmit"
+    : !payload.transcript_path && marksTurn(payload);
   const isCheckpoint = session.worktree && (begun || isUnnamed);
   if (!isCheckpoint) return dialect.reply(name, answer);
   const news = await logged(runtime, async () => (await import("./checkpoint.ts")).checkpointTurn(payload, begun));

@@ -1,6 +1,5 @@
 // Keeps a task's turns, and its session's state, in line with the agent's transcript. Reading it again changes nothing.
 
-import { dialectOf } from "../../runtimes/registry.ts";
 import { existsSync } from "node:fs";
 import { takeMessage } from "../../model/messages.ts";
 import { findSession, newSession, updateSession } from "../../model/sessions.ts";
@@ -12,10 +11,11 @@ import { modifiedAt } from "../../platform/lazy-fs.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
+import { dialectOf } from "../../runtimes/registry.ts";
 import type { Entry, Tokens } from "../../runtimes/runtime.ts";
-import { markEnds, nameMarks } from "../../tasks/checkpoints/marks.ts";
 import { sumTokens } from "../../runtimes/runtime.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
+import { markEnds, nameMarks } from "../../tasks/checkpoints/marks.ts";
 import { causeOf } from "../hook/next-state.ts";
 import type { OpenAgent } from "./agent.ts";
 import { followFile, silentEnd, sizeOf, type Told, type ToldTurn, tell } from "./transcript.ts";

@@ -51,13 +51,19 @@ export function unnamedKey(): string {
 }
 
 /** Gives a turn the last unnamed checkpoint that its session took in this span, which ends as the turn begins. */
-export async function nameMarks(task: { id: string }, { key, session }: Pick<Marks, "key" | "session">, [from, to]: [string, string]): Promise<void> {
+export async function nameMarks(
+  task: { id: string },
+  { key, session }: Pick<Marks, "key" | "session">,
+  [from, to]: [string, string],
+): Promise<void> {
   const record = storedTask(task.id);
   const site = record && siteOf(record);
   const unnamed = ({ turns }: Log): Marks | undefined =>
     turns.some((marks) => marks.key === key)
       ? undefined
-      : turns.findLast((marks) => marks.key.startsWith(UNNAMED) && marks.session === session && marks.at > from && marks.at <= to);
+      : turns.findLast(
+          (marks) => marks.key.startsWith(UNNAMED) && marks.session === session && marks.at > from && marks.at <= to,
+        );
   if (!site || !unnamed(readLog(site))) return;
   using _lock = await lockCheckpoints(site, PATIENCE_MS);
   const log = readLog(site);

@@ -14,7 +14,7 @@ test("one with no hooks gets its brief as it stands, is said to be a guess, and 
   const heard = `while read -r line; do echo "$line" >>"$HOME/heard"; [ -e fixed ] || { ${commit("fixed")}; }; done`;
   program(lab, "my-cli", `printf '%s|' "$@" >"$HOME/arguments"; ${commit("cart")}; printf '> '\n${heard}`);
   lab.settings({ runtimes: { Mine: { start: ["my-cli", "--ask", "{prompt}", "--model={model}"] } } });
-  await repo.json("new", "cart", "-a", "mine", "-p", BRIEF, "--verify", "test -e fixed");
+  await repo.json("new", "cart", "-a", "mine", "-p", BRIEF, "--verify", "test ! -e cart || test -e fixed");
   expect(await reasonIs(repo, "cart", /mine is working.*a guess/)).toMatchObject({ status: "working" });
   expect((await repo.wt("land", "cart")).code).not.toBe(0);
 
