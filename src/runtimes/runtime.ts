@@ -114,6 +114,10 @@ export type Interactive = {
   takesMessage?(resumes: boolean): boolean;
   /** The stored session to resume: `known` if the CLI has it, else the first begun in `cwd` since that time. */
   findSession(cwd: string, since: Date, known: string | null): string | null;
+  /** What it can be told only through variables. */
+  environment?(launch: Launch): Environment;
+  /** For a CLI that draws its prompt long before it is ready: how long to wait for its first hook before typing. */
+  warmUpMs?: number;
   /** The arguments that hand an open session a message, with no key typed. */
   queue?(session: string, text: string): string[];
   /** For a CLI that runs commands in a sandbox: makes git work there, until the result is disposed of. */

@@ -19,7 +19,7 @@ export type InstalledAgent = { agent: AgentName; program: string };
 export type LaunchPlan = {
   argv: string[];
   cwd: string;
-  env: { PATH: string };
+  env: Environment;
   session: string | null;
   typed: { text: string; ready: RegExp } | null;
 };
@@ -36,14 +36,14 @@ export function planLaunch(
   wanted: Pick<Launch, "cwd" | "model" | "args"> & Partial<Launch>,
   earlier: string | null = null,
 ): LaunchPlan {
-  const { start, resume, readyToType } = runtimeOf(agent).interactive;
+  const { start, resume, readyToType, environment } = runtimeOf(agent).interactive;
   const launch = { prompt: "", writable: [], readable: [], ...wanted };
   const { args, session } = earlier ? { args: resume(earlier, launch), session: earlier } : start(launch);
   return {
     argv: [program, ...args],
     cwd: launch.cwd,
     // An agent found through the login shell may need its neighbours, such as node.
-    env: { PATH: `${withoutCaller().PATH}:${dirname(program)}:${dirname(process.execPath)}` },
+    env: { ...environment?.(launch), PATH: `${withoutCaller().PATH}:${dirname(program)}:${dirname(process.execPath)}` },
     session,
     typed: !earlier && launch.prompt && readyToType ? { text: launch.prompt, ready: readyToType } : null,
   };

@@ -14,7 +14,8 @@ export type Trial = {
   claims(name: Capability): boolean;
 };
 
-const ROW = "=wt-shop-tax:";
+/** The one window of the lab's tmux. */
+const ROW = ":";
 const BRIEF = '--no-cache is "broken"; it\'s $(touch pwned) `id` #{pane_id} 修复\n\nsecond paragraph';
 /** A tag shows that a command ran. Copilot would run `git tag` unasked. */
 const tag = (name: string) => `git update-ref refs/tags/${name} HEAD`;
@@ -24,14 +25,19 @@ const DENIAL = "github-guard: This command pushes to main";
 const install = (lab: Lab, agent: string) => lab.json("plugin", "install", agent, "--trust-hooks");
 
 async function start(repo: Place, agent: string, ...flags: string[]) {
-  const task = repo.at((await repo.json("new", "tax", "-a", agent, ...flags)).path);
+  const { path } = await repo.json("new", "tax", "-a", agent, ...flags);
+  await greet(repo, agent);
+  return repo.at(path);
+}
+
+async function greet(repo: Place, agent: string) {
   const { greeting } = SUBJECTS[agent];
   if (greeting) {
     await repo.lab.shows(ROW, greeting);
     await reasonIs(repo, "tax", /start-up dialog/);
     await repo.lab.tmux("send-keys", "-t", ROW, "Enter");
+    await reasonIs(repo, "tax", /^(?!.*dialog)/);
   }
-  return task;
 }
 
 /** Fails with the task's status and screen if it takes too long. */
@@ -104,11 +110,10 @@ async function row({ lab, agent, proves }: Trial) {
   expect(task.exists("src/tax.txt")).toBe(false);
   const message = `Two\nlines, "$HOME" ${model.play("second", [{ text: "Heard." }])}`;
   expect(await inTime(repo, "send", "tax", message, "--wait")).toMatchObject({
-    n: 2,
-    prompt: message,
-    answer: "Heard.",
+    turn: 2, answer: "Heard.",
   });
   expect(model.requests.filter(({ play }) => play === "second")).toHaveLength(1);
+  expect(await repo.json("read", "tax")).toMatchObject({ prompt: message, input_tokens: 10 });
   proves("send");
   expect(model.saw("second")).toContain("The user undid");
   proves("undo");
@@ -140,7 +145,11 @@ async function faults({ lab, agent, proves }: Trial) {
     await repo.json("mail", "send", "--to", "tax", "--topic", "Rates changed", "Use 9");
     return { text: "First answer." };
   };
-  const task = await start(repo, agent, "-p", model.play("first", [mailed, shell("wt mail done --all")]));
+  const team = { base_branch: "main", agents: [{ name: "tax", role: "Tax", runtime: agent, allowed_paths: ["begun"] }] };
+  await repo.json("team", "init", "--yes", "--topology", lab.write("team.json", JSON.stringify(team)));
+  const task = repo.at(".worktrees/tax");
+  await repo.json("send", "tax", model.play("first", [mailed, shell("wt mail done --all")]));
+  await greet(repo, agent);
   await until(
     () => lab.screen(ROW),
     () => model.saw().includes("Rates changed"),
@@ -165,7 +174,8 @@ async function faults({ lab, agent, proves }: Trial) {
 
   await repo.json("stop", "tax");
   const again = model.play("again", [{ text: "Resumed." }]);
-  expect(await inTime(repo, "send", "tax", again, "--wait")).toMatchObject({ answer: "Resumed.", input_tokens: 10 });
+  expect(await inTime(repo, "send", "tax", again, "--wait")).toMatchObject({ answer: "Resumed." });
+  expect(await repo.json("read", "tax")).toMatchObject({ input_tokens: 10 });
   expect(model.saw("again")).toContain("First answer.");
   proves("resume");
 
@@ -252,4 +262,16 @@ async function autopilot({ lab, agent, proves }: Trial) {
   proves("autopilot");
 }
 
-export const SCENARIOS = { row, faults, jobs, autopilot };
+async function set({ lab, agent, proves }: Trial) {
+  const [repo, other] = [await lab.repo(), await lab.repo("api")];
+  const model = setUp(lab, repo, [agent], "careful");
+  await install(lab, agent);
+  const file = other.file(".worktrees/tax/tax.txt");
+  await repo.json("new", "tax", "--also", other.path, "-a", agent, "-p", model.play("work", [SUBJECTS[agent].write(file, "7\n")]));
+  await greet(repo, agent);
+  await until(() => lab.screen(ROW), () => model.requests.some(({ index }) => index === 1), 120_000);
+  expect([lab.read(file), JSON.stringify(model.requests[0].body)]).toEqual(["7\n", expect.stringContaining("spans several")]);
+  proves("set");
+}
+
+export const SCENARIOS = { row, faults, jobs, autopilot, set };

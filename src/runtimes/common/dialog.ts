@@ -37,7 +37,7 @@ export function readDialog(screen: Screen): Dialog | null {
   const keyOf = (label: RegExp): string | undefined => options.find((option) => label.test(option?.[2] ?? ""))?.[1];
   const asking = above.findLast((line) => OPENING.test(line)) ?? above.findLast((line) => /\?(\s|$)/.test(line));
   return {
-    question: asking?.replace(/\?\s.*/, "?") ?? above[0] ?? "",
+    question: asking?.replace(/^▶ /, "").replace(/\?\s.*/, "?") ?? above[0] ?? "",
     text: above.join("\n"),
     yes: keyOf(/^(Yes(, proceed)?|Allow( once)?|Approve once)(\s*$| \(|\s{2})/),
     // In a box, the digit for no may only open a field for the reason.

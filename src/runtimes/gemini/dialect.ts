@@ -22,6 +22,8 @@ export const geminiDialect: HookDialect = {
       ...fields,
       ...(event === "PermissionRequest" ? askedCall(fieldsOf(fields.details)) : call(fields)),
       hook_event_name: event ?? fields.hook_event_name,
+      // As it resumes, that may be a new file which it then leaves empty.
+      transcript_path: undefined,
       last_assistant_message: fields.prompt_response,
     };
   }),

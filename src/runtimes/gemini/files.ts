@@ -24,12 +24,13 @@ const Message = v.object({
   tokens: v.nullish(v.object({ input: Count, output: Count, cached: Count, thoughts: Count })),
 });
 
-/** Newest first. A file's name has only the start of its session's id. */
+/** Newest first. A file's name has only the start of its session's id. Gemini cannot resume one that has no prompt. */
 export function transcripts(session = ""): string[] {
   const cwd = join(geminiHome.folder(), "tmp");
   const all = existsSync(cwd) ? [...new Bun.Glob("*/chats/session-*.jsonl").scanSync({ cwd, absolute: true })] : [];
   return all
     .filter((path) => session === "" || (path.endsWith(`-${session.slice(0, 8)}.jsonl`) && idOf(path) === session))
+.filter(hasPrompt)
     .sort((a, b) => Bun.file(b).lastModified - Bun.file(a).lastModified || basename(b).localeCompare(basename(a)));
 }
 
@@ -37,9 +38,12 @@ export function idOf(transcript: string): string | null {
   return parseLine(Heading, readRaw(transcript)?.split("\n", 1)[0] ?? "")?.sessionId ?? null;
 }
 
-/** Gemini resumes a session only in the folder where it began, and only once it has had a prompt. */
+/** Gemini resumes a session only in the folder where it began. */
 export function canResumeIn(cwd: string, transcript: string): boolean {
-  if (readRaw(join(transcript, "../../.project_root"))?.trim() !== cwd) return false;
+  return readRaw(join(transcript, "../../.project_root"))?.trim() === cwd;
+}
+
+function hasPrompt(transcript: string): boolean {
   return (readRaw(transcript) ?? "").split("\n").some((line) => readGeminiEntries(line)[0]?.type === "begin");
 }
 

@@ -24,7 +24,7 @@ const Disabled = v.object({
 /** `*` stands for `>` while it approves everything. With `!` it is a shell. */
 const MARKER = /^ [>*](?: |$)/;
 const EDGE = /^\s*([▀▄─]{3}|$)/;
-const BUSY = /\(esc to cancel|Executing Hooks?:/;
+const BUSY = /\(esc to cancel|Executing Hooks?:|Resuming session/;
 
 /** An extension, so that the user's settings are not touched. */
 const directHooks: DirectHooks = {
@@ -65,6 +65,8 @@ export const runtime: Runtime = {
       return { session, args: [...terminalArguments(launch), `--session-id=${session}`, ...prompt] };
     },
     resume: (session, launch) => [...terminalArguments(launch), `--resume=${session}`],
+    // A prompt that comes before it has loaded a resumed conversation is lost.
+    warmUpMs: 30_000,
     findSession: (cwd, _since, known) =>
       known && transcripts(known).some((path) => canResumeIn(cwd, path)) ? known : null,
   },

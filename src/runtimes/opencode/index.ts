@@ -1,3 +1,6 @@
+import * as v from "valibot";
+import { parseJsonc } from "../../platform/jsonc.ts";
+import { validate } from "../../platform/validate.ts";
 import { join } from "node:path";
 import { homeDir } from "../../platform/paths.ts";
 import { withModel } from "../common/arguments.ts";
@@ -6,6 +9,8 @@ import bridge from "./bridge.js" with { type: "text" };
 import { opencodeHeadless } from "./headless.ts";
 import { readInputBox, readPermission } from "./screen.ts";
 import { storedSessions } from "./sessions.ts";
+
+const Permissions = v.looseObject({ external_directory: v.optional(v.union([v.string(), v.looseObject({})])) });
 
 /** It has no `transcript`, so its turns are known only through the plugin. */
 export const runtime: Runtime = {
@@ -22,6 +27,7 @@ export const runtime: Runtime = {
       args: [...withModel(launch), ...(launch.prompt ? [`--prompt=${launch.prompt}`] : [])],
     }),
     resume: (session, launch) => [...withModel(launch), `--session=${session}`],
+    environment: ({ readable }) => (readable.length > 0 ? { OPENCODE_PERMISSION: withFolders(readable) } : {}),
     findSession(cwd, since, known) {
       const here = storedSessions().filter(({ directory }) => directory === cwd);
       return (
@@ -51,3 +57,11 @@ export const runtime: Runtime = {
   },
   screen: { read: readInputBox, dialog: readPermission, showsBusy: true },
 };
+
+function withFolders(folders: string[]): string {
+  const source = "OPENCODE_PERMISSION";
+  const own = validate(Permissions, parseJsonc(process.env[source] ?? "", source) ?? {}, source);
+  const rules = typeof own.external_directory === "string" ? { "*": own.external_directory } : own.external_directory;
+  const allowed = Object.fromEntries(folders.map((folder) => [`${folder}/*`, "allow"]));
+  return JSON.stringify({ ...own, external_directory: { ...rules, ...allowed } });
+}

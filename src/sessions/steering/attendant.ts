@@ -151,7 +151,9 @@ export class Attendant {
     if ("why" in view) return;
     // Codex draws its prompt first, and a dialog of its start over that.
     if (view.prompt && performance.now() - this.#startingSince > LOOK_MS.seldom) this.#hasPrompted = true;
-    if (view.dialog && view.dialog.question !== dialog?.question) {
+    // A dialog may have been answered since the look, and its session has then changed.
+    const isCurrent = (this.#seen?.time ?? "") > ((session && findSession(session.id)?.updatedAt) ?? "");
+    if (view.dialog && view.dialog.question !== dialog?.question && isCurrent) {
       const { question } = view.dialog;
       const since = new Date().toISOString();
       editPresence(this.task, { dialog: { question, atStart: isStarting, since, process } }, [

@@ -119,7 +119,7 @@ export class Delivery {
     return untakenMessages(this.task)[0];
   }
 
-  #whyOccupied({ session, launchedAt }: OpenAgent): Hold | null {
+  #whyOccupied({ runtime, session, launchedAt }: OpenAgent): Hold | null {
     const writer = holdersOf(this.task).find(({ mode }) => mode === "write");
     if (writer) return { why: describeHolder(writer), needsPerson: false };
     const state = session && stateOf(session);
@@ -128,7 +128,7 @@ export class Delivery {
     if (dialog) return { why: `a dialog is open: ${dialog.question}`, needsPerson: true };
     if (state === "working" || lastTurn(this.task)?.outcome === null)
       return { why: "its agent is working", needsPerson: false };
-    const isWarmingUp = !session && launchedAt !== null && Date.now() - Date.parse(launchedAt) < WARM_UP_MS;
+    const isWarmingUp = !session && launchedAt !== null && Date.now() - Date.parse(launchedAt) < (runtimeOf(runtime).interactive.warmUpMs ?? WARM_UP_MS);
     return owesTurn || isWarmingUp ? STARTING : null;
   }
 
