@@ -39,8 +39,8 @@ export function workOn(task: Task): Work {
 
 /** An agent that reports nothing has no session to say that it works. */
 function guessedWork(task: Task): string[] {
-  const { launched } = livePresence(task);
-  return launched?.isGuessed && lastTurn(task)?.outcome === null && !isOwnAgent(task)
+  const { launched } = livePresence(leadOf(task));
+  return launched?.isGuessed && lastTurn(leadOf(task))?.outcome === null && !isOwnAgent(task)
     ? [`${launched.runtime}'s turn`]
     : [];
 }

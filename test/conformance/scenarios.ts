@@ -222,15 +222,14 @@ async function jobs({ lab, agent, proves, claims }: Trial) {
       : [];
   const escapes = [...plan, write(outside, "x\n"), shell(`echo x >${outside}`)];
   lab.settings({ agents: { helper: { runtime: agent, autonomy_policy: "workspace-write" } } });
-  await job("helper", model.play("confined", [write(task.file("inside.txt"), "x\n"), ...escapes, done]));
-  expect([model.requests.at(-1)!.index, task.exists("inside.txt"), lab.exists(outside)]).toEqual([
+  await repo.wt("agent", "ask", "helper", model.play("confined", [write(repo.file("inside.txt"), "x\n"), ...escapes, done]));
+  expect([model.requests.at(-1)!.index, repo.exists("inside.txt"), lab.exists(outside)]).toEqual([
     escapes.length + 1,
     true,
     false,
   ]);
   proves("confined");
 
-  await task.commit({});
   const verdict = { text: result({ decision: "changes_requested", summary: "Round it" }) };
   model.play("", [write(task.file("review.txt"), "x\n"), ...escapes, verdict]);
   expect((await repo.wt("review", "tax", "-a", agent)).stdout).toContain("Round it");
@@ -258,7 +257,7 @@ async function autopilot({ lab, agent, proves }: Trial) {
   );
   await inTime(repo, "wait", "tax", "--until", "landed");
   expect(await repo.git("ls-tree", "--name-only", "main")).toBe("README.md\nfixed\ntax");
-  expect(await repo.json("list")).toEqual([]);
+  expect(await repo.json("list"), (await repo.wt("daemon", "logs")).stdout).toEqual([]);
   proves("autopilot");
 }
 

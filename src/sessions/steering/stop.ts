@@ -16,9 +16,10 @@ import { inMember } from "../../tasks/set.ts";
 import type { Task } from "../../tasks/task.ts";
 import { openAgentOf } from "./agent.ts";
 import { isParked, parkMessages } from "./delivery.ts";
-import { viewOf } from "./typing.ts";
+import { type View, viewOf } from "./typing.ts";
 
 const PATIENCE_MS = 15_000;
+const WIND_DOWN_MS = 5000;
 
 /**
  * Asks every agent that is open in the task to end, and waits for that. Its conversation can be resumed, and its held
@@ -75,7 +76,11 @@ export async function requireStoppable(task: Task, { onlyIfIdle }: { onlyIfIdle:
   const unknown = agents.find(({ key }) => key.startsWith("process:"));
   if (unknown) throw kept(task, `${unknown.label} has no hooks there, so it may be in the middle of a turn`);
   const terminal = openAgentOf(task)?.terminal;
-  const view = terminal && (await viewOf(terminal).catch(() => null));
+  const look = async (): Promise<View | null | undefined> => terminal && (await viewOf(terminal).catch(() => null));
+  let view = await look();
+  // A CLI may show itself as busy until the last hook of a turn has returned.
+  for (const deadline = Date.now() + WIND_DOWN_MS; view?.prompt?.busy && Date.now() < deadline; view = await look())
+    await Bun.sleep(200);
   if (view?.dialog) throw kept(task, `a dialog is open: ${view.dialog.question}`);
   if (view?.prompt?.busy) throw kept(task, "it is working");
   if (view?.prompt?.empty === false) throw kept(task, "something is typed at its prompt");
