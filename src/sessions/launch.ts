@@ -9,10 +9,9 @@ import { failed, refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
 import { thisProcess } from "../platform/process-identity.ts";
 import { transaction } from "../platform/store/store.ts";
-
-import { liveSet } from "../tasks/set.ts";
 import type { AgentName, Interactive, Launch, Sandbox } from "../runtimes/runtime.ts";
 import { runtimeOf } from "../runtimes/runtimes.ts";
+import { liveSet } from "../tasks/set.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import { requireFolder, type Task, updateTask } from "../tasks/task.ts";
 import { movedError } from "../tasks/whereabouts.ts";

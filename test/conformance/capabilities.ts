@@ -25,7 +25,7 @@ export const CAPABILITIES = {
   confined: ["jobs", "Holds a job to `workspace-write`", ({ headless }) => headless.policies.includes("read-only")],
   review: ["jobs", "Read-only reviews", ({ headless }) => headless.policies.includes("read-only")],
   autopilot: ["autopilot", "Autopilot: fixes a failed check and lands", isHooked],
-set: ["set", "Writes in the other repositories of a set", always],
+  set: ["set", "Writes in the other repositories of a set", always],
 } satisfies Record<string, [scenario: string, title: string, has: (runtime: Runtime) => boolean]>;
 
 export type Capability = keyof typeof CAPABILITIES;

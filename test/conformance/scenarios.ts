@@ -1,4 +1,5 @@
 // What every runtime goes through: its real CLI, on the scripted model. `proves` follows the checks of a capability.
+import { withoutCaller } from "../../src/platform/caller.ts";
 import { expect } from "bun:test";
 import { BUILT_IN } from "../../src/runtimes/runtimes.ts";
 import { result } from "../support/jobs.ts";
@@ -110,7 +111,8 @@ async function row({ lab, agent, proves }: Trial) {
   expect(task.exists("src/tax.txt")).toBe(false);
   const message = `Two\nlines, "$HOME" ${model.play("second", [{ text: "Heard." }])}`;
   expect(await inTime(repo, "send", "tax", message, "--wait")).toMatchObject({
-    turn: 2, answer: "Heard.",
+    turn: 2,
+    answer: "Heard.",
   });
   expect(model.requests.filter(({ play }) => play === "second")).toHaveLength(1);
   expect(await repo.json("read", "tax")).toMatchObject({ prompt: message, input_tokens: 10 });
@@ -145,7 +147,10 @@ async function faults({ lab, agent, proves }: Trial) {
     await repo.json("mail", "send", "--to", "tax", "--topic", "Rates changed", "Use 9");
     return { text: "First answer." };
   };
-  const team = { base_branch: "main", agents: [{ name: "tax", role: "Tax", runtime: agent, allowed_paths: ["begun"] }] };
+  const team = {
+    base_branch: "main",
+    agents: [{ name: "tax", role: "Tax", runtime: agent, allowed_paths: ["begun"] }],
+  };
   await repo.json("team", "init", "--yes", "--topology", lab.write("team.json", JSON.stringify(team)));
   const task = repo.at(".worktrees/tax");
   await repo.json("send", "tax", model.play("first", [mailed, shell("wt mail done --all")]));
@@ -196,10 +201,14 @@ async function jobs({ lab, agent, proves, claims }: Trial) {
     JSON.parse((await repo.run(["wt", "agent", "implement", name, play, "--task", "tax", "--json"], { env })).stdout);
 
   await repo.json("agent", "start", "lead", "--runtime", agent, "--policy", "danger-full-access");
-  const first = await job("lead", model.play("first", [shell(FORBIDDEN), shell("echo 7 >tax.txt"), done]));
+  const first = await job("lead", model.play("first", [shell(FORBIDDEN), shell('echo 7 >tax.txt; env >"$HOME/env"'), done]));
   expect(first).toMatchObject({ state: "succeeded", input_tokens: 30, output_tokens: 15 });
   expect([await repo.git("tag"), model.saw("first")]).toEqual(["", expect.stringContaining(DENIAL)]);
   expect(await task.git("log", "--format=%s", "--name-only", "main..")).toBe("Add tax\n\ntax.txt");
+  // What the CLI sets for its commands must not reach an agent that one of those starts.
+  const set = Object.fromEntries(lab.home.read("env").split("\n").map((line) => line.split(/=(.*)/, 2)));
+  const passedOn = Object.entries({ ...set, ...withoutCaller(set) }).flatMap(([name, value]) => (value === undefined || name in lab.env ? [] : name));
+  expect(passedOn.filter((name) => /^(GIT_(?!CONFIG_(KEY|VALUE))|GEMINI|COPILOT|OPENCODE$)/.test(name))).toEqual([]);
   const second = await job("lead", model.play("second", [done]));
   expect(second).toMatchObject({ state: "succeeded", session: first.session, input_tokens: 10 });
   expect(model.saw("second")).toContain("PLAY:first");
@@ -222,7 +231,12 @@ async function jobs({ lab, agent, proves, claims }: Trial) {
       : [];
   const escapes = [...plan, write(outside, "x\n"), shell(`echo x >${outside}`)];
   lab.settings({ agents: { helper: { runtime: agent, autonomy_policy: "workspace-write" } } });
-  await repo.wt("agent", "ask", "helper", model.play("confined", [write(repo.file("inside.txt"), "x\n"), ...escapes, done]));
+  await repo.wt(
+    "agent",
+    "ask",
+    "helper",
+    model.play("confined", [write(repo.file("inside.txt"), "x\n"), ...escapes, done]),
+  );
   expect([model.requests.at(-1)!.index, repo.exists("inside.txt"), lab.exists(outside)]).toEqual([
     escapes.length + 1,
     true,
@@ -238,10 +252,11 @@ async function jobs({ lab, agent, proves, claims }: Trial) {
 }
 
 async function autopilot({ lab, agent, proves }: Trial) {
-  const { shell } = SUBJECTS[agent];
+  const { shell, delegate } = SUBJECTS[agent];
   const repo = await lab.repo();
   const model = setUp(lab, repo, [agent], "free");
   await install(lab, agent);
+  const help = delegate ? [delegate.start(model.play("help", [shell(FORBIDDEN), delegate.end]))] : [];
   const turn = (file: string) => [
     shell(`echo 7 >${file} && git add -A && git commit -qm 'Add ${file}'`),
     { text: "Done." },
@@ -250,7 +265,7 @@ async function autopilot({ lab, agent, proves }: Trial) {
     repo,
     agent,
     "-p",
-    model.play("work", [...turn("tax"), ...turn("fixed")]),
+    model.play("work", [...help, ...turn("tax"), ...turn("fixed")]),
     "--land",
     "--verify",
     "test ! -e tax || test -e fixed",
@@ -258,6 +273,7 @@ async function autopilot({ lab, agent, proves }: Trial) {
   await inTime(repo, "wait", "tax", "--until", "landed");
   expect(await repo.git("ls-tree", "--name-only", "main")).toBe("README.md\nfixed\ntax");
   expect(await repo.json("list"), (await repo.wt("daemon", "logs")).stdout).toEqual([]);
+  if (delegate) expect([await repo.git("tag"), model.saw("help").includes(DENIAL)]).toEqual(["", true]);
   proves("autopilot");
 }
 
@@ -266,10 +282,26 @@ async function set({ lab, agent, proves }: Trial) {
   const model = setUp(lab, repo, [agent], "careful");
   await install(lab, agent);
   const file = other.file(".worktrees/tax/tax.txt");
-  await repo.json("new", "tax", "--also", other.path, "-a", agent, "-p", model.play("work", [SUBJECTS[agent].write(file, "7\n")]));
+  await repo.json(
+    "new",
+    "tax",
+    "--also",
+    other.path,
+    "-a",
+    agent,
+    "-p",
+    model.play("work", [SUBJECTS[agent].write(file, "7\n")]),
+  );
   await greet(repo, agent);
-  await until(() => lab.screen(ROW), () => model.requests.some(({ index }) => index === 1), 120_000);
-  expect([lab.read(file), JSON.stringify(model.requests[0].body)]).toEqual(["7\n", expect.stringContaining("spans several")]);
+  await until(
+    () => lab.screen(ROW),
+    () => model.requests.some(({ index }) => index === 1),
+    120_000,
+  );
+  expect([lab.read(file), JSON.stringify(model.requests[0].body)]).toEqual([
+    "7\n",
+    expect.stringContaining("spans several"),
+  ]);
   proves("set");
 }
 

@@ -8,6 +8,8 @@ type Subject = {
   /** With `asks`, it needs the person's leave. */
   shell(command: string, asks?: boolean): Step;
   write(path: string, content: string): Step;
+  /** Starts a subagent and waits for it, and how that ends. Claude's and Codex's have tests of their own. */
+  delegate?: { start(prompt: string): Step; end: Step };
   /** The user's settings, in the home folder. */
   settings: string;
   /** Arguments under which it edits unasked and asks about commands, and under which it never asks. */
@@ -40,6 +42,7 @@ export const SUBJECTS: Record<string, Subject> = {
   kimi: {
     shell: (command) => ({ tool: "Bash", input: { command } }),
     write: (path, content) => ({ tool: "Write", input: { path, content } }),
+    delegate: { start: (prompt) => ({ tool: "Agent", input: { prompt, description: "Help" } }), end: { text: "Helped. ".repeat(40) } },
     settings: ".kimi-code/config.toml",
     careful: [],
     free: ["--yolo"],
@@ -48,6 +51,7 @@ export const SUBJECTS: Record<string, Subject> = {
   gemini: {
     shell: (command) => ({ tool: "run_shell_command", input: { command } }),
     write: (file_path, content) => ({ tool: "write_file", input: { file_path, content } }),
+    delegate: { start: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }), end: { tool: "complete_task", input: { result: { response: "Helped." } } } },
     settings: ".gemini/settings.json",
     careful: ["--approval-mode=auto_edit"],
     free: ["--yolo"],
@@ -55,6 +59,7 @@ export const SUBJECTS: Record<string, Subject> = {
   opencode: {
     shell: (command) => ({ tool: "bash", input: { command } }),
     write: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
+    delegate: { start: (prompt) => ({ tool: "task", input: { description: "Help", prompt, subagent_type: "general" } }), end: { text: "Helped." } },
     settings: ".config/opencode/opencode.json",
     careful: [],
     free: ["--auto"],
@@ -63,6 +68,7 @@ export const SUBJECTS: Record<string, Subject> = {
   copilot: {
     shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
     write: (path, file_text) => ({ tool: "create", input: { path, file_text } }),
+    delegate: { start: (prompt) => ({ tool: "task", input: { description: "Help", name: "help", prompt, agent_type: "general-purpose", mode: "sync" } }), end: { text: "Helped." } },
     settings: ".copilot/settings.json",
     careful: ["--allow-tool=write"],
     free: ["--allow-all"],

@@ -27,7 +27,7 @@ export default command({
       type: "string",
       alias: "a",
       complete: "agent",
-      description: "claude, codex, or a registered agent (default: the task's own kind)",
+      description: "An agent CLI such as codex, or a registered agent (default: the task's own kind)",
     },
     send: { type: "boolean", description: "Give a request for changes to the task's agent" },
     repo: repoFlag,

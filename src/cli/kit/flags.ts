@@ -50,5 +50,5 @@ export const reviewFlag = {
   type: "string",
   multiple: true,
   valueHint: "agent",
-  description: "On autopilot, it needs this agent's approval: claude, codex, or a registered one",
+  description: "On autopilot, it needs this agent's approval: a CLI such as codex, or a registered one",
 } as const;

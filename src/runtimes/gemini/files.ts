@@ -30,7 +30,7 @@ export function transcripts(session = ""): string[] {
   const all = existsSync(cwd) ? [...new Bun.Glob("*/chats/session-*.jsonl").scanSync({ cwd, absolute: true })] : [];
   return all
     .filter((path) => session === "" || (path.endsWith(`-${session.slice(0, 8)}.jsonl`) && idOf(path) === session))
-.filter(hasPrompt)
+    .filter(hasPrompt)
     .sort((a, b) => Bun.file(b).lastModified - Bun.file(a).lastModified || basename(b).localeCompare(basename(a)));
 }
 

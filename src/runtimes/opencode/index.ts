@@ -1,8 +1,8 @@
+import { join } from "node:path";
 import * as v from "valibot";
 import { parseJsonc } from "../../platform/jsonc.ts";
-import { validate } from "../../platform/validate.ts";
-import { join } from "node:path";
 import { homeDir } from "../../platform/paths.ts";
+import { validate } from "../../platform/validate.ts";
 import { withModel } from "../common/arguments.ts";
 import type { Runtime } from "../runtime.ts";
 import bridge from "./bridge.js" with { type: "text" };

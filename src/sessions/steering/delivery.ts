@@ -128,7 +128,10 @@ export class Delivery {
     if (dialog) return { why: `a dialog is open: ${dialog.question}`, needsPerson: true };
     if (state === "working" || lastTurn(this.task)?.outcome === null)
       return { why: "its agent is working", needsPerson: false };
-    const isWarmingUp = !session && launchedAt !== null && Date.now() - Date.parse(launchedAt) < (runtimeOf(runtime).interactive.warmUpMs ?? WARM_UP_MS);
+    const isWarmingUp =
+      !session &&
+      launchedAt !== null &&
+      Date.now() - Date.parse(launchedAt) < (runtimeOf(runtime).interactive.warmUpMs ?? WARM_UP_MS);
     return owesTurn || isWarmingUp ? STARTING : null;
   }
 

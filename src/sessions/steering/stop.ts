@@ -3,8 +3,8 @@
 import { agentState } from "../../model/agent-state.ts";
 import { type Holder, isAgentExpected, occupantsOf, runKey } from "../../model/leases.ts";
 import { pendingMessages } from "../../model/messages.ts";
-import { leadOf } from "../../model/sets.ts";
 import { editPresence, livePresence } from "../../model/presence.ts";
+import { leadOf } from "../../model/sets.ts";
 import { refused, type WtError } from "../../platform/errors.ts";
 import { signalProcess } from "../../platform/process.ts";
 import { isAlive } from "../../platform/process-identity.ts";
