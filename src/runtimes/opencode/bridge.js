@@ -3,6 +3,7 @@
 import { execFile } from "node:child_process";
 
 const HOOKS = [];
+const ANSWERED_ITSELF_MS = 1500;
 
 /** What a hook answered. One that fails has no say. */
 function run({ command, timeout }, payload) {
@@ -19,7 +20,8 @@ function run({ command, timeout }, payload) {
 }
 
 export const Coppice = async ({ client, directory }) => {
-  const [roots, turns, calls, started] = [new Map(), new Map(), new Map(), new Set()];
+  const [roots, turns, calls] = [new Map(), new Map(), new Map()];
+  const [started, asked] = [new Set(), new Set()];
   let queue = Promise.resolve();
 
   /** OpenCode does not wait for a handler of events, and a turn's end must not overtake its start. */
@@ -138,6 +140,14 @@ export const Coppice = async ({ client, directory }) => {
       }),
 
     async event({ event }) {
+      const { id, requestID } = event.properties;
+      if (event.type === "permission.replied") asked.delete(requestID);
+      // With --auto it asks, and answers itself at once.
+      if (event.type === "permission.asked") {
+        asked.add(id);
+        await new Promise((resolve) => setTimeout(resolve, ANSWERED_ITSELF_MS));
+        if (!asked.delete(id)) return;
+      }
       const isFollowed = /^((permission|question)\.asked|message\.part\.updated|session\.(error|idle))$/.test(
         event.type,
       );
