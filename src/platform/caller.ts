@@ -46,6 +46,7 @@ const IMPOSED: { sign(env: Variables): unknown; values: Variables; gitSettings?:
       ...UNASKED,
       GCM_INTERACTIVE: "never",
       GH_PROMPT_DISABLED: "1",
+      GEMINI_CLI_TRUST_WORKSPACE: "true",
       GIT_CONFIG_SYSTEM: "/dev/null",
       PAGER: "cat",
       GIT_PAGER: "cat",

@@ -143,10 +143,12 @@ export class Conversation {
     const session = known ?? newSession(this.session, runtime, this.task.path);
     const found = isOpen ? {} : { process, terminal, pane: terminal?.kind === "tmux" ? terminal.id : null };
     const changedAt = (isOpen && known.stateAt) || "";
+    // Gemini reports a failed turn to its hooks as an ordinary end.
+    const lacksCause = end?.outcome === "failed" && known?.state === "idle" && !known.failure;
     if (!end) {
       if (!isOpen || (known.state === "idle" && changedAt < at))
         this.#mendedAt = updateSession(session, { ...found, state: "working", failure: null }).stateAt;
-    } else if (!end.at || changedAt <= end.at || changedAt === this.#mendedAt) {
+    } else if (!end.at || changedAt <= end.at || changedAt === this.#mendedAt || lacksCause) {
       const failure = end.outcome === "failed" ? causeOf(end.answer) : null;
       updateSession(session, { ...found, state: "idle", waitingSubagent: null, requests: [], failure });
     }
