@@ -1,6 +1,7 @@
 // What every runtime goes through: its real CLI, on the scripted model. `proves` follows the checks of a capability.
-import { withoutCaller } from "../../src/platform/caller.ts";
+
 import { expect } from "bun:test";
+import { withoutCaller } from "../../src/platform/caller.ts";
 import { BUILT_IN } from "../../src/runtimes/runtimes.ts";
 import { result } from "../support/jobs.ts";
 import { type Lab, type Place, until } from "../support/lab.ts";
@@ -201,13 +202,23 @@ async function jobs({ lab, agent, proves, claims }: Trial) {
     JSON.parse((await repo.run(["wt", "agent", "implement", name, play, "--task", "tax", "--json"], { env })).stdout);
 
   await repo.json("agent", "start", "lead", "--runtime", agent, "--policy", "danger-full-access");
-  const first = await job("lead", model.play("first", [shell(FORBIDDEN), shell('echo 7 >tax.txt; env >"$HOME/env"'), done]));
+  const first = await job(
+    "lead",
+    model.play("first", [shell(FORBIDDEN), shell('echo 7 >tax.txt; env >"$HOME/env"'), done]),
+  );
   expect(first).toMatchObject({ state: "succeeded", input_tokens: 30, output_tokens: 15 });
   expect([await repo.git("tag"), model.saw("first")]).toEqual(["", expect.stringContaining(DENIAL)]);
   expect(await task.git("log", "--format=%s", "--name-only", "main..")).toBe("Add tax\n\ntax.txt");
   // What the CLI sets for its commands must not reach an agent that one of those starts.
-  const set = Object.fromEntries(lab.home.read("env").split("\n").map((line) => line.split(/=(.*)/, 2)));
-  const passedOn = Object.entries({ ...set, ...withoutCaller(set) }).flatMap(([name, value]) => (value === undefined || name in lab.env ? [] : name));
+  const set = Object.fromEntries(
+    lab.home
+      .read("env")
+      .split("\n")
+      .map((line) => line.split(/=(.*)/, 2)),
+  );
+  const passedOn = Object.entries({ ...set, ...withoutCaller(set) }).flatMap(([name, value]) =>
+    value === undefined || name in lab.env ? [] : name,
+  );
   expect(passedOn.filter((name) => /^(GIT_(?!CONFIG_(KEY|VALUE))|GEMINI|COPILOT|OPENCODE$)/.test(name))).toEqual([]);
   const second = await job("lead", model.play("second", [done]));
   expect(second).toMatchObject({ state: "succeeded", session: first.session, input_tokens: 10 });

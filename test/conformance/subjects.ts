@@ -42,7 +42,10 @@ export const SUBJECTS: Record<string, Subject> = {
   kimi: {
     shell: (command) => ({ tool: "Bash", input: { command } }),
     write: (path, content) => ({ tool: "Write", input: { path, content } }),
-    delegate: { start: (prompt) => ({ tool: "Agent", input: { prompt, description: "Help" } }), end: { text: "Helped. ".repeat(40) } },
+    delegate: {
+      start: (prompt) => ({ tool: "Agent", input: { prompt, description: "Help" } }),
+      end: { text: "Helped. ".repeat(40) },
+    },
     settings: ".kimi-code/config.toml",
     careful: [],
     free: ["--yolo"],
@@ -51,7 +54,10 @@ export const SUBJECTS: Record<string, Subject> = {
   gemini: {
     shell: (command) => ({ tool: "run_shell_command", input: { command } }),
     write: (file_path, content) => ({ tool: "write_file", input: { file_path, content } }),
-    delegate: { start: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }), end: { tool: "complete_task", input: { result: { response: "Helped." } } } },
+    delegate: {
+      start: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }),
+      end: { tool: "complete_task", input: { result: { response: "Helped." } } },
+    },
     settings: ".gemini/settings.json",
     careful: ["--approval-mode=auto_edit"],
     free: ["--yolo"],
@@ -59,7 +65,10 @@ export const SUBJECTS: Record<string, Subject> = {
   opencode: {
     shell: (command) => ({ tool: "bash", input: { command } }),
     write: (filePath, content) => ({ tool: "write", input: { filePath, content } }),
-    delegate: { start: (prompt) => ({ tool: "task", input: { description: "Help", prompt, subagent_type: "general" } }), end: { text: "Helped." } },
+    delegate: {
+      start: (prompt) => ({ tool: "task", input: { description: "Help", prompt, subagent_type: "general" } }),
+      end: { text: "Helped." },
+    },
     settings: ".config/opencode/opencode.json",
     careful: [],
     free: ["--auto"],
@@ -68,7 +77,13 @@ export const SUBJECTS: Record<string, Subject> = {
   copilot: {
     shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
     write: (path, file_text) => ({ tool: "create", input: { path, file_text } }),
-    delegate: { start: (prompt) => ({ tool: "task", input: { description: "Help", name: "help", prompt, agent_type: "general-purpose", mode: "sync" } }), end: { text: "Helped." } },
+    delegate: {
+      start: (prompt) => ({
+        tool: "task",
+        input: { description: "Help", name: "help", prompt, agent_type: "general-purpose", mode: "sync" },
+      }),
+      end: { text: "Helped." },
+    },
     settings: ".copilot/settings.json",
     careful: ["--allow-tool=write"],
     free: ["--allow-all"],

@@ -17,7 +17,9 @@ test.each([
   ["copilot", "PreToolUse", "Bash", { command: "ls", cwd: "/" }, { ...SHELL, cwd: "/shop" }],
 ])("%s: %s of %s", (agent, hook_event_name, tool_name, tool_input, call) => {
   const { parse, toolCall } = dialectOf(agent);
-  expect(toolCall(parse({ hook_event_name, session_id: "s", cwd: "/shop", tool_name, tool_input }), "/shop")).toEqual(call);
+  expect(toolCall(parse({ hook_event_name, session_id: "s", cwd: "/shop", tool_name, tool_input }), "/shop")).toEqual(
+    call,
+  );
 });
 
 const read = (text: string, cursor: { x: number; y: number } | null = null) =>
@@ -25,7 +27,10 @@ const read = (text: string, cursor: { x: number; y: number } | null = null) =>
 
 test("Gemini's box is no prompt in shell mode, nor is an earlier prompt", () => {
   const screen = (line: string) => `${"─".repeat(20)}\n Shift+Tab to accept edits\n\n${line}\n\n workspace\n`;
-  expect(read(screen(" > half a thought"), { x: 17, y: 3 }).prompt).toMatchObject({ draft: "half a thought", empty: false });
+  expect(read(screen(" > half a thought"), { x: 17, y: 3 }).prompt).toMatchObject({
+    draft: "half a thought",
+    empty: false,
+  });
   expect(read(screen(" >   Type your message or @path/to/file")).prompt).toMatchObject({ empty: true });
   expect(read(screen(" !   Type your shell command"), { x: 3, y: 3 }).prompt).toBeNull();
   expect(read(screen(" > an earlier prompt"), { x: 0, y: 6 }).prompt).toBeNull();
@@ -33,7 +38,9 @@ test("Gemini's box is no prompt in shell mode, nor is an earlier prompt", () => 
 
 test("OpenCode's dialog has a yes only while Allow once is chosen", () => {
   const choices = (chosen: number) =>
-    ["Allow once", "Allow always", "Reject"].map((label, index) => `\x1b[48;5;${index === chosen ? 215 : 234}m ${label} `).join("");
+    ["Allow once", "Allow always", "Reject"]
+      .map((label, index) => `\x1b[48;5;${index === chosen ? 215 : 234}m ${label} `)
+      .join("");
   const yesAt = (chosen: number) => read(`  ┃  △ Permission required\n  ┃  $ ls\n  ┃  ${choices(chosen)}`).dialog!.yes;
   expect([0, 1, 2].map(yesAt)).toEqual(["enter", undefined, undefined]);
 });
@@ -41,11 +48,14 @@ test("OpenCode's dialog has a yes only while Allow once is chosen", () => {
 test("a line of an unknown shape is passed over by every reader", async () => {
   const types = fc.constantFrom("user", "gemini", "result", "error", "text", "tool_use", "turn.ended", "user.message");
   await fc.assert(
-    fc.property(fc.record({ type: types, data: fc.jsonValue(), part: fc.jsonValue(), content: fc.jsonValue() }), (line) => {
-      for (const { transcript, headless } of BUILT_IN.values()) {
-        expect(transcript?.readLine(JSON.stringify(line)) ?? []).toEqual([]);
-        expect(headless.readLine!(JSON.stringify(line))).toBeArray();
-      }
-    }),
+    fc.property(
+      fc.record({ type: types, data: fc.jsonValue(), part: fc.jsonValue(), content: fc.jsonValue() }),
+      (line) => {
+        for (const { transcript, headless } of BUILT_IN.values()) {
+          expect(transcript?.readLine(JSON.stringify(line)) ?? []).toEqual([]);
+          expect(headless.readLine!(JSON.stringify(line))).toBeArray();
+        }
+      },
+    ),
   );
 });

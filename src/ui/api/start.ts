@@ -5,6 +5,7 @@ import { locate, type Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { hostAliases } from "../../remote/hosts.ts";
+import { definedNames } from "../../runtimes/runtimes.ts";
 import { knownRepos } from "../../tasks/repos.ts";
 import { TASK_AGENTS } from "../../tasks/settings.ts";
 import { tokensOf } from "../../workflow/attempts/rank.ts";
@@ -31,7 +32,7 @@ const Compared = v.object({
 export function choicesFor({ cwd }: Context): Output<"choices"> {
   return {
     repos: reposAround(cwd).map(({ root }) => ({ root, label: withTilde(root) })),
-    agents: [...TASK_AGENTS],
+    agents: [...TASK_AGENTS, ...definedNames()],
     hosts: hostAliases(),
   };
 }

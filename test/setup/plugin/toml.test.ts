@@ -30,12 +30,21 @@ test("removing what was added gives back the same bytes", async () => {
 test("so does removing tables of an array, among the user's own", async () => {
   const blocks = [...BLOCKS, ["[[hooks]]", 'command = "theirs"', "# why"]];
   await fc.assert(
-    fc.property(fc.shuffledSubarray(blocks), fc.constantFrom("\n", "\r\n"), fc.boolean(), fc.string(), (some, ending, closed, command) => {
-      const text = some.flat().join(ending) + (closed ? ending : "");
-      const ours = [{ command, timeout: 3 }, { command, timeout: 15 }];
-      const added = appendTables(text, "hooks", ours);
-      expect(Bun.TOML.parse(added).hooks.slice(-2)).toEqual(ours);
-      expect(removeTables(added, "hooks", (table) => "timeout" in table)).toBe(text);
-    }),
+    fc.property(
+      fc.shuffledSubarray(blocks),
+      fc.constantFrom("\n", "\r\n"),
+      fc.boolean(),
+      fc.string(),
+      (some, ending, closed, command) => {
+        const text = some.flat().join(ending) + (closed ? ending : "");
+        const ours = [
+          { command, timeout: 3 },
+          { command, timeout: 15 },
+        ];
+        const added = appendTables(text, "hooks", ours);
+        expect(Bun.TOML.parse(added).hooks.slice(-2)).toEqual(ours);
+        expect(removeTables(added, "hooks", (table) => "timeout" in table)).toBe(text);
+      },
+    ),
   );
 });
