@@ -43,8 +43,8 @@ export type HandRequest = Omit<LandRequest, "work" | "unattended"> & {
   close?: boolean;
   /** Requests for changes, and reviews that failed, do not count this time. */
   dismissReview?: boolean;
-  /** Nobody named these tasks, as with `--all`. */
-  unnamed?: boolean;
+  /** Those that came with `--all` or `--stack`, and that the person did not name. */
+  unnamed?: string[];
   /** Is called whenever the gate judges a task, and again just before it is merged. It throws to stop that landing. */
   confirm?: (task: Task) => void;
 };
@@ -71,7 +71,7 @@ export async function* landByHand(
     return { ...landing, remarks: [...remarks, ...landing.remarks] };
   };
   const land = async (task: Task, request: LandRequest): Promise<Landing> =>
-    (unnamed && (await heldUntilNamed(task))) ||
+    (unnamed?.includes(task.name) && (await heldUntilNamed(task))) ||
     (fix ? landWithFixes(task, route, request, once) : once(task, request));
   for await (const report of landQueue(repo, names, { ...route, land }, { ...rest, work, unattended: false })) {
     const landed = report.outcome === "landed" && !rest.dryRun && storedTaskNamed(repo.root, report.name);

@@ -1,6 +1,7 @@
 // The tasks that land only when a person names them.
 
 import { resolveCommit } from "../git/git.ts";
+import type { Repo } from "../git/repo.ts";
 import type { Hold } from "../landing/gate/facts.ts";
 import { standingLandings } from "../landing/landed.ts";
 import type { Landing } from "../landing/route.ts";
@@ -9,8 +10,9 @@ import { groupOf } from "../model/groups.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { usage } from "../platform/errors.ts";
 import { listSome } from "../platform/text.ts";
+import { normalizeName } from "../tasks/name.ts";
 import { requirePerson } from "../tasks/rules.ts";
-import { type Task, taskWithId } from "../tasks/task.ts";
+import { findTask, type Task, taskWithId } from "../tasks/task.ts";
 import { winnerOver } from "./attempts/standing.ts";
 
 /** The verdict on the head with which a task comes back from `wt unland`. */
@@ -20,7 +22,7 @@ export function isAsUnlanded({ verdict }: StoredTask, head: string | undefined):
   return verdict?.reason === UNLANDED && verdict.head === head;
 }
 
-/** Why `wt land --all` leaves this task alone; null if it does not. */
+/** Why this task stays unless it is named; null if it need not. */
 export async function heldUntilNamed(task: Task): Promise<Landing | null> {
   if (task.group === null && task.verdict?.reason !== UNLANDED) return null;
   const head = (await resolveCommit(task.repo.root, `refs/heads/${task.branch}`)) ?? "";
@@ -40,8 +42,16 @@ export async function heldUntilNamed(task: Task): Promise<Landing | null> {
   };
 }
 
-/** Throws unless these, which a person has named, hold at most one attempt at each brief. */
-export function requireOneChoice(named: Task[]): void {
+/** The queue less the rivals of those that were `typed`, which landing removes, and those in it that were not typed. */
+export function settleChoice(repo: Repo, queue: string[], typed: string[]): { names: string[]; unnamed: string[] } {
+  const named = typed.flatMap((name) => findTask(repo, name) ?? []);
+  requireOneChoice(named);
+  const beaten = named.flatMap(liveRivals).map(({ name }) => name);
+  const names = queue.filter((name) => !beaten.includes(name));
+  return { names, unnamed: names.filter((name) => !named.some((task) => task.name === normalizeName(name))) };
+}
+
+function requireOneChoice(named: Task[]): void {
   for (const task of named) {
     const rival = named.find((other) => other.id !== task.id && areRivals(task, other));
     if (rival) {

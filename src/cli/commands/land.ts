@@ -12,7 +12,7 @@ import { printable } from "../../platform/text.ts";
 import { normalizeName } from "../../tasks/name.ts";
 import { checkedCommands, requireNoLoosening, requirePerson } from "../../tasks/rules.ts";
 import { listTasks, taskAround } from "../../tasks/task.ts";
-import { requireOneChoice } from "../../workflow/unasked.ts";
+import { settleChoice } from "../../workflow/unasked.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, repoFlag } from "../kit/flags.ts";
 import { renderChecklist, renderFailures } from "../kit/gate.ts";
@@ -78,8 +78,8 @@ export default command({
     if (args.verify.length > 0 && routeName !== "local")
       throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
 
-    const names = args.all ? await landableNames(repo) : args.stack ? await stackNames(repo, named) : named;
-    if (!args.all) requireOneChoice(listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name)));
+    const found = args.all ? await landableNames(repo) : args.stack ? await stackNames(repo, named) : named;
+    const { names, unnamed } = settleChoice(repo, found, named);
     for (const task of listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name))) {
       if (args.verify.length > 0) requireNoLoosening(task, { ...task, verify: args.verify });
       if (args["dismiss-review"]) requirePerson(task, "dismiss its own review");
@@ -90,9 +90,10 @@ export default command({
       settings: { ...settings, method: args.method ?? settings.method },
       dryRun: args["dry-run"],
       keep: args.keep,
-      unnamed: args.all,
+      unnamed,
       only: args.only,
       flags: { route: args.route, method: args.method, verify: args.verify, askTrust },
+
       fix: args.fix,
       close: args.close || undefined,
       dismissReview: args["dismiss-review"],

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { hostedRepo } from "../../support/hosted.ts";
 import { say, shellAgent } from "../../support/jobs.ts";
-import { Lab, until } from "../../support/lab.ts";
+import { Lab } from "../../support/lab.ts";
 import { commit, withAgents } from "../autopilot/fixtures.ts";
 import { filesOn, land } from "./fixtures.ts";
 
@@ -78,6 +78,18 @@ test("attempts are compared best first, judged, and landing one removes the othe
   expect([repo.read("tax.txt"), long.exists(), loose.exists()]).toEqual(["7\n", false, false]);
 });
 
+test("--stack chooses no attempt, and passes over the rivals of one that is named", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await (await repo.task("cart")).commit({ "cart.txt": "" });
+  for (const [n, attempt] of (await attempts(repo, 2, "-b", "cart")).entries())
+    await attempt.commit({ "tax.txt": `${n}` });
+  const outcomes = async (...args) => (await land(repo, "--stack", ...args)).reports.map(({ outcome }) => outcome);
+  expect(await outcomes("cart", "--dry-run")).toEqual(["ready", "pending", "pending"]);
+  expect(await outcomes("cart", "tax-2")).toEqual(["landed", "landed"]);
+  expect([repo.read("tax.txt"), await repo.json("list")]).toEqual(["1", []]);
+});
+
 test("with --land the real agents are both waited for, and the best that passes lands", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
@@ -100,11 +112,9 @@ test("with --land the real agents are both waited for, and the best that passes 
     { name: "tax-codex", agent: "codex" },
   ]);
 
-  await until(
-    "codex to pass",
-    async () => (await repo.wt("daemon", "logs")).stdout.includes("tax-codex: it has passed"),
-    120_000,
-  );
+  expect(await repo.json("wait", "tax-codex")).toMatchObject([
+    { reason: expect.stringContaining("waits for its rivals") },
+  ]);
   expect(await filesOn(repo)).toEqual(["README.md"]);
   expect(await repo.json("compare", "tax")).toMatchObject([
     { name: "tax-codex", verdict: "ready" },

@@ -20,9 +20,15 @@ async function cartIn(repo) {
   return cart;
 }
 
-const cases = ["local", "pull-request"].flatMap((route) =>
-  ["squash", "merge", "rebase"].map((method) => [route, method]),
-);
+// ROUNDS=6 tries every route with every method.
+const cases = [
+  ["pull-request", "rebase"],
+  ["local", "merge"],
+  ["pull-request", "merge"],
+  ["pull-request", "squash"],
+  ["local", "rebase"],
+  ["local", "squash"],
+].slice(0, Number(process.env.ROUNDS ?? 2));
 
 test.each(cases)("a %s landing by %s comes off, and lands whole again with its fix", async (route, method) => {
   await using lab = new Lab();
