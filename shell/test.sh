@@ -18,6 +18,7 @@ if [ $# -eq 0 ]; then
   "$bun" --bun node_modules/.bin/tsc
   "$bun" --bun node_modules/.bin/tsc -p src/ui/page
   git ls-files -z --cached --others --exclude-standard '*.sh' '*.bash' .ci/run | xargs -0 shellcheck -x
-  set -- --parallel --only-failures
+  # Much of a test's time is waiting for an agent or a server.
+  set -- --parallel="$(($(getconf _NPROCESSORS_ONLN) * 5 / 2))" --only-failures
 fi
 exec sh test/support/isolated.sh "$bun" test --timeout=120000 "$@"

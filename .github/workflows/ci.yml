@@ -25,10 +25,12 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0
       - name: Allow user namespaces, which keep the tests off the network
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: sh shell/test.sh
+      - run: PATH="$PWD/dist/.toolchain/bin:$PATH" bun run upgrade-test
 
   versions:
     name: ${{ matrix.program }} ${{ matrix.version || 'newest' }}

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
+import { VERSION } from "../../src/platform/version.ts";
 import { FIXTURES, Lab } from "../support/lab.ts";
 import { thawStored } from "./stored.ts";
 import { REMOVED_FILES } from "./workday.ts";
@@ -10,8 +11,8 @@ const archives = readdirSync(`${FIXTURES}/released`).filter((name) => name.endsW
 const facts = (value) =>
   JSON.parse(JSON.stringify(value).replaceAll("+00:00", "Z"), (key, item) => (key === "next" ? undefined : item));
 
-test("the first release's data is among those that must open", () => {
-  expect(archives).toContain("stored-0.1.0.tar.gz");
+test("each release's data is among those that must open", () => {
+  expect(archives).toEqual(expect.arrayContaining(["stored-0.1.0.tar.gz", `stored-${VERSION}.tar.gz`]));
 });
 
 test.each(archives)("%s opens whole, and its work goes on", async (archive) => {
@@ -27,6 +28,11 @@ test.each(archives)("%s opens whole, and its work goes on", async (archive) => {
     "staged",
     "committed",
   ]);
+
+  if (repo.exists(".worktrees/undone")) {
+    await repo.json("undo", "undone", "--redo");
+    expect(repo.read(".worktrees/undone/cart.txt")).toBe("cart\n");
+  }
 
   const api = repo.at(".worktrees/api");
   expect(await api.json("mail", "read")).toMatchObject([{ from: "web", topic: "合計", body: "I need totals." }]);

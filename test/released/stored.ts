@@ -2,14 +2,15 @@
 import { Database } from "bun:sqlite";
 import { lstatSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import type { Lab } from "../support/lab.ts";
-import { readBack, workday } from "./workday.ts";
+import { laterWork, readBack, workday } from "./workday.ts";
 
 const PLACEHOLDER = "/frozen-lab";
-const PARTS = ["home", "shop", "answers.json"];
+const PARTS = ["home", "shop", "site", "answers.json"];
 
 export async function freezeStored(lab: Lab, archive: string) {
-  lab.write("answers.json", JSON.stringify(await readBack(await workday(lab))));
-  rmSync(lab.file("shop/.git/hooks"), { recursive: true });
+  const repo = await workday(lab);
+  lab.write("answers.json", JSON.stringify(await readBack(repo, await laterWork(repo))));
+  for (const name of ["shop", "site"]) rmSync(lab.file(name, ".git/hooks"), { recursive: true });
   relocate(lab, lab.path, PLACEHOLDER);
   // pax keeps fractions of a second, which order the messages of one second.
   await lab.ok(["tar", "-czf", archive, "--numeric-owner", "--format=pax", ...PARTS]);

@@ -129,14 +129,25 @@ async function jobs(repo: Place) {
   await repo.json("agent", "ask", "audit", "Still queued", "--background");
 }
 
+/** What the first release could not store: a stack, attempts, a set, and turns with checkpoints and an undo. */
+export async function laterWork(repo: Place) {
+  await (await repo.task("upper", "--base", "open")).commit({ "upper.md": "upper\n" });
+  await repo.json("new", "try", "--attempts", "2", "--no-row", "--no-fetch");
+  await repo.json("new", "both", "--also", (await repo.lab.repo("site")).path, "--no-row", "--no-fetch");
+  await repo.task("undone");
+  await repo.json("agent", "implement", "lead", "Add a cart", "--task", "undone");
+  await repo.json("undo", "undone");
+  return ["read undone --all", "diff undone --turn 1", "diff upper"];
+}
+
 /** What each command that reads stored data answers, under its command line. */
-export async function readBack(repo: Place) {
+export async function readBack(repo: Place, more: string[]) {
   const each = async (list: string, key: string, ...verbs: string[]) =>
     (await repo.json(...list.split(" "))).flatMap((item) => verbs.map((verb) => `${verb} ${item[key]}`));
   const lines = [
     ...["list", "restore", "trust --show", "session list --all", "session show s1", "team status"],
     ...["mail list --all", "memory read", "agent list", "agent template list", "agent type list", "agent prompt audit"],
-    ...["task list", "job list --all", "lock list"],
+    ...["task list", "job list --all", "lock list", ...more],
     ...(await each("list", "name", "show")),
     ...(await each("job list --all", "id", "job show", "job events")),
   ];
