@@ -66,8 +66,9 @@ async function worktreeFor(repo: Repo, stored: StoredTask, landed: Landed): Prom
   await requireWayBack(repo, stored);
   const kept = await restorableWork(repo, stored.id);
   if (!kept) return remake(repo, stored, landed);
-  const { task, dropped } = await restoreTask(repo, kept.id);
-  return { task, remarks: dropped.length > 0 ? [`These were not kept; make them again: ${dropped.join(", ")}`] : [] };
+  const { task, dropped, remarks } = await restoreTask(repo, kept.id);
+  const lost = dropped.length > 0 ? [`These were not kept; make them again: ${dropped.join(", ")}`] : [];
+  return { task, remarks: [...remarks, ...lost] };
 }
 
 /** Its kept work has expired or was purged, but the base's history has all that it landed. */
