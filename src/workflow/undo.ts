@@ -10,7 +10,7 @@ import { isAuthored, lastTurn, turnNumbers, turnsOf } from "../model/turns.ts";
 import { failed } from "../platform/errors.ts";
 import { counted, listSome } from "../platform/text.ts";
 import { WHY_LEFT_OUT } from "../tasks/checkpoints/capture.ts";
-import { historyOf, requireMarks } from "../tasks/checkpoints/history.ts";
+import { beyondCheckpoints, historyOf, requireMarks } from "../tasks/checkpoints/history.ts";
 import { type Destination, type Log, readLog } from "../tasks/checkpoints/store.ts";
 import { type Switched, switchState } from "../tasks/checkpoints/switch.ts";
 import { lockTask } from "../tasks/recovery.ts";
@@ -37,6 +37,7 @@ export async function undoTurn(
   named: Task,
   wanted: number | "last" | "redo",
 ): Promise<{ undone: Undone; remarks: string[] }> {
+  const beyond = beyondCheckpoints(named);
   await awaitRecord(named);
   using _lock = await lockTask(named.repo, named.name);
   const task = refreshTask(named);
@@ -54,6 +55,7 @@ export async function undoTurn(
   const pushed = await remotesWithDropped(task, switched);
   const since = history.find(({ n }) => n === turn)?.started_at;
   const remarks = [
+    beyond,
     ...switched.remarks,
     left_alone.length > 0 && `Left alone, as ignored or ${WHY_LEFT_OUT}: ${listSome(left_alone, 10)}`,
     pushed.length > 0 && `Commits that this took off had been pushed, and stay on ${listSome(pushed)}.`,

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { Scratch } from "../../git/snapshot.ts";
+import { leadOf, memberLabel, othersInSet } from "../../model/sets.ts";
 import { type AgentTurn, turnNumbers, turnsOf } from "../../model/turns.ts";
 import { failed } from "../../platform/errors.ts";
 import { counted, listSome } from "../../platform/text.ts";
@@ -42,9 +43,21 @@ export function requireMarks(task: Task, log: Log, n: number): { marks: Marks; b
     : failed("no-checkpoint", `${message}.`, "An agent's hooks take them. If they are missing: wt plugin install");
 }
 
+/** Checkpoints are taken where the agent started. Throws for the rest of a set, and for its lead returns a remark. */
+export function beyondCheckpoints(task: Task): string | false {
+  const lead = leadOf(task);
+  if (lead.id !== task.id) {
+    const cause = `Turns of "${task.name}" have checkpoints only in ${memberLabel(lead)}, where its agent started.`;
+    throw failed("no-checkpoint", cause, `In ${memberLabel(task)}, use git.`);
+  }
+  const others = listSome(othersInSet(task).map(memberLabel));
+  return others !== "" && `This covers ${memberLabel(task)} alone, and not what its agent did in ${others}.`;
+}
+
 /** What one turn did to the files, whether it committed them or not. */
 export async function changeOfTurn(task: Task, n: number, scratch: Scratch): Promise<TurnChange> {
   requireFolder(task);
+  const beyond = beyondCheckpoints(task);
   const log = readLog(task);
   const { marks, before } = requireMarks(task, log, n);
   const turn = turnsOf(task).find((each) => each.n === n);
@@ -57,6 +70,7 @@ export async function changeOfTurn(task: Task, n: number, scratch: Scratch): Pro
   const left_out = leftOut.map(readable);
   const folders = left_out.filter((path) => path.endsWith("/")).map((path) => `:(top,exclude,literal)${path}`);
   const remarks = [
+    beyond,
     isOpen && !marks.after && `Turn ${n} is under way. This is what it has done so far.`,
     !isOpen && (!marks.after || marks.late) && `The end of turn ${n} was not seen, so this may include later edits.`,
     left_out.length > 0 && `Left out, ${WHY_LEFT_OUT}: ${listSome(left_out, 10)}`,
