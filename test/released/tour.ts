@@ -36,6 +36,9 @@ async function local(lab: Lab) {
   await run(repo, "compare try --diff", "compare try", "land try-1", "unland try-1");
   await run(repo, "new row -a none", "attach row", "set row --allow src --forbid lib --verify true", "team propose");
   await run(repo, "team up --no-watch --agent-command sh --coordinator-command sh", "team close --dry-run");
+  for (const event of ["UserPromptSubmit", "SessionEnd"])
+    await sendHook(repo.at(".worktrees/row"), "claude", event, { session_id: "s2" });
+  await run(repo, "diff row --turn 1", "undo row");
   await sendHook(repo, "codex", "UserPromptSubmit");
   await run(repo, "session exit --session s1");
   await run(repo, ["setup", "--agent", "extra", "--runtime", "shell", "--session", say()]);

@@ -2,10 +2,9 @@
 
 import { git } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
-import { jobsOfTask } from "../../jobs/queue/records.ts";
 import { standingLandings } from "../../landing/landed.ts";
 import type { StoredTask } from "../../model/tasks.ts";
-import { turnsOf } from "../../model/turns.ts";
+import { isAuthored, turnsOf } from "../../model/turns.ts";
 import { usageOf } from "../../model/usage.ts";
 import { readDiff } from "../../tasks/status/history.ts";
 import { landedSpan } from "../../tasks/status/landed-span.ts";
@@ -38,15 +37,15 @@ function measuresOf(task: StoredTask, numstat: string | null): Measures {
   return { files: files.length, insertions: total(1), deletions: total(2), ...spent };
 }
 
-/** Its turns and implement jobs, with no moment counted twice. A turn that was cut off has no known end. */
+/** Its turns, an implement job's too, with no moment counted twice. A turn that was cut off has no known end. */
 function secondsAtWork(task: StoredTask): number | null {
   const now = new Date().toISOString();
-  const spans = [
-    ...turnsOf(task).map(({ started_at, ended_at, outcome }) => [started_at, outcome === null ? now : ended_at]),
-    ...jobsOfTask(task).flatMap((job) =>
-      job.action === "implement" ? [[job.started_at, job.finished_at ?? now]] : [],
-    ),
-  ].flatMap(([from, to]) => (from && to ? { from: Date.parse(from), to: Date.parse(to) } : []));
+  const spans = turnsOf(task)
+    .filter(isAuthored)
+    .flatMap(({ started_at, ended_at, outcome }) => {
+      const end = outcome === null ? now : ended_at;
+      return end ? { from: Date.parse(started_at), to: Date.parse(end) } : [];
+    });
   let [total, reached] = [0, 0];
   for (const { from, to } of spans.sort((a, b) => a.from - b.from)) {
     total += Math.max(0, to - Math.max(from, reached));

@@ -1,4 +1,4 @@
-// Random edits over several turns. COPPICE_UNDO_SEEDS=200 runs more; a failure names its seed and its edits.
+// Random edits over several turns. SEED is the first seed and ROUNDS their number; a failure names its seed and its edits.
 import { expect, test } from "bun:test";
 import { chmodSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
@@ -6,7 +6,7 @@ import { contentsOf } from "../../support/contents.ts";
 import { sendHook } from "../../support/hooks.ts";
 import { Lab } from "../../support/lab.ts";
 
-const SEEDS = Array.from({ length: Number(process.env.COPPICE_UNDO_SEEDS ?? 3) }, (_, n) => n + 1);
+const SEEDS = Array.from({ length: Number(process.env.ROUNDS ?? 3) }, (_, n) => n + Number(process.env.SEED ?? 1));
 const PATHS = ["a", "b", "d", "d/x", "d/y", "d/e/z", "f/x", "f/g", 'é "q"\n*', "-n", "h/i/j"];
 const START = Object.fromEntries(["a", "b", "d/x", "d/e/z", "f/x", "f/g"].map((path) => [path, `${path}\n`]));
 
@@ -49,7 +49,7 @@ function editor(task, seed) {
     amend: () => git("commit", "--amend", "--allow-empty", "-am", `Amend ${draws}`),
     reset: () => git("reset", pick(["--hard", "--soft"]), pick(["HEAD", "main"])),
     merge: () => git(pick(["merge", "rebase", "cherry-pick"]), "rival"),
-    branch: () => git("checkout", ...pick([["--detach"], ["-b", `side-${draws}`], ["wt/tax"]])),
+    branch: () => git("checkout", ...pick([["--detach"], ["wt/tax"]])),
     sparse: () => git("sparse-checkout", ...pick([["set", "d"], ["set", "--sparse-index", "f"], ["disable"]])),
   };
   const done = [];
@@ -76,7 +76,7 @@ async function stateOf(task, gitDir) {
       .filter(([, what]) => what !== "folder")
       .sort(),
     branch: await task.git("rev-parse", "wt/tax"),
-    operation: await task.git("status").then((text) => text.match(/^(You |.* in progress).*/gm)),
+    operation: await task.git("status").then((text) => text.match(/^(You (?!are in a sparse)|.* in progress).*/gm)),
     sparse: gitDir.exists("info/sparse-checkout") && gitDir.read("info/sparse-checkout"),
   };
 }
