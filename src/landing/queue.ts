@@ -18,7 +18,7 @@ import { confirmLandings, finalLanding, isStillLanded, lastLanding } from "./lan
 import { pullOf } from "./pull-request/record.ts";
 import { type LandingReport, reportOnSet } from "./report.ts";
 import type { LandRequest, Route } from "./route.ts";
-import { afterParent, type Earlier } from "./stacks/after-parent.ts";
+import { afterParent, type Earlier, memberAfterParent } from "./stacks/after-parent.ts";
 
 /** Every task with something to land, in the forecast's order, and a stack from the bottom. One made by hand in another place is left alone. */
 export async function landableNames(repo: Repo): Promise<string[]> {
@@ -110,7 +110,14 @@ async function landOne(
     const placed = await afterParent(refreshTask({ repo, id, name }), earlier, route, request);
     if ("reasons" in placed) return { ...blank, ...placed };
     const { task, remarks } = placed;
-    const { reviews: _, set, ...landing } = await route.land(task, request);
+    const {
+      reviews: _,
+      set,
+      ...landing
+    } = await route.land(task, {
+      ...request,
+      place: (member, itsRoute) => memberAfterParent(member, earlier, itsRoute, request),
+    });
     const pull = route.name === "pull-request" ? pullOf(task) : null;
     const report = {
       ...blank,

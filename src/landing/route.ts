@@ -32,6 +32,8 @@ export type LandRequest = {
   only?: boolean;
   /** What the person chose, which holds for each member of a set. */
   flags?: { route?: RouteName; method?: Method; verify?: string[]; askTrust?: AskTrust };
+  /** In a queue: another member of the set, as it stands after the tasks that came before. */
+  place?: (member: Task, route: Route) => Promise<Task>;
   /** Where the checks of a set's member find the others. */
   company?: Company;
 };

@@ -1,13 +1,15 @@
 // Where a task goes when its parent came before it in the same queue: after that one into its base, or nowhere yet.
 
 import { readRefs } from "../../git/refs.ts";
+import { refused } from "../../platform/errors.ts";
 import { parentName, readParents, under } from "../../tasks/stacks/shape.ts";
 import { refreshTask, requireTask, type Task } from "../../tasks/task.ts";
-import type { Landing, LandRequest, Route } from "../route.ts";
+import type { LandingReport } from "../report.ts";
+import type { LandRequest, Route } from "../route.ts";
 import { footingAfter, liftChildren } from "./lift.ts";
 
 /** What became of the tasks before it, by name. */
-export type Earlier = Map<string, { outcome: Landing["outcome"] | "failed"; base: string | null }>;
+export type Earlier = Map<string, Pick<LandingReport, "outcome" | "base" | "set">>;
 
 /** `base` is where a dry run would have taken it. */
 type Placed = { task: Task; remarks: string[]; base?: string | null };
@@ -41,4 +43,17 @@ export async function afterParent(
   if (route.name === "pull-request" && before.outcome === "landed") return asItIs;
   const remarks = await liftChildren(parent);
   return { task: refreshTask(task), remarks };
+}
+
+/** The same for a member of a set in another repo, where the queue has been only by way of earlier sets. */
+export async function memberAfterParent(
+  member: Task,
+  earlier: Earlier,
+  route: Route,
+  request: LandRequest,
+): Promise<Task> {
+  const there = [...earlier.values()].flatMap(({ set = [] }) => set.filter(({ repo }) => repo === member.root));
+  const placed = await afterParent(member, new Map(there.map((report) => [report.name, report])), route, request);
+  if ("reasons" in placed) throw refused("parent", `${placed.reasons.join("; ")}.`, "Land that first.");
+  return placed.task;
 }

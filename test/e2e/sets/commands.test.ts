@@ -105,3 +105,16 @@ test("the one agent holds every member, and is held to each one's scope", async 
   for (const words of ["set x --clear allow", "land x --only"])
     expect((await agent.wt(...words.split(" "), "-r", web.path)).stderr).toContain("cannot");
 }, 60_000);
+
+test("a stack of sets lands from the bottom in each repo, as its dry run says", async () => {
+  await using lab = new Lab();
+  const { api, web } = await apiAndClient(lab);
+  for (const member of await newSet(api, [web], "low")) await member.commit({ "low.txt": "" }, "Low");
+  for (const member of await newSet(api, [web], "high", "--base", "low"))
+    await member.commit({ "high.txt": "" }, "High");
+  for (const flags of [["--dry-run"], []]) {
+    const { code, reports } = await land(api, "high", "--stack", ...flags);
+    expect([code, reports.flatMap(({ set }) => set.map(({ base }) => base))]).toEqual([0, Array(4).fill("main")]);
+  }
+  for (const repo of [api, web]) expect(await repo.git("log", "--format=%s")).toBe("High\nLow\nStart");
+}, 60_000);
