@@ -30,6 +30,29 @@ test.each(trials)(
 );
 
 if (IS_WHOLE) {
+  // For OpenAI's models these two swap their tools to edit for one that takes a patch.
+  test.each([
+    ["opencode", ["run", "--model=scripted/gpt-5.4"], (patchText) => ({ patchText })],
+    ["copilot", ["--allow-all", "--model=gpt-5.4"], (patch) => patch],
+  ])(
+    "%s: a patch is held to the scope",
+    async (agent, flags, inputOf) => {
+      await using lab = new Lab();
+      const repo = await lab.repo();
+      const model = setUp(lab, repo, [agent], "free");
+      await lab.json("plugin", "install", agent);
+      const task = await repo.task("tax", "--allow", "src/");
+      const add = (path) => ({
+        tool: "apply_patch",
+        input: inputOf(`*** Begin Patch\n*** Add File: ${path}\n+7\n*** End Patch\n`),
+      });
+      const input = model.play("patch", [add("docs/a"), add("src/a")]);
+      await task.ok([agent, ...flags], { input, env: { COPILOT_PROVIDER_WIRE_API: "responses" } });
+      expect([task.exists("docs/a"), task.exists("src/a")], model.saw().slice(-1500)).toEqual([false, true]);
+    },
+    PATIENCE_MS,
+  );
+
   test(
     "of three attempts by Gemini, OpenCode and Copilot exactly one lands",
     async () => {

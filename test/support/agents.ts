@@ -108,7 +108,9 @@ export const MORE_AGENTS = {
       npm_config_offline: "true",
     });
     const options = { baseURL: `${model.url}/v1`, apiKey: "{env:SCRIPTED_API_KEY}" };
-    const provider = { scripted: { npm: "@ai-sdk/openai-compatible", options, models: { scripted: {} } } };
+    const provider = {
+      scripted: { npm: "@ai-sdk/openai-compatible", options, models: { scripted: {}, "gpt-5.4": {} } },
+    };
     const $schema = "https://opencode.ai/config.json";
     lab.home.write(".config/opencode/opencode.json", JSON.stringify({ $schema, model: "scripted/scripted", provider }));
   },

@@ -122,7 +122,15 @@ function responses({ text, tool, namespace, input }: Step): Event[] {
   return [
     { type: "response.created", response: { id } },
     { type: "response.output_item.done", item },
-    { type: "response.completed", response: { id, usage: { input_tokens: 10, output_tokens: 5, total_tokens: 15 } } },
+    {
+      type: "response.completed",
+      response: {
+        id,
+        status: "completed",
+        output: [item],
+        usage: { input_tokens: 10, output_tokens: 5, total_tokens: 15 },
+      },
+    },
   ];
 }
 
