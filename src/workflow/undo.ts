@@ -1,5 +1,6 @@
 // `wt undo` and its `--redo`: which state to go to, and what the person should know of it.
 
+import { basename } from "node:path";
 import { git } from "../git/git.ts";
 import { usualRoute } from "../landing/routes.ts";
 import { landingSettings } from "../landing/settings.ts";
@@ -10,24 +11,27 @@ import { isAuthored, lastTurn, turnNumbers, turnsOf } from "../model/turns.ts";
 import { failed } from "../platform/errors.ts";
 import { counted, listSome } from "../platform/text.ts";
 import { WHY_LEFT_OUT } from "../tasks/checkpoints/capture.ts";
-import { beyondCheckpoints, historyOf, requireMarks } from "../tasks/checkpoints/history.ts";
+import { historyOf, holderOfTurns, requireMarks } from "../tasks/checkpoints/history.ts";
 import { type Destination, type Log, readLog } from "../tasks/checkpoints/store.ts";
-import { type Switched, switchState } from "../tasks/checkpoints/switch.ts";
+import { type Part, switchState } from "../tasks/checkpoints/switch.ts";
 import { lockTask } from "../tasks/recovery.ts";
 import { refreshTask, requireFolder, type Task } from "../tasks/task.ts";
 import { backgroundOf } from "./author.ts";
 import { autopilotOf } from "./autopilot.ts";
 
-/** As `--json` prints it. `turn` is null for a redo. `undone` is every turn whose work the task now lacks. */
-export type Undone = Pick<Switched, "restored" | "deleted" | "left_alone"> & {
-  name: string;
-  turn: number | null;
-  undone: number[];
+/** What became of one worktree. `pushed` is the remote branches that still have a commit which this took off. */
+export type UndoneIn = Pick<Part, "restored" | "deleted" | "left_alone"> & {
+  repo: string;
   head: string | null;
   previous_head: string | null;
-  /** The remote branches that still have a commit which this took off. */
   pushed: string[];
 };
+
+/**
+ * As `--json` prints it. `turn` is null for a redo. `undone` is every turn whose work the task now lacks, and `others`
+ * the other members of its set.
+ */
+export type Undone = UndoneIn & { name: string; turn: number | null; undone: number[]; others: UndoneIn[] };
 
 /** A turn's record follows its last hook by a moment. */
 const LAG_MS = 3000;
@@ -37,10 +41,10 @@ export async function undoTurn(
   named: Task,
   wanted: number | "last" | "redo",
 ): Promise<{ undone: Undone; remarks: string[] }> {
-  const beyond = beyondCheckpoints(named);
-  await awaitRecord(named);
-  using _lock = await lockTask(named.repo, named.name);
-  const task = refreshTask(named);
+  const holder = holderOfTurns(named);
+  await awaitRecord(holder);
+  using _lock = await lockTask(holder.repo, holder.name);
+  const task = refreshTask(holder);
   requireFolder(task);
   const settings = landingSettings(task.repo);
   const autopilot = autopilotOf(task, { settings, route: await usualRoute(task.repo, settings) });
@@ -49,35 +53,41 @@ export async function undoTurn(
     ...(autopilot !== "off" && { autopilot: "off" }),
   });
 
-  const { from, to, restored, deleted, left_alone, isKept } = switched;
   const history = historyOf(task);
-  const undone = history.flatMap(({ n, undone }) => (undone ? n : []));
-  const pushed = await remotesWithDropped(task, switched);
   const since = history.find(({ n }) => n === turn)?.started_at;
+  const own = await report(switched.own, since);
+  const others = await Promise.all(switched.others.map((part) => report(part, since)));
   const remarks = [
-    beyond,
-    ...switched.remarks,
-    left_alone.length > 0 && `Left alone, as ignored or ${WHY_LEFT_OUT}: ${listSome(left_alone, 10)}`,
-    pushed.length > 0 && `Commits that this took off had been pushed, and stay on ${listSome(pushed)}.`,
-    since &&
-      (lastEventOf(task.id, "landed") ?? "") > since &&
-      `"${task.name}" has landed since, and its base keeps that.`,
-    turn === null && isKept && `What it replaced is kept too. To get back to that, repeat: wt undo ${task.name} --redo`,
+    ...own.remarks,
+    ...others.flatMap(({ result, remarks }) => remarks.map((remark) => `${basename(result.repo)}: ${remark}`)),
+    ...switched.unreached.map(({ path }) => `The checkpoint holds nothing of ${path}, so that stays as it is.`),
+    turn === null &&
+      switched.isKept &&
+      `What it replaced is kept too. To get back to that, repeat: wt undo ${task.name} --redo`,
     autopilot !== "off" && `Its autopilot is now off. To go on from here: wt set ${task.name} --autopilot ${autopilot}`,
     backgroundOf(task) && "Its agent has a command running in the background, which may write again.",
-  ].filter((remark): remark is string => Boolean(remark));
+  ].filter((remark) => typeof remark === "string");
+  const undone = history.flatMap(({ n, undone }) => (undone ? n : []));
   return {
-    undone: {
-      name: task.name,
-      turn,
-      undone,
-      head: to.head,
-      previous_head: from.head,
-      restored,
-      deleted,
-      left_alone,
-      pushed,
-    },
+    undone: { name: task.name, turn, undone, ...own.result, others: others.map(({ result }) => result) },
+    remarks,
+  };
+}
+
+/** `since` is when the turn that was undone began. */
+async function report(part: Part, since: string | undefined): Promise<{ result: UndoneIn; remarks: string[] }> {
+  const { site, from, to, restored, deleted, left_alone } = part;
+  const pushed = await remotesWithDropped(part);
+  const hasLanded = since !== undefined && (lastEventOf(site.id, "landed") ?? "") > since;
+  const remarks = [
+    ...part.remarks,
+    left_alone.length > 0 &&
+      `Left alone: ${listSome(left_alone, 10)}. No checkpoint holds what is ignored, ${WHY_LEFT_OUT}.`,
+    pushed.length > 0 && `Commits that this took off had been pushed, and stay on ${listSome(pushed)}.`,
+    hasLanded && `"${site.name}" has landed since, and its base keeps that. To take it off: wt unland ${site.name}`,
+  ].filter((remark) => typeof remark === "string");
+  return {
+    result: { repo: site.repo.root, head: to.head, previous_head: from.head, restored, deleted, left_alone, pushed },
     remarks,
   };
 }
@@ -122,7 +132,7 @@ async function awaitRecord(task: Task): Promise<void> {
   }
 }
 
-async function remotesWithDropped({ path }: Task, { from, to }: Switched): Promise<string[]> {
+async function remotesWithDropped({ site: { path }, from, to }: Part): Promise<string[]> {
   const lines = (commits: (string | null)[], sign: string): string[] =>
     commits.flatMap((commit) => (commit ? `${sign}${commit}\n` : []));
   // What a sync brought in is the base's.

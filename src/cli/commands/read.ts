@@ -2,7 +2,7 @@ import type { AgentTurn } from "../../model/turns.ts";
 import { usage } from "../../platform/errors.ts";
 import { printable, timeAgo } from "../../platform/text.ts";
 import { readLastAnswer, readTerminal } from "../../sessions/steering/read.ts";
-import { historyOf, type PastTurn } from "../../tasks/checkpoints/history.ts";
+import { historyOf, holderOfTurns, type PastTurn } from "../../tasks/checkpoints/history.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log, paint } from "../kit/output.ts";
@@ -26,7 +26,8 @@ export default command({
       return answer(args.json, { name: task.name, screen: await readTerminal(task) }, ({ screen }) =>
         printable(screen),
       );
-    if (args.all) return answer(args.json, historyOf(task), (turns) => turns.map(renderTurn).join("\n\n"));
+    if (args.all)
+      return answer(args.json, historyOf(holderOfTurns(task)), (turns) => turns.map(renderTurn).join("\n\n"));
     const turn = readLastAnswer(task);
     answer(args.json, turn, () => printable(turn.answer ?? ""));
     remarkOnOutcome(turn, task.name);

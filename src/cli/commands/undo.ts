@@ -1,6 +1,7 @@
+import { basename } from "node:path";
 import { usage } from "../../platform/errors.ts";
 import { listSome, printable } from "../../platform/text.ts";
-import { type Undone, undoTurn } from "../../workflow/undo.ts";
+import { type Undone, type UndoneIn, undoTurn } from "../../workflow/undo.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
@@ -28,13 +29,20 @@ export default command({
   },
 });
 
-function render({ name, turn, head, previous_head, restored, deleted, left_alone }: Undone): string {
-  const details = [
+function render({ name, turn, others, ...own }: Undone): string {
+  const parts = [own, ...others];
+  const details = parts.flatMap((part) =>
+    changesIn(part).map((line) => (others.length > 0 ? `${basename(part.repo)}: ${line}` : line)),
+  );
+  const but = parts.some(({ left_alone }) => left_alone.length > 0) ? ", but for what is left alone" : "";
+  const heading = `${name} is back as it was before ${turn === null ? "the undo" : `turn ${turn}`}${but}`;
+  return printable([heading, ...(details.length > 0 ? details : ["no file or commit had to change"])].join("\n  "));
+}
+
+function changesIn({ head, previous_head, restored, deleted }: UndoneIn): string[] {
+  return [
     head !== previous_head && `HEAD      ${head?.slice(0, 7) ?? "none"}, from ${previous_head?.slice(0, 7) ?? "none"}`,
     restored.length > 0 && `restored  ${listSome(restored, 8)}`,
     deleted.length > 0 && `deleted   ${listSome(deleted, 8)}`,
-  ].filter(Boolean);
-  const when = turn === null ? "the undo" : `turn ${turn}`;
-  const heading = `${name} is back as it was before ${when}${left_alone.length > 0 ? ", but for what is left alone" : ""}`;
-  return printable([heading, ...(details.length > 0 ? details : ["no file or commit had to change"])].join("\n  "));
+  ].filter((line) => typeof line === "string");
 }

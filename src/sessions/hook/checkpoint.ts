@@ -7,7 +7,8 @@ import { messageOf } from "../../platform/errors.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import type { HookAnswer, Payload } from "../../runtimes/dialect.ts";
 import { dialectOf } from "../../runtimes/registry.ts";
-import { markEnds, markStart, siteOf, type TaskSite, unnamedKey } from "../../tasks/checkpoints/marks.ts";
+import { markEnds, markStart, unnamedKey } from "../../tasks/checkpoints/marks.ts";
+import { siteOf, type TaskSite } from "../../tasks/checkpoints/reach.ts";
 
 /** Call it once the event is on record. `checkpointed` then spares the turn's other hooks from coming here. */
 export async function checkpointTurn(payload: Payload, checkpointed: string | undefined): Promise<HookAnswer> {

@@ -17,7 +17,7 @@ export const LARGEST_FILE = 10 * 1024 * 1024;
 /** In one untracked folder, which is then most likely a package manager's or a build's. */
 export const MOST_FILES = 2000;
 
-export const WHY_LEFT_OUT = `over ${LARGEST_FILE >> 20} MiB or ${MOST_FILES} files, unreadable, or another repository`;
+export const WHY_LEFT_OUT = `a file over ${LARGEST_FILE >> 20} MiB or unreadable, a new folder of over ${MOST_FILES} files, or a nested repository`;
 
 const OPERATION_FILES = /^((MERGE|CHERRY_PICK|REVERT|REBASE)_HEAD|MERGE_(MSG|MODE|RR|AUTOSTASH)|SQUASH_MSG)$/;
 export const OPERATION_FOLDERS = ["rebase-merge", "rebase-apply", "sequencer"];
@@ -31,6 +31,7 @@ export type CaptureOptions = {
   durable?: boolean;
   /** No file is too large, and no folder too full. */
   unlimited?: boolean;
+  others?: Checkpoint["others"];
 };
 
 type Pack = { blobs: string; content: string | null; tooLarge: string[] };
@@ -86,6 +87,7 @@ export async function capture(site: Site, options: CaptureOptions = {}): Promise
     }),
     leftOut: [...new Set(leftOut)].sort(),
     ignored: save(status.ignored),
+    others: options.others,
   };
   const pinned = commitsOf(site, checkpoint);
   if (pinned.some((commit) => !cache.pinned?.includes(commit))) await pinCommits(site, pinned);

@@ -2,16 +2,18 @@
 
 import { join } from "node:path";
 import type { Scratch } from "../../git/snapshot.ts";
-import { leadOf, memberLabel, othersInSet } from "../../model/sets.ts";
-import { type AgentTurn, turnNumbers, turnsOf } from "../../model/turns.ts";
+import { leadOf } from "../../model/sets.ts";
+import { type AgentTurn, turnNumbered, turnNumbers, turnsOf } from "../../model/turns.ts";
 import { failed } from "../../platform/errors.ts";
+import { shellQuote } from "../../platform/shell-quote.ts";
 import { counted, listSome } from "../../platform/text.ts";
-import { requireFolder, type Task } from "../task.ts";
-import { capture, WHY_LEFT_OUT } from "./capture.ts";
+import { requireFolder, type Task, taskWithId } from "../task.ts";
+import { WHY_LEFT_OUT } from "./capture.ts";
 import { nextMarks } from "./marks.ts";
 import { readable } from "./paths.ts";
+import { lockReach, othersAround, siteOf } from "./reach.ts";
 import { gitOnIndex } from "./scan.ts";
-import { type Checkpoint, type Log, lockCheckpoints, type Marks, readLog, readSaved } from "./store.ts";
+import { type Checkpoint, isSameState, type Log, type Marks, readLog, readSaved } from "./store.ts";
 import { feed, fillIndex, writeSaved } from "./unfold.ts";
 
 /** As `--json` prints it. `checkpoint` says whether it can be shown and undone. */
@@ -29,6 +31,12 @@ export function historyOf(task: Task): PastTurn[] {
   return turnsOf(task).map((turn) => ({ ...turn, checkpoint: saved.has(turn.n), undone: gone.has(turn.n) }));
 }
 
+/** The task whose turns wrote this one: itself, unless it follows in a set and has had none of its own. */
+export function holderOfTurns(task: Task): Task {
+  const lead = turnNumbers(task).size === 0 ? siteOf(leadOf(task)) : null;
+  return (lead && lead.id !== task.id && taskWithId(lead.repo, lead.id)) || task;
+}
+
 export function requireMarks(task: Task, log: Log, n: number): { marks: Marks; before: string } {
   const numbers = turnNumbers(task);
   if (![...numbers.values()].includes(n)) {
@@ -43,44 +51,43 @@ export function requireMarks(task: Task, log: Log, n: number): { marks: Marks; b
     : failed("no-checkpoint", `${message}.`, "An agent's hooks take them. If they are missing: wt plugin install");
 }
 
-/** Checkpoints are taken where the agent started. Throws for the rest of a set, and for its lead returns a remark. */
-export function beyondCheckpoints(task: Task): string | false {
-  const lead = leadOf(task);
-  if (lead.id !== task.id) {
-    const cause = `Turns of "${task.name}" have checkpoints only in ${memberLabel(lead)}, where its agent started.`;
-    throw failed("no-checkpoint", cause, `In ${memberLabel(task)}, use git.`);
-  }
-  const others = listSome(othersInSet(task).map(memberLabel));
-  return others !== "" && `This covers ${memberLabel(task)} alone, and not what its agent did in ${others}.`;
-}
-
 /** What one turn did to the files, whether it committed them or not. */
 export async function changeOfTurn(task: Task, n: number, scratch: Scratch): Promise<TurnChange> {
   requireFolder(task);
-  const beyond = beyondCheckpoints(task);
-  const log = readLog(task);
-  const { marks, before } = requireMarks(task, log, n);
-  const turn = turnsOf(task).find((each) => each.n === n);
+  const holder = holderOfTurns(task);
+  const log = readLog(holder);
+  const { marks, before } = requireMarks(holder, log, n);
+  const turn = turnNumbered(holder, n);
   const isOpen = turn?.outcome === null;
   const later = isOpen ? undefined : nextMarks(log, marks, turn?.ended_at ?? marks.at);
-  const after = marks.after ?? later?.before ?? (await captureNow(task));
-  const [from, to] = [readSaved<Checkpoint>(task, before), readSaved<Checkpoint>(task, after)];
+  const after = marks.after ?? later?.before ?? (await captureNow(holder));
+  const endsIn = ({ id }: { id: string }): (string | undefined)[] =>
+    [before, after].map((name) => (id === holder.id ? name : readSaved<Checkpoint>(holder, name).others?.[id]));
+  const [from, to] = endsIn(task).map((name) => (name ? readSaved<Checkpoint>(task, name) : null));
+  if (!from || !to)
+    throw failed("no-checkpoint", `Turn ${n} has no checkpoint of ${task.repo.root}.`, "Choose a later turn.");
+  const elsewhere = othersAround(task).filter((other) => {
+    const [first, last] = endsIn(other);
+    return first && last && !isSameState(other, first, last);
+  });
   const leftOut = [...new Set([...from.leftOut, ...to.leftOut])].sort();
   const trees = await Promise.all([from, to].map((checkpoint) => treeOf(task, checkpoint, leftOut, scratch)));
   const left_out = leftOut.map(readable);
   const folders = left_out.filter((path) => path.endsWith("/")).map((path) => `:(top,exclude,literal)${path}`);
   const remarks = [
-    beyond,
     isOpen && !marks.after && `Turn ${n} is under way. This is what it has done so far.`,
     !isOpen && (!marks.after || marks.late) && `The end of turn ${n} was not seen, so this may include later edits.`,
-    left_out.length > 0 && `Left out, ${WHY_LEFT_OUT}: ${listSome(left_out, 10)}`,
+    left_out.length > 0 && `Left out: ${listSome(left_out, 10)}. No checkpoint holds ${WHY_LEFT_OUT}.`,
+    ...elsewhere.map(
+      ({ name, repo }) => `It changed another member too: wt diff ${name} --turn ${n} -r ${shellQuote(repo.root)}`,
+    ),
   ].filter((remark) => typeof remark === "string");
   return { range: [...trees, "--", ...folders], left_out, remarks };
 }
 
 async function captureNow(task: Task): Promise<string> {
-  using _lock = await lockCheckpoints(task);
-  return await capture(task);
+  using reach = await lockReach(task);
+  return await reach.capture();
 }
 
 /** Its files pass through git's filters, as they would on their way to a commit. */

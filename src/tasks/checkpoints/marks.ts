@@ -1,12 +1,11 @@
 // The checkpoints before and after each turn. A turn goes by its key, since it gets its number only once its
 // transcript has been read.
 
-import { locate } from "../../git/repo.ts";
-import { storedTask, type TaskRecord } from "../../model/tasks.ts";
+import { storedTask } from "../../model/tasks.ts";
 import { turnNumbered, turnNumbers } from "../../model/turns.ts";
 import { firstLine } from "../../platform/text.ts";
-import { capture } from "./capture.ts";
-import { type Log, lockCheckpoints, type Marks, readLog, type Site, writeLog } from "./store.ts";
+import { lockReach, siteOf, type TaskSite } from "./reach.ts";
+import { type Log, type Marks, readLog, writeLog } from "./store.ts";
 
 /** Well within the time that a hook is given. */
 const PATIENCE_MS = 10_000;
@@ -14,15 +13,6 @@ const PATIENCE_MS = 10_000;
 const FRESH_MS = 15_000;
 const LONGEST_QUOTE = 80;
 const UNNAMED = "unnamed:";
-
-export type TaskSite = Site & { id: string };
-
-/** Null unless its worktree is where its record says. */
-export function siteOf(record: Omit<TaskRecord, "path"> & { path: string | null }): TaskSite | null {
-  const { id, path, branch, followsHead, fork } = record;
-  const location = path === null ? null : locate(path);
-  return path && location?.worktree === path ? { ...location, id, path, branch, followsHead, fork } : null;
-}
 
 /**
  * Call it while the agent waits. Only the first call for a turn counts, even if that one fails or is killed, since by
@@ -33,7 +23,7 @@ export async function markStart(
   { key, session }: Pick<Marks, "key" | "session">,
   tell: (notice: string) => void,
 ): Promise<void> {
-  using _lock = await lockCheckpoints(site, PATIENCE_MS);
+  using reach = await lockReach(site, PATIENCE_MS);
   const log = readLog(site);
   if (log.turns.some((known) => known.key === key)) return;
   const notice = noticeFor(site, log, session);
@@ -41,7 +31,7 @@ export async function markStart(
   const begun = { ...log, turns: [...log.turns, marks], unfinished: null };
   writeLog(site, begun);
   if (notice) tell(notice);
-  marks.before = await capture(site);
+  marks.before = await reach.capture();
   writeLog(site, begun);
 }
 
@@ -77,12 +67,12 @@ export async function markEnds(task: { id: string }, ends: { key: string; at: st
   const record = fresh.length > 0 && storedTask(task.id);
   const site = record && siteOf(record);
   if (!site || !fresh.some(({ key }) => openMarks(readLog(site), key))) return;
-  using _lock = await lockCheckpoints(site, PATIENCE_MS);
+  using reach = await lockReach(site, PATIENCE_MS);
   const log = readLog(site);
   for (const { key, at } of fresh) {
     const marks = openMarks(log, key);
     // A later turn that has no marks yet is waiting for this lock, and has written nothing.
-    if (marks) marks.after = (nextMarks(log, marks, at) ?? { before: await capture(site) }).before;
+    if (marks) marks.after = (nextMarks(log, marks, at) ?? { before: await reach.capture() }).before;
   }
   writeLog(site, log);
 }

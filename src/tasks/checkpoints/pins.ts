@@ -29,6 +29,11 @@ export async function pinCommits(site: Site, commits: string[]): Promise<void> {
   await lockingGit(site.repo, ["-c", "core.hooksPath=/dev/null", "update-ref", "--stdin"], { refs, input });
 }
 
+export async function pinnedCommits(site: Site): Promise<string[]> {
+  const output = await git(site.path, ["for-each-ref", "--format=%(objectname)", `${PINS}${idIn(site.gitDir)}/`]);
+  return output.split("\n").filter(Boolean);
+}
+
 /** The refs whose checkpoints have gone: with their task's kept work, or with a worktree that git removed. */
 export async function strayPins(repo: Repo): Promise<string[]> {
   const refs = (await git(repo.root, ["for-each-ref", "--format=%(refname)", PINS])).split("\n").filter(Boolean);

@@ -56,6 +56,8 @@ export type Checkpoint = {
   leftOut: string[];
   /** The content that lists the names of the ignored files that were there. */
   ignored: string;
+  /** In a set: the checkpoints that the other members had at that moment, by their ids. */
+  others?: Record<string, string>;
 };
 
 export type Flags = { skipWorktree: string[]; assumeUnchanged: string[] };
@@ -130,6 +132,7 @@ export function isSameState(site: Site, a: string, b: string): boolean {
     ignored: null,
     pack: null,
     leftOut: null,
+    others: null,
   });
   return a === b || Bun.deepEquals(work(a), work(b));
 }

@@ -9,60 +9,82 @@ import { turnNumbers } from "../../model/turns.ts";
 import { asWtError, failed, messageOf, refused } from "../../platform/errors.ts";
 import { clearPending, notePending } from "../journal.ts";
 import { type Task, taskWithId } from "../task.ts";
-import { capture } from "./capture.ts";
 import { nextMarks } from "./marks.ts";
+import { lockReach, type TaskSite } from "./reach.ts";
 import { prepareRestore, type Restored } from "./restore.ts";
-import {
-  type Checkpoint,
-  type Destination,
-  isSameState,
-  type Log,
-  lockCheckpoints,
-  readLog,
-  readSaved,
-  writeLog,
-} from "./store.ts";
+import { type Checkpoint, type Destination, isSameState, type Log, readLog, readSaved, writeLog } from "./store.ts";
 
-/** `isKept` says that what was there is new, and that a later redo brings it back. */
-export type Switched = Restored & { from: Checkpoint; to: Checkpoint; isKept: boolean };
+/** What became of one worktree. */
+export type Part = Restored & { site: TaskSite; from: Checkpoint; to: Checkpoint };
 
-/** The caller holds the task's lock. `choose` is asked once nothing else can change the log, and may throw. `edit` is made before any file changes. */
+/**
+ * `others` are the other members of its set, and `unreached` those of them that the checkpoint lacks. `isKept` says
+ * that what was there is new, and that a later redo brings it back.
+ */
+export type Switched = { own: Part; others: Part[]; unreached: TaskSite[]; isKept: boolean };
+
+/**
+ * The caller holds the task's lock. `choose` is asked once nothing else can change the log, and may throw. `edit` is
+ * made before any file changes.
+ */
 export async function switchState(
   task: Task,
   choose: (log: Log) => Destination,
   edit: TaskEdit = {},
 ): Promise<Switched> {
   requireAgentAtRest(task);
-  using _lease = takeLease(task, "write", "wt undo");
+  using held = new DisposableStack();
   // A turn that begins from here on waits for this lock before it does anything.
-  using _lock = await lockCheckpoints(task);
+  const reach = held.use(await lockReach(task));
+  const sites = [task, ...reach.others];
+  for (const site of sites) held.use(takeLease(site, "write", "wt undo"));
   const log = readLog(task);
   const destination = choose(log);
   const takenAt = Date.now();
-  const present = await capture(task, { durable: true });
-  using restoration = await prepareRestore(task, { from: present, to: destination.checkpoint }, takenAt);
-  requireAgentAtRest(task);
+  const present = await reach.capture({ durable: true });
+  const [now, then] = [present, destination.checkpoint].map((name) => readSaved<Checkpoint>(task, name).others);
+  const prepare = async (site: TaskSite, names: { from: string; to: string }): Promise<() => Promise<Part>> => {
+    const restoration = held.use(await prepareRestore(site, names, takenAt));
+    const [from, to] = [readSaved<Checkpoint>(site, names.from), readSaved<Checkpoint>(site, names.to)];
+    return async () => {
+      const restored = await restoration.apply();
+      // A sync since then has been taken back too.
+      const fork = from.fork === to.fork ? undefined : to.fork;
+      changeTask(site.id, destination.kind === "undo" ? "undone" : "redone", `at ${to.head?.slice(0, 7)}`, { fork });
+      return { ...restored, site, from, to };
+    };
+  };
+  const applyOwn = await prepare(task, { from: present, to: destination.checkpoint });
+  const applyOthers: (typeof applyOwn)[] = [];
+  for (const other of reach.others) {
+    const [from, to] = [now?.[other.id], then?.[other.id]];
+    if (from && to) applyOthers.push(await prepare(other, { from, to }));
+  }
+  for (const site of sites) requireAgentAtRest(site);
 
   const saved = { checkpoint: present, undone: log.undone, turns: turnNumbers(task).size };
   const isUndo = destination.kind === "undo" && !log.unfinished;
   const reachable = [...log.turns.map(({ before }) => before), ...log.replaced.map(({ checkpoint }) => checkpoint)];
-  const isKept = isUndo || !reachable.some((name) => name && isSameState(task, name, present));
+  const isSame = (name: string): boolean =>
+    isSameState(task, name, present) &&
+    reach.others.every((other) => {
+      const [theirs, ours] = [readSaved<Checkpoint>(task, name).others?.[other.id], now?.[other.id]];
+      return theirs && ours && isSameState(other, theirs, ours);
+    });
+  const isKept = isUndo || !reachable.some((name) => name && isSame(name));
   const replaced = isUndo ? [...log.replaced, saved] : isKept ? [saved, ...log.replaced] : log.replaced;
   for (const marks of log.turns.filter((each) => !each.after && !nextMarks(log, each, each.at)))
     Object.assign(marks, { after: present, late: true });
   writeLog(task, { ...log, replaced, unfinished: destination }, { durable: true });
 
-  editTask(task.id, edit);
+  for (const { id } of sites) editTask(id, edit);
   notePending(task.repo, task.name, { change: "undo", task: task.id });
   try {
-    const restored = await restoration.apply();
-    const [from, to] = [readSaved<Checkpoint>(task, present), readSaved<Checkpoint>(task, destination.checkpoint)];
-    // A sync since then has been taken back too.
-    const fork = from.fork === to.fork ? undefined : to.fork;
-    changeTask(task.id, destination.kind === "undo" ? "undone" : "redone", `at ${to.head?.slice(0, 7)}`, { fork });
+    const [own, others] = [await applyOwn(), [] as Part[]];
+    for (const apply of applyOthers) others.push(await apply());
     const left = destination.kind === "redo" ? replaced.slice(0, -1) : replaced;
     writeLog(task, { ...log, replaced: left, undone: destination.undone, unfinished: null }, { durable: true });
-    return { ...restored, from, to, isKept };
+    return { own, others, unreached: reach.others.filter(({ id }) => !then?.[id]), isKept };
   } catch (error) {
     const message = `The ${destination.kind} of "${task.name}" stopped half way: ${messageOf(error)}`;
     const next = `Nothing is lost. Fix that, then run it again, or: wt undo ${task.name} --redo`;
@@ -85,7 +107,7 @@ export async function finishSwitch(repo: Repo, id: string): Promise<string | nul
 }
 
 /** Unlike a lease, this also turns away the agent's own command. */
-function requireAgentAtRest(task: Task): void {
+function requireAgentAtRest(task: TaskSite): void {
   const state = agentState(task);
   const hasHelpers = holdersOf(task).some(({ session }) => session?.background && session.subagents.length > 0);
   if (state !== "working" && state !== "waiting" && !hasHelpers) return;

@@ -8,7 +8,7 @@ import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
 import type { Task } from "../task.ts";
 import { capture } from "./capture.ts";
 import { readable } from "./paths.ts";
-import { commitsOf, pinCommits } from "./pins.ts";
+import { pinCommits, pinnedCommits } from "./pins.ts";
 import { prepareRestore, type Restored } from "./restore.ts";
 import { type Checkpoint, checkpointsPath, type Log, lockCheckpoints, readLog, readSaved, writeLog } from "./store.ts";
 
@@ -25,12 +25,7 @@ export async function exportCheckpoints(task: Task, folder: string): Promise<Exp
   using _lock = await lockCheckpoints(task);
   const state = await capture(task, { durable: true, unlimited: true });
   const log = readLog(task);
-  const names = [
-    state,
-    ...log.turns.flatMap(({ before, after }) => [before, after]),
-    ...log.replaced.map(({ checkpoint }) => checkpoint),
-  ].filter((name) => name !== null);
-  const commits = [...new Set(names.flatMap((name) => commitsOf(task, readSaved<Checkpoint>(task, name))))];
+  const commits = await pinnedCommits(task);
   copyContents(checkpointsPath(task), folder);
   const manifest: Manifest = { state, log, turns: exportTurns(task), commits };
   writeAtomic(join(folder, "manifest.json"), JSON.stringify(manifest), { mode: 0o600 });

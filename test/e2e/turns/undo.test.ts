@@ -49,7 +49,7 @@ test("ignored and large files are left alone, and nothing uncommitted is publish
   await turn(task, () => rmSync(task.file(".gitignore")));
   const { stdout, stderr } = await task.wt("undo", "--turn=1");
   expect(stdout).toStartWith("tax is back as it was before turn 1, but for what is left alone");
-  expect(stderr).toMatch(/Left alone.*: \.env, big, packages\/\n.*had been pushed, and stay on origin\/wt\/tax\./);
+  expect(stderr).toMatch(/Left alone.*: \.env, big, packages\/\. .*\n.*had been pushed, and stay on origin\/wt\/tax\./);
   expect([".env", "big", "draft", "staged", "key"].map((name) => task.read(name))).toEqual([
     ...["IGNORED-SECRET\n", "small now\n", "DRAFT-SECRET\n", "STAGED-SECRET\n", "1\n"],
   ]);
@@ -159,4 +159,54 @@ test("the next command finishes an undo that was killed", async () => {
   expect(await contentsOf(task)).toEqual(before);
   await task.json("undo", "--redo");
   expect(await contentsOf(task)).toEqual(after);
+});
+
+test("a turn in a set is undone in every member, from any of them", async () => {
+  await using lab = new Lab();
+  const [shop, api] = [await lab.repo(), await lab.repo("api")];
+  const lead = await shop.task("tax", "--also", api.path);
+  const member = api.at(".worktrees/tax");
+  const both = () => Promise.all([lead, member].map(contentsOf));
+  const before = await both();
+  await turn(lead, () => Promise.all([lead.commit({ a: "1\n" }), member.commit({ b: "1\n" })]));
+  const after = await both();
+  expect((await lead.wt("diff", "--turn=1")).stderr).toContain(`wt diff tax --turn 1 -r ${api.path}`);
+  expect((await member.json("diff", "--turn=1")).diff).toStartWith("diff --git a/b b/b");
+
+  const lock = member.write(await member.git("rev-parse", "--git-path", "index.lock"), "");
+  expect(await lead.wt("undo")).toMatchObject(fails(3, "index.lock"));
+  rmSync(lock);
+  expect(await both()).toEqual(after);
+  expect(await member.json("undo")).toMatchObject({ deleted: ["a"], others: [{ repo: api.path, deleted: ["b"] }] });
+  expect(await both()).toEqual(before);
+  member.write("mine", "A person's\n");
+  await lead.json("undo", "--redo");
+  expect(await both()).toEqual(after);
+  await lead.json("undo", "--redo");
+  expect(member.read("mine")).toBe("A person's\n");
+});
+
+test("a submodule that a turn moved is named, and its files stay", async () => {
+  await using lab = new Lab();
+  const [repo, library] = [await lab.repo(), await lab.repo("library")];
+  const task = await repo.task("tax");
+  await task.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib");
+  const head = await task.commit({});
+  await turn(task, async () => {
+    await task.at("lib").commit({ a: "1\n" });
+    await task.commit({});
+  });
+  expect(await task.json("undo")).toMatchObject({ head, left_alone: ["lib/"] });
+  expect(task.read("lib/a")).toBe("1\n");
+});
+
+test("undo returns to the task's branch, and moves no branch that it has left", async () => {
+  await using lab = new Lab();
+  const task = await (await lab.repo()).task("tax");
+  await turn(task, () => task.git("switch", "-qc", "side"));
+  await turn(task, async () => [await task.commit({ a: "1\n" }), await task.git("switch", "-qc", "other")]);
+  const side = await task.git("rev-parse", "side");
+  expect((await task.wt("undo")).stderr).toContain("side has moved or is in use since, so HEAD is detached");
+  await task.json("undo");
+  expect([await task.git("branch", "--show-current"), await task.git("rev-parse", "side")]).toEqual(["wt/tax", side]);
 });
