@@ -54,7 +54,7 @@ export async function capture(site: Site, options: CaptureOptions = {}): Promise
   const known = cache.index?.stamp === stamp && statsAt(checkpointsPath(site), "cache/index") && cache.index.survey;
   if (!known) renewShadow(site);
   const [status, survey] = await Promise.all([readStatus(site), known || surveyIndex(site)]);
-  const { filtered, ...flags } = survey;
+  const { filtered, empty, ...flags } = survey;
 
   const pack = await packStaged(site, status, cache.pack, options);
   const leftOut = [
@@ -78,7 +78,7 @@ export async function capture(site: Site, options: CaptureOptions = {}): Promise
     ...(await readPosition(site, status.head)),
     staged: status.staged,
     pack: pack.content,
-    intended: status.intended,
+    intended: empty.filter(([path]) => tracked.has(path) || skipped.has(path)),
     flags: save(flags),
     files: files.sort(([a], [b]) => (a < b ? -1 : 1)),
     gitFiles: gitFileNames(site).flatMap((name) => {

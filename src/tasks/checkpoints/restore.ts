@@ -23,7 +23,7 @@ export type Restored = Placed & { remarks: string[] };
 export type Restoration = Disposable & { apply(): Promise<Restored> };
 
 /** `submodules` has the commit of each. */
-type Layout = { files: Map<string, Version>; indexed: Set<string>; submodules: Map<string, string> };
+type Layout = { files: Map<string, Version>; indexed: Set<string>; submodules: Map<string, string>; hasTwins: boolean };
 
 const ENTRY = /^(?<tag>.) (?<mode>\d+) (?<blob>\w+) (?<stage>\d)\t(?<path>.*)$/s;
 
@@ -42,12 +42,14 @@ export async function prepareRestore(
   clear();
   try {
     mkdirSync(staging, { recursive: true });
-    copyIndex(site.gitDir, draft.index);
+    const now = await layoutOf(site, shadowIndex(site), from);
+    // With a sparse index, some versions of git write an entry twice. Reading a tree over that would lose it.
+    if (!now.hasTwins) copyIndex(site.gitDir, draft.index);
     await fillIndex(draft, to);
     await dropLostEntries(draft, to);
-
+    await markIntended(draft, to, scratch);
     await setFlags(draft, to);
-    const [now, wanted] = await Promise.all([layoutOf(site, shadowIndex(site), from), layoutOf(site, draft.index, to)]);
+    const wanted = await layoutOf(site, draft.index, to);
     const plan = planFiles(now, wanted, {
       leftOut: [...from.leftOut, ...to.leftOut],
       unknown: [...readSaved<string[]>(site, to.ignored), ...wanted.submodules.keys().map((path) => `${path}/`)],
@@ -57,9 +59,6 @@ export async function prepareRestore(
     for (const [path, version] of plan.writes) if ("content" in version) writeSaved(site, staging, path, version);
     const gitFiles = to.gitFiles.filter(([name]) => isGitFile(name));
     for (const [name, file] of gitFiles) writeSaved(site, join(scratch, "git"), name, file);
-
-    const isNew = ([path]: [string, string]): boolean => !wanted.indexed.has(path);
-    await markIntended(draft, to.intended.filter(isNew), scratch);
 
     const apply = async (): Promise<Restored> => {
       requireFreeIndex(site);
@@ -98,9 +97,10 @@ async function dropLostEntries(draft: Draft, { staged, leftOut }: Checkpoint): P
 }
 
 async function layoutOf(site: Site, index: string, checkpoint: Checkpoint): Promise<Layout> {
-  const layout: Layout = { files: new Map(), indexed: new Set(), submodules: new Map() };
+  const layout: Layout = { files: new Map(), indexed: new Set(), submodules: new Map(), hasTwins: false };
   for (const line of splitNul(await gitOnIndex(site, index, ["ls-files", "--stage", "-t", "-z"]))) {
     const { tag, mode = "", blob = "", stage, path = "" } = ENTRY.exec(line)?.groups ?? {};
+    layout.hasTwins ||= stage === "0" && layout.indexed.has(path);
     layout.indexed.add(path);
     if (tag === "S") continue;
     if (mode === GITLINK) layout.submodules.set(path, blob);

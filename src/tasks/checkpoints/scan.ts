@@ -7,7 +7,7 @@ import { copyIndex } from "../../git/snapshot.ts";
 import type { RunOptions } from "../../platform/process.ts";
 import { type Checkpoint, checkpointsPath, type Flags, type IndexEntry, type Site } from "./store.ts";
 
-export type Status = Pick<Checkpoint, "head" | "staged" | "intended"> & {
+export type Status = Pick<Checkpoint, "head" | "staged"> & {
   /** In the index, and different in the folder. */
   changed: string[];
   /** A repository of its own ends in a slash. */
@@ -15,8 +15,12 @@ export type Status = Pick<Checkpoint, "head" | "staged" | "intended"> & {
   ignored: string[];
 };
 
-/** `filtered` files have a clean filter that may strip what they hold. */
-export type Survey = Flags & { filtered: string[] };
+/** `filtered` files have a clean filter that may strip what they hold. `git add -N` makes one of the `empty` entries. */
+export type Survey = Flags & { filtered: string[]; empty: [path: string, mode: string][] };
+
+/** In SHA-1 and in SHA-256. */
+const EMPTY_ENTRY =
+  /\0. (\d+) (?:e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813) 0\t([^\0]*)/g;
 
 /** The index is read and written just as it stands, whole and in one file, and no hook hears of it. */
 const PLAINLY = [
@@ -55,17 +59,25 @@ export async function readStatus(site: Site): Promise<Status> {
 
 /** The files that `git status` does not vouch for. It changes only when the index does. */
 export async function surveyIndex(site: Site): Promise<Survey> {
-  const [flags, filtered] = await Promise.all([
-    readFlags(site, shadowIndex(site)),
+  const [listing, filtered] = await Promise.all([
+    listIndex(site, shadowIndex(site)),
     gitOnIndex(site, shadowIndex(site), ["--no-literal-pathspecs", "ls-files", "-z", ...LOSSY_FILTER]),
   ]);
-  return { ...flags, filtered: splitNul(filtered) };
+  const empty = [...listing.matchAll(EMPTY_ENTRY)].map(([, mode = "", path = ""]): [string, string] => [path, mode]);
+  return { ...flagsIn(listing), filtered: splitNul(filtered), empty };
 }
 
 export async function readFlags(site: Site, index: string): Promise<Flags> {
-  const listing = `\0${await gitOnIndex(site, index, ["ls-files", "-v", "-z"])}`;
+  return flagsIn(await listIndex(site, index));
+}
+
+async function listIndex(site: Site, index: string): Promise<string> {
+  return `\0${await gitOnIndex(site, index, ["ls-files", "--stage", "-v", "-z"])}`;
+}
+
+function flagsIn(listing: string): Flags {
   const tagged = (tags: RegExp): string[] => [...listing.matchAll(tags)].map(([, path = ""]) => path);
-  return { skipWorktree: tagged(/\0[Ss] ([^\0]*)/g), assumeUnchanged: tagged(/\0[hs] ([^\0]*)/g) };
+  return { skipWorktree: tagged(/\0[Ss] [^\t]*\t([^\0]*)/g), assumeUnchanged: tagged(/\0[hs] [^\t]*\t([^\0]*)/g) };
 }
 
 /** The folders that hold no tracked file. */
@@ -75,7 +87,7 @@ export async function untrackedFolders(site: Site): Promise<string[]> {
 }
 
 function parseWholeStatus(output: string): Status {
-  const status: Status = { head: null, staged: [], intended: [], changed: [], untracked: [], ignored: [] };
+  const status: Status = { head: null, staged: [], changed: [], untracked: [], ignored: [] };
   for (const line of splitNul(output)) {
     if (line.startsWith("? ")) status.untracked.push(line.slice(2));
     else if (line.startsWith("! ")) status.ignored.push(line.slice(2));
@@ -93,8 +105,6 @@ function readOrdinary(status: Status, fields: string[]): void {
   if (inFolder === ".") return;
   if (submodule.startsWith("S") && folderMode === "160000") status.untracked.push(`${path}/`);
   else status.changed.push(path);
-  // One that has been deleted since looks like any other deleted file.
-  if (inFolder === "A" || inFolder === "D") status.intended.push([path, inFolder === "A" ? folderMode : mode]);
 }
 
 function readUnmerged(status: Status, fields: string[]): void {

@@ -2,7 +2,7 @@
 
 import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { git } from "../../git/git.ts";
+import { git, splitNul } from "../../git/git.ts";
 import { failed } from "../../platform/errors.ts";
 import type { Environment } from "../../platform/process.ts";
 import { nulLines, onDisk, parentsOf, readable, statsAt } from "./paths.ts";
@@ -49,7 +49,10 @@ export async function setFlags(draft: Draft, checkpoint: Checkpoint): Promise<vo
 }
 
 /** Git marks only a file that it can see, so each gets a stand-in under `scratch`. */
-export async function markIntended(draft: Draft, intended: Checkpoint["intended"], scratch: string): Promise<void> {
+export async function markIntended(draft: Draft, checkpoint: Checkpoint, scratch: string): Promise<void> {
+  if (checkpoint.intended.length === 0) return;
+  const indexed = new Set(splitNul(await gitOnIndex(draft.site, draft.index, ["ls-files", "-z"])));
+  const intended = checkpoint.intended.filter(([path]) => !indexed.has(path));
   const folder = join(scratch, "intended");
   for (const [path, mode] of intended) {
     const file = roomFor(folder, path);
