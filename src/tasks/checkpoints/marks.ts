@@ -5,7 +5,7 @@ import { storedTask } from "../../model/tasks.ts";
 import { turnNumbered, turnNumbers } from "../../model/turns.ts";
 import { firstLine } from "../../platform/text.ts";
 import { lockReach, siteOf, type TaskSite } from "./reach.ts";
-import { type Log, type Marks, readLog, writeLog } from "./store.ts";
+import { type Log, lockCheckpoints, type Marks, readLog, writeLog } from "./store.ts";
 
 /** Well within the time that a hook is given. */
 const PATIENCE_MS = 10_000;
