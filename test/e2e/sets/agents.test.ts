@@ -49,24 +49,30 @@ test.each(AGENTS)(
   180_000,
 );
 
-test("on autopilot the agent is told of the client that it left behind, and the set lands", async () => {
-  await using lab = new Lab();
-  const { api, web } = await apiAndClient(lab);
-  const { model, brief } = await withAgents(lab, api, {}, [web]);
-  const text = brief("rename", [
-    commit("route.txt", "people"),
-    inWeb("echo people >client.txt"),
-    inWeb(commit("client.txt", "people")),
-  ]);
-  await api.json("new", "rename", "--also", web.path, "-p", text, "--land");
-  const { code, stdout, stderr } = await web.wt("wait", "rename", "--until", "landed", "--timeout", "120s");
-  expect(code === 0 || stdout + stderr + (await api.wt("daemon", "logs")).stdout).toBe(true);
-  expect([api.read("route.txt"), web.read("client.txt")]).toEqual(["people\n", "people\n"]);
-  expect(model.saw("rename").match(/Fix: \w+|All of this is about [\w-]+/g)).toEqual([
-    "Fix: check",
-    "All of this is about web-app",
-    "Fix: uncommitted",
-    "All of this is about web-app",
-  ]);
-  expect(await api.json("list", "--all")).toEqual([]);
-}, 180_000);
+test.each(["--land", "--fix"])(
+  "with %s the agent is told of the client that it left behind, and the set lands",
+  async (flag) => {
+    await using lab = new Lab();
+    const { api, web } = await apiAndClient(lab);
+    const { model, brief } = await withAgents(lab, api, {}, [web]);
+    const text = brief("rename", [
+      commit("route.txt", "people"),
+      inWeb("echo people >client.txt"),
+      inWeb(commit("client.txt", "people")),
+    ]);
+    await api.json("new", "rename", "--also", web.path, "-p", text, ...(flag === "--land" ? [flag] : ["-a", "codex"]));
+    const { code, stdout, stderr } = await (flag === "--land"
+      ? web.wt("wait", "rename", "--until", "landed", "--timeout", "120s")
+      : web.wt("land", "rename", "--fix", "--close"));
+    expect(code === 0 || stdout + stderr + (await api.wt("daemon", "logs")).stdout).toBe(true);
+    expect([api.read("route.txt"), web.read("client.txt")]).toEqual(["people\n", "people\n"]);
+    expect(model.saw("rename").match(/Fix: \w+|All of this is about [\w-]+/g)).toEqual([
+      "Fix: check",
+      "All of this is about web-app",
+      "Fix: uncommitted",
+      "All of this is about web-app",
+    ]);
+    expect(await api.json("list", "--all")).toEqual([]);
+  },
+  180_000,
+);
