@@ -107,7 +107,10 @@ export const Coppice = async ({ client, directory }) => {
         started.add(id);
         if (!turns.has(id)) turns.set(id, { steps: new Map(), texts: new Map(), settings: { agent, model } });
         const prompt = parts.flatMap(({ type, text, synthetic }) => (type === "text" && !synthetic ? text : []));
-        const text = said(await report("UserPromptSubmit", id, { prompt: prompt.join("\n").trim() }), "additionalContext");
+        const text = said(
+          await report("UserPromptSubmit", id, { prompt: prompt.join("\n").trim() }),
+          "additionalContext",
+        );
         const last = parts.at(-1);
         if (text && last)
           parts.push({
