@@ -290,7 +290,7 @@ async function autopilot({ lab, agent, proves }: Trial) {
 
 async function set({ lab, agent, proves }: Trial) {
   const [repo, other] = [await lab.repo(), await lab.repo("api")];
-  const model = setUp(lab, repo, [agent], "careful");
+  const model = setUp(lab, repo, [agent], "careful", [repo, other]);
   await install(lab, agent);
   const file = other.file(".worktrees/tax/tax.txt");
   await repo.json(

@@ -92,9 +92,9 @@ export const SUBJECTS: Record<string, Subject> = {
 };
 
 /** Returns the model. The hooks are left for the caller to install. */
-export function setUp(lab: Lab, repo: Place, agents: string[], manner: "careful" | "free") {
-  const model = installAgents(lab, { trusted: [repo], codexModel: "gpt-6.2-sol" });
-  for (const agent of agents) MORE_AGENTS[agent]?.(lab, model, [repo]);
+export function setUp(lab: Lab, repo: Place, agents: string[], manner: "careful" | "free", trusted = [repo]) {
+  const model = installAgents(lab, { trusted, codexModel: "gpt-6.2-sol" });
+  for (const agent of agents) MORE_AGENTS[agent]?.(lab, model, trusted);
   // OpenCode asks about nothing until it is told to. Claude gives root full access only in a sandbox.
   Object.assign(lab.env, { OPENCODE_PERMISSION: '{"bash":"ask"}', IS_SANDBOX: "1" });
   lab.settings({ agent_args: Object.fromEntries(agents.map((agent) => [agent, SUBJECTS[agent][manner]])) });
