@@ -1,6 +1,7 @@
 // `.wt-include` names the ignored files, such as `.env`, that each new task gets a copy of.
 import { constants, cpSync, existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { type Change, parseStatus } from "../git/changes.ts";
 import { git, splitNul } from "../git/git.ts";
 import { mainCheckout, type Repo } from "../git/repo.ts";
 import { failed } from "../platform/errors.ts";
@@ -17,8 +18,11 @@ export function includeFileOf(repo: Repo): string | undefined {
   return PATTERN_FILES.map((name) => join(mainCheckout(repo), name)).find((path) => existsSync(path));
 }
 
-/** The ignored files in a checkout that the repo's patterns match. A dependency folder counts only if one names it. */
-export async function includedFiles(repo: Repo, checkout: string): Promise<string[]> {
+/**
+ * The ignored files in a checkout that the repo's patterns match. A dependency folder counts only if one names it.
+ * `known` is what `readChanges` has just listed there, ignored files included.
+ */
+export async function includedFiles(repo: Repo, checkout: string, known?: Change[]): Promise<string[]> {
   const file = includeFileOf(repo);
   if (!file) return [];
   const patterns = readText(file);
@@ -30,16 +34,8 @@ export async function includedFiles(repo: Repo, checkout: string): Promise<strin
     return folder === undefined || named.has(folder);
   };
   // Two steps, so that git never walks the dependency folders.
-  const status = await git(checkout, [
-    "status",
-    "--porcelain",
-    "-z",
-    "--no-renames",
-    "--ignored=matching",
-    "--untracked-files=normal",
-  ]);
-  const ignored = splitNul(status)
-    .flatMap((entry) => (entry.startsWith("!! ") ? [entry.slice(3)] : []))
+  const ignored = (known ?? (await changesWithin(checkout, reachOf(patterns))))
+    .flatMap(({ state, path }) => (state === "!!" ? path : []))
     .filter(wanted);
   const matched: string[] = [];
   while (ignored.length > 0) {
@@ -48,6 +44,21 @@ export async function includedFiles(repo: Repo, checkout: string): Promise<strin
   }
   // An entry that ends in a slash is another repository or worktree.
   return matched.filter((path) => wanted(path) && !path.endsWith("/"));
+}
+
+/** The names at the top of a checkout to which the patterns keep. None, if one of them can match anywhere. */
+export function reachOf(patterns: string): string[] {
+  const lines = patterns.split(/\r?\n/).filter((line) => !/^([#!]|\s*$)/.test(line));
+  const tops = lines.flatMap((line) => /^(?:\/([\w.-]+)(?:\/|$)|([\w.-]+)\/\S)/.exec(line)?.slice(1).join("") ?? []);
+  const isKnown = tops.length === lines.length && !tops.some((top) => /^\.+$/.test(top));
+  return isKnown ? [...new Set(tops)] : [];
+}
+
+/** With no `tops`, in the whole checkout. */
+async function changesWithin(checkout: string, tops: string[]): Promise<Change[]> {
+  const flags = ["--porcelain=v2", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal"];
+  const paths = tops.map((top) => `:(icase)${top}`);
+  return parseStatus(await git(checkout, ["--no-literal-pathspecs", "status", ...flags, "--", ...paths]));
 }
 
 /** Copies by reflink where the file system can, over nothing and never through a link. Returns what it copied. */

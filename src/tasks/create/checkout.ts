@@ -67,15 +67,18 @@ async function hasBranch({ root, commonDir }: Repo, branch: string): Promise<boo
   return readRaw(join(commonDir, "refs/heads", branch)) !== null;
 }
 
+/** With `held`, the commit that the index and the folder are known to hold, git looks only at the files that differ. */
 export async function checkOut(
   repo: Repo,
   { path, gitDir }: Checkout,
   config: GitConfig,
   env?: Environment,
+  held?: string,
 ): Promise<TaskDetails["checkout"]> {
   // File times come from a coarser clock than this one.
   const from = Date.now() - 20;
-  const args = [...parallelCheckout(config), "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"];
+  const trees = held ? [held, "HEAD"] : ["HEAD"];
+  const args = [...parallelCheckout(config), "read-tree", "--reset", "-u", "--no-recurse-submodules", ...trees];
   const result = await tryLockingGit(repo, args, { cwd: path, gitDir, env, mayPrompt: true });
   const needsLfs =
     result.code === 0

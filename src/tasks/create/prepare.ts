@@ -139,8 +139,9 @@ function again({ name }: Task): string {
 }
 
 async function leftBySetup(task: Task): Promise<string[]> {
-  const [changes, included] = await Promise.all([readChanges(task.path), includedFiles(task.repo, task.path)]);
-  return [...changes.map((change) => change.path), ...included];
+  const changes = await readChanges(task.path, { ignored: true });
+  const included = await includedFiles(task.repo, task.path, changes);
+  return [...changes.flatMap(({ state, path }) => (state === "!!" ? [] : path)), ...included];
 }
 
 function whyNotRunnable(path: string, content: string): string | null {

@@ -22,7 +22,8 @@ const AS_IT_IS = { mode: constants.COPYFILE_FICLONE, verbatimSymlinks: true, pre
 
 export async function shelterWork(task: Task): Promise<Shelter> {
   const { path: root } = task;
-  const [changes, included] = await Promise.all([readChanges(root, { ignored: true }), includedFiles(task.repo, root)]);
+  const changes = await readChanges(root, { ignored: true });
+  const included = await includedFiles(task.repo, root, changes);
   const { "!!": ignored = [], other = [] } = Object.groupBy(changes, ({ state }) => (state === "!!" ? state : "other"));
   const { work: edits, notes } = classifyChanges(task, other);
   const isOwn = (path: string): boolean => !dependencyFolderOf(path) && !isAsSetUp(task, path);

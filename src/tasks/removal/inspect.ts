@@ -36,10 +36,11 @@ export type Inspection = { facts: RemovalFacts; kept: Kept; contents: Contents; 
 export async function inspectTask(task: Task, options: InspectOptions): Promise<Inspection> {
   const { repo, path, branch, missing } = task;
   const onBranch = task.checkoutBranch === branch;
+  const changes = missing ? null : readChanges(path, { ignored: true });
   const reading = Promise.all([
-    missing ? [] : readChanges(path, { ignored: true }),
+    changes ?? [],
     readRefs(repo).then(async (refs) => ({ refs, standing: await readStanding(task, refs) })),
-    missing ? [] : includedFiles(repo, path),
+    changes?.then((known) => includedFiles(repo, path, known)) ?? [],
     onBranch ? null : readHead(task),
   ]);
   const isLeaving = ({ key, pid }: Holder): boolean =>

@@ -2,7 +2,7 @@
 
 import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { git, splitNul } from "../../git/git.ts";
+import { splitNul, tryGit } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { configDir, expandTilde } from "../../platform/paths.ts";
@@ -61,30 +61,35 @@ export function isUntouched({ path, gitDir }: Spare, { files, index, installed }
   );
 }
 
-/** The tracked files that a checkout of `commit` would not write alike. Null where that may be any of them. */
-export async function outdatedFiles(
-  spare: Spare,
-  note: SpareNote,
-  commit: string,
-  config: GitConfig,
-): Promise<string[] | null> {
-  const filters = [...config.keys()]
-    .flatMap((key) => /^filter\.(.+)\.(?:smudge|process)$/.exec(key)?.[1] ?? [])
-    .filter((name) => !PURE_FILTERS.includes(name));
-  const list = async (isNeeded: boolean, args: string[]): Promise<string[]> =>
-    isNeeded ? splitNul(await git(spare.path, ["-c", "core.fsmonitor=false", ...args])) : [];
-  const [statuses, filtered] = await Promise.all([
-    list(note.commit !== commit, ["diff-tree", "-r", "-z", "--name-status", "--no-renames", note.commit, commit]),
-    list(filters.length > 0, ["ls-files", "-z", "--", ...filters.map((name) => `:(attr:filter=${name})`)]),
-    // The spare's commit may have been pruned since.
-  ]).catch(() => [null, null]);
-  if (!statuses || !filtered) return null;
+/** The spare's files that `commit` has otherwise, or not at all. Null where a checkout may write any file otherwise. */
+export async function changedFiles(repo: Repo, note: SpareNote, commit: string): Promise<string[] | null> {
+  if (note.commit === commit) return [];
+  const args = ["diff-tree", "-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none"];
+  const { code, stdout } = await tryGit(repo.root, [...args, note.commit, commit]);
+  // The spare's commit may have been pruned since.
+  if (code !== 0) return null;
+  const statuses = splitNul(stdout);
   const changed = statuses.filter((_, index) => index % 2 === 1);
-  // A path that only the new commit has may lead through one of the spare's links.
-  const present = changed.filter((_, index) => statuses[2 * index] !== "A");
   const isInTheWay = (file: string): boolean =>
     note.installed.some((path) => `${file}/`.startsWith(`${path}/`) || path.startsWith(`${file}/`));
-  return changed.some((file) => /(^|\/)\.(gitattributes|lfsconfig)$/.test(file) || isInTheWay(file))
-    ? null
-    : [...present, ...filtered];
+  if (changed.some((file) => /(^|\/)\.(gitattributes|lfsconfig)$/.test(file) || isInTheWay(file))) return null;
+  // A path that only the new commit has may lead through one of the spare's links.
+  return changed.filter((_, index) => statuses[2 * index] !== "A");
+}
+
+/** The files whose filter may write them otherwise in another folder, or at another time. Null if git cannot say. */
+export async function filteredFiles(spare: Spare, config: GitConfig): Promise<string[] | null> {
+  const patterns = [...config.keys()]
+    .flatMap((key) => /^filter\.(.+)\.(?:smudge|process)$/.exec(key)?.[1] ?? [])
+    .flatMap((name) => (PURE_FILTERS.includes(name) ? [] : `:(attr:filter=${name})`));
+  if (patterns.length === 0) return [];
+  const { code, stdout } = await tryGit(spare.path, [
+    "-c",
+    "core.fsmonitor=false",
+    "ls-files",
+    "-z",
+    "--",
+    ...patterns,
+  ]);
+  return code === 0 ? splitNul(stdout) : null;
 }

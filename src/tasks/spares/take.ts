@@ -12,35 +12,46 @@ import { removeEmptyFolder, removeTree, tryRename } from "../../platform/folders
 import { tryLock } from "../../platform/lock.ts";
 import { checkOut, type GitConfig } from "../create/checkout.ts";
 import { installedPaths, STAMPS } from "../dependencies/align.ts";
-import { conditionsOf, isUntouched, outdatedFiles, readSpareNote, type SpareNote } from "./fitness.ts";
+import { changedFiles, conditionsOf, filteredFiles, isUntouched, readSpareNote } from "./fitness.ts";
 import { dropSpare, notePath, type Spare, spareIn, spareLockPath, spareSlots } from "./spare.ts";
 
 /** Fills an empty worktree whose HEAD is at `commit`. Null, with the worktree as it was, when no spare will do. */
 export async function takeSpare(repo: Repo, task: Checkout, commit: string): Promise<TaskDetails["checkout"]> {
-  let config: GitConfig | undefined;
+  let reading: Promise<GitConfig> | undefined;
   for (const slot of spareSlots(repo)) {
     using lock = tryLock(spareLockPath(repo, slot));
     const spare = spareIn(repo, slot);
     const note = lock && readSpareNote(spare);
     if (!note) continue;
-    config ??= await readGitConfig(task.path);
-    if (note.conditions !== conditionsOf(repo, config, task.gitDir)) continue;
-    const outdated = await outdatedFiles(spare, note, commit, config);
-    if (!outdated || !isUntouched(spare, note)) continue;
+    reading ??= readGitConfig(task.path);
+    // Git answers while the files are looked at.
+    const [config, changed, isSound] = await Promise.all([
+      reading,
+      changedFiles(repo, note, commit),
+      isUntouched(spare, note),
+    ]);
+    if (!changed || !isSound || note.conditions !== conditionsOf(repo, config, task.gitDir)) continue;
+    const filtered = await filteredFiles(spare, config);
+    if (!filtered) continue;
 
     rmSync(notePath(spare));
-    for (const file of outdated) rmSync(join(spare.path, file), { recursive: true, force: true });
+    for (const file of [...changed, ...filtered]) rmSync(join(spare.path, file), { recursive: true, force: true });
     if (!tryRename(join(task.path, ".git"), join(spare.path, ".git"))) continue;
     renameSync(spare.path, task.path);
-    const to = await finish(repo, spare, note, task, config);
+    const index = handOver(spare, task);
+    if (note.commit !== commit || filtered.length > 0)
+      await checkOut(repo, task, config, { GIT_INDEX_FILE: index }, filtered.length > 0 ? undefined : note.commit);
+    dropUnwanted(task.path, note.installed, await installedPaths(repo, task));
+    renameSync(index, join(task.gitDir, "index"));
+    const to = Date.now() + 1;
     dropSpare(spare);
     return { from: note.since, to };
   }
   return null;
 }
 
-/** Returns when the last file was written. */
-async function finish(repo: Repo, spare: Spare, note: SpareNote, task: Checkout, config: GitConfig): Promise<number> {
+/** Moves what the task needs of the spare's git folder, but for the index, whose path it returns. */
+function handOver(spare: Spare, task: Checkout): string {
   const bring = (name: string): void => {
     mkdirSync(dirname(join(task.gitDir, name)), { recursive: true });
     renameSync(join(spare.gitDir, name), join(task.gitDir, name));
@@ -50,10 +61,7 @@ async function finish(repo: Repo, spare: Spare, note: SpareNote, task: Checkout,
   // Git rereads the files that are as new as the index. These are known to be untouched.
   const index = join(spare.gitDir, "index");
   utimesSync(index, new Date(), new Date());
-  await checkOut(repo, task, config, { GIT_INDEX_FILE: index });
-  dropUnwanted(task.path, note.installed, await installedPaths(repo, task));
-  bring("index");
-  return Date.now() + 1;
+  return index;
 }
 
 /** The commit may lack a lock file that the spare's had, and the settings or their trust may have changed. */
