@@ -34,7 +34,7 @@ export async function setUpSite(site: Site, task: Owner, request: LandRequest): 
   const commit = await git(site.path, ["rev-parse", "HEAD"]);
   const options = runOptions(site, task, request);
 
-  const installs = await alignDependencies(repo, site, { ...options, onProgress });
+  const installs = await alignDependencies(repo, site, { ...options, onProgress, isScratch: true });
   for (const { install, outcome, failure: result } of installs) {
     if (result) return { failed: { ...result, name: install } };
     if (outcome === "untrusted") onProgress?.(`skipping ${install}, which is not trusted`);

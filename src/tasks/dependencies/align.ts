@@ -1,7 +1,7 @@
 // Brings a checkout's dependencies in line with its lock files. A stamp in its git folder says what it has, and is taken
 // away before any change, so that a kill leaves nothing that passes for installed.
 
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { readChanges } from "../../git/changes.ts";
 import type { Checkout } from "../../git/checkout-safety.ts";
@@ -29,6 +29,8 @@ export type AlignOptions = Partial<Pick<CheckOptions, "timeoutMs" | "signal" | "
   onProgress?: (step: string) => void;
   /** For a checkout that will be moved. It gets only what the store has, or also what is not known to be tied to a folder. */
   only?: "stored" | "movable";
+  /** Nobody works in the checkout, so nothing among its packages is worth keeping. */
+  isScratch?: boolean;
 };
 
 /** `place` is the checkout's path, where the files work only there. */
@@ -84,7 +86,7 @@ async function align(job: Job): Promise<Pick<Aligned, "outcome" | "failure">> {
   const mayInstall = job.only === undefined || (job.only === "movable" && !entry);
   const present = (await survey(job)).outputs;
   // Commits in there, as after `pip install -e git+…`, may be nowhere else.
-  const mayReplace = !(await holdsRepository(present.map((output) => join(path, output))));
+  const mayReplace = job.isScratch || !(await holdsRepository(present.map((output) => join(path, output))));
   const stored = mayReplace && entry && (entry.naming.length === 0 || canRewrite(path)) ? entry.files : null;
   if (!stored && !mayInstall) return { outcome: "left-out" };
   rmSync(stampPath(gitDir, wanted.lock), { force: true });
@@ -98,9 +100,12 @@ async function align(job: Job): Promise<Pick<Aligned, "outcome" | "failure">> {
   }
   // What cannot be shared is installed side by side.
   if (entry) held[Symbol.dispose]();
-  // The other outputs are single files, which a failed install should not have cost.
-  if (mayReplace) for (const output of present) if (dependencyFolderOf(`${output}/`)) removeTree(join(path, output));
-  return await install(job, key, !entry && mayReplace);
+  // A failed install should not have cost a task its other outputs.
+  for (const output of mayReplace ? present : [])
+    if (job.isScratch || dependencyFolderOf(`${output}/`)) removeTree(join(path, output));
+  // A manager leaves alone what it finds, as Yarn does a package that was unplugged and edited.
+  const isAfresh = !present.some((output) => lstatSync(join(path, output), { throwIfNoEntry: false })?.isDirectory());
+  return await install(job, key, !entry && mayReplace && isAfresh);
 }
 
 async function install(job: Job, key: string, mayStore: boolean): Promise<Pick<Aligned, "outcome" | "failure">> {
@@ -139,10 +144,20 @@ async function survey({ path, wanted, all }: Job): Promise<{ outputs: string[]; 
   const nearestFirst = all.toSorted((a, b) => b.lock.split("/").length - a.lock.split("/").length);
   const [outputs, others]: [string[], string[]] = [[], []];
   for (const { path: file, state } of await readChanges(path, { ignored: true })) {
-    const owner = state === "!!" ? nearestFirst.find((each) => fills(each, file)) : undefined;
+    const isIgnored = state === "!!" || (state === "??" && isLinkedFolder(path, file));
+    const owner = isIgnored ? nearestFirst.find((each) => fills(each, file)) : undefined;
     if (!owner || owner === wanted) (owner ? outputs : others).push(file.replace(/\/$/, ""));
   }
   return { outputs, others };
+}
+
+/** The pattern `node_modules/` misses a link of that name, through which an install would reach another checkout. */
+function isLinkedFolder(checkout: string, file: string): boolean {
+  return (
+    dependencyFolderOf(file) === undefined &&
+    dependencyFolderOf(`${file}/`) !== undefined &&
+    lstatSync(join(checkout, file), { throwIfNoEntry: false })?.isSymbolicLink() === true
+  );
 }
 
 /** Where the stamps are, in a checkout's git folder. */

@@ -18,9 +18,7 @@ export function filesToRewrite(checkout: string, paths: string[]): string[] | nu
   const naming: string[] = [];
   walk(checkout, paths, (path, stats) => {
     const file = join(checkout, path);
-    const isTied = stats.isSymbolicLink()
-      ? isTiedLink(checkout, file)
-      : stats.isFile() && !LEFT_BY_BUILD.test(path) && mentions(file, checkout);
+    const isTied = stats.isSymbolicLink() ? isTiedLink(checkout, file) : stats.isFile() && isTiedFile(checkout, path);
     if (isTied) naming.push(stats.isFile() && canRewrite(checkout) ? path : "");
   });
   return naming.every((path) => REWRITABLE.test(path)) ? naming : null;
@@ -36,6 +34,13 @@ export function rewrite(from: string, files: string[], place: string, checkout: 
     const text = readFileSync(join(from, file), "utf8").replaceAll(place, checkout);
     writeAtomic(join(checkout, file), text, { durable: false });
   }
+}
+
+/** Yarn's map of packages leads to its global cache by a relative path, which is right at one depth only. */
+function isTiedFile(checkout: string, path: string): boolean {
+  const file = join(checkout, path);
+  if (/(^|\/)\.pnp\.[^/]+$/.test(path) && mentions(file, '"packageLocation": "../')) return true;
+  return !LEFT_BY_BUILD.test(path) && mentions(file, checkout);
 }
 
 /** A relative link survives a move if it stays inside, and an absolute one if it leads out. */

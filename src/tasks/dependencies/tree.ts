@@ -48,9 +48,14 @@ export function seal(root: string, paths: string[], hardLinks = false, skipped?:
 }
 
 export function isIntact(root: string, { paths, changedAt, bytes, hardLinks }: Sealed, skipped?: Set<string>): boolean {
-  if (!paths.every((path) => lstatSync(join(root, path), { throwIfNoEntry: false }))) return false;
-  const now = seal(root, paths, hardLinks, skipped);
-  return now.changedAt === changedAt && now.bytes === bytes;
+  try {
+    for (const path of paths) lstatSync(join(root, path));
+    const now = seal(root, paths, hardLinks, skipped);
+    return now.changedAt === changedAt && now.bytes === bytes;
+  } catch {
+    // Something is gone, or can no longer be read.
+    return false;
+  }
 }
 
 /** A program cannot set a file's ctime back. But each new hard link moves it, so linked files go by mtime. */
@@ -64,7 +69,9 @@ export function mirror(from: string, to: string, { paths, changedAt, hardLinks }
     const [source, target] = [`${from}/${path}`, `${to}/${path}`];
     const wanted = lstatSync(source);
     const found = isNew ? undefined : lstatSync(target, { throwIfNoEntry: false });
-    const isAlike = found?.mode === wanted.mode;
+    // The files in a folder that was moved keep their times.
+    const isMoved = found?.isDirectory() && found.ctimeMs > changedAt && found.ctimeMs > found.mtimeMs + 1;
+    const isAlike = found?.mode === wanted.mode && !isMoved;
     const isRight =
       isAlike && (found.isDirectory() || (found.size === wanted.size && changeTime(found, hardLinks) <= changedAt));
     if (found && !isRight) removeTree(target);

@@ -148,7 +148,7 @@ async function addDependencies(
     (file) => !dependencyFolderOf(file) && existsSync(dirname(join(spare.path, file))),
   );
   const copied = copyIncluded(included, main, spare.path);
-  const results = await alignDependencies(repo, spare, { only, onProgress, signal });
+  const results = await alignDependencies(repo, spare, { only, onProgress, signal, isScratch: true });
   for (const file of copied) rmSync(join(spare.path, file), { force: true });
   return results;
 }

@@ -112,6 +112,9 @@ test("dependencies stay, are mended when a check has edited them, and go with th
   const first = written();
   await rehearse("node_modules/.bin/greet | grep 1.0.0 && test ! -e node_modules/.cache");
   expect(written()).toBe(first);
+  await rehearse("git init -q node_modules/.cache/fixture");
+  await rehearse("test ! -e node_modules/.cache");
+  expect(written()).toBe(first);
   await task.git("rm", "-q", "package-lock.json");
   await task.commit({});
   await rehearse("test ! -e node_modules");

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { statSync } from "node:fs";
+import { rmSync, statSync, symlinkSync } from "node:fs";
 import { Lab } from "../../support/lab.ts";
 import { greeting, npmProject } from "../../support/packages.ts";
 
@@ -54,5 +54,13 @@ test("what holds its own path is installed in each task, hard links are by reque
   expect(lab.read("installs")).toBe("tied\nfree\ntied\ntied\n");
 
   two.write(LIB, "edited through the link");
-  expect((await repo.task("four")).read(LIB)).toBe("lib\n");
+  const four = await repo.task("four");
+  expect(four.read(LIB)).toBe("lib\n");
+
+  // An install never runs through a link to another task's packages.
+  rmSync(four.file("web/node_modules"), { recursive: true });
+  symlinkSync(two.file("web/node_modules"), four.file("web/node_modules"));
+  await four.git("commit", "-qm", "Upgrade", four.write("web/yarn.lock", "newer"));
+  await four.json("prepare");
+  expect([four.read(LIB), two.read(LIB)]).toEqual(["lib\n", "edited through the link"]);
 });
