@@ -43,11 +43,20 @@ export function withCapabilityTable(page: string) {
   const runtimes = [...BUILT_IN];
   const rows = [
     ["", ...runtimes.map(([name, { title }]) => `${title} (\`${name}\`)`)],
-    ["---", ...runtimes.map(() => "---")],
+
     ...Object.values(CAPABILITIES).map(([, title, has]) => [
       title,
       ...runtimes.map(([, one]) => (has(one) ? "yes" : "no")),
     ]),
   ];
-  return page.replace(/(^\|.*\n)+/m, () => rows.map((cells) => `| ${cells.join(" | ")} |\n`).join(""));
+  // Padded as the formatter would.
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
+  const lines = rows
+    .toSpliced(
+      1,
+      0,
+      widths.map((width) => "-".repeat(width)),
+    )
+    .map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |\n`);
+  return page.replace(/(^\|.*\n)+/m, () => lines.join(""));
 }

@@ -9,7 +9,10 @@ import { SUBJECTS, setUp } from "./subjects.ts";
 const IS_WHOLE = process.env.CONFORMANCE === "all";
 const PATIENCE_MS = 400_000;
 
-const trials = AGENT_NAMES.flatMap((agent) =>
+/** Claude Code and Codex go through the same in many other tests. */
+const IN_SHORT_FORM = AGENT_NAMES.filter((agent) => !["claude", "codex"].includes(agent));
+
+const trials = (IS_WHOLE ? AGENT_NAMES : IN_SHORT_FORM).flatMap((agent) =>
   (IS_WHOLE ? Object.keys(SCENARIOS) : ["row"]).map((name) => [agent, name]),
 );
 
