@@ -55,7 +55,11 @@ test("through one pipe, the output is whole and in order, and the exit code is t
     code: 4,
     output: "a\nb\nc\n",
   });
-  expect(await piped("seq 200000", { keepBytes: 7 })).toMatchObject({ code: 0, output: "200000\n" });
+  expect(await piped("seq 200000", { keepBytes: 7 })).toMatchObject({
+    code: 0,
+    stdout: "200000\n",
+    output: "[earlier output left out]\n200000\n",
+  });
   expect((await piped("kill -9 $$")).code).toBe(137);
   expect((await runSupervised(sh("kill -9 $$"), { cwd: lab.path })).code).toBe(137);
   expect((await piped("sleep 600", { timeoutMs: 50 })).ended).toBe("timeout");
