@@ -8,11 +8,11 @@ import { abortOnSignals } from "../platform/signals.ts";
 import { printable } from "../platform/text.ts";
 import { repoName } from "../tasks/repos.ts";
 import { coveredBy } from "../tasks/set.ts";
-import { managedTasks, stackOf } from "../tasks/stacks/members.ts";
+import { managedTasks, stackOf, stacksAround } from "../tasks/stacks/members.ts";
 import { describeSync } from "../tasks/sync.ts";
 import type { Task } from "../tasks/task.ts";
 import { log, paint, print, printJson } from "./kit/output.ts";
-import { remark, targetNames, targetRepo, targetTask } from "./kit/target.ts";
+import { remark, targetName, targetRepo, targetTask } from "./kit/target.ts";
 
 type Flags = { name?: string; repo?: string } & Record<
   "all" | "stack" | "fix" | "merge" | "no-fetch" | "only" | "json",
@@ -52,7 +52,7 @@ async function chosen(args: Flags): Promise<{ repo: Repo; tasks: Task[] }[]> {
   }
   if (!args.stack)
     return (await coveredBy(await targetTask(args), args.only)).map((task) => ({ repo: task.repo, tasks: [task] }));
-  const places = await targetNames(args);
+  const places = await stacksAround(await targetName(args), args.only);
   return Promise.all(places.map(async ({ repo, name }) => ({ repo, tasks: await stackOf(repo, name, "tree") })));
 }
 

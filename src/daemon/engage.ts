@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readRefs } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { enableRepo } from "../jobs/repos.ts";
 import { allSessions } from "../model/sessions.ts";
@@ -15,6 +16,8 @@ import { explained } from "../sessions/notices.ts";
 import type { CreateRequest } from "../tasks/create/create.ts";
 import { repoName } from "../tasks/repos.ts";
 import { inRepo } from "../tasks/set.ts";
+import { parentName } from "../tasks/stacks/shape.ts";
+import type { Task } from "../tasks/task.ts";
 import { fromIssue, requirePilotable } from "../workflow/autopilot.ts";
 import { DAEMON_DEFAULTS, startDaemon } from "./control.ts";
 
@@ -32,6 +35,16 @@ export async function completeRequest(
       requirePilotable(each, { verify, reviewers }, askTrust),
     );
   return number === undefined ? request : { ...request, ...(await fromIssue(repo, number, brief)) };
+}
+
+/** For a task that has just been put on autopilot. Whoever stacked it may expect it to reach the branch under the stack. */
+export async function engageFor(task: Task): Promise<string[]> {
+  const { repo, name } = task;
+  const parent = task.autopilot === "land" ? parentName(task, await readRefs(repo)) : null;
+  const remarks = await engageDaemon(repo, task.agent);
+  if (parent === null) return remarks;
+  const instead = `To land each as its own commit: wt set ${name} --autopilot fix, and later: wt land ${name} --stack`;
+  return [`The autopilot will merge ${name} into ${parent}, unless that lands first. ${instead}`, ...remarks];
 }
 
 /** Sees that a daemon attends to the repo. Returns remarks: the task is there whether or not this works. */

@@ -28,7 +28,7 @@ import { findTask, taskAround } from "../tasks/task.ts";
 import { readLine, readLines } from "../workflow/status/listing.ts";
 import { outcomeOf, taskToWaitFor, WAIT_GOALS, waitForTasks } from "../workflow/wait.ts";
 import { landByHand } from "./by-hand.ts";
-import { completeRequest, engageDaemon } from "./engage.ts";
+import { completeRequest, engageFor } from "./engage.ts";
 
 const task = { description: "The task's name", required: true } as const;
 const WAIT_SECONDS = 300;
@@ -59,7 +59,7 @@ export const TASK_TOOLS: McpTool[] = [
         await completeRequest(repo, { name, brief: prompt, base, agent, autopilot, fetch: true }),
       );
       const { row, remarks } = await openRow(created.task);
-      if (isPiloted(created.task)) remarks.push(...(await engageDaemon(repo, created.task.agent)));
+      if (isPiloted(created.task)) remarks.push(...(await engageFor(created.task)));
       return { ...(await readLine(created.task)), row, remarks: [...created.remarks, ...remarks] };
     },
   }),

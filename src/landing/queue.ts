@@ -1,7 +1,7 @@
 // Lands several tasks, one after another. One that cannot land does not stop the rest.
 
 import type { Repo } from "../git/repo.ts";
-import { setRecords } from "../model/sets.ts";
+import { isInSet, setRecords } from "../model/sets.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { asWtError, failed } from "../platform/errors.ts";
@@ -17,8 +17,8 @@ import { findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
 import { confirmLandings, finalLanding, isStillLanded, lastLanding } from "./landed.ts";
 import { pullOf } from "./pull-request/record.ts";
 import { type LandingReport, reportOnSet } from "./report.ts";
-import type { LandRequest, Route } from "./route.ts";
-import { afterParent, type Earlier, memberAfterParent } from "./stacks/after-parent.ts";
+import type { Earlier, LandRequest, Route } from "./route.ts";
+import { afterParent } from "./stacks/after-parent.ts";
 
 /** Every task with something to land, in the forecast's order, and a stack from the bottom. One made by hand in another place is left alone. */
 export async function landableNames(repo: Repo): Promise<string[]> {
@@ -60,11 +60,16 @@ export async function* landQueue(
   await followParents(repo);
   const known = new Map(names.map((name) => namedTask(repo, name)).map((task) => [task.id, task]));
   const earlier: Earlier = new Map();
-  for (const { id, name } of known.values()) {
+  for (const task of known.values()) {
+    const { id, name } = task;
     request.signal?.throwIfAborted();
     const onProgress = (step: string): void => request.onProgress?.(`${name}: ${step}`);
-    const report = await landOne(repo, { id, name }, route, { ...request, onProgress }, earlier);
-    earlier.set(name, report);
+    const report = await landOne(repo, { id, name }, route, { ...request, onProgress, earlier });
+    earlier.set(id, report);
+    for (const member of setRecords(task)) {
+      const part = report.set?.find(({ repo }) => repo === member.root);
+      if (part) earlier.set(member.id, ["landed", "ready"].includes(report.outcome) ? part : report);
+    }
     yield report;
   }
 }
@@ -81,7 +86,6 @@ async function landOne(
   { id, name }: Pick<Task, "id" | "name">,
   route: Route,
   request: LandRequest,
-  earlier: Earlier,
 ): Promise<LandingReport> {
   const blank = {
     name,
@@ -107,17 +111,12 @@ async function landOne(
       if (rest) remarks.push(`The rest of its set is left: ${shellLine(["wt", "land", rest.name, "-r", rest.root])}`);
       return { ...blank, outcome: "landed", base: gone.base, commit: gone.commit, removed: true, remarks };
     }
-    const placed = await afterParent(refreshTask({ repo, id, name }), earlier, route, request);
-    if ("reasons" in placed) return { ...blank, ...placed };
+    const live = refreshTask({ repo, id, name });
+    // The members of a set are placed as each is staged.
+    const placed = isInSet(live) ? { task: live, remarks: [] } : await afterParent({ task: live, route, request });
+    if ("reason" in placed) return { ...blank, outcome: "pending", base: live.base, reasons: [placed.reason] };
     const { task, remarks } = placed;
-    const {
-      reviews: _,
-      set,
-      ...landing
-    } = await route.land(task, {
-      ...request,
-      place: (member, itsRoute) => memberAfterParent(member, earlier, itsRoute, request),
-    });
+    const { reviews: _, set, ...landing } = await route.land(task, request);
     const pull = route.name === "pull-request" ? pullOf(task) : null;
     const report = {
       ...blank,

@@ -30,13 +30,17 @@ export type LandRequest = {
   onProgress?: (message: string) => void;
   /** Of a set, land this member alone. */
   only?: boolean;
+  /** No task is to be merged into its parent. */
+  fromBottom?: boolean;
+  earlier?: Earlier;
   /** What the person chose, which holds for each member of a set. */
   flags?: { route?: RouteName; method?: Method; verify?: string[]; askTrust?: AskTrust };
-  /** In a queue: another member of the set, as it stands after the tasks that came before. */
-  place?: (member: Task, route: Route) => Promise<Task>;
   /** Where the checks of a set's member find the others. */
   company?: Company;
 };
+
+/** What became of the tasks that came before in the same queue, and of the rest of their sets, by id. */
+export type Earlier = Map<string, { outcome: Landing["outcome"] | "failed"; base: string | null }>;
 
 export type Company = {
   env: Environment;

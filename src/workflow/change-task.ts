@@ -20,6 +20,7 @@ import { findRow, openRowHere } from "../tasks/row.ts";
 import { checkedCommands, isOwnAgent, requireNoLoosening, requirePerson } from "../tasks/rules.ts";
 import { checkedScope } from "../tasks/scope.ts";
 import { inMember, liveSet } from "../tasks/set.ts";
+import { readStanding } from "../tasks/status/standing.ts";
 import { stoppedAt } from "../tasks/sync.ts";
 import type { Task } from "../tasks/task.ts";
 import { refreshTask, updateTask } from "../tasks/task.ts";
@@ -77,7 +78,7 @@ export async function applyChange(
     change.brief !== undefined && task.launch
       ? ["Its agent's conversation goes on, and has not been given the new brief."]
       : [];
-  const base = await movesTo(task, rules.base);
+  const base = await movesTo(task, change.base && rules.base);
   if (base !== null) {
     if (name !== task.name)
       throw usage("conflict", "A task cannot take a new name and a new base at once.", "Run wt set once for each.");
@@ -137,8 +138,11 @@ async function autopilotAfter(
 
 /** Where the old base is lost or gone, the new one is only put on record: nothing says for sure which commits to move. */
 async function movesTo(task: Task, base: string | null | undefined): Promise<string | null> {
-  if (!base || base === task.base || task.rulesLost) return null;
-  return (await baseTips(task.repo, await readRefs(task.repo), task.base)).length > 0 ? base : null;
+  if (!base || task.rulesLost) return null;
+  const refs = await readRefs(task.repo);
+  // The record comes before the rebase, so a move that was killed or aborted is still to be made.
+  if (base === task.base) return (await readStanding(task, refs)).start?.why === "dropped" ? base : null;
+  return (await baseTips(task.repo, refs, task.base)).length > 0 ? base : null;
 }
 
 /** An agent remembers its folder, so an idle one is ended first, and resumed in its row afterwards. */

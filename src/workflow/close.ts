@@ -1,6 +1,7 @@
 import { clearAway } from "../landing/landed.ts";
 import type { Landing, LandRequest, MemberLanding, Route } from "../landing/route.ts";
 import { landTogether } from "../landing/set/together.ts";
+import { liftChildren } from "../landing/stacks/lift.ts";
 import { isInSet, memberLabel } from "../model/sets.ts";
 import { changeTask, isPiloted } from "../model/tasks.ts";
 import { messageOf } from "../platform/errors.ts";
@@ -46,6 +47,9 @@ async function landSet(named: Task, route: Route, request: LandRequest, close: b
     if (staying && !request.keep)
       remarks.push(`Kept the worktrees of "${named.name}": ${staying}. Remove them later with: wt rm ${named.name}`);
     for (const member of set.toSorted((a, b) => isNamed(a) - isNamed(b))) {
+      // Left on a member that had nothing to land, a task would later be merged into that, and go no further.
+      if (member.landing.outcome === "empty")
+        remarks.push(...(await liftChildren(member.task)).map((text) => `${memberLabel(member.task)}: ${text}`));
       const cleared = await clearAway(refreshTask(member.task), { ...request, keep: request.keep || !!staying });
       member.landing = { ...member.landing, ...cleared, remarks: [...member.landing.remarks, ...cleared.remarks] };
     }

@@ -26,8 +26,7 @@ async function partOf(task: Task, request: LandRequest): Promise<Part> {
     throw usage("bad-usage", "A pull request is checked on GitHub, not by --verify.", "Add --route local.");
   if (verify.length > 0) requireNoLoosening(task, { ...task, verify });
   const settings = request.unattended ? settingsFor(task, own) : { ...own, method: method ?? own.method };
-  const opened = await openRoute(task.repo, name, { verify, askTrust });
-  return { task: (await request.place?.(task, opened)) ?? task, route: opened, request: { ...request, settings } };
+  return { task, route: await openRoute(task.repo, name, { verify, askTrust }), request: { ...request, settings } };
 }
 
 /** Returns remarks. */

@@ -92,8 +92,8 @@ export default command({
       keep: args.keep,
       unnamed,
       only: args.only,
+      fromBottom: args.all || args.stack,
       flags: { route: args.route, method: args.method, verify: args.verify, askTrust },
-
       fix: args.fix,
       close: args.close || undefined,
       dismissReview: args["dismiss-review"],

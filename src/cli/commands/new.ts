@@ -98,8 +98,7 @@ export default command({
       if (args.land && args["no-workspace"] && leads && task.agent !== "none")
         log.info(`With no row, nothing starts its agent. Run: wt run ${task.name}`);
     }
-    for (const { task } of args.land ? all : [])
-      remarks.push(...((await unattended?.engageDaemon(task.repo, task.agent)) ?? []));
+    for (const { task } of args.land ? all : []) remarks.push(...((await unattended?.engageFor(task)) ?? []));
     remark([...new Set(remarks)]);
     if (args.json) printJson(await createdJson(opened, attempts !== null));
     else print(all.map(describe).join("\n"));

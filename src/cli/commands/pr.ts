@@ -1,16 +1,18 @@
-import type { Repo } from "../../git/repo.ts";
+import { githubRemote } from "../../github/remote.ts";
 import { linkPulls, proposable } from "../../landing/pull-request/links.ts";
 import { type Opened, openPull } from "../../landing/pull-request/open.ts";
 import { openStack, type Proposed } from "../../landing/pull-request/open-stack.ts";
 import { EXIT } from "../../platform/errors.ts";
 import { printable } from "../../platform/text.ts";
+import { repoName } from "../../tasks/repos.ts";
 import { coveredBy, inMember } from "../../tasks/set.ts";
+import { type NameInRepo, stacksAround } from "../../tasks/stacks/members.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { log, print, printJson } from "../kit/output.ts";
 import { type Answered, labelled, withSet } from "../kit/set.ts";
-import { remark, targetNames, targetTask } from "../kit/target.ts";
+import { remark, targetName, targetTask } from "../kit/target.ts";
 
 export default command({
   description: "Push a task's branch and open its pull request",
@@ -29,7 +31,8 @@ export default command({
     json: jsonFlag,
   },
   async run(args) {
-    if (args.stack) return reportStack(openStacks(await targetNames(args), args.draft), args.json);
+    if (args.stack)
+      return reportStack(openStacks(await stacksAround(await targetName(args), args.only), args.draft), args.json);
     const named = await targetTask(args);
     const all: Answered<Opened>[] = [];
     const { hosted, remarks } = await proposable(await coveredBy(named, args.only));
@@ -47,9 +50,17 @@ export default command({
   },
 });
 
+/** `label` tells the members of a set apart. */
+type InRepo = Proposed & { repo: string; label: string };
+
 /** A set's links are written once all of its pull requests are there. */
-async function* openStacks(places: { repo: Repo; name: string }[], draft: boolean): AsyncGenerator<Proposed> {
-  for (const { repo, name } of places) yield* openStack(repo, name, draft);
+async function* openStacks(places: NameInRepo[], draft: boolean): AsyncGenerator<InRepo> {
+  const remotes = await Promise.all(places.map(({ repo }) => githubRemote(repo)));
+  for (const [index, { repo, name }] of places.entries()) {
+    const label = places.length > 1 ? `${repoName(repo)}: ` : "";
+    if (!remotes[index] && remotes.some(Boolean)) log.info(`${repoName(repo)} is not on GitHub.`);
+    else for await (const result of openStack(repo, name, draft)) yield { ...result, repo: repo.root, label };
+  }
   for (const task of places.flatMap(({ repo }) => listTasks(repo))) remark(await linkPulls(task));
 }
 
@@ -59,15 +70,15 @@ function describe({ created, draft, number, branch, base }: Opened): string {
     : `Pushed ${branch} to #${number}`;
 }
 
-async function reportStack(results: AsyncIterable<Proposed>, json: boolean): Promise<number> {
+async function reportStack(results: AsyncIterable<InRepo>, json: boolean): Promise<number> {
   const all: Proposed[] = [];
-  for await (const result of results) {
+  for await (const { label, ...result } of results) {
     const { name, outcome, pull_request: opened, reason, remarks } = result;
     all.push(result);
-    remark(remarks);
+    remark(remarks.map((text) => label + text));
     if (json) continue;
-    if (reason !== null) log.warn(`Did not push ${name}: ${reason}`);
-    else log.info(opened ? describe(opened) : `${name} has ${outcome === "landed" ? "landed" : "no commit"}`);
+    if (reason !== null) log.warn(`${label}Did not push ${name}: ${reason}`);
+    else log.info(label + (opened ? describe(opened) : `${name} has ${outcome === "landed" ? "landed" : "no commit"}`));
     if (opened) print(printable(opened.url));
   }
   if (json) printJson(all);

@@ -1,4 +1,4 @@
-import { engageDaemon } from "../../daemon/engage.ts";
+import { engageFor } from "../../daemon/engage.ts";
 import { AUTOPILOTS, briefOf, isPiloted } from "../../model/tasks.ts";
 import { usage } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
@@ -71,8 +71,8 @@ export default command({
       change,
       askTrust,
     );
-    for (const { repo } of isPiloted(task) && args.autopilot ? liveSet(task) : [])
-      remarks.push(...(await engageDaemon(repo, task.agent)));
+    for (const member of isPiloted(task) && args.autopilot ? liveSet(task) : [])
+      remarks.push(...(await engageFor(member)));
     remark([...new Set(remarks)]);
     const { scope, verify } = task;
     answer(args.json, { ...(await readLine(task)), scope, verify, brief: briefOf(task) }, (line) =>

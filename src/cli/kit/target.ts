@@ -6,7 +6,7 @@ import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
 import { pendingNames } from "../../tasks/journal.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
-import { coveredBy, leadTask } from "../../tasks/set.ts";
+import { leadTask } from "../../tasks/set.ts";
 import { findTask, type Task, taskAround } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
 import { log, print, printJson } from "./output.ts";
@@ -40,17 +40,6 @@ export async function targetTasks({ name, repo }: { name: string[]; repo?: strin
   const tasks: Task[] = [];
   for (const one of name.length > 0 ? name : [undefined]) tasks.push(await targetTask({ name: one, repo }));
   return tasks;
-}
-
-/** As `targetName`, for each member of its set. */
-export async function targetNames(args: {
-  name?: string;
-  repo?: string;
-  only: boolean;
-}): Promise<{ repo: Repo; name: string }[]> {
-  const named = await targetName(args);
-  const task = findTask(named.repo, named.name);
-  return task ? coveredBy(task, args.only) : [named];
 }
 
 /** For a command that is about a task's agent or row, of which a set has one. */

@@ -7,10 +7,11 @@ import { listSome } from "../../platform/text.ts";
 
 import type { GateItem } from "../gate/gate.ts";
 import { ATTEMPTS, type Landing, type MemberLanding, type Part, type Staged } from "../route.ts";
+import { afterParent } from "../stacks/after-parent.ts";
 import { gatherCompany } from "./company.ts";
 
-/** A member in one attempt. `staged` is there for as long as it may still merge in that. */
-type Entry = MemberLanding & { staged?: Staged };
+/** A member in one attempt. `staged` is there for as long as it may still merge in that. `placed` is what its stack adds. */
+type Entry = MemberLanding & { staged?: Staged; placed?: { remarks: string[]; base?: string | null } };
 
 /** One result for each part, in order. It removes no task. */
 export async function landTogether(parts: Part[]): Promise<MemberLanding[]> {
@@ -25,10 +26,11 @@ export async function landTogether(parts: Part[]): Promise<MemberLanding[]> {
     for (const entry of moved)
       settle(entry, held(entry.landing, "it or its base moved each time it was checked", "Try again."));
     const unready = listSome(entries.filter(isUnready).map(({ task }) => memberLabel(task)));
-    return entries.map(({ staged, ...member }) => {
+    return entries.map(({ staged, placed, ...member }) => {
       const waits = staged && unready && member.landing.outcome !== "empty";
       const landing = waits ? held(member.landing, `it waits for ${unready}`, null) : member.landing;
-      return { ...member, landing, waits: !!waits };
+      const remarks = [...(placed?.remarks ?? []), ...landing.remarks];
+      return { ...member, landing: { ...landing, base: placed?.base ?? landing.base, remarks }, waits: !!waits };
     });
   }
 }
@@ -82,7 +84,10 @@ async function attempt(parts: Part[], landed: Map<string, Landing>): Promise<{ e
 async function stage(entry: Entry, stack: AsyncDisposableStack): Promise<void> {
   const { task, route, request } = entry;
   const onProgress = (step: string): void => request.onProgress?.(`${memberLabel(task)}: ${step}`);
-  const staged = await route.stage(task, { ...request, onProgress, keep: true }, stack);
+  const placed = await afterParent(entry);
+  if ("reason" in placed) return settle(entry, held({ ...UNKNOWN, base: task.base ?? "" }, placed.reason, placed.next));
+  entry.placed = placed;
+  const staged = await route.stage(placed.task, { ...request, onProgress, keep: true }, stack);
   if (!("outcome" in staged)) Object.assign(entry, { staged, landing: staged.known });
   else entry.landing = staged;
   if (entry.landing.outcome === "landed") onProgress("had landed already");

@@ -3,11 +3,13 @@
 import { readGitConfig } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
-import { selectTasks, storedTaskNamed } from "../../model/tasks.ts";
+import { setRecords } from "../../model/sets.ts";
+import { type StoredTask, selectTasks, storedTaskNamed } from "../../model/tasks.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { explainAbsence } from "../absence.ts";
 import { worktreesFolder } from "../create/create.ts";
 import { normalizeName } from "../name.ts";
+import { coveredBy, repoOfMember } from "../set.ts";
 import { isMerged, readStanding } from "../status/standing.ts";
 import { hasEverLanded } from "../status/start.ts";
 import { findTask, listTasks, type Task } from "../task.ts";
@@ -18,14 +20,10 @@ import { above, parentsFirst, readParents, under } from "./shape.ts";
  * A task that has landed still names the rest of its stack, so that a command which stopped half way can be repeated.
  */
 export async function stackOf(repo: Repo, name: string, reach: "line" | "tree"): Promise<Task[]> {
-  const lifted = selectTasks("WHERE repo = ? AND details ->> 'landedParent' IS NOT NULL", repo.root);
+  const lifted = liftedIn(repo.root);
   const live = findTask(repo, name);
   const removed = live ? undefined : storedTaskNamed(repo.root, normalizeName(name));
-  const named =
-    live ??
-    (removed && (hasEverLanded(removed) || lifted.some(({ landedParent }) => landedParent === removed.id))
-      ? removed
-      : explainAbsence(repo, name));
+  const named = live ?? (removed && namesStack(removed) ? removed : explainAbsence(repo, name));
   const refs = await readRefs(repo);
   const parents = readParents(repo, refs);
   const tasks = new Map(listTasks(repo).map((task) => [task.name, task]));
@@ -44,6 +42,28 @@ export async function stackOf(repo: Repo, name: string, reach: "line" | "tree"):
   const members = [...ids].flatMap((id) => byId.get(id)?.name ?? []);
   const all = members.flatMap((member) => [...under(parents, member).reverse(), member]);
   return parentsFirst(parents, all).flatMap((member) => tasks.get(member) ?? []);
+}
+
+export type NameInRepo = { repo: Repo; name: string };
+
+/** What to ask `stackOf` for: the name in each repository of its set, which may have landed and gone. */
+export async function stacksAround(named: NameInRepo, only: boolean): Promise<NameInRepo[]> {
+  const task = findTask(named.repo, named.name);
+  if (task) return coveredBy(task, only);
+  const gone = only ? undefined : storedTaskNamed(named.repo.root, normalizeName(named.name));
+  const places = (gone ? setRecords(gone) : []).flatMap((member) => {
+    const repo = repoOfMember(member);
+    return repo && namesStack(member) ? { repo, name: member.name } : [];
+  });
+  return places.length > 0 ? places : [named];
+}
+
+function namesStack(task: StoredTask): boolean {
+  return hasEverLanded(task) || liftedIn(task.root).some(({ landedParent }) => landedParent === task.id);
+}
+
+function liftedIn(root: string): StoredTask[] {
+  return selectTasks("WHERE repo = ? AND details ->> 'landedParent' IS NOT NULL", root);
 }
 
 /** Every task but those that were made by hand outside the tasks' folder. */

@@ -2,9 +2,11 @@ import { expect, test } from "bun:test";
 import { hostedRepo } from "../../support/hosted.ts";
 import { Lab } from "../../support/lab.ts";
 import { land } from "../landing/fixtures.ts";
+import { newSet } from "../sets/fixtures.ts";
 
 async function stack(lab: Lab) {
   const { repo, github } = await hostedRepo(lab);
+  github.looksToSettle = 0;
   const tasks = [];
   for (const [name, base] of [
     ["api", "main"],
@@ -14,7 +16,7 @@ async function stack(lab: Lab) {
     tasks.push(await repo.task(name, "--base", base));
     await tasks.at(-1)!.commit({ [name]: `${name}\n` }, `Add ${name}`);
   }
-  const [api, ui, theme] = tasks;
+  const [api, , theme] = tasks;
   /** What the page of each open pull request lists. */
   const pages = () =>
     github.pulls.flatMap(({ state, base, branch }) =>
@@ -24,7 +26,7 @@ async function stack(lab: Lab) {
     api!.write("api", "reviewed\n");
     await api!.git("commit", "-qa", "--amend", "--no-edit");
   };
-  return { repo, github, ui: ui!, theme: theme!, pages, amend };
+  return { repo, github, theme: theme!, pages, amend };
 }
 
 test("a stack of three lands as three pull requests, with the bottom one amended in review", async () => {
@@ -73,9 +75,10 @@ test("a stack of three lands as three pull requests, with the bottom one amended
   expect([github.git("show", "main:api"), github.pulls.length, await repo.json("list")]).toEqual(["reviewed", 3, []]);
 }, 120_000);
 
-test("after a merge on GitHub of an amended parent, a reviewer's commit on its child is kept", async () => {
+test("a reviewer's commit outlives the merge of an amended parent, a busy child is only retargeted, and a pull request follows its base", async () => {
   await using lab = new Lab();
-  const { repo, github, pages, amend } = await stack(lab);
+  const { repo, github, theme, pages, amend } = await stack(lab);
+  github.onHead = ({ head }) => github.setCheck(head, "test", "success");
   await repo.json("pr", "api", "--stack");
   await amend();
   await repo.git("push", "-qf", "origin", "wt/api");
@@ -94,33 +97,35 @@ test("after a merge on GitHub of an amended parent, a reviewer's commit on its c
   expect(github.contains(github.tip("wt/ui")!, suggestion)).toBe(true);
   expect([github.git("diff", "--name-only", "main...wt/ui"), pages()[1]]).toEqual(["hint\nui", "wt/ui: Add theme"]);
   expect(github.pulls[1]!.base).toBe("main");
-}, 120_000);
 
-test("a pull request follows its task to another base, and a busy child is retargeted but not rewritten", async () => {
-  await using lab = new Lab();
-  const { repo, github, ui, pages } = await stack(lab);
-  github.onHead = ({ head }) => github.setCheck(head, "test", "success");
-  await repo.json("pr", "api", "--stack");
-  await repo.json("set", "theme", "--base", "main");
+  theme.write("theme", "draft\n");
+  const before = github.tip("wt/theme");
+  expect((await land(repo, "ui")).reports[0].remarks.join()).toMatch(/Did not restack theme: .*uncommitted/);
+  expect([github.pulls[2]!.base, github.tip("wt/theme"), theme.read("theme")]).toEqual(["main", before, "draft\n"]);
+  await theme.commit({}, "Finish");
+  await repo.json("pr", "theme");
+  expect(pages()).toEqual(["main: Finish\nAdd theme"]);
+
+  await repo.git("push", "-q", "origin", "origin/main~:refs/heads/release");
+  await repo.json("set", "theme", "--base", "release");
   expect((await land(repo, "theme", "--dry-run")).reports[0].reasons.join()).toContain("yet to follow");
   await repo.json("pr", "theme");
-  expect(pages()[2]).toBe("main: Add theme");
-
-  ui.write("ui", "unfinished\n");
-  const before = github.tip("wt/ui");
-  expect((await land(repo, "api")).reports[0].remarks.join()).toMatch(/Did not restack ui: .*uncommitted/);
-  expect([github.pulls[1]!.base, github.tip("wt/ui"), ui.read("ui")]).toEqual(["main", before, "unfinished\n"]);
-  await ui.commit({}, "Finish");
-  await repo.json("pr", "ui");
-  expect(pages()[0]).toBe("main: Finish\nAdd ui");
+  expect(pages()).toEqual(["release: Finish\nAdd theme"]);
 }, 120_000);
 
-test("a task is not rebased onto a remote that lacks its parent's landing", async () => {
+test("a task is not rebased onto a remote that lacks its parent's landing, and a set's member off GitHub is left out", async () => {
   await using lab = new Lab();
-  const { repo, pages } = await stack(lab);
+  const { repo, github } = await hostedRepo(lab);
+  await (await repo.task("api")).commit({ api: "api\n" }, "Add api");
+  const docs = await lab.repo("docs");
+  await docs.git("branch", "wt/api");
+  const [, ui] = await newSet(docs, [repo], "ui", "--base", "wt/api");
+  await ui!.commit({ ui: "ui\n" }, "Add ui");
+  // Within one second, and on the same parent, the squash would be the very commit that it squashes.
+  await repo.commit({ news: "news\n" });
   await repo.json("land", "api", "--route", "local");
   expect(await repo.wt("pr", "ui")).toMatchObject({ code: 3, stderr: expect.stringContaining("Push main first") });
   await repo.git("push", "-q", "origin", "main");
-  await repo.json("pr", "ui");
-  expect(pages()).toEqual(["main: Add ui"]);
+  expect(await docs.json("pr", "ui", "--stack")).toMatchObject([{ repo: repo.path, outcome: "opened" }]);
+  expect([github.pulls[0]!.base, github.git("log", "--format=%s", "main..wt/ui")]).toEqual(["main", "Add ui"]);
 });

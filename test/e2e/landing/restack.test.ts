@@ -4,7 +4,7 @@ import { say, shellAgent } from "../../support/jobs.ts";
 import { Lab } from "../../support/lab.ts";
 import { liveAgent } from "../../support/live-agent.ts";
 import { commit, withAgents } from "../autopilot/fixtures.ts";
-import { filesOn, land, lines } from "./fixtures.ts";
+import { filesOn, land, lines, wrapGit } from "./fixtures.ts";
 
 /** `ui` and `docs` lie on `api`, and `theme` on `ui`. Each adds a file of its name. */
 async function tree(lab: Lab, files?: Record<string, string>) {
@@ -56,6 +56,43 @@ test("a conflict stops its own branch of the tree, and a working agent only its 
   await ui.git("-c", "core.editor=true", "rebase", "--continue");
   expect(await sync(repo, "--all")).toEqual({ code: 0, api: "level", docs: "level", ui: "level", theme: "synced" });
   expect(await repo.git("log", "--format=%s", "wt/api..wt/theme")).toBe("Add theme\nAdd ui");
+});
+
+test("a restack or a move that is killed around a rebase is finished by the same command", async () => {
+  await using lab = new Lab();
+  const { repo, api } = await tree(lab);
+  wrapGit(
+    lab,
+    `case "$KILL $*" in before*" rebase "*) kill -9 $PPID; exit 1;; after*" rebase "*) "$GIT" "$@"; kill -9 $PPID; exit 1;; esac`,
+  );
+  const killed = async (KILL: string, ...args: string[]) => (await repo.run(["wt", ...args], { env: { KILL } })).code;
+  for (const when of ["after", "before"]) {
+    api.write("api", when);
+    await api.git("commit", "-qa", "--amend", "--no-edit");
+    expect(await killed(when, "sync", "--all")).toBe(137);
+  }
+  expect(await sync(repo, "--all")).toEqual({ code: 0, api: "level", docs: "synced", ui: "synced", theme: "synced" });
+  const history = (name: string) => repo.git("log", "--format=%s", `main..wt/${name}`);
+  expect([await history("theme"), await history("docs"), await repo.git("show", "wt/theme:api")]).toEqual([
+    "Add theme\nAdd ui\nAdd api",
+    "Add docs\nAdd api",
+    "before",
+  ]);
+
+  expect(await killed("before", "set", "ui", "--base", "main")).toBe(137);
+  await repo.json("set", "ui", "--base", "main");
+  expect(await history("ui")).toBe("Add ui");
+});
+
+test("the autopilot says that it will merge a task into its parent, and does", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await (await repo.task("api")).commit({ api: "" });
+  await (await repo.task("ui", "--base", "api", "-a", "none", "--verify", "true")).commit({ ui: "" });
+  lab.defer(() => repo.wt("daemon", "stop"));
+  expect((await repo.wt("set", "ui", "--autopilot", "land")).stderr).toContain("will merge ui into api");
+  await repo.json("wait", "ui", "--until", "landed");
+  expect([await filesOn(repo, "wt/api"), await filesOn(repo)]).toEqual([["README.md", "api", "ui"], ["README.md"]]);
 });
 
 test("--fix has the real agent resolve a conflict, and goes on to the task on top", async () => {

@@ -1,4 +1,4 @@
-import { completeRequest, engageDaemon } from "../../../daemon/engage.ts";
+import { completeRequest, engageFor } from "../../../daemon/engage.ts";
 import { checkReady, createOnce } from "../../../remote/create/create-once.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
 import { findRow, openRowHere } from "../../../tasks/row.ts";
@@ -23,7 +23,7 @@ export default command({
     const remarks = made.flatMap((one) => one.remarks.map((text) => labelled(one.task, text)));
     for (const { task } of attempts ? made : made.slice(0, 1))
       if (wantsSession && !(await findRow(task))) remarks.push(...(await openRowHere(task)).remarks);
-    for (const { task } of args.land ? made : []) remarks.push(...(await engageDaemon(task.repo, task.agent)));
+    for (const { task } of args.land ? made : []) remarks.push(...(await engageFor(task)));
     // Nothing is written until all is done: with the connection gone, a write would end this process.
     remark([...new Set(remarks)]);
     printJson(await createdJson(made, attempts !== null));
