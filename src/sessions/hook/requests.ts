@@ -4,8 +4,6 @@ import { basename } from "node:path";
 import type { PermissionRequest } from "../../model/sessions.ts";
 import type { Payload, ToolCall } from "../../runtimes/dialect.ts";
 
-const LONGEST_SUBJECT = 4000;
-
 /** The newest comes first. No hook reports an answer, so one goes when its call ends, or the turn does. */
 export function nextRequests(open: PermissionRequest[], payload: Payload, call: ToolCall | null): PermissionRequest[] {
   const { hook_event_name: name, agent_id: subagent } = payload;
@@ -21,7 +19,7 @@ export function nextRequests(open: PermissionRequest[], payload: Payload, call: 
 function describe({ tool_name: tool = "", tool_input: input }: Payload, call: ToolCall): Omit<PermissionRequest, "id"> {
   const subject =
     call.kind === "shell" ? call.command : call.kind === "edit" ? call.paths.join(", ") : JSON.stringify(input);
-  const cut = subject.length > LONGEST_SUBJECT ? `${subject.slice(0, LONGEST_SUBJECT).toWellFormed()}…` : subject;
-  const sign = call.kind === "shell" ? cut : call.kind === "edit" ? basename(call.paths[0] ?? "") : "";
-  return { text: `${tool}: ${cut}`, sign };
+  const sign = call.kind === "shell" ? subject : call.kind === "edit" ? basename(call.paths[0] ?? "") : "";
+  // Never cut: a person allows all of it.
+  return { text: `${tool}: ${subject}`, sign };
 }
