@@ -12,6 +12,8 @@ import { takeLease } from "../model/leases.ts";
 import type { LoopVerdict } from "../model/tasks.ts";
 import { briefOf } from "../model/tasks.ts";
 import { counted } from "../platform/text.ts";
+import { requireRecipient } from "../sessions/steering/send.ts";
+import { leadTask } from "../tasks/set.ts";
 import type { Task } from "../tasks/task.ts";
 import { unmergedFiles } from "../tasks/update-checkout.ts";
 import { authorJob, canBeTold, isStopped, tellAuthor, wasTold } from "./author.ts";
@@ -48,6 +50,7 @@ export async function askForFix(
 
 /** Readies the worktree for the fix, and tells its author. Returns the job, if that is how the author works. */
 export async function handOver(task: Task, faults: Fault[], route: RouteName, key: string): Promise<Job | null> {
+  if (!authorJob(task)) await requireRecipient(leadTask(task));
   const base = faults.some(({ needsBase }) => needsBase) && (await baseOn(route, task));
   if (base) await openBaseMerge(task, base);
   if (!authorJob(task)) await concludeBaseMerge(task);

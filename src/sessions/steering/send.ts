@@ -85,6 +85,11 @@ async function checkSendable(task: Task, text: string): Promise<void> {
     const next = "Put it in a file, and send a message that names the file.";
     throw failed("too-large", `The message is over the limit of ${LARGEST_MESSAGE / 1000} kB.`, next);
   }
+  await requireRecipient(task);
+}
+
+/** Throws if the task has no agent that could take a message. */
+export async function requireRecipient(task: Task): Promise<void> {
   requireFolder(task);
   if (!openAgentOf(task)) await requireAgent(task, sessionToAdopt(task)?.runtime ?? task.agent);
 }
