@@ -130,7 +130,7 @@ function spawnGated(argv: string[], options: SupervisedOptions, mark: string): B
 }
 
 /** The last bytes of a stream. */
-class Tail {
+export class Tail {
   readonly #chunks: Buffer[] = [];
   #size = 0;
   #total = 0;

@@ -24,6 +24,7 @@ export type CheckOptions = {
   /** Runs the rest after one fails. */
   keepGoing?: boolean;
   onStart?: (command: string) => void;
+  onOutput?: (chunk: Buffer) => void;
   /** Is told of each command's processes before it runs. */
   onSpawn?: (tree: ProcessTree) => void;
 };
@@ -53,7 +54,10 @@ export async function runChecks(commands: string[], options: CheckOptions): Prom
         keepBytes: OUTPUT_BYTES,
         onePipe: true,
         onStart: options.onSpawn,
-        onOutput: () => timer?.refresh(),
+        onOutput(chunk) {
+          timer?.refresh();
+          options.onOutput?.(chunk);
+        },
       },
     ).finally(() => clearTimeout(timer));
     signal?.throwIfAborted();

@@ -11,8 +11,13 @@ export function problemFrom(error: unknown): Problem {
 
 /** Leaves out advice to add a flag, since the page has no command line to add it to. A whole command stays. */
 export function withoutFlags(advice: string): string {
+  const needsNoFlag = (clause: string): boolean => !/(^|\s)--[a-z]/.test(clause) || /\b(wt|git|gh) /.test(clause);
   return advice
     .split(/(?<=\.) (?=[A-Z])/)
-    .filter((sentence) => !/(^|\s)--[a-z]/.test(sentence) || /\b(wt|git) /.test(sentence))
+    .flatMap((sentence) => {
+      const rest = sentence.split(", or ").filter(needsNoFlag).join(", or ");
+      if (rest === sentence) return sentence;
+      return rest === "" ? [] : rest.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+    })
     .join(" ");
 }

@@ -12,12 +12,8 @@ export type Need = { text: string; since: string; job: string | null };
 export type Permission = { id: string; text: string };
 
 export type GateSummary = {
-  verdict: Verdict;
-  /** Nothing holds it back but what landing itself sees to, such as being behind. */
-  landable: boolean;
   /** Uncommitted files alone block it, as they do any task whose agent is at work. */
   unfinished: boolean;
-  reason: string;
 };
 
 export type GitSummary = {
@@ -92,7 +88,14 @@ export type Board = { repos: RepoGroup[]; news: News[]; problem: Problem | null 
 export type GateItemView = { state: "passed" | "pending" | "blocked"; detail: string; next: string | null };
 export type CheckOutput = { name: string; output: string };
 export type Finding = { reviewer: string; text: string };
-export type GateView = { checklist: GateItemView[]; failures: CheckOutput[]; findings: Finding[]; conflicts: boolean };
+export type GateView = {
+  checklist: GateItemView[];
+  failures: CheckOutput[];
+  /** More of the failed check's output is kept than `failures` has. */
+  hasWholeOutput: boolean;
+  findings: Finding[];
+  conflicts: boolean;
+};
 export type FaultKey = { kind: "check" | "review" | "conflicts"; name: string };
 
 export type ForecastView = {
@@ -267,6 +270,7 @@ type Remarks = { remarks: string[] };
 /** Each is `POST /api/<name>`. One that changes something also takes a `ticket` in its address. */
 export type Calls = {
   gate: (key: TaskKey) => GateView;
+  wholeOutput: (key: TaskKey) => string;
   history: (key: TaskKey) => History;
   diff: (key: TaskKey & DiffScope) => Diff;
   hunks: (key: TaskKey & DiffScope & Pick<DiffFile, "blobs">) => string;

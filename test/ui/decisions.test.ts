@@ -5,6 +5,7 @@ import { refusalOf } from "../../src/ui/admission.ts";
 import { activityOf, needOf } from "../../src/ui/live/activity.ts";
 import { summarizeGate } from "../../src/ui/live/reading.ts";
 import { takeTurns } from "../../src/ui/live/turns.ts";
+import { withoutFlags } from "../../src/ui/problem.ts";
 
 const SECRET = "s3cret-s3cret";
 const own = (host) => ({ host, origin: `http://${host}`, token: SECRET, opensPage: false });
@@ -92,13 +93,20 @@ const FACTS = {
 const checks = (state) => ({ checks: [{ name: "test", commit: "h", state, output: "" }] });
 
 test.each([
-  [{ behind: 2 }, "pull-request", { verdict: "pending", landable: true }],
-  [checks("pending"), "local", { verdict: "pending", landable: true }],
-  [checks("pending"), "pull-request", { verdict: "pending", landable: false }],
-  [checks("failed"), "local", { verdict: "blocked", landable: false }],
-  [{ requiredReviews: 1 }, "local", { verdict: "pending", landable: false }],
-  [{ dirtyFiles: ["a"] }, "local", { landable: false, unfinished: true }],
-  [{ dirtyFiles: ["a"], conflicts: ["b"] }, "local", { unfinished: false, reason: "conflicts with main in b" }],
-])("a task can land when only landing itself is missing (%#)", (facts, route, summary) => {
-  expect(summarizeGate(judge({ ...FACTS, ...facts }), route)).toMatchObject(summary);
+  [checks("pending"), false],
+  [{ dirtyFiles: ["a"] }, true],
+  [{ dirtyFiles: ["a"], conflicts: ["b"] }, false],
+])("a task is unfinished when uncommitted files alone block it (%#)", (facts, unfinished) => {
+  expect(summarizeGate(judge({ ...FACTS, ...facts }))).toEqual({ unfinished });
+});
+
+test.each([
+  ["Commit and land it again, or land it with --dismiss-review.", "Commit and land it again."],
+  ["Choose another name, or work on it with --branch wt/a", "Choose another name."],
+  ['Give it one with --verify <command>, or put "verify" in .wt.jsonc.', 'Put "verify" in .wt.jsonc.'],
+  ["End that first. For an idle agent, --close does.", "End that first."],
+  ["Ask for one: gh pr edit 1 --add-reviewer <login>", "Ask for one: gh pr edit 1 --add-reviewer <login>"],
+  ["Wait, or run: wt run a --agent claude", "Wait, or run: wt run a --agent claude"],
+])("advice loses its flags, and keeps the rest: %s", (advice, rest) => {
+  expect(withoutFlags(advice)).toBe(rest);
 });

@@ -1,6 +1,9 @@
 // The checks that a route last saw for a task, kept so that the gate can be shown without running or asking anything.
 
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { appendEvent } from "../../model/events.ts";
+import { writeAtomic } from "../../platform/files.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { firstLine } from "../../platform/text.ts";
 import type { Task } from "../../tasks/task.ts";
@@ -9,7 +12,9 @@ import type { Check } from "./facts.ts";
 /** `base` is the commit that the base was at. */
 export type SeenChecks = { base: string; checks: Check[] };
 
-export function rememberChecks(task: Task, seen: SeenChecks): void {
+export function rememberChecks(task: Task, seen: SeenChecks, wholeOutput?: string): void {
+  if (wholeOutput === undefined) rmSync(wholeOutputPath(task), { force: true });
+  else if (existsSync(task.gitDir)) writeAtomic(wholeOutputPath(task), wholeOutput, { durable: false });
   transaction(() => {
     if (Bun.deepEquals(seenChecks(task), seen)) return;
     const { base, checks } = seen;
@@ -32,4 +37,9 @@ export function seenChecks({ id }: Task): SeenChecks | null {
 
 export function forgetChecks({ id }: Task): void {
   store().run("DELETE FROM seen_checks WHERE task_id = ?", [id]);
+}
+
+/** A check's result has only the end of a long output. This file has the rest for the one that failed, and goes with the worktree. */
+export function wholeOutputPath({ gitDir }: Task): string {
+  return join(gitDir, "coppice-check.log");
 }

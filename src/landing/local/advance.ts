@@ -75,7 +75,7 @@ export async function obstacleTo(repo: Repo, move: Move): Promise<Hold | null> {
   return workInTheWay(checkout, move, await readChanges(checkout, { ignored: true }));
 }
 
-function stateInTheWay(repo: Repo, branch: string): Hold | null {
+export function stateInTheWay(repo: Repo, branch: string): Hold | null {
   const held = operationHolding(repo, branch);
   if (held) {
     const detail = `${branch} is being ${held.operation === "bisect" ? "bisected" : "rebased"}`;
@@ -94,7 +94,7 @@ function stateInTheWay(repo: Repo, branch: string): Hold | null {
   return null;
 }
 
-async function workInTheWay(checkout: string, move: Move, changes: Change[]): Promise<Hold | null> {
+export async function workInTheWay(checkout: string, move: Move, changes: Change[]): Promise<Hold | null> {
   const files = await filesInTheWay(checkout, move, changes);
   if (files.length === 0) return null;
   return {

@@ -198,9 +198,13 @@ function checksIn(
     },
     async run(company) {
       const request = { ...attempt, company };
-      const found = await checkSite(site, task, head, commands, request, setUp);
+      let whole: string | undefined;
+      const onLongFailure = (output: string): void => {
+        whole = output;
+      };
+      const found = await checkSite(site, task, head, commands, { ...request, onLongFailure }, setUp);
       results = await blameBase(site, task, target, found, commands, request);
-      rememberChecks(task, { base: target.onto, checks: results });
+      rememberChecks(task, { base: target.onto, checks: results }, whole);
     },
   };
   return { checks: commands.length > 0 ? checks : null, results: () => results };

@@ -2,6 +2,7 @@ import { git, splitNul } from "../../git/git.ts";
 import { mainCheckout } from "../../git/repo.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { store } from "../../platform/store/store.ts";
+import { Tail } from "../../platform/supervised.ts";
 import { listSome } from "../../platform/text.ts";
 import { alignDependencies } from "../../tasks/dependencies/align.ts";
 import { copyIncluded, fingerprintOf, includedFiles } from "../../tasks/included.ts";
@@ -18,6 +19,8 @@ import type { Target } from "./target.ts";
 export type SetUp = { failed: { name: string; output: string; ending: string } } | { commit: string; edits: Edits };
 type Edits = Map<string, string | null>;
 type Owner = Parameters<typeof taskEnvironment>[0];
+
+const WHOLE_BYTES = 2_000_000;
 
 function runOptions(site: Site, task: Owner, { settings, signal, company }: LandRequest) {
   const env = { ...taskEnvironment(task), ...company?.env };
@@ -58,7 +61,7 @@ export async function checkSite(
   task: Task,
   head: string,
   commands: string[],
-  request: LandRequest,
+  request: LandRequest & { onLongFailure?: (whole: string) => void },
   done?: SetUp,
 ): Promise<Check[]> {
   const { onProgress } = request;
@@ -75,7 +78,9 @@ export async function checkSite(
   const checks = commands.map((command) => notRun(command, head));
   for (const [index, command] of commands.entries()) {
     onProgress?.(`running ${command}`);
-    const [result] = await runChecks([command], options);
+    const whole = new Tail(WHOLE_BYTES);
+    const [result] = await runChecks([command], { ...options, onOutput: (chunk) => whole.add(chunk) });
+    if (!result?.passed && whole.forPeople() !== result?.output) request.onLongFailure?.(whole.forPeople());
     if (!result?.passed) return checks.with(index, failure(command, result?.output ?? "", result?.ending ?? ""));
     const now = await editsIn(site, commit);
     const changed = [...new Set([...asSetUp.keys(), ...now.keys()])].filter(

@@ -8,7 +8,7 @@ import type { CallName, Input, Output, RepoKey } from "../protocol.ts";
 import { type Context, taskAt } from "./context.ts";
 import { diffOf, hunksOf } from "./diff.ts";
 import { hostViews, move } from "./hosts.ts";
-import { findTasks, forecastIn, gateIn, historyOf, mailOf } from "./inspect.ts";
+import { findTasks, forecastIn, gateIn, historyOf, mailOf, wholeOutputOf } from "./inspect.ts";
 import { cancel, jobsIn, outputOf, reportOn, resume, retry } from "./jobs.ts";
 import { land, planOf } from "./land.ts";
 import { noteLook } from "./last-look.ts";
@@ -37,6 +37,7 @@ const OfJob = v.object({ job: Text });
 
 const HANDLERS: { [Name in CallName]: Handler<Name> } = {
   gate: { schema: OfTask, answer: (key, context) => gateIn(context.monitor.watchAt(key.repo), taskAt(key, context)) },
+  wholeOutput: { schema: OfTask, answer: (key, context) => wholeOutputOf(taskAt(key, context)) },
   history: { schema: OfTask, answer: (key, context) => historyOf(taskAt(key, context)) },
   diff: { schema: v.object(SCOPE), answer: diffOf },
   hunks: { schema: v.object({ ...SCOPE, blobs: v.tuple([ObjectId, ObjectId]) }), answer: hunksOf },

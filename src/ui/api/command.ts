@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { failed } from "../../platform/errors.ts";
 import { toolPath } from "../../platform/paths.ts";
 import { lastLine, run } from "../../platform/process.ts";
+import { withoutFlags } from "../problem.ts";
 import type { Context } from "./context.ts";
 
 const Json = v.pipe(v.string(), v.parseJson());
@@ -37,6 +38,8 @@ export async function runCommand<Value>(
   const answer = v.safeParse(v.pipe(Json, schema), stdout);
   if (!answer.success)
     throw failed("no-answer", `wt ${words.join(" ")} gave no answer: ${lastLine(stderr)}`, "See how things stand.");
-  const remarks = [...stderr.matchAll(/^(?:warning|error): (.*(?:\n {2}.*)*)/gm)].map(([, text = ""]) => text);
+  const remarks = [...stderr.matchAll(/^(?:warning|error): (.*(?:\n {2}.*)*)/gm)].flatMap(
+    ([, text = ""]) => withoutFlags(text) || [],
+  );
   return { value: answer.output, remarks };
 }

@@ -1,10 +1,12 @@
 // What an open task shows. Looking changes nothing: mail stays unread for its recipient.
 
+import { existsSync } from "node:fs";
 import type { Repo } from "../../git/repo.ts";
 import type { Check } from "../../landing/gate/facts.ts";
 import { adviceOn, type GateItem, standingReviews } from "../../landing/gate/gate.ts";
-import { seenChecks } from "../../landing/gate/seen-checks.ts";
+import { seenChecks, wholeOutputPath } from "../../landing/gate/seen-checks.ts";
 import { briefOf } from "../../model/tasks.ts";
+import { readRaw } from "../../platform/files.ts";
 import { printable } from "../../platform/text.ts";
 import { OVERLAPS_ONLY } from "../../tasks/conflicts/forecast.ts";
 import { repoName } from "../../tasks/repos.ts";
@@ -26,11 +28,12 @@ export function gateIn(watch: RepoWatch, task: Task): GateView {
   watch.noteOpen(task.name);
   const reading = watch.entries.get(task.name)?.reading;
   if (!reading?.gate || reading.state.task.id !== task.id)
-    return { checklist: [], failures: [], findings: [], conflicts: false };
+    return { checklist: [], failures: [], findings: [], conflicts: false, hasWholeOutput: false };
   const { checklist, head } = reading.gate;
   return {
     checklist: itemsFor(checklist, task.name),
     failures: failuresAmong(seenChecks(task)?.checks ?? [], head),
+    hasWholeOutput: existsSync(wholeOutputPath(task)),
     findings: standingReviews({ ...workOn(task), head })
       .filter(({ decision }) => decision === "changes_requested")
       .map(({ reviewer, text }) => ({ reviewer, text })),
@@ -50,6 +53,10 @@ export function failuresAmong(checks: Check[], head: string | undefined): CheckO
   return checks
     .filter(({ state, commit, output }) => state === "failed" && commit === head && output !== "")
     .map(({ name, output }) => ({ name, output: printable(Bun.stripANSI(output)) }));
+}
+
+export function wholeOutputOf(task: Task): string {
+  return printable(Bun.stripANSI(readRaw(wholeOutputPath(task)) ?? ""));
 }
 
 /** With `only`, just the conflicts that this task is in. Null until the first forecast is made. */
@@ -83,9 +90,12 @@ export function mailOf(repo: Repo, task: Task | undefined, most: number): Output
 
 /** The ids of the tasks in which every word is found. The page has only the first line of a brief. */
 export function findTasks(repos: Repo[], search: string): string[] {
+  if (search === "") return [];
   const words = search.toLowerCase().split(/\s+/);
   return repos.flatMap(listTasks).flatMap((task) => {
-    const text = [repoName(task.repo), task.name, task.branch, task.agent, briefOf(task)].join(" ").toLowerCase();
+    const text = [repoName(task.repo), task.name, task.branch, task.agent, task.owner, briefOf(task)]
+      .join(" ")
+      .toLowerCase();
     return words.every((word) => text.includes(word)) ? task.id : [];
   });
 }

@@ -1,13 +1,13 @@
 // `wt read`, `send`, `answer` and `undo`, the agent's terminal, and handing it a fault, from the page.
 
-import { standingReviews } from "../../landing/gate/gate.ts";
+import { adviceOn, causesIn, type Gate, standingReviews } from "../../landing/gate/gate.ts";
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import { usualRoute } from "../../landing/routes.ts";
 import { landingSettings } from "../../landing/settings.ts";
 import { newId } from "../../model/ids.ts";
 import { untakenMessages } from "../../model/messages.ts";
 import { turnNumbers } from "../../model/turns.ts";
-import { failed } from "../../platform/errors.ts";
+import { failed, refused } from "../../platform/errors.ts";
 import type { Terminal } from "../../rows/rows.ts";
 import { ioOf } from "../../rows/terminal.ts";
 import { answerRequest } from "../../sessions/steering/answer.ts";
@@ -22,6 +22,7 @@ import { tokensOf } from "../../workflow/attempts/rank.ts";
 import { canBeTold } from "../../workflow/author.ts";
 import { checkFault, conflictFault, type Fault, reviewFault } from "../../workflow/faults.ts";
 import { handOver } from "../../workflow/fix.ts";
+import { gateOf } from "../../workflow/task-gate.ts";
 import { undoTurn } from "../../workflow/undo.ts";
 import { workOn } from "../../workflow/work.ts";
 import type { FaultKey, Input, Output, ScreenView, Talk } from "../protocol.ts";
@@ -79,21 +80,35 @@ export async function typeInto(task: Task, { terminal: shown, keys }: Input<"typ
 
 /** As `wt land --fix` hands it over. */
 export async function fix(task: Task, { head, fault: key }: Input<"fix">): Promise<null> {
-  const { standing } = await readState(task);
-  const fault = standing.tip?.commit === head && findFault(task, head, standing.base?.name ?? "its base", key);
+  const state = await readState(task);
+  const gate = await gateOf(state);
+  const fault = gate?.head === head && findFault(task, gate, state.standing.base?.name ?? "its base", key);
   if (!fault) throw changedSince(task.name);
+  // The base is not merged into uncommitted work, a rebase, or another branch.
+  const obstacle = causesIn(gate).find(
+    ({ condition, state }) => state === "blocked" && ["route", "operation", "clean"].includes(condition),
+  );
+  if (obstacle && fault.needsBase)
+    throw refused("not-ready", `Nothing was sent: ${obstacle.detail}.`, adviceOn(obstacle, task.name) ?? "");
   if (!canBeTold(task)) throw failed("no-agent", `${task.name} has no agent to fix that.`, "Mend it by hand.");
   await handOver(task, [fault], await usualRoute(task.repo, landingSettings(task.repo)), `page:${newId()}`);
   return null;
 }
 
-function findFault(task: Task, head: string, base: string, { kind, name }: FaultKey): Fault | undefined {
-  if (kind === "conflicts") return conflictFault(`conflicts with ${base}`);
+function findFault(task: Task, { head, checklist }: Gate, base: string, { kind, name }: FaultKey): Fault | undefined {
+  if (kind === "conflicts") {
+    const item = checklist.find(({ condition, state }) => condition === "conflicts" && state === "blocked");
+    return item && conflictFault(item.detail);
+  }
   if (kind === "review") {
-    const review = standingReviews({ ...workOn(task), head }).find(({ reviewer }) => reviewer === name);
+    const review = standingReviews({ ...workOn(task), head }).find(
+      ({ reviewer, decision }) => reviewer === name && decision === "changes_requested",
+    );
     return review && reviewFault(name, review.text);
   }
-  const check = seenChecks(task)?.checks.find((one) => one.name === name && one.state === "failed");
+  const check = seenChecks(task)?.checks.find(
+    (one) => one.name === name && one.commit === head && one.state === "failed",
+  );
   return check && checkFault(check, base);
 }
 

@@ -1,5 +1,5 @@
 // Notices that a file of a worktree was written, so that an untouched one need not be asked again and again.
-import { existsSync, type FSWatcher, watch } from "node:fs";
+import { existsSync, type FSWatcher, lstatSync, watch } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { splitNul, tryGit } from "../../git/git.ts";
@@ -39,7 +39,9 @@ export class EditWatch {
     const missing = [
       ...new Set([...this.#tracked.folders, ...this.#untracked, ...this.#others]).difference(this.#watchers),
     ];
-    this.isQuiet = !this.#isClosed && missing.length <= spare && missing.every((folder) => this.#add(folder));
+    const isWatched = !this.#isClosed && missing.length <= spare && missing.every((folder) => this.#add(folder));
+    // A folder may have been made while they were being listed.
+    this.isQuiet = isWatched && (WHOLE_TREE || !this.#mayHaveNewFolders);
   }
 
   /** An uncommitted file may be in a new folder, where writes have gone unseen. The next `reset` watches it. */
@@ -80,6 +82,21 @@ export class EditWatch {
     this.#watchers.get(folder)?.close();
     if (this.#watchers.delete(folder)) spare++;
   }
+}
+
+/** Changes whenever the file is written; "" when it cannot be found. */
+export function stampOf(path: string): string {
+  try {
+    const { ctimeMs, size } = lstatSync(path);
+    return `${ctimeMs} ${size}`;
+  } catch {
+    return "";
+  }
+}
+
+/** Changes with any commit or checkout, also when HEAD is off the task's branch. */
+export function headStamp({ gitDir }: { gitDir: string }): string {
+  return ["logs/HEAD", "HEAD", "reftable/tables.list"].map((name) => stampOf(join(gitDir, name))).join();
 }
 
 /** Empty ones too, which `git status` never names. An ignored folder at the top of them is left out. */

@@ -2,17 +2,20 @@
 import { join } from "node:path";
 import { localBranch, type Refs, readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
+
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import { usualRoute } from "../../landing/routes.ts";
 import { landingSettings, type RouteName } from "../../landing/settings.ts";
-import { baseTips } from "../../tasks/base.ts";
+import { baseBranch, baseTips } from "../../tasks/base.ts";
 import { type Forecast, forecastConflicts } from "../../tasks/conflicts/forecast.ts";
+
 import { verifyCommands } from "../../tasks/trust.ts";
 import { problemFrom } from "../problem.ts";
 import type { Problem } from "../protocol.ts";
 import { activityOf } from "./activity.ts";
-import { EditWatch } from "./edit-watch.ts";
-import { headStamp, type Reading, readTask, stampOf } from "./reading.ts";
+import { type BaseCheckout, MainCheckout } from "./base-checkout.ts";
+import { EditWatch, headStamp, stampOf } from "./edit-watch.ts";
+import { type Reading, readTask } from "./reading.ts";
 import type { TaskSurvey } from "./survey.ts";
 import type { Candidate } from "./turns.ts";
 
@@ -33,7 +36,11 @@ export class RepoWatch {
   readonly #edits = new Map<string, EditWatch>();
   readonly #openedAt = new Map<string, number>();
 
-  constructor(readonly repo: Repo) {}
+  readonly #main: MainCheckout;
+
+  constructor(readonly repo: Repo) {
+    this.#main = new MainCheckout(repo);
+  }
 
   /** A page is showing this task. */
   noteOpen(name: string): void {
@@ -42,6 +49,7 @@ export class RepoWatch {
 
   /** Lets go of the watches on files, but for those of the tasks at these paths. */
   unwatch(except: string[] = []): void {
+    if (except.length === 0) this.#main.unwatch();
     for (const path of new Set(this.#edits.keys()).difference(new Set(except))) {
       this.#edits.get(path)?.close();
       this.#edits.delete(path);
@@ -57,15 +65,20 @@ export class RepoWatch {
     if (tasks.length === 0) return [];
     try {
       const [refs, { route, rules }] = await Promise.all([readRefs(this.repo), this.#readRules()]);
-      const bases = new Map<string | null, string>();
-      for (const base of new Set(tasks.map(({ task }) => task.base)))
-        bases.set(base, JSON.stringify(await baseTips(this.repo, refs, base)));
-      return tasks.map((surveyed) =>
-        this.#turn(surveyed, refs, route, {
-          own: ownCue(surveyed, refs),
-          shared: rules + bases.get(surveyed.task.base),
-        }),
-      );
+      const checkouts = route === "local" ? [await this.#main.look(refs), ...this.#taskCheckouts()] : [];
+      const bases = new Map<string | null, { checkout?: BaseCheckout; shared: string }>();
+      for (const base of new Set(tasks.map(({ task }) => task.base))) {
+        const branch = baseBranch(this.repo, refs, base);
+        const checkout = checkouts.find((one) => one?.branch === branch) ?? undefined;
+        bases.set(base, {
+          checkout,
+          shared: rules + JSON.stringify([await baseTips(this.repo, refs, base), checkout]),
+        });
+      }
+      return tasks.map((surveyed) => {
+        const { checkout, shared = "" } = bases.get(surveyed.task.base) ?? {};
+        return this.#turn(surveyed, refs, checkout, { own: ownCue(surveyed, refs), shared });
+      });
     } catch (error) {
       this.problems.reading = problemFrom(error);
       return [];
@@ -100,7 +113,17 @@ export class RepoWatch {
     }
   }
 
-  #turn(surveyed: TaskSurvey, refs: Refs, route: RouteName, cues: Cues): Turn {
+  /** A stacked task lands in its parent's worktree. */
+  #taskCheckouts(): BaseCheckout[] {
+    return [...this.entries.values()].flatMap(({ reading }) => {
+      const { task, changes } = reading?.state ?? {};
+      return task?.checkoutBranch && changes
+        ? { path: task.path, branch: task.checkoutBranch, hold: null, changes }
+        : [];
+    });
+  }
+
+  #turn(surveyed: TaskSurvey, refs: Refs, base: BaseCheckout | undefined, cues: Cues): Turn {
     const { task } = surveyed;
     const now = performance.now();
     const last = this.entries.get(task.name);
@@ -116,7 +139,8 @@ export class RepoWatch {
         const at = performance.now();
         try {
           await edits?.reset(localBranch(refs, task.branch)?.commit);
-          const reading = await readTask(task, refs, route, (cue === null && last?.reading) || undefined);
+
+          const reading = await readTask(task, refs, base, (cue === null && last?.reading) || undefined);
           edits?.include(reading.state.changes?.map(({ path }) => path) ?? []);
           this.entries.set(task.name, {
             ...cues,

@@ -20,17 +20,25 @@ export function useTabBadge(board: Board | null, lost: boolean): void {
 export function useNotifications(board: Board | null): Notifications {
   const [isWanted, setWanted] = useStored("notify", false);
   const isOn = isWanted && globalThis.Notification?.permission === "granted";
-  const known = useRef<Set<string> | null>(null);
+  /** Each waiter's request. The words for one wait may change, as when a hook reports the dialog that is on the screen. */
+  const known = useRef<Map<string, string | undefined> | null>(null);
   useEffect(() => {
     if (!board) return;
     const waiters = waitersOn(board).map((one) => ({
       ...one,
-      tag: `${one.repo.root} ${one.task?.id} ${one.need.text}`,
+      tag: `${one.repo.root} ${one.task?.id ?? one.need.since} ${one.need.job}`,
+      request: one.task?.permission?.id,
     }));
-    const fresh = waiters.filter(({ tag }) => known.current && !known.current.has(tag));
-    known.current = new Set(waiters.map(({ tag }) => tag));
-    for (const { repo, task, need, tag } of isOn ? fresh : []) {
-      const note = new Notification(`${task?.name ?? repo.name} needs you`, { body: need.text, tag });
+    const before = known.current;
+    const fresh = waiters.filter(
+      ({ tag, request }) => before && (!before.has(tag) || (request && (before.get(tag) ?? request) !== request)),
+    );
+    known.current = new Map(waiters.map(({ tag, request }) => [tag, request]));
+    for (const { repo, task, need, tag, request } of isOn ? fresh : []) {
+      const note = new Notification(`${task?.name ?? repo.name} needs you`, {
+        body: need.text,
+        tag: `${tag} ${request}`,
+      });
       note.onclick = () => {
         focus();
         go({ repo: repo.root, task: task?.name });

@@ -80,7 +80,7 @@ test("delete is blocked while a real Claude Code session is bound, and unblocks 
 test("land shows a failed check's output, and merges once it passes", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
-  const check = `until [ -e ${lab.file("go")} ]; do sleep 0.05; done; cat total; grep -qx 42 total`;
+  const check = `until [ -e ${lab.file("go")} ]; do sleep 0.05; done; echo $((6*7))nd; seq 5000; cat total; grep -qx 42 total`;
   const task = await repo.task("tax", "--verify", check);
   await task.commit({ total: "forty-one\n" });
   const before = await repo.git("rev-parse", "main");
@@ -96,6 +96,9 @@ test("land shows a failed check's output, and merges once it passes", async () =
   await shows(row("tax").locator(".pill"), "blocked");
   await shows(panel.getByRole("region", { name: "Gate" }), "forty-one");
   expect(await repo.git("rev-parse", "main")).toBe(before);
+  expect(await dialog.getByRole("alert").textContent()).not.toContain("42nd");
+  await panel.getByText("Show the earlier output").dispatchEvent("click");
+  await shows(panel, "42nd\n1\n2\n");
 
   await shows(dialog, (await task.commit({ total: "42\n" })).slice(0, 7));
   await press(dialog, "Try again");

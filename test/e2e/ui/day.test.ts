@@ -85,6 +85,12 @@ test("from an empty page, the real Claude Code is started, allowed, corrected an
   await tab("Talk");
   await shows(panel.getByLabel("Turn 3"), "This check fails once the task is merged with main");
   await shows(panel.getByLabel("Turn 3"), "finished");
+  await panel.getByLabel("Message").fill(model.play("wrong", [commit("2")]));
+  await page.keyboard.press("Control+Enter");
+  await press(needs, "Deny");
+  await needs.waitFor({ state: "detached" });
+  expect(repo.read(".worktrees/tax/rate")).toBe("20\n");
+  await until("an empty box", async () => (await panel.getByLabel("Message").inputValue()) === "");
   await panel.getByLabel("Message").fill(model.play("fix", [commit("0.2"), { text: "A fraction." }]));
   await page.keyboard.press("Control+Enter");
   await allow("0.2");

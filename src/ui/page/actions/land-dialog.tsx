@@ -18,7 +18,8 @@ export function LandDialog({ target, board, close }: DialogProps & { target: Tas
   const task = rowOf(board, target);
   // While it lands, the plan stays the one that was confirmed.
   const revision = useRef("");
-  if (!busy) revision.current = JSON.stringify([task?.git?.revision, problem]);
+  const [tries, setTries] = useState(0);
+  if (!busy) revision.current = `${task?.git?.revision} ${tries}`;
   const plan = useCall("plan", target, revision.current);
   const [refusal, setRefusal] = useState<LandOutcome | null>(null);
   // It may be closed while the checks run. The outcome then stays among the news.
@@ -38,6 +39,7 @@ export function LandDialog({ target, board, close }: DialogProps & { target: Tas
     if (landing?.outcome === "landed") go({});
     if (landing?.outcome === "landed" || landing?.outcome === "empty") return close();
     dismiss(ticket);
+    setTries(tries + 1);
     setRefusal(landing ?? null);
   };
   const button = (

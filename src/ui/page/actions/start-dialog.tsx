@@ -45,7 +45,7 @@ export function StartDialog({ close }: DialogProps): VNode {
   );
   return (
     <Dialog title="New task" leave="Not now" {...{ button, close }}>
-      <div class="form">
+      <form class="form" onKeyDown={onSubmitKey(start)}>
         <label class="wide">
           Brief
           <textarea
@@ -53,7 +53,6 @@ export function StartDialog({ close }: DialogProps): VNode {
             rows={5}
             value={draft.brief}
             onInput={({ currentTarget }) => change({ brief: currentTarget.value })}
-            onKeyDown={onSubmitKey(start)}
           />
         </label>
         <label>
@@ -88,7 +87,9 @@ export function StartDialog({ close }: DialogProps): VNode {
             type="number"
             min={1}
             value={draft.attempts}
-            onChange={({ currentTarget }) => change({ attempts: Math.max(1, Math.floor(Number(currentTarget.value))) })}
+            onInput={({ currentTarget }) =>
+              currentTarget.value && change({ attempts: Math.max(1, Math.floor(Number(currentTarget.value))) })
+            }
           />
         </label>
         {text("base", "Base", "the default branch")}
@@ -101,7 +102,7 @@ export function StartDialog({ close }: DialogProps): VNode {
           />
           Autopilot: fix and land it
         </label>
-      </div>
+      </form>
       {choices?.repos.length === 0 && <p class="quiet">No repository is known. Start wt ui inside one.</p>}
       {problem && <ProblemNote problem={problem} />}
     </Dialog>

@@ -5,7 +5,11 @@ type Filter = { label: string; none: string; passes(task: TaskRow): boolean };
 export const FILTERS = {
   all: { label: "All", none: "No task is open", passes: () => true },
   waiting: { label: "Needs you", none: "No task needs you", passes: ({ need }) => need !== null },
-  ready: { label: "Can land", none: "No task can land yet", passes: ({ status }) => status === "ready" },
+  ready: {
+    label: "Can land",
+    none: "No task can land yet",
+    passes: ({ status, missing }) => status === "ready" && !missing,
+  },
   working: { label: "Working", none: "No agent is at work", passes: ({ activity }) => activity === "working" },
   colliding: {
     label: "Conflicts",
@@ -72,9 +76,8 @@ export function countOf(board: Board, filter: FilterName): number {
 
 /** Every word of `search` must be found in the task or its repo's name. The server has `found` those in whole briefs. */
 export function matches(repo: RepoGroup, task: TaskRow, search: string, found: string[]): boolean {
-  const text = [repo.name, task.name, task.branch, task.agent, task.git?.title, ...task.workers]
-    .join(" ")
-    .toLowerCase();
+  const agents = [task.agent, ...task.sessions.map(({ runtime }) => runtime), ...task.workers];
+  const text = [repo.name, task.name, task.branch, task.git?.title, ...agents].join(" ").toLowerCase();
   return (
     found.includes(task.id) ||
     search

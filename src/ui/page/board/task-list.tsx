@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { counted } from "../../../platform/text.ts";
 import type { Board, RepoGroup, TaskRow } from "../../protocol.ts";
 import { linkTo, narrow, type Route } from "../data/route.ts";
-import { useCall } from "../data/use-call.ts";
+import { useCall, useLast } from "../data/use-call.ts";
 import { More } from "../parts/capped.tsx";
 import { Command } from "../parts/command.tsx";
 import { Empty, ProblemNote } from "../parts/notices.tsx";
@@ -14,7 +14,7 @@ import { Row } from "./row.tsx";
 type Props = { board: Board; filter: FilterName; search: string; route: Route };
 
 export function TaskList({ board, filter, search, route }: Props): VNode {
-  const found = useFound(search);
+  const found = useFound(board, search);
   if (board.problem) return <ProblemNote problem={board.problem} />;
   if (board.repos.length === 0) {
     return (
@@ -50,8 +50,9 @@ export function TaskList({ board, filter, search, route }: Props): VNode {
   );
 }
 
-function useFound(search: string): string[] {
-  const found = useCall("find", { search }, "")?.value;
+function useFound({ repos }: Board, search: string): string[] {
+  const revision = search && repos.flatMap(({ tasks }) => tasks.map(({ id, git }) => id + git?.revision)).join();
+  const found = useLast(useCall("find", { search }, revision))?.value;
   return (search !== "" && found) || [];
 }
 

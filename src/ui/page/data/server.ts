@@ -16,6 +16,9 @@ export const RESTARTED: Problem = {
 
 const RETRY_MS = 1000;
 
+/** The token is that of an earlier run, and asking again cannot help. */
+let isRefused = false;
+
 export function addressOf(path: string, ticket?: string): URL {
   const address = new URL(path + location.search, location.origin);
   if (ticket) address.searchParams.set("ticket", ticket);
@@ -42,11 +45,13 @@ export async function act<Name extends CallName>(
 }
 
 async function post<Value>(name: string, input: object, ticket?: string): Promise<Answer<Value>> {
+  if (isRefused) return { problem: RESTARTED };
   try {
     // The note of a look is sent as the page closes.
     const request = { method: "POST", body: JSON.stringify(input), keepalive: name === "looked" };
     const response = await fetch(addressOf(`/api/${name}`, ticket), request);
-    if (response.status === 401) return { problem: RESTARTED };
+    isRefused ||= response.status === 401;
+    if (isRefused) return { problem: RESTARTED };
     if (response.status === 413)
       return { problem: { code: "too-large", message: "That is too long to send.", next: "" } };
     const body = await response.json();

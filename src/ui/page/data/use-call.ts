@@ -4,9 +4,6 @@ import { type Answer, call, RESTARTED, STOPPED } from "./server.ts";
 
 const POLL_MS = 700;
 
-/** The token is that of an earlier run, and asking again cannot help. */
-let isRefused = false;
-
 /** Runs `step` now and then again and again, but not in a hidden tab. It starts afresh when `subject` changes. */
 export function usePolling(subject: string, step: (isCurrent: () => boolean) => Promise<void>, restMs = POLL_MS): void {
   const latest = useRef(step);
@@ -41,9 +38,9 @@ export function useCall<Name extends CallName>(
     subject,
     async (isCurrent) => {
       if (revision !== undefined && answered.current === subject + revision) return;
-      if (isRefused) return;
+
       const answer = await call(name, input);
-      isRefused ||= answer.problem === RESTARTED;
+
       // The page says that once, at the top, and keeps what it has.
       if (!isCurrent() || answer.problem === STOPPED || answer.problem === RESTARTED) return;
       answered.current = subject + revision;
@@ -53,4 +50,11 @@ export function useCall<Name extends CallName>(
     restMs,
   );
   return held?.subject === subject ? held.answer : null;
+}
+
+/** The last answer stays while the next is awaited, so that a list which grows keeps its place. */
+export function useLast<Value>(answer: Answer<Value> | null): Answer<Value> | null {
+  const last = useRef(answer);
+  last.current = answer ?? last.current;
+  return last.current;
 }

@@ -9,7 +9,7 @@ import { useStored } from "../data/use-stored.ts";
 import { asMessage, type Comment, describePlace, keyOfPlace, type Place } from "./comments.ts";
 
 /** A `text` of null takes the comment away. */
-export type Drafts = { all: Comment[]; write(place: Place, text: string | null): void };
+export type Drafts = { all: Comment[]; write(place: Place, text: string | null): void; clear(sent: Comment[]): void };
 
 export function useDrafts({ id }: TaskKey): Drafts {
   const [all, update] = useStored<Comment[]>(`comments ${id}`, []);
@@ -18,11 +18,22 @@ export function useDrafts({ id }: TaskKey): Drafts {
       const at = old.findIndex((one) => keyOfPlace(one) === keyOfPlace(place));
       return old.toSpliced(at < 0 ? old.length : at, 1, ...(text === null ? [] : [{ ...place, text }]));
     });
-  return { all, write };
+  // One that was edited while they were being sent stays.
+  const clear = (sent: Comment[]): void =>
+    update((old) =>
+      old.filter((one) => !sent.some((it) => keyOfPlace(it) === keyOfPlace(one) && it.text === one.text)),
+    );
+  return { all, write, clear };
 }
 
 /** Lists them all, since the line that one is about may have changed, or be in another view. */
-export function ReviewBar({ target, drafts: { all, write } }: { target: TaskKey; drafts: Drafts }): VNode | null {
+export function ReviewBar({
+  target,
+  drafts: { all, write, clear },
+}: {
+  target: TaskKey;
+  drafts: Drafts;
+}): VNode | null {
   const { tell } = useContext(ActionContext);
   const written = all.filter(({ text }) => text.trim() !== "");
   if (written.length === 0) return null;
@@ -45,7 +56,7 @@ export function ReviewBar({ target, drafts: { all, write } }: { target: TaskKey;
       <ActButton
         {...{ name: "send", label: "Send to the agent", primary: true, input: { ...target, text: asMessage(written) } }}
         onDone={({ held }) => {
-          for (const comment of written) write(comment, null);
+          clear(written);
           tell({ text: held ? `The comments are held, to be delivered later: ${held}` : `Sent to ${target.task}.` });
         }}
       />

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { JobView, RepoKey } from "../../protocol.ts";
 import { linkTo } from "../data/route.ts";
-import { useCall } from "../data/use-call.ts";
+import { useCall, useLast } from "../data/use-call.ts";
 import { Ago } from "../parts/ago.tsx";
 import { More } from "../parts/capped.tsx";
 import { Command } from "../parts/command.tsx";
@@ -18,7 +18,7 @@ const PAGE = 50;
 export function Jobs({ target, open }: Props): VNode {
   const [most, setMost] = useState(PAGE);
   return (
-    <Loaded answer={useCall("jobs", { repo: target.repo, id: target.id, most })}>
+    <Loaded answer={useLast(useCall("jobs", { repo: target.repo, id: target.id, most }))}>
       {({ jobs, daemon, hasMore }) => (
         <>
           {!daemon && jobs.some(({ state }) => state === "queued" || state === "cut-off") && (

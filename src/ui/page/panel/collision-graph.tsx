@@ -57,7 +57,7 @@ export function CollisionGraph({ collisions, order, picked, pick }: Props): VNod
                 aria-pressed={name === picked}
                 onClick={() => pick(name === picked ? null : name)}
               >
-                {name}
+                <bdi>{name}</bdi>
               </button>
             )}
             <small>{counted(rivals.get(name)?.length ?? 0, "conflict")}</small>

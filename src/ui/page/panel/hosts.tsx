@@ -27,7 +27,7 @@ function AllHosts(): VNode {
               {tasks.length === 0 && <p class="quiet">{problem ?? "It has no task."}</p>}
               <ul class="lines">
                 {tasks.map((task) => (
-                  <Line key={`${task.repo} ${task.name}`} {...{ host, task }} />
+                  <Line key={`${task.repo} ${task.name}`} {...{ host, task }} label={labelOf(task.repo, tasks)} />
                 ))}
               </ul>
             </Section>
@@ -38,12 +38,20 @@ function AllHosts(): VNode {
   );
 }
 
-function Line({ host, task: { id, repo, name, status, reason } }: { host: string; task: HostTask }): VNode {
+/** Two repos of one name go by their paths. */
+function labelOf(root: string, tasks: HostTask[]): string {
+  const name = root.slice(root.lastIndexOf("/") + 1);
+  return tasks.some(({ repo }) => repo !== root && repo.endsWith(`/${name}`)) ? root : name;
+}
+
+type LineProps = { host: string; label: string; task: HostTask };
+
+function Line({ host, label, task: { id, repo, name, status, reason } }: LineProps): VNode {
   const { ask } = useContext(ActionContext);
   return (
     <li>
       <span class="grow">
-        <span class="quiet">{repo.split("/").at(-1)} / </span>
+        <span class="quiet">{label} / </span>
         <b>{name}</b> <span class={`pill ${status}`}>{status}</span> <small>{reason}</small>
       </span>
       {id !== null && (

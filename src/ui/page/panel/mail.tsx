@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { MessageView, RepoKey } from "../../protocol.ts";
-import { useCall } from "../data/use-call.ts";
+import { useCall, useLast } from "../data/use-call.ts";
 import { Ago } from "../parts/ago.tsx";
 import { More } from "../parts/capped.tsx";
 import { Empty, Loaded } from "../parts/notices.tsx";
@@ -12,7 +12,7 @@ const PAGE = 100;
 export function Mail({ repo, id }: RepoKey & { id?: string }): VNode {
   const [most, setMost] = useState(PAGE);
   return (
-    <Loaded answer={useCall("mail", { repo, id, most })}>
+    <Loaded answer={useLast(useCall("mail", { repo, id, most }))}>
       {({ messages, total }) => (
         <>
           {messages.map((message) => (

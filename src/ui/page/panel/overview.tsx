@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import { useContext } from "preact/hooks";
-import type { FaultKey, GateView, History, TaskKey, TaskRow } from "../../protocol.ts";
+import { useContext, useState } from "preact/hooks";
+import type { CheckOutput, FaultKey, GateView, History, TaskKey, TaskRow } from "../../protocol.ts";
 import { ActButton } from "../actions/act-button.tsx";
 import { ActionContext } from "../actions/context.ts";
 import { reasonFor } from "../board/row.tsx";
@@ -66,7 +66,7 @@ function Faults({ target, head, gate }: { target: TaskKey; head: string; gate: G
       {gate.failures.map((failure) => (
         <div key={failure.name} class="fault">
           {send({ kind: "check", name: failure.name }, "A check failed")}
-          <Failure {...failure} />
+          {gate.hasWholeOutput ? <LongFailure {...{ target, failure }} /> : <Failure {...failure} />}
         </div>
       ))}
       {gate.findings.map(({ reviewer, text }) => (
@@ -77,6 +77,29 @@ function Faults({ target, head, gate }: { target: TaskKey; head: string; gate: G
       ))}
       {gate.conflicts && <div class="fault">{send({ kind: "conflicts", name: "" }, "It conflicts with its base")}</div>}
     </>
+  );
+}
+
+type LongProps = { target: TaskKey; failure: CheckOutput };
+
+function LongFailure({ target, failure }: LongProps): VNode {
+  const [isAsked, setAsked] = useState(false);
+  if (isAsked) return <WholeFailure {...{ target, failure }} />;
+  return (
+    <>
+      <Failure {...failure} />
+      <button type="button" class="more" onClick={() => setAsked(true)}>
+        Show the earlier output
+      </button>
+    </>
+  );
+}
+
+function WholeFailure({ target, failure }: LongProps): VNode {
+  return (
+    <Loaded answer={useCall("wholeOutput", target, failure.output)}>
+      {(output) => <pre class="output">{`$ ${failure.name}\n${output}`}</pre>}
+    </Loaded>
   );
 }
 
