@@ -19,6 +19,7 @@ const WAKES = [
   "agent_idle",
   "agent_exited",
   "agent_quit",
+  "agent_stopped",
   "autopilot",
   "changed",
   "created",

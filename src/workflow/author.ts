@@ -49,9 +49,20 @@ export function hasFinished(task: Task): boolean {
     const { job, pending } = lastWord(request);
     return !pending && (job.state === "succeeded" || isAccepted(job.finished_at));
   }
-  const lead = leadOf(task);
-  const turn = lastTurn(lead);
+  const turn = lastTurn(leadOf(task));
   if (turn) return turn.outcome === "finished" || (turn.outcome !== "question" && isAccepted(turn.ended_at));
+  return needsNoTurn(task);
+}
+
+/** The autopilot waits for a first turn, and no agent is there or on its way to take it. */
+export function lacksFirstTurn(task: StoredTask): boolean {
+  const lead = leadOf(task);
+  if (task.phase !== "open" || lastTurn(lead) || needsNoTurn(task) || isTurnDue(task)) return false;
+  return !isAgentExpected(lead) && holdersOf(lead).length === 0;
+}
+
+function needsNoTurn(task: StoredTask): boolean {
+  const lead = leadOf(task);
   // An agent that reports no turns has finished when it quits of its own accord.
   const hasQuit = lastEventOf(lead.id, "agent_quit") !== null && sessionsOf(lead).length === 0 && !isStopped(task);
   return task.autopilotAt !== null || task.agent === "none" || (hasQuit && occupantsOf(task).length === 0);

@@ -9,10 +9,7 @@ import { hasFinished, isStopped } from "../author.ts";
 import { currentVerdict, statusWithoutGit } from "../status/facts.ts";
 import { measure } from "./measure.ts";
 import { rankAttempts } from "./rank.ts";
-import { CHOSEN, chosenAmong, contestOf, isOutdone } from "./standing.ts";
-
-/** The loop's verdict on a task that it may not land. */
-export const COULD_LAND = "it has passed the gate";
+import { CHOSEN, COULD_LAND, chosenAmong, contestOf, isOutdone } from "./standing.ts";
 
 /** Records the choice, and returns it. Null while there is none to make. A choice stands until that attempt is stuck. */
 export async function chooseAttempt(repo: Repo, one: StoredTask): Promise<{ task: Task; rule: string } | null> {
@@ -44,5 +41,7 @@ async function progressOf(task: Task): Promise<"under way" | "passed" | "out"> {
     return status === "blocked" || (!isActive && isStopped(task)) ? "out" : "under way";
   }
   const verdict = currentVerdict(task, (await resolveCommit(task.repo.root, `refs/heads/${task.branch}`)) ?? "");
-  return verdict?.kind === "blocked" ? "out" : verdict?.reason === COULD_LAND ? "passed" : "under way";
+  // The loop has no verdict on one that has neither an agent nor a commit.
+  if (!verdict) return isStopped(task) ? "out" : "under way";
+  return verdict.kind === "blocked" ? "out" : verdict.reason === COULD_LAND ? "passed" : "under way";
 }

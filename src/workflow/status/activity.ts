@@ -12,6 +12,7 @@ import { LANDING } from "../../landing/route.ts";
 import { lastEventOf } from "../../model/events.ts";
 import type { Holder } from "../../model/leases.ts";
 import { holdersOf, isAgentExpected, runKey } from "../../model/leases.ts";
+import { presenceOf } from "../../model/presence.ts";
 import { sessionsOf } from "../../model/sessions.ts";
 import { leadOf } from "../../model/sets.ts";
 import type { Fact, StatusFacts } from "../../model/status.ts";
@@ -19,7 +20,8 @@ import type { StoredTask } from "../../model/tasks.ts";
 import { isPiloted } from "../../model/tasks.ts";
 import { lastTurn } from "../../model/turns.ts";
 import { whereabouts } from "../../tasks/whereabouts.ts";
-import { authorJob, backgroundOf, isStopped } from "../author.ts";
+import { COULD_LAND, contestOf } from "../attempts/standing.ts";
+import { authorJob, backgroundOf, isStopped, lacksFirstTurn } from "../author.ts";
 import { implementRequests } from "../work.ts";
 import { readAgent, undoneAt } from "./agent.ts";
 
@@ -55,14 +57,14 @@ export function readActivity(task: StoredTask, committedAt: string | null): Acti
       ...jobsThat(true),
       ...commands.flatMap(({ label, since }) => (label === LANDING ? { text: "landing is checking it", since } : [])),
     ],
-    failures: lastFailure(task, jobs, committedAt),
+    failures: [...lastFailure(task, jobs, committedAt), ...pilot.failures],
     rest: describeRest(lead, holders),
   };
 }
 
 /** What holds back the autopilot, though it would be no news in a task that a person attends to. */
-function readPilot(task: StoredTask, isBusy: boolean): Pick<StatusFacts, "questions" | "work"> {
-  const none = { questions: [], work: [] };
+function readPilot(task: StoredTask, isBusy: boolean): Pick<StatusFacts, "questions" | "work" | "failures"> {
+  const none = { questions: [], work: [], failures: [] };
   if (!isPiloted(task) || isBusy || authorJob(task)) return none;
   const busy = backgroundOf(task);
   if (busy)
@@ -72,7 +74,19 @@ function readPilot(task: StoredTask, isBusy: boolean): Pick<StatusFacts, "questi
     ? turn.outcome === "interrupted" && (turn.ended_at ?? "") > (task.autopilotAt ?? "")
     : isStopped(task) && !lastLanding(task);
   const text = `its agent was interrupted. Go on with wt send ${task.name}, or take it as it is: wt set ${task.name} --autopilot ${task.autopilot}`;
-  return isCutShort ? { ...none, questions: [{ text, since: turn?.ended_at ?? undefined }] } : none;
+  if (isCutShort) return { ...none, questions: [{ text, since: turn?.ended_at ?? undefined }] };
+  return lacksFirstTurn(task) ? { ...none, ...readAbsence(task) } : none;
+}
+
+/** An agent that has died will not begin. One that was never started still may, so it is news only once it holds up a rival. */
+function readAbsence(task: StoredTask): Partial<Pick<StatusFacts, "questions" | "failures">> {
+  const { launched } = presenceOf(leadOf(task));
+  if (launched) {
+    const text = `${launched.runtime} ended before its first turn. Start it again with: wt run ${task.name}`;
+    return { failures: [{ text, since: launched.at }] };
+  }
+  const text = `its agent has not started, and a rival waits for it. Start it with wt run ${task.name}, or take it out: wt stop ${task.name}`;
+  return contestOf(task).some(({ verdict }) => verdict?.reason === COULD_LAND) ? { questions: [{ text }] } : {};
 }
 
 function describeJob(job: Job, task: StoredTask): Fact {
