@@ -10,7 +10,7 @@ import { counted, listSome } from "../../platform/text.ts";
 import { requireFolder, type Task, taskWithId } from "../task.ts";
 import { WHY_LEFT_OUT } from "./capture.ts";
 import { nextMarks } from "./marks.ts";
-import { readable } from "./paths.ts";
+import { among, readable } from "./paths.ts";
 import { lockReach, othersAround, siteOf } from "./reach.ts";
 import { gitOnIndex } from "./scan.ts";
 import { type Checkpoint, isSameState, type Log, type Marks, readLog, readSaved } from "./store.ts";
@@ -70,19 +70,26 @@ export async function changeOfTurn(task: Task, n: number, scratch: Scratch): Pro
     const [first, last] = endsIn(other);
     return first && last && !isSameState(other, first, last);
   });
-  const leftOut = [...new Set([...from.leftOut, ...to.leftOut])].sort();
+  const ignored = [...ignoredIn(task, to, from), ...ignoredIn(task, from, to)];
+  const leftOut = [...new Set([...from.leftOut, ...to.leftOut, ...ignored])].sort();
   const trees = await Promise.all([from, to].map((checkpoint) => treeOf(task, checkpoint, leftOut, scratch)));
   const left_out = leftOut.map(readable);
   const folders = left_out.filter((path) => path.endsWith("/")).map((path) => `:(top,exclude,literal)${path}`);
   const remarks = [
     isOpen && !marks.after && `Turn ${n} is under way. This is what it has done so far.`,
     !isOpen && (!marks.after || marks.late) && `The end of turn ${n} was not seen, so this may include later edits.`,
-    left_out.length > 0 && `Left out: ${listSome(left_out, 10)}. No checkpoint holds ${WHY_LEFT_OUT}.`,
+    left_out.length > 0 && `Left out: ${listSome(left_out, 10)}. No checkpoint holds what is ignored, ${WHY_LEFT_OUT}.`,
     ...elsewhere.map(
       ({ name, repo }) => `It changed another member too: wt diff ${name} --turn ${n} -r ${shellQuote(repo.root)}`,
     ),
   ].filter((remark) => typeof remark === "string");
   return { range: [...trees, "--", ...folders], left_out, remarks };
+}
+
+/** The files of `other` that `checkpoint` lacks only because they are ignored there. They were neither made nor deleted. */
+function ignoredIn(site: Task, checkpoint: Checkpoint, other: Checkpoint): string[] {
+  const isIgnored = among(readSaved<string[]>(site, checkpoint.ignored));
+  return other.files.flatMap(([path, file]) => (file && isIgnored(path) ? path : []));
 }
 
 async function captureNow(task: Task): Promise<string> {

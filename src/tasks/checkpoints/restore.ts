@@ -54,6 +54,7 @@ export async function prepareRestore(
       leftOut: [...from.leftOut, ...to.leftOut],
       unknown: [...readSaved<string[]>(site, to.ignored), ...wanted.submodules.keys().map((path) => `${path}/`)],
     });
+    plan.spared.push(...uncovered(site, plan, from, to));
     const fromGit = [...plan.writes].flatMap(([path, version]) => ("blob" in version ? path : []));
     await feed(draft, ["checkout-index", `--prefix=${staging}/`, "-z", "--stdin"], fromGit);
     for (const [path, version] of plan.writes) if ("content" in version) writeSaved(site, staging, path, version);
@@ -125,4 +126,12 @@ function planFiles(now: Layout, wanted: Layout, { leftOut, unknown }: { leftOut:
   for (const path of now.files.keys())
     if (!wanted.files.has(path) && !isLeftOut(path)) (isUnknown(path) ? plan.spared : plan.deletions).push(path);
   return plan;
+}
+
+/** Ignored files that are new since `to`, where the rules go back too: the next `git add` may take them. */
+function uncovered(site: Site, { writes, deletions }: Plan, from: Checkpoint, to: Checkpoint): string[] {
+  const rules = [...writes.keys(), ...deletions].filter((path) => /(^|\/)\.gitignore$/.test(path));
+  const wasIgnored = among(readSaved<string[]>(site, to.ignored));
+  const isRuled = (path: string): boolean => rules.some((file) => path.startsWith(file.slice(0, -".gitignore".length)));
+  return readSaved<string[]>(site, from.ignored).filter((path) => isRuled(path) && !wasIgnored(path));
 }
