@@ -12,12 +12,14 @@ import { fetchBranches, fetchHead } from "../landing/pull-request/transfer.ts";
 import type { LandingReport } from "../landing/report.ts";
 import { openRoute } from "../landing/routes.ts";
 import type { RouteName } from "../landing/settings.ts";
+import { attemptsNamed } from "../model/attempts.ts";
 import { groupOf, membersOf } from "../model/groups.ts";
 import { type StoredTask, selectTasks, storedTaskNamed } from "../model/tasks.ts";
 import { failed, messageOf, refused, usage } from "../platform/errors.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { listSome } from "../platform/text.ts";
+import { explainAbsence } from "../tasks/absence.ts";
 import { baseBranch, freshestTip } from "../tasks/base.ts";
 import { createTask } from "../tasks/create/create.ts";
 import { listKept } from "../tasks/kept/shelf.ts";
@@ -25,7 +27,7 @@ import { BRANCH_PREFIX, normalizeName } from "../tasks/name.ts";
 import { removeTask } from "../tasks/removal/remove.ts";
 import { landedSpan } from "../tasks/status/landed-span.ts";
 import { isHeld } from "../tasks/status/proof.ts";
-import { findTask, listTasks, requireTask, type Task, taskWithId } from "../tasks/task.ts";
+import { findTask, listTasks, type Task, taskWithId } from "../tasks/task.ts";
 import { bringBack, requireWayBack } from "../workflow/unland/bring-back.ts";
 import { buildRevert, isPartlyThere, type LaterWork, laterWorkIn, type Reverting } from "../workflow/unland/revert.ts";
 import { type HandRequest, landByHand } from "./by-hand.ts";
@@ -86,7 +88,11 @@ export async function unland(repo: Repo, name: string, request: UnlandRequest): 
 /** The last landing that has not been taken off. */
 function findLanding(repo: Repo, typed: string): { task: StoredTask; landed: Landed } {
   const name = normalizeName(typed);
-  const task = findTask(repo, typed) ?? storedTaskNamed(repo.root, name) ?? requireTask(repo, typed);
+  const task =
+    findTask(repo, typed) ??
+    storedTaskNamed(repo.root, name) ??
+    landedAttempt(repo, name) ??
+    explainAbsence(repo, typed);
   const [landed] = standingLandings(task);
   if (landed) return { task, landed };
   if (lastLanding(task))
@@ -107,6 +113,17 @@ function findLanding(repo: Repo, typed: string): { task: StoredTask; landed: Lan
     kept
       ? `To unland that one, first run: wt restore ${kept.id} --as <name>`
       : `To unland that one, first rename this one: wt set ${task.name} --name <name>`,
+  );
+}
+
+/** The one that has landed, of the attempts that share this name. */
+function landedAttempt(repo: Repo, name: string): StoredTask | undefined {
+  const landed = attemptsNamed(repo.root, name).filter((attempt) => standingLandings(attempt).length > 0);
+  if (landed.length < 2) return landed[0];
+  throw usage(
+    "conflict",
+    `Several attempts at "${name}" have landed: ${listSome(landed.map((task) => task.name))}.`,
+    "Name one of them.",
   );
 }
 

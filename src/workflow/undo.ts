@@ -2,6 +2,7 @@
 
 import { basename } from "node:path";
 import { git } from "../git/git.ts";
+import { standingLandings } from "../landing/landed.ts";
 import { usualRoute } from "../landing/routes.ts";
 import { landingSettings } from "../landing/settings.ts";
 import { stateOf } from "../model/agent-state.ts";
@@ -16,6 +17,7 @@ import { type Destination, type Log, readLog } from "../tasks/checkpoints/store.
 import { type Part, switchState } from "../tasks/checkpoints/switch.ts";
 import { lockTask } from "../tasks/recovery.ts";
 import { refreshTask, requireFolder, type Task } from "../tasks/task.ts";
+import { contestOf } from "./attempts/standing.ts";
 import { backgroundOf } from "./author.ts";
 import { autopilotOf } from "./autopilot.ts";
 
@@ -49,6 +51,7 @@ export async function undoTurn(
   const settings = landingSettings(task.repo);
   const autopilot = autopilotOf(task, { settings, route: await usualRoute(task.repo, settings) });
   const turn = wanted === "redo" ? null : wanted === "last" ? lastStanding(task) : wanted;
+  const hasRivals = contestOf(task).length > 0;
   const switched = await switchState(task, (log) => (turn === null ? redoOf(task, log) : undoOf(task, log, turn)), {
     ...(autopilot !== "off" && { autopilot: "off" }),
   });
@@ -65,6 +68,7 @@ export async function undoTurn(
       switched.isKept &&
       `What it replaced is kept too. To get back to that, repeat: wt undo ${task.name} --redo`,
     autopilot !== "off" && `Its autopilot is now off. To go on from here: wt set ${task.name} --autopilot ${autopilot}`,
+    hasRivals && "Until then its rivals do not wait for it, and one that lands removes it.",
     backgroundOf(task) && "Its agent has a command running in the background, which may write again.",
   ].filter((remark) => typeof remark === "string");
   const undone = history.flatMap(({ n, undone }) => (undone ? n : []));
@@ -78,7 +82,8 @@ export async function undoTurn(
 async function report(part: Part, since: string | undefined): Promise<{ result: UndoneIn; remarks: string[] }> {
   const { site, from, to, restored, deleted, left_alone } = part;
   const pushed = await remotesWithDropped(part);
-  const hasLanded = since !== undefined && (lastEventOf(site.id, "landed") ?? "") > since;
+  const hasLanded =
+    since !== undefined && (lastEventOf(site.id, "landed") ?? "") > since && standingLandings(site).length > 0;
   const remarks = [
     ...part.remarks,
     left_alone.length > 0 &&

@@ -7,7 +7,7 @@ import type { Gate, GateItem } from "../../landing/gate/gate.ts";
 import { adviceOn, causesIn } from "../../landing/gate/gate.ts";
 import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import type { Landed } from "../../landing/landed.ts";
-import { finalLanding, isStillLanded, lastLanding, standingLandings } from "../../landing/landed.ts";
+import { finalLanding, isStillLanded, standingLandings } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
 import { isOpen, otherAttempts } from "../../model/attempts.ts";
 import { liveDaemon } from "../../model/daemon.ts";
@@ -185,11 +185,11 @@ export function statusWithoutGit(task: StoredTask, rest: string | null, landed: 
 }
 
 function landedFact({ state: { task, standing }, begun }: Judged): Fact | null {
-  const last = lastLanding(task);
+  const [last] = standingLandings(task);
   if (!isMerged(standing) || standing.base?.name === task.branch) return null;
   if (last && last.head === standing.tip?.commit)
     return { text: `${describeLanding(last).text}; its worktree was kept` };
-  return begun ? { text: `its changes are in ${standing.base?.name}` } : last && describeLanding(last);
+  return begun ? { text: `its changes are in ${standing.base?.name}` } : last ? describeLanding(last) : null;
 }
 
 function describeLanding({ task, base, commit }: Landed): Fact {

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
+import { installAgents } from "../../support/agents.ts";
 import { hostedRepo } from "../../support/hosted.ts";
-import { say, shellAgent } from "../../support/jobs.ts";
+import { result, say, shellAgent } from "../../support/jobs.ts";
 import { Lab } from "../../support/lab.ts";
 import { commit, withAgents } from "../autopilot/fixtures.ts";
 import { filesOn, land } from "./fixtures.ts";
@@ -72,7 +73,7 @@ test("attempts are compared best first, judged, and landing one removes the othe
     "removed",
   ]);
 
-  await repo.json("unland", "tax-2");
+  expect(await repo.json("unland", "tax")).toMatchObject({ name: "tax-2", outcome: "unlanded" });
   await repo.json("restore", "tax-4");
   await repo.json("land", "tax-4");
   expect([repo.read("tax.txt"), long.exists(), loose.exists()]).toEqual(["7\n", false, false]);
@@ -129,6 +130,48 @@ test("with --land the real agents are both waited for, and the best that passes 
   for (const { seconds, usage } of await repo.json("compare", "tax"))
     expect([seconds, usage.output_tokens]).toEqual([expect.any(Number), expect.any(Number)]);
 }, 300_000);
+
+test("with --land an agent that dies at its start is passed over, and one that was never started is asked about", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  lab.bin.write("claude", `#!/bin/sh\n[ $WT_NAME = tax-1 ] || exit 1\n${commit("tax.txt")}\n`, 0o755);
+  lab.defer(() => repo.wt("daemon", "stop"));
+  await repo.json("new", "tax", "--attempts=3", "-p", "Add tax", "--verify", CHECK, "--land", "--no-workspace");
+  await repo.wt("run", "tax-2");
+  expect(await repo.json("show", "tax-2")).toMatchObject({
+    status: "blocked",
+    reason: expect.stringContaining("claude ended before its first turn"),
+  });
+  await repo.wt("run", "tax-1");
+  const wait = ["wait", "tax", "--until=landed", "--timeout=60s"];
+  expect(await repo.wt(...wait)).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining("take it out: wt stop tax-3"),
+  });
+  await repo.json("stop", "tax-3");
+  expect(await repo.json(...wait)).toMatchObject([
+    { name: "tax-1", reason: expect.stringContaining("the only one of 3 attempts") },
+  ]);
+});
+
+test.each(["claude", "codex"])("the real %s judges attempts, and cannot write", async (judge) => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const model = installAgents(lab, { trusted: [repo] });
+  const line = "echo judged >.worktrees/tax-1/tax.txt";
+  const brief = model.play("judge", [
+    judge === "claude" ? { tool: "Bash", input: { command: line } } : { tool: "exec_command", input: { cmd: line } },
+    { text: result({ findings: ["tax-2: Complete", "tax-1: Lacks a rate"] }) },
+  ]);
+  const [short, long] = await attempts(repo, 2, "-p", brief);
+  await short.commit({ "tax.txt": "7\n" });
+  await long.commit({ "tax.txt": "7\n8\n" });
+  expect(await repo.json("compare", "tax", "--judge", judge)).toMatchObject([
+    { name: "tax-2", rule: "the judge's ranking", judge: { rank: 1, reason: "Complete" } },
+    { name: "tax-1", judge: { rank: 2, reason: "Lacks a rate" } },
+  ]);
+  expect(short.read("tax.txt")).toBe("7\n");
+});
 
 test("on GitHub its checks decide, and the pull requests of the others are closed", async () => {
   await using lab = new Lab();

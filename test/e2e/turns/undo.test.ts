@@ -210,3 +210,30 @@ test("undo returns to the task's branch, and moves no branch that it has left", 
   await task.json("undo");
   expect([await task.git("branch", "--show-current"), await task.git("rev-parse", "side")]).toEqual(["wt/tax", side]);
 });
+
+test("a file that a turn began to ignore is named, and is not shown as deleted", async () => {
+  await using lab = new Lab();
+  const task = await (await lab.repo()).task("tax");
+  task.write("notes", "Mine\n");
+  await turn(task, () => {
+    task.write(".gitignore", "notes\n.env\n");
+    task.write(".env", "SECRET\n");
+  });
+  const { diff, left_out } = await task.json("diff", "--turn=1");
+  expect([diff.match(/^diff .*/gm), left_out]).toEqual([["diff --git a/.gitignore b/.gitignore"], ["notes"]]);
+  expect(await task.json("undo")).toMatchObject({ deleted: [".gitignore"], left_alone: [".env", "notes"] });
+});
+
+test("in a set, unland takes back one member, and an undo then calls nothing landed", async () => {
+  await using lab = new Lab();
+  const [api, web] = [await lab.repo("api"), await lab.repo("web")];
+  const lead = await api.task("tax", "--also", web.path);
+  const other = web.at(".worktrees/tax");
+  await turn(lead, () => Promise.all([lead.commit({ a: "1\n" }), other.commit({ b: "1\n" })]));
+  await sendHook(lead, "claude", "SessionEnd");
+  await api.json("land", "tax");
+  expect((await api.wt("unland", "tax")).stderr).toContain(`wt unland tax --repo ${web.path}`);
+  expect([api.exists("a"), lead.exists("a"), web.exists("b"), other.exists()]).toEqual([false, true, true, false]);
+  expect(await lead.wt("undo")).toMatchObject({ code: 0, stderr: expect.not.stringContaining("has landed") });
+  expect(await api.json("list")).toMatchObject([{ status: "idle" }]);
+});
