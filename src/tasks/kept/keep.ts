@@ -16,11 +16,11 @@ import { dropKept, isDamaged, type Kept, keptPath, keptTree, readKept, transitPa
 import { planStowing } from "./slim.ts";
 import { discard, tidyShelf } from "./tidy.ts";
 
-/** The files that `git status` listed. Git cannot make these again. */
-export type Contents = { changed: string[] };
+/** `changed` are the files that `git status` listed, which git cannot make again. `unstagedAt` is for `pinObjects`. */
+export type Contents = { changed: string[]; unstagedAt: string | undefined };
 
 /** The caller holds the task's lock, and calls `tidyShelf` afterwards. */
-export async function shelve(repo: Repo, kept: Kept, { changed }: Contents): Promise<void> {
+export async function shelve(repo: Repo, kept: Kept, { changed, unstagedAt }: Contents): Promise<void> {
   const { id, record } = kept;
   notePending(repo, record.name, { change: "remove", id });
   try {
@@ -30,7 +30,7 @@ export async function shelve(repo: Repo, kept: Kept, { changed }: Contents): Pro
     const reflog = join(repo.commonDir, "logs/refs/heads", record.branch ?? "");
     if (kept.deletesBranch && kept.branchCommit && existsSync(reflog))
       copyFileSync(reflog, keptPath(repo, id, "reflog"));
-    await pinObjects(repo, kept);
+    await pinObjects(repo, kept, unstagedAt);
     await moveToShelf(repo, kept);
     const refusal = await deleteBranch(repo, kept);
     if (refusal) {

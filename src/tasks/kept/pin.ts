@@ -1,6 +1,6 @@
 // Once a worktree's git folder is on the shelf, git no longer sees the objects that it names. Refs stand in for it.
 
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { OFFLINE } from "../../git/environment.ts";
 import { git } from "../../git/git.ts";
@@ -27,22 +27,36 @@ const OWN_REFS = [
   "AUTO_MERGE",
 ];
 
-/** Points refs at everything that only the task holds on to, so that `git gc` spares it and `git fsck` finds it. */
-export async function pinObjects(repo: Repo, kept: Kept): Promise<void> {
-  const indexStamp = (): number | undefined => statSync(join(kept.gitDir, "index"), { throwIfNoEntry: false })?.ctimeMs;
-  const before = indexStamp();
-  await pinOnce(repo, kept);
+/** How the part of an index begins that holds the sides of resolved conflicts. */
+const RESOLVE_UNDO = "REUC";
+
+/**
+ * Points refs at everything that only the task holds on to, so that `git gc` spares it and `git fsck` finds it.
+ * `unstagedAt` is the stamp of an index in which nothing was staged.
+ */
+export async function pinObjects(repo: Repo, kept: Kept, unstagedAt: string | undefined): Promise<void> {
+  const before = indexStamp(kept.gitDir);
+  // Git would look up each of its entries, only to find them all in HEAD.
+  const isIndexPlain =
+    before !== undefined && before === unstagedAt && !readFileSync(join(kept.gitDir, "index")).includes(RESOLVE_UNDO);
+  await pinOnce(repo, kept, !isIndexPlain);
   // Something in the worktree has run git meanwhile.
-  if (indexStamp() !== before) await pinOnce(repo, kept);
+  if (indexStamp(kept.gitDir) !== before) await pinOnce(repo, kept, true);
 }
 
-async function pinOnce(repo: Repo, kept: Kept): Promise<void> {
+/** It changes whenever git writes the index. */
+export function indexStamp(gitDir: string): string | undefined {
+  const stats = statSync(join(gitDir, "index"), { throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.ctimeMs}`;
+}
+
+async function pinOnce(repo: Repo, kept: Kept, withIndex: boolean): Promise<void> {
   const { branchCommit, headCommit } = kept;
   const pins = new Map([
     ["branch", branchCommit],
     ["head", headCommit === branchCommit ? null : headCommit],
   ]);
-  const objects = await existingObjects(repo, await unreachedObjects(repo, kept));
+  const objects = await existingObjects(repo, await unreachedObjects(repo, kept, withIndex));
   const idsOf = (wanted: string): string[] => objects.flatMap(({ id, type }) => (type === wanted ? [id] : []));
   for (const id of [...idsOf("commit"), ...idsOf("tag")]) pins.set(`also-${id}`, id);
   // A flat tree: unlike `git write-tree`, this works while the index has conflicts.
@@ -90,14 +104,16 @@ async function namedInTables(repo: Repo, { gitDir, record }: Kept): Promise<stri
  * What the branch and HEAD do not lead to, of the objects named and of those in the index: staged content, cached
  * trees and the sides of resolved conflicts. A commit that another of them leads to is left out.
  */
-async function unreachedObjects(repo: Repo, kept: Kept): Promise<string[]> {
+async function unreachedObjects(repo: Repo, kept: Kept, withIndex: boolean): Promise<string[]> {
   const { gitDir, branchCommit, headCommit } = kept;
-  const pinned = [branchCommit, headCommit].flatMap((tip) => (tip ? [`^${tip}`, `^${tip}^{tree}`] : []));
+  const pinned = [branchCommit, headCommit].flatMap((tip) =>
+    tip ? [`^${tip}`, ...(withIndex ? [`^${tip}^{tree}`] : [])] : [],
+  );
   const input = [...new Set([...namedObjects(repo, kept), ...(await namedInTables(repo, kept)), ...pinned]), ""].join(
     "\n",
   );
   const what = ["--objects", "--filter=tree:0", "--no-object-names", "--parents", "--missing=allow-any"];
-  const from = ["--ignore-missing", "--single-worktree", "--indexed-objects", "--stdin"];
+  const from = ["--ignore-missing", "--single-worktree", ...(withIndex ? ["--indexed-objects"] : []), "--stdin"];
   const output = await git(repo.root, ["--git-dir", gitDir, "rev-list", ...what, ...from], { input, env: OFFLINE });
   const parents = new Set(output.match(/(?<= )\w+/g));
   return (output.match(/^\w+/gm) ?? []).filter((id) => !parents.has(id));

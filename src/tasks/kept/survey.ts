@@ -12,6 +12,8 @@ import { type Kept, keptId } from "./shelf.ts";
 /** `entries` is its `git status`, ignored files included. `head` is the commit that is checked out. */
 export type Seen = {
   entries: Change[];
+  /** The index's stamp from before `entries` were read, if they were. */
+  index: string | undefined;
   tip: string | null;
   head: string | null;
   deletesBranch: boolean;
@@ -20,7 +22,7 @@ export type Seen = {
 
 export async function surveyKept(
   task: Task,
-  { entries, tip, head, deletesBranch, config }: Seen,
+  { entries, index, tip, head, deletesBranch, config }: Seen,
 ): Promise<{ kept: Kept; contents: Contents }> {
   const { path, branch, missing } = task;
   const ignored = entries.flatMap((entry) => (entry.state === "!!" ? [entry.path.replace(/\/$/, "")] : []));
@@ -42,5 +44,6 @@ export async function surveyKept(
     dropped,
     umask: process.umask(),
   };
-  return { kept, contents: { changed: changes.map((change) => change.path) } };
+  const unstagedAt = changes.every(({ state }) => /^(\?\?|\.[MDT])$/.test(state)) ? index : undefined;
+  return { kept, contents: { changed: changes.map((change) => change.path), unstagedAt } };
 }

@@ -12,6 +12,7 @@ import { isWithin, realPath } from "../../platform/paths.ts";
 import { isOnUntracked } from "../fetch.ts";
 import { includedFiles } from "../included.ts";
 import type { Contents } from "../kept/keep.ts";
+import { indexStamp } from "../kept/pin.ts";
 import type { Kept } from "../kept/shelf.ts";
 import { surveyKept } from "../kept/survey.ts";
 import { dependencyFolderOf } from "../regenerable.ts";
@@ -36,6 +37,7 @@ export type Inspection = { facts: RemovalFacts; kept: Kept; contents: Contents; 
 export async function inspectTask(task: Task, options: InspectOptions): Promise<Inspection> {
   const { repo, path, branch, missing } = task;
   const onBranch = task.checkoutBranch === branch;
+  const index = missing ? undefined : indexStamp(task.gitDir);
   const changes = missing ? null : readChanges(path, { ignored: true });
   const reading = Promise.all([
     changes ?? [],
@@ -82,6 +84,7 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
   const heldElsewhere = branch !== null && checkoutsOf(repo, branch).some((checkout) => checkout !== path);
   const keeping = await surveyKept(task, {
     entries,
+    index,
     config: refs.remotes.config,
     tip: standing.tip?.commit ?? null,
     head: (onBranch ? standing.tip : head)?.commit ?? null,

@@ -158,6 +158,18 @@ test("all that git's own state names survives gc, and fsck stays clean", async (
   await repo.git("gc", "-q");
 });
 
+test("the sides of a resolved conflict survive gc, though nothing is staged", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  const task = await repo.task("work");
+  const side = await task.git("hash-object", "-w", lab.write("side", "only in the index\n"));
+  await task.ok(["git", "update-index", "--index-info"], { input: `0 ${side}\ta.txt\n100644 ${side} 3\ta.txt\n` });
+  await task.git("add", "a.txt");
+  await repo.json("rm", "work");
+  await repo.git("gc", "-q", "--prune=now");
+  expect(await repo.git("cat-file", "blob", side)).toBe("only in the index");
+});
+
 test("work that the first release kept comes back sound, though gc took what it had not pinned", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
