@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { diskUse } from "../../../src/platform/folders.ts";
 import { CHECKOUT, type Lab, type Place, requireProgram } from "../../support/lab.ts";
@@ -10,9 +10,11 @@ const NEW = ["wt", "new", "--no-fetch", "--no-workspace"];
 const gitAdd = (name: string) => ["git", "worktree", "add", "-q", "-b", name, `.worktrees/${name}`];
 const figure = (name: string, value: string) => console.log(`| ${name} | ${value} | | | | |`);
 
-function fromSpare(repo: Place, name: string) {
-  if (!JSON.parse(exec(repo, [...NEW, name, "--json"]).stdout.toString()).spare)
-    throw new Error(`${name} was no spare`);
+/** A spare's folder becomes the task's. */
+function fromSpare(repo: Place, name: string, ...flags: string[]) {
+  const { ino } = statSync(repo.file(".git/coppice/spares/1/tree"));
+  exec(repo, [...NEW, name, ...flags]);
+  if (statSync(repo.file(".worktrees", name)).ino !== ino) throw new Error(`${name} was no spare`);
 }
 
 /** Each side starts with the spare ready and the disk at rest, so that no refill slows the baseline. */
@@ -58,6 +60,13 @@ async function manyFiles(lab: Lab) {
     },
     subject: (n) => fromSpare(repo, `moved${n}`),
     baseline: (n) => exec(repo, gitAdd(`later${n}`)),
+  });
+  await compare({
+    name: "With the base where it was, and `--json`, which also reads the task's status",
+    target: "none",
+    ...sides,
+    subject: (n) => fromSpare(repo, `json${n}`, "--json"),
+    baseline: (n) => exec(repo, gitAdd(`again${n}`)),
   });
   const six = (line: (name: string) => string[], prefix: string) => {
     for (let n = 0; n < 6; n++) exec(repo, line(`${prefix}-${n}`));
