@@ -63,6 +63,8 @@ export type TaskDetails = {
   verdict: LoopVerdict | null;
   /** While this is set the task is another machine's, and what is here is only a copy. */
   move: TaskMove | null;
+  /** A move wrote its uncommitted files anew, `at` these epoch milliseconds. This says whose they were after that turn. */
+  arrived: { turn: number; isPersons: boolean; at: number } | null;
   /** Rules that came from a host, which hold its gate until a person accepts them. `asks` says what is new in them. */
   unaccepted: { from: string | null; scope: Scope | null; verify: string[]; asks: string[] } | null;
   /** It has landed, and its goal has been moved on. */
@@ -144,6 +146,7 @@ export const NO_DETAILS: TaskDetails = {
   issue: null,
   verdict: null,
   move: null,
+  arrived: null,
   unaccepted: null,
   concluded: false,
   reverts: null,

@@ -85,7 +85,9 @@ export function isPersonsWork(task: Task, changes: Change[]): boolean {
   const turn = lastTurn(leadOf(task));
   // A deletion has no time, but one that the agent made would have been met when the loop first saw this turn.
   if (task.verdict?.turn === turn?.n && task.verdict?.kind !== "trouble") return true;
-  const endedAt = Date.parse(turn?.ended_at ?? "");
+  const arrived = task.arrived?.turn === turn?.n ? task.arrived : null;
+  if (arrived?.isPersons) return true;
+  const endedAt = arrived?.at ?? Date.parse(turn?.ended_at ?? "");
   return changes.some(({ path }) => (modifiedAt(join(task.path, path)) ?? 0) > endedAt);
 }
 

@@ -4,14 +4,14 @@ import { contentsOf } from "../support/contents.ts";
 import { inLab } from "../support/in-lab.ts";
 import { CHECKOUT, Lab } from "../support/lab.ts";
 
-const transfer = (place, verb, folder) =>
+const transfer = (place, verb, ...rest) =>
   inLab(
     place,
     "tasks/checkpoints/transfer.ts",
-    async (exports, tasks, verb, folder) => exports[verb]((await import(tasks)).taskAround("."), folder),
+    async (exports, tasks, verb, ...rest) => exports[verb]((await import(tasks)).taskAround("."), ...rest),
     `${CHECKOUT}/src/tasks/task.ts`,
     verb,
-    folder,
+    ...rest,
   );
 
 async function stateOf(place) {
@@ -44,7 +44,9 @@ test("a task's exact state goes to another repository", async () => {
   const { commits, leftOut } = await transfer(task, "exportCheckpoints", lab.file("parcel"));
   expect(leftOut).toEqual([]);
   await other.git("fetch", "-q", repo.path, ...commits);
-  expect(await transfer(other, "importCheckpoints", lab.file("parcel"))).toMatchObject({ left_alone: [] });
+  const copied = ["large", ":stray*"];
+  for (const name of copied) other.write(name, "copied in");
+  expect(await transfer(other, "importCheckpoints", lab.file("parcel"), copied)).toMatchObject({ left_alone: [] });
   expect(await stateOf(other)).toEqual(before);
   expect(await stateOf(task)).toEqual(before);
   expect(await other.git("rev-parse", "MERGE_HEAD")).toBe(await repo.git("rev-parse", "main"));

@@ -21,9 +21,9 @@ import { returnIgnored, unpackIgnored } from "./ignored.ts";
 import { heldCommits, noteHomeBases, sparedItems, unpackObjects } from "./objects.ts";
 import { rulesFrom, type Terms } from "./rules.ts";
 import { findClone, requireForward, requirePlace, requirePrograms } from "./welcome.ts";
-import { heldContents, unpackWork } from "./work.ts";
+import { heldContents, type Received, receiveWork, unpackWork } from "./work.ts";
 
-type Coming = { offered: Offered; packed: PackedTask; repo: Repo };
+type Coming = { offered: Offered; packed: PackedTask; received: Received; repo: Repo };
 
 export class Arrival {
   #offer: Offer | undefined;
@@ -76,12 +76,13 @@ export class Arrival {
   async build({ token, trusted }: Given<"build">): Promise<void> {
     const [offer, manifest] = [this.#offer, this.#manifest];
     if (!offer || manifest?.tasks.length !== offer.tasks.length) throw damaged("the list of tasks");
-    const coming = offer.tasks.map((offered, index): Coming => {
-      const packed = manifest.tasks[index];
-      if (packed?.id !== offered.id) throw damaged("the list of tasks");
-      return { offered, packed, repo: this.#repo(offered.repo) };
-    });
     const isTrusted = this.#from === null;
+    const works = receiveWork(manifest.tasks, isTrusted, this.cargo);
+    const coming = offer.tasks.map((offered, index): Coming => {
+      const [packed, received] = [manifest.tasks[index], works.get(offered.id)];
+      if (packed?.id !== offered.id || !received) throw damaged("the list of tasks");
+      return { offered, packed, received, repo: this.#repo(offered.repo) };
+    });
     using _hooks = isTrusted ? null : withoutGitHooks();
     for (const [index, objects] of manifest.repos.entries()) {
       const repo = this.#repo(index);
@@ -108,7 +109,7 @@ export class Arrival {
       if (storedTask(task.id)?.move?.state === "arriving") await removeTask(task, { force: true, purge: true });
   }
 
-  async #buildTask({ offered: { id, name, branch }, packed, repo }: Coming, token: string): Promise<void> {
+  async #buildTask({ offered: { id, name, branch }, packed, received, repo }: Coming, token: string): Promise<void> {
     const { details, work, conversation, brief } = packed;
     const [refs, earlier] = [await readRefs(repo), storedTask(id)];
     const hasBase = !/^(HEAD|@)|_HEAD$/.test(details.base) && (await baseTips(repo, refs, details.base)).length > 0;
@@ -125,7 +126,7 @@ export class Arrival {
         refs: [existing.ref],
       });
     }
-    const { task } = await createTask(repo, {
+    const created = await createTask(repo, {
       name,
       brief,
       fetch: false,
@@ -147,7 +148,7 @@ export class Arrival {
           ...(isVouched ? packed.rules : rulesFrom(this.#from, sent, termsOf(earlier))),
           ...{ base, branch, member: false, autopilot: details.autopilot && "off" },
           ownsBranch: details.ownsBranch && !existing,
-          launch: conversation && { at: conversation.since, session: conversation.session },
+          launch: agent && conversation ? { at: conversation.since, session: conversation.session } : null,
           move: {
             ...{
               state: "arriving",
@@ -164,14 +165,18 @@ export class Arrival {
         },
       },
     });
+    const { task } = created;
     this.#built.push(task);
-    await unpackWork(task, work, this.#from === null, this.cargo);
+    await unpackWork(created, received);
     await returnIgnored(task);
     unpackIgnored(task, packed.ignored, this.cargo);
     if (agent && conversation)
       await unpackConversation({ agent, cwd: task.path, earlier: earlierFile }, conversation, this.cargo);
     transaction(() => {
-      editTask(id, { baseline: { ...details.baseline, ...task.baseline } });
+      editTask(id, {
+        baseline: { ...details.baseline, ...task.baseline },
+        arrived: packed.uncommitted && { ...packed.uncommitted, at: Date.now() },
+      });
       unpackHistory(task, packed.history);
     });
   }

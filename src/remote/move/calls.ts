@@ -157,6 +157,8 @@ const PackedTask = v.object({
   conversation: v.nullable(
     v.object({ session: Uuid, since: Time, file: FileName, sha256: Sha256, from: Count, item: Item }),
   ),
+  /** Whether its uncommitted files are a person's, and not those of that turn. Their times do not travel. */
+  uncommitted: v.nullable(v.object({ turn: Count, isPersons: v.boolean() })),
   wasCutOff: v.boolean(),
   wasStopped: v.boolean(),
   /** The item of a link holds its target. */

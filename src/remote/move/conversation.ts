@@ -54,7 +54,8 @@ export async function heldConversation({ id, agent, session }: Offered): Promise
 /** Ask before the task's record changes: a sender must not name a conversation of anything else here. */
 export function ownFile(task: string, agent: AgentName, session: string): string | undefined {
   const path = runtimeOf(agent).transcript?.locate(session);
-  if (storedTask(task)?.launch?.session === session || !(path || findSession(session))) return path;
+  const known = storedTask(task);
+  if ((known?.agent === agent && known.launch?.session === session) || !(path || findSession(session))) return path;
   throw refused(
     "conversation-taken",
     `The conversation ${session} is here already, and is not that task's.`,

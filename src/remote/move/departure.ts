@@ -28,7 +28,8 @@ import { openRowHere } from "../../tasks/row.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
 import { refreshTask, type Task, taskWithId } from "../../tasks/task.ts";
-import { isStopped } from "../../workflow/author.ts";
+import { classifyChanges } from "../../tasks/uncommitted.ts";
+import { isPersonsWork, isStopped } from "../../workflow/author.ts";
 import { tipsOf } from "./bases.ts";
 import type { Given, Holdings, Manifest, Offer, PackedObjects, PackedTask } from "./calls.ts";
 import type { Cargo } from "./cargo.ts";
@@ -113,6 +114,7 @@ export class Departure implements AsyncDisposable {
         changeTask(task.id, "left", `for ${to ?? "its person's machine"}`, {
           move: { state: "left", peer: to, token, isActive: isActiveTask(task), leftBehind },
           launch: conversation ? { at: conversation.since, session: conversation.session } : null,
+          agent: conversation ? packed.details.agent : task.agent,
         });
       }
     });
@@ -187,6 +189,9 @@ export class Departure implements AsyncDisposable {
     const ignored = ignoredAmong(task, changes);
     const group = groupOf(task, "set") ?? groupOf(task, "attempts");
     const record = recordOf(task);
+    const turn = lastTurn(leadOf(task));
+    const unignored = changes.filter(({ state }) => state !== "!!");
+    const loose = classifyChanges(task, unignored).work;
     return {
       ...record,
       details: {
@@ -204,6 +209,7 @@ export class Departure implements AsyncDisposable {
       work,
       history: packHistory(task),
       conversation: conversation && (await packConversation(conversation, holdings, this.cargo)),
+      uncommitted: turn && loose.length > 0 ? { turn: turn.n, isPersons: isPersonsWork(task, loose) } : null,
       wasCutOff: wasCutOff(task),
       wasStopped: isStopped(task) && !isActiveTask(task),
       ignored: this.#withIgnored ? packIgnored(task, ignored, this.cargo) : [],

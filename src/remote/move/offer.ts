@@ -181,8 +181,8 @@ async function survey(task: Task, withIgnored: boolean): Promise<Survey> {
     },
     root: task.root,
 
-    // Once as it arrives, and once in its place.
-    bytes: 2 * onDisk(sizes.map((path) => lstatSync(path, { throwIfNoEntry: false })?.size ?? 0)),
+    // As it arrives, in a checkpoint, and in its place.
+    bytes: 3 * onDisk(sizes.map((path) => lstatSync(path, { throwIfNoEntry: false })?.size ?? 0)),
     holdsCaller: row !== null && (await rowsOf(row).holdsCaller(row)),
   };
 }

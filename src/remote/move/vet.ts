@@ -1,7 +1,7 @@
 // Checks an export of checkpoints before it is imported. A checkpoint can hold files of a git folder, and those can
 // make git run commands, so a host's are stripped of all but the plain notes of a merge.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { validate } from "../../platform/validate.ts";
@@ -27,6 +27,7 @@ const SentCheckpoint = v.object({
   gitFiles: v.array(v.tuple([InsidePath, SavedFile])),
   leftOut: v.array(v.string()),
   ignored: Sha256,
+  others: v.optional(v.record(v.string(), Sha256)),
 });
 
 const SentExport = v.looseObject({
@@ -40,24 +41,27 @@ const SentExport = v.looseObject({
   }),
 });
 
-/** Rewrites the folder where it must, and returns the task's present state. */
-export function vetExport(folder: string, work: PackedWork, isTrusted: boolean): Checkpoint {
+/**
+ * Rewrites the task's folder where it must, and returns its present state. `folders` has the export of each task of the
+ * move, by id: in a set a checkpoint names one of each other member, and those are rewritten too.
+ */
+export function vetExport(folders: Map<string, string>, id: string, work: PackedWork, isTrusted: boolean): Checkpoint {
+  const folder = folders.get(id);
+  if (!folder) throw damaged("the list of tasks");
   const path = join(folder, "manifest.json");
   const manifest = validate(SentExport, JSON.parse(readFileSync(path, "utf8")), "The list of turns");
-  const read = (name: string): Checkpoint =>
-    validate(SentCheckpoint, JSON.parse(readFileSync(join(folder, "contents", name), "utf8")), "A checkpoint");
-  const state = read(manifest.state);
+  const state = readCheckpoint(folder, manifest.state);
   if (state.head !== work.head || state.checkedOut !== true) throw damaged("its HEAD");
   if (isTrusted) return state;
 
   const vetted = (name: string): string => {
-    const checkpoint = read(name);
-    const gitFiles = checkpoint.gitFiles.filter(([file, { mode }]) => mode !== "link" && HARMLESS_GIT_FILE.test(file));
-    // An undo must not check out, and so come to move, another branch of this machine's.
-    const text = JSON.stringify({ ...checkpoint, checkedOut: checkpoint.checkedOut === true || null, gitFiles });
-    const renamed = Bun.SHA256.hash(text, "hex");
-    writeFileSync(join(folder, "contents", renamed), text, { mode: 0o600 });
-    return renamed;
+    const checkpoint = readCheckpoint(folder, name);
+    const others = Object.entries(checkpoint.others ?? {}).flatMap(([member, theirs]) => {
+      const place = folders.get(member);
+      const isHere = place !== undefined && existsSync(join(place, "contents", theirs));
+      return isHere ? [[member, saveHarmless(place, readCheckpoint(place, theirs), undefined)]] : [];
+    });
+    return saveHarmless(folder, checkpoint, others.length > 0 ? Object.fromEntries(others) : undefined);
   };
   manifest.state = vetted(manifest.state);
   for (const marks of manifest.log.turns) {
@@ -68,4 +72,18 @@ export function vetExport(folder: string, work: PackedWork, isTrusted: boolean):
     one.checkpoint = vetted(one.checkpoint);
   writeFileSync(path, JSON.stringify(manifest));
   return state;
+}
+
+function readCheckpoint(folder: string, name: string): Checkpoint {
+  return validate(SentCheckpoint, JSON.parse(readFileSync(join(folder, "contents", name), "utf8")), "A checkpoint");
+}
+
+/** Returns its new name. */
+function saveHarmless(folder: string, checkpoint: Checkpoint, others: Checkpoint["others"]): string {
+  const gitFiles = checkpoint.gitFiles.filter(([file, { mode }]) => mode !== "link" && HARMLESS_GIT_FILE.test(file));
+  // An undo must not check out, and so come to move, another branch of this machine's.
+  const text = JSON.stringify({ ...checkpoint, checkedOut: checkpoint.checkedOut === true || null, gitFiles, others });
+  const name = Bun.SHA256.hash(text, "hex");
+  writeFileSync(join(folder, "contents", name), text, { mode: 0o600 });
+  return name;
 }

@@ -73,10 +73,10 @@ export async function requirePlace(
         `Rename that one: wt set ${name} --name <name>`,
       );
     for (const reviewer of task.reviewers) await requireReviewer(repo, reviewer);
-    if (own) continue;
-    if (listFolder(`${folder}/${name}`).length > 0)
+    if (own?.path !== `${folder}/${name}` && listFolder(`${folder}/${name}`).length > 0)
       throw refused("path-exists", `${folder}/${name} exists already.`, "Move that folder away.");
-    await requireBranch(repo, refs, task, isTrusted || known?.branch === task.branch, sent.recent);
+    if (own?.branch !== task.branch)
+      await requireBranch(repo, refs, task, isTrusted || known?.branch === task.branch, sent.recent);
   }
 }
 

@@ -15,12 +15,16 @@ import {
   readSaved,
 } from "../../tasks/checkpoints/store.ts";
 import { exportCheckpoints, importCheckpoints } from "../../tasks/checkpoints/transfer.ts";
+import type { Created } from "../../tasks/create/create.ts";
 import { keptPath, listKept } from "../../tasks/kept/shelf.ts";
 import { type Task, taskWithId } from "../../tasks/task.ts";
-import type { PackedWork } from "./calls.ts";
+import type { PackedTask, PackedWork } from "./calls.ts";
 import { type Cargo, damaged } from "./cargo.ts";
 import { cannotMove } from "./offer.ts";
 import { vetExport } from "./vet.ts";
+
+/** On one command line. */
+const MOST_NAMED = 100;
 
 export async function packWork(task: Task, cargo: Cargo): Promise<PackedWork> {
   const folder = cargo.newFile();
@@ -49,15 +53,30 @@ export function heldContents(repo: Repo, id: string, { contents }: PackedWork): 
   });
 }
 
-/** Throws unless the task, read back, is what was sent. */
-export async function unpackWork(task: Task, work: PackedWork, isTrusted: boolean, cargo: Cargo): Promise<void> {
-  const folder = cargo.newFile();
-  mkdirSync(join(folder, "contents"), { recursive: true });
-  for (const { name, item } of work.contents)
-    renameSync(cargo.whole(item, "a checkpoint"), join(folder, "contents", name));
-  copyFileSync(cargo.whole(work.manifest, "the list of turns"), join(folder, "manifest.json"));
-  const sent = vetExport(folder, work, isTrusted);
-  await importCheckpoints(task, folder);
+/** An export that has been vetted, and the state that it ends in. */
+export type Received = { folder: string; sent: Checkpoint };
+
+/** Returns the work of each task, by id. Nothing outside the cargo changes. */
+export function receiveWork(tasks: PackedTask[], isTrusted: boolean, cargo: Cargo): Map<string, Received> {
+  const exports = tasks.map(({ id, work }) => {
+    const folder = cargo.newFile();
+    mkdirSync(join(folder, "contents"), { recursive: true });
+    for (const { name, item } of work.contents)
+      renameSync(cargo.whole(item, "a checkpoint"), join(folder, "contents", name));
+    copyFileSync(cargo.whole(work.manifest, "the list of turns"), join(folder, "manifest.json"));
+    return { id, work, folder };
+  });
+  const folders = new Map(exports.map(({ id, folder }) => [id, folder]));
+  if (folders.size < tasks.length) throw damaged("the list of tasks");
+  return new Map(
+    exports.map(({ id, work, folder }) => [id, { folder, sent: vetExport(folders, id, work, isTrusted) }]),
+  );
+}
+
+/** For a task that has just been made. Throws unless it is what was sent, when read back. */
+export async function unpackWork({ task, copied, spare }: Created, { folder, sent }: Received): Promise<void> {
+  // A spare may hold whatever its set-up left. A new checkout differs from its commit only by what was copied in.
+  await importCheckpoints(task, folder, spare || copied.length > MOST_NAMED ? undefined : copied);
   const found = readSaved<Checkpoint>(task, await captureNow(task));
   if (found.head !== sent.head || found.checkedOut !== true) throw damaged("its HEAD");
   if (!Bun.deepEquals(found.staged, sent.staged)) throw damaged("its index");

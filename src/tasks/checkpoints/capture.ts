@@ -31,6 +31,8 @@ export type CaptureOptions = {
   durable?: boolean;
   /** No file is too large, and no folder too full. */
   unlimited?: boolean;
+  /** Nothing but these paths can differ from HEAD, so no other is looked at. */
+  within?: string[];
   others?: Checkpoint["others"];
 };
 
@@ -53,7 +55,7 @@ export async function capture(site: Site, options: CaptureOptions = {}): Promise
   const stamp = stampOf(statsAt(site.gitDir, "index"));
   const known = cache.index?.stamp === stamp && statsAt(checkpointsPath(site), "cache/index") && cache.index.survey;
   if (!known) renewShadow(site);
-  const [status, survey] = await Promise.all([readStatus(site), known || surveyIndex(site)]);
+  const [status, survey] = await Promise.all([readStatus(site, options.within), known || surveyIndex(site)]);
   const { filtered, empty, ...flags } = survey;
 
   const pack = await packStaged(site, status, cache.pack, options);

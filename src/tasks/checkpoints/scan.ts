@@ -53,8 +53,10 @@ export function renewShadow(site: Site): void {
   copyIndex(site.gitDir, shadowIndex(site));
 }
 
-export async function readStatus(site: Site): Promise<Status> {
-  return parseWholeStatus(await gitOnIndex(site, shadowIndex(site), STATUS, { env: { GIT_OPTIONAL_LOCKS: "1" } }));
+export async function readStatus(site: Site, within?: string[]): Promise<Status> {
+  // No path at all would mean every path, and git never reports `.git`.
+  const args = within ? ["--literal-pathspecs", ...STATUS, "--", ".git", ...within] : STATUS;
+  return parseWholeStatus(await gitOnIndex(site, shadowIndex(site), args, { env: { GIT_OPTIONAL_LOCKS: "1" } }));
 }
 
 /** The files that `git status` does not vouch for. It changes only when the index does. */

@@ -34,15 +34,16 @@ export async function exportCheckpoints(task: Task, folder: string): Promise<Exp
 
 /**
  * Gives the task the exported turns and checkpoints in place of its own, and makes its HEAD, branch, index and files
- * those of the exported state. It is safe to repeat. The caller holds the task's write lease.
+ * those of the exported state. It is safe to repeat. The caller holds the task's write lease. `within` spares a
+ * scan of the worktree, where nothing but these paths can differ from HEAD.
  */
-export async function importCheckpoints(task: Task, folder: string): Promise<Restored> {
+export async function importCheckpoints(task: Task, folder: string, within?: string[]): Promise<Restored> {
   const { state, log, turns, commits }: Manifest = JSON.parse(readRaw(join(folder, "manifest.json")) ?? "");
   using _lock = await lockCheckpoints(task);
   copyContents(folder, checkpointsPath(task));
   await pinCommits(task, commits);
   const takenAt = Date.now();
-  const from = await capture(task, { durable: true, unlimited: true });
+  const from = await capture(task, { durable: true, unlimited: true, within });
   using restoration = await prepareRestore(task, { from, to: state }, takenAt);
   writeLog(task, log, { durable: true });
   importTurns(task, turns);

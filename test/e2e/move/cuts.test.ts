@@ -10,8 +10,11 @@ import { FILES, stateOf, workIn } from "./fixtures.ts";
 const OUT = ["check", "want", "write", "build", "open"];
 const HOME = ["offer", "pack", "read", "release", "clear"];
 
-// Each try takes up what the one before it left. With MOVE_CUTS=kill, every cut also kills the command.
-test("a move that is cut at each step in turn loses nothing, and never has two agents", async () => {
+const DECISIVE = ["build after", "open before", "pack after", "release before", "release after"];
+
+// Each try takes up what the one before it left. MOVE_CUTS=line cuts at every step, not only at the decisive ones, and
+// MOVE_CUTS=kill also kills the command each time.
+test("a move that is cut again and again loses nothing, and never has two agents", async () => {
   await using lab = new Lab();
   const [repo, vm] = await Promise.all([lab.repo("shop", FILES), startVm(lab)]);
   linkWt(vm);
@@ -36,9 +39,11 @@ test("a move that is cut at each step in turn loses nothing, and never has two a
     [OUT, ["move", "cart", "vm"], repo, there, "open before"],
     [HOME, ["-H", "vm", "move", "cart", "local"], there, repo, "release after"],
   ] as const) {
-    const cuts = steps.flatMap((step) => [`${step} before`, `${step} after`]);
+    const cuts = steps
+      .flatMap((step) => [`${step} before`, `${step} after`])
+      .filter((cut) => process.env.MOVE_CUTS || DECISIVE.includes(cut));
     for (const [index, cut] of cuts.entries()) {
-      const how = process.env.MOVE_CUTS ?? (index % 4 === 1 || index % 4 === 2 ? "kill" : "line");
+      const how = process.env.MOVE_CUTS ?? (index % 2 === 1 ? "kill" : "line");
       const { code, stderr } = await repo.run(["wt", ...argv, "--now", "--no-row"], { env: { CUT: `${cut} ${how}` } });
       if (how === "kill") expect([cut, code]).toEqual([cut, 137]);
       else expect([cut, stderr]).toEqual([cut, expect.stringMatching(/connection to vm was lost|Could not reach vm/)]);

@@ -1,7 +1,10 @@
 import { expect, test } from "bun:test";
+import { statfsSync, truncateSync } from "node:fs";
 import { encodeWord } from "../../../src/remote/protocol.ts";
+import { inLab } from "../../support/in-lab.ts";
 import { say, shellAgent } from "../../support/jobs.ts";
-import { DIST, Lab, until } from "../../support/lab.ts";
+import { CHECKOUT, DIST, Lab, until } from "../../support/lab.ts";
+import { liveAgent } from "../../support/live-agent.ts";
 import { startVm } from "../../support/sshd.ts";
 import { AWKWARD, cloneOnto, linkWt, shopOnVm } from "../remote/fixtures.ts";
 import { FILES, stateOf, workIn } from "./fixtures.ts";
@@ -115,11 +118,14 @@ test("what cannot move is refused, and nothing changes on either side", async ()
   await using lab = new Lab();
   const { repo, vm, there } = await shopOnVm(lab);
   await vm.register("twin");
-  for (const name of ["taken", "detached", "nested", "fine"]) await repo.task(name, "-a", "none");
+  for (const name of ["taken", "detached", "nested", "huge", "fine"]) await repo.task(name, "-a", "none");
   await there.task("taken", "-a", "none");
   await repo.at(".worktrees/detached").git("checkout", "-q", "--detach");
   await repo.at(".worktrees/nested").git("init", "-q", "inner");
   await repo.at(".worktrees/nested/inner").commit({ a: "" });
+  // A file with a hole takes no room here, and all of its size there.
+  const { blocks, bsize } = statfsSync(there.path);
+  truncateSync(repo.write(".worktrees/huge/data.bin", ""), blocks * bsize);
   await repo.json("new", "talks", "-a", "kimi", "--no-fetch");
   await vm.home.git("init", "-q", "other");
   await vm.home.at("other").commit({ b: "" });
@@ -129,6 +135,7 @@ test("what cannot move is refused, and nothing changes on either side", async ()
     ["move fine taken vm", 3, 'vm: Another task is named "taken"'],
     ["move detached vm", 3, "HEAD is off its branch"],
     ["move nested vm", 3, "inner/ is a repository of its own"],
+    ["move huge vm", 1, "MB free, and the move needs"],
     ["move talks vm", 1, "vm: kimi is not installed"],
     ["move fine vm --into other", 1, "share no recent history"],
     ["move fine", 2, "last where they go"],
@@ -175,16 +182,34 @@ test("the autopilot and rivals go on there, and the copy that was left can be re
   expect(repo.exists("cart.txt")).toBe(false);
 }, 120_000);
 
-test("a set moves whole, and is a set there and here again", async () => {
+test("a set moves whole, and is a set here again, with its turns and with whose its files are", async () => {
   await using lab = new Lab();
   const { repo, vm, there } = await shopOnVm(lab);
   const api = await lab.repo("api");
   const apiThere = await cloneOnto(vm, api, "api");
   await repo.json("new", "pay", "-a", "none", "--also", api.path, "--no-row");
+  const agent = liveAgent(repo.at(".worktrees/pay"));
+  await agent.report("UserPromptSubmit");
   api.write(".worktrees/pay/draft.txt", "draft");
+  await agent.report("Stop");
+  await agent.report("SessionEnd");
+  repo.write(".worktrees/pay/mine.txt", "mine");
   expect(await api.json("move", "pay", "vm")).toMatchObject([{ repo: apiThere.path }, { repo: there.path }]);
   expect([await repo.json("list"), await api.json("list")]).toEqual([[], []]);
-  expect(await there.wt("rm", "pay")).toMatchObject(fails(3, "draft.txt"));
+  expect(await there.wt("rm", "pay")).toMatchObject(fails(3, "In shop: Kept"));
   expect(await repo.json("-H", "vm", "move", "pay", "local")).toMatchObject([{ repo: repo.path }, { repo: api.path }]);
-  expect(await repo.wt("rm", "pay")).toMatchObject(fails(3, "draft.txt"));
+  expect(await repo.wt("rm", "pay")).toMatchObject(fails(3, "In shop: Kept"));
+
+  expect(await api.ok(["wt", "diff", "pay", "--turn", "1"])).toContain("+draft");
+  const isPersons = (side, path) =>
+    inLab(
+      side.at(".worktrees/pay"),
+      "workflow/author.ts",
+      async ({ isPersonsWork }, tasks, path) => isPersonsWork((await import(tasks)).taskAround("."), [{ path }]),
+      `${CHECKOUT}/src/tasks/task.ts`,
+      path,
+    );
+  expect([await isPersons(api, "draft.txt"), await isPersons(repo, "mine.txt")]).toEqual([false, true]);
+  api.write(".worktrees/pay/draft.txt", "edited since");
+  expect(await isPersons(api, "draft.txt")).toBe(true);
 }, 120_000);

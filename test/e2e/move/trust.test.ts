@@ -42,4 +42,19 @@ test("a host's task runs nothing here, takes no branch of ours and replaces no o
     stderr: expect.stringContaining("is not that task's"),
   });
   expect([lab.read(ours), await repo.json("list")]).toMatchObject(["mine\n", [{ name: "hooks" }]]);
+
+  // A copy that an interrupted move has left here vouches neither for another agent's conversation nor for a branch.
+  using local = new Database(lab.home.file(".local/state/coppice/coppice.db"));
+  const edit = (store, details) =>
+    store.run("UPDATE tasks SET details = json_patch(details, ?) WHERE name = 'hooks'", [JSON.stringify(details)]);
+  const move = { state: "left", peer: "vm", token: "0".repeat(16), isActive: false, leftBehind: [] };
+  edit(local, { move, agent: "codex", launch: JSON.parse(launch) });
+  await there.json("restore", "hooks");
+  edit(database, { agent: "claude", launch: JSON.parse(launch) });
+  expect((await repo.wt("-H", "vm", "move", "hooks", "local")).stderr).toContain("is not that task's");
+  await repo.git("branch", "stable");
+  await hooks.git("branch", "-m", "stable");
+  edit(database, { agent: "none", branch: "stable" });
+  expect((await repo.wt("-H", "vm", "move", "hooks", "local")).stderr).toContain("stable is there already");
+  expect([lab.read(ours), await repo.git("rev-parse", "stable")]).toEqual(["mine\n", before]);
 }, 120_000);
