@@ -9,6 +9,7 @@ import { allSessions } from "../model/sessions.ts";
 import type { TaskDetails } from "../model/tasks.ts";
 import { isPiloted } from "../model/tasks.ts";
 import { asWtError } from "../platform/errors.ts";
+import { readRaw } from "../platform/files.ts";
 import { MARKETPLACE } from "../runtimes/plugin-host.ts";
 import type { AgentName } from "../runtimes/runtime.ts";
 import { BUILT_IN } from "../runtimes/runtimes.ts";
@@ -73,5 +74,8 @@ export async function engageDaemon(repo: Repo, agent: TaskDetails["agent"]): Pro
 export function hasPlugin(agent: AgentName): boolean {
   const { home, directHooks } = BUILT_IN.get(agent) ?? {};
   // One of the settings has its own hooks, or is watched.
-  return !home || existsSync(join(home.folder(), directHooks?.path ?? MARKETPLACE));
+  if (!home) return true;
+  const path = join(home.folder(), directHooks?.path ?? MARKETPLACE);
+  // The user's own settings are there with or without hooks.
+  return directHooks && !directHooks.files ? (readRaw(path) ?? "").includes(` hook ${agent}`) : existsSync(path);
 }

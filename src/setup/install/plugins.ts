@@ -5,7 +5,7 @@ import { validate } from "../../platform/validate.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { binDir } from "../layout.ts";
 import { PLUGIN_RUNTIMES } from "../plugin/host.ts";
-import { pluginPlace, presentRuntimes, requireUninstallable, uninstallPlugin } from "../plugin/plugin.ts";
+import { pluginPlace, presentRuntimes, requireEditable, uninstallPlugin } from "../plugin/plugin.ts";
 import type { Change, Outcome, Plan } from "./plan.ts";
 
 const PluginChanges = v.pipe(v.string(), v.parseJson(), v.array(v.object({ changed: v.boolean() })));
@@ -31,7 +31,7 @@ export function planPluginRemoval(plan: Plan): void {
   for (const runtime of PLUGIN_RUNTIMES.filter(hasPlugin)) {
     plan.attempt(() => {
       // Throws now, rather than half way through, if the settings do not parse.
-      requireUninstallable(runtime);
+      requireEditable(runtime, "absent");
       plan.steps.push({ change: pluginChange("remove", runtime), apply: () => uninstallPlugin(runtime) });
     });
   }

@@ -10,6 +10,7 @@ import type { DirectHooks, Hook } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { BUILT_IN } from "../../runtimes/runtimes.ts";
 import { type Hooked, pluginHooks } from "./hooks.ts";
+import { behindLinks, isLink } from "./settings/file.ts";
 import { appendTables, removeTables, TOML_SETTINGS } from "./settings/toml.ts";
 
 /** Such a CLI, as it is on this machine. `file` is the path of the file that has its hooks. */
@@ -28,9 +29,15 @@ export function directSite(runtime: AgentName): DirectSite | null {
 /** Whether any of Coppice's hooks are there, of this binary or another. */
 export function hasDirectHooks(site: DirectSite): boolean {
   if (site.files) return existsSync(site.file);
-  return (readRaw(site.file) ?? "")
-    .split("\n")
-    .some((line) => line.includes(`--${site.runtime}"`) && line.includes("github-guard"));
+  const commands = (readRaw(site.file) ?? "").matchAll(/^\s*command\s*=\s*(["'])(.*)\1\s*(#.*)?$/gm);
+  return [...commands].some(([, , command = ""]) => ourCommand(site.runtime).test(command));
+}
+
+/** One of the binaries, by its full path, and no more: a line of the user's that also runs it is theirs. */
+function ourCommand(runtime: AgentName): RegExp {
+  const program = (name: string): string => String.raw`(/([^\s'"|&;]*/)?${name}|'/([^']|'\\+[\\']')*/${name}')`;
+  const notify = String.raw`(AGENT_NOTIFY_SOURCE=\S+ )?${program("agent-notify")}`;
+  return new RegExp(`^(${program("wt")} hook |(${program("github-guard")}|${notify}) --)${runtime}$`);
 }
 
 /** The files that must change for its hooks to be this binary's, or to be gone. Null removes one. Throws if that is unsafe. */
@@ -48,7 +55,7 @@ export function directChanges(site: DirectSite, wanted: "present" | "absent"): [
 export function setDirectHooks(site: DirectSite, wanted: "present" | "absent"): boolean {
   const changes = directChanges(site, wanted);
   for (const [path, text] of changes) {
-    if (text !== null) writeAtomic(path, text);
+    if (text !== null) writeAtomic(behindLinks(path), text);
     else rmSync(path);
   }
   for (const [path] of changes.filter(([, text]) => text === null)) {
@@ -60,7 +67,7 @@ export function setDirectHooks(site: DirectSite, wanted: "present" | "absent"): 
 
 /** Ours are known by their commands, since the CLI drops comments when it writes its settings. */
 function withTables({ file, runtime }: DirectSite, hooks: Hook[]): string | null {
-  const command = new RegExp(`^(\\w+=('.*'|\\S+) )?'?/.*/(wt'? hook |(github-guard|agent-notify)'? --)${runtime}$`);
+  const command = ourCommand(runtime);
   const isOurs = (table: unknown): boolean => v.is(v.object({ command: v.pipe(v.string(), v.regex(command)) }), table);
   const split = (text: string): [ours: unknown[], theirs: object] => {
     const settings = v.parse(Settings, Bun.TOML.parse(text));
@@ -71,9 +78,12 @@ function withTables({ file, runtime }: DirectSite, hooks: Hook[]): string | null
   try {
     const [ours, theirs] = split(before);
     if (Bun.deepEquals(ours, hooks)) return readRaw(file) ?? null;
-    const after = appendTables(removeTables(before, "hooks", isOurs), "hooks", hooks);
+    const rest = removeTables(before, "hooks", isOurs);
+    // In a file of Coppice's making no blank line comes first, which tells it from one that the user had left empty.
+    const isOurFile = rest === "" && !isLink(file) && (!existsSync(file) || readRaw(file)?.startsWith("[") === true);
+    const after = appendTables(rest, "hooks", hooks);
     const mark = readRaw(file)?.startsWith("\uFEFF") ? "\uFEFF" : "";
-    if (Bun.deepEquals(split(after), [hooks, theirs])) return mark + after || null;
+    if (Bun.deepEquals(split(after), [hooks, theirs])) return isOurFile ? after.trimStart() || null : mark + after;
   } catch {}
   const next = "Write hooks as [[hooks]] tables, not inline, then run this again.";
   throw failed("uneditable", `${file} is left as it is: its hooks cannot be edited safely.`, next);

@@ -91,9 +91,10 @@ export function pluginPlace(runtime: AgentName): { path: string; isThere: boolea
 }
 
 /** Throws if its settings could not be edited. */
-export function requireUninstallable(runtime: AgentName): void {
+export function requireEditable(runtime: AgentName, wanted: "present" | "absent"): void {
   const direct = directSite(runtime);
-  if (direct) directChanges(direct, "absent");
+  if (wanted === "present") direct?.turnedOffBy?.();
+  if (direct) directChanges(direct, wanted);
   else readEntries(pluginSite(runtime));
 }
 

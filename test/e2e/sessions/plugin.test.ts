@@ -82,6 +82,32 @@ test("what the user changes meanwhile stays, and a file that was not there goes"
   ]);
 });
 
+test("an empty file, a link and a hook that only resembles ours come back as they were", async () => {
+  await using lab = new Lab();
+  installAgents(lab, { trusted: [] });
+  const { home } = lab;
+  const cycle = async () => {
+    expect(await changed(lab, "install", "kimi")).toEqual(["kimi"]);
+    expect(home.read(KIMI)).toContain("github-guard --kimi");
+    expect(await changed(lab, "uninstall", "kimi")).toEqual(["kimi"]);
+  };
+  for (const text of ["", '[[hooks]]\nevent = "Stop"\ncommand = "/usr/bin/tee log | /opt/wt hook kimi"\n']) {
+    home.write(KIMI, text);
+    await cycle();
+    expect(home.read(KIMI)).toBe(text);
+  }
+  rmSync(home.file(KIMI));
+  symlinkSync("../dotfiles/kimi.toml", home.file(KIMI));
+  await cycle();
+  expect([lstatSync(home.file(KIMI)).isSymbolicLink(), home.read("dotfiles/kimi.toml")]).toEqual([true, ""]);
+  rmSync(home.file(KIMI));
+  await cycle();
+  expect(home.exists(KIMI)).toBe(false);
+
+  home.write(KIMI, "b = = 2\n");
+  expect([(await lab.wt("plugin", "install")).code, home.exists(CLAUDE)]).toEqual([1, false]);
+});
+
 test("settings that the CLI cannot use are named, and never damaged", async () => {
   await using lab = new Lab();
   installAgents(lab, { trusted: [] });
@@ -117,6 +143,7 @@ test("the doctor names a file that turns an agent's hooks off, and hooks that ar
   for (const setUp of Object.values(MORE_AGENTS)) setUp(lab, model, []);
   for (const [runtime, file, text, check] of [
     ["gemini", ".gemini/settings.json", '// mine\n{ "hooksConfig": { "enabled": false } }', "settings"],
+    ["gemini", ".gemini/settings.json", '{ "hooksConfig": { "disabled": ["coppice"] } }', "settings"],
     ["gemini", ".gemini/extensions/extension-enablement.json", '{ "coppice": { "overrides": ["!/*"] } }', "settings"],
     ["copilot", ".copilot/settings.json", '{ "disableAllHooks": true }', "settings"],
     ["opencode", ".config/opencode/plugins/coppice.js", "// older", "plugin"],

@@ -1,4 +1,4 @@
-import { installPlugin, type PluginChange } from "../../../setup/plugin/plugin.ts";
+import { installPlugin, type PluginChange, requireEditable } from "../../../setup/plugin/plugin.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
 import { answer, log } from "../../kit/output.ts";
@@ -18,7 +18,9 @@ export default command({
   async run(args) {
     const trust = async (commands: string[]): Promise<boolean> => args["trust-hooks"] || askToTrust(commands);
     const changes: PluginChange[] = [];
-    for (const runtime of await targetRuntimes(args.runtime)) changes.push(await installPlugin(runtime, { trust }));
+    const runtimes = await targetRuntimes(args.runtime);
+    for (const runtime of runtimes) requireEditable(runtime, "present");
+    for (const runtime of runtimes) changes.push(await installPlugin(runtime, { trust }));
     remark(changes.flatMap(({ remarks }) => remarks));
     answer(args.json, changes, () => changes.map(describe).join("\n"));
   },

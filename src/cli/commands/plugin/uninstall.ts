@@ -1,4 +1,4 @@
-import { PLUGIN_RUNTIMES, type PluginChange, uninstallPlugin } from "../../../setup/plugin/plugin.ts";
+import { PLUGIN_RUNTIMES, type PluginChange, requireEditable, uninstallPlugin } from "../../../setup/plugin/plugin.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
@@ -10,7 +10,9 @@ export default command({
   args: { runtime: { ...runtimeArgument, description: "The agent (default: all)" }, json: jsonFlag },
   async run(args) {
     const changes: PluginChange[] = [];
-    for (const runtime of args.runtime ? [args.runtime] : PLUGIN_RUNTIMES) changes.push(await uninstallPlugin(runtime));
+    const runtimes = args.runtime ? [args.runtime] : PLUGIN_RUNTIMES;
+    for (const runtime of runtimes) requireEditable(runtime, "absent");
+    for (const runtime of runtimes) changes.push(await uninstallPlugin(runtime));
     const removed = changes.filter(({ changed }) => changed);
     answer(args.json, changes, () => (removed.length > 0 ? removed : changes).map(describe).join("\n"));
   },

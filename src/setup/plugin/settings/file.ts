@@ -1,11 +1,12 @@
 // Coppice's entries in a CLI's settings file. The rest of the file is the user's, and comes back byte for byte.
 
-import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, readlinkSync, rmSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import * as v from "valibot";
 import { failed } from "../../../platform/errors.ts";
 import { readRaw, readTextIfExists, writeAtomic } from "../../../platform/files.ts";
 import { fingerprint } from "../../../platform/fingerprint.ts";
+import { realPath } from "../../../platform/paths.ts";
 import { MARKETPLACE } from "../../../runtimes/plugin-host.ts";
 import { PLUGIN_ID, type PluginSite } from "../host.ts";
 import { type Entry, isTable, type KeyPath, valueAt } from "./format.ts";
@@ -32,7 +33,9 @@ export function writeEntries(host: PluginSite, entries: Entry[]): boolean {
   if (sameEntries(present, entries)) return false;
 
   const undo = v.safeParse(Undo, readRaw(undoPath(host)));
-  const untouched = undo.success && undo.output.after === fingerprint(current);
+  // A file that we made, and that the user has since put behind a link, is theirs.
+  const untouched =
+    undo.success && undo.output.after === fingerprint(current) && !(undo.output.before === null && isLink(path));
   const before = untouched
     ? undo.output.before
     : existsSync(path)
@@ -46,8 +49,19 @@ export function writeEntries(host: PluginSite, entries: Entry[]): boolean {
 
   writeAtomic(undoPath(host), JSON.stringify({ before, after: fingerprint(after ?? "") }), { mode: 0o600 });
   if (after === null) rmSync(path);
-  else writeAtomic(path, (readRaw(path)?.startsWith("\uFEFF") ? "\uFEFF" : "") + after);
+  else writeAtomic(behindLinks(path), (readRaw(path)?.startsWith("\uFEFF") ? "\uFEFF" : "") + after);
   return true;
+}
+
+export function isLink(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+}
+
+/** Where to write so that a link stays, also one to a file that is not there yet. */
+export function behindLinks(path: string): string {
+  // Throws at a circle of links.
+  if (!isLink(path) || statSync(path, { throwIfNoEntry: false })) return path;
+  return behindLinks(resolve(realPath(dirname(path)), readlinkSync(path)));
 }
 
 function undoPath(host: PluginSite): string {
