@@ -5,8 +5,8 @@ import { jobSettings } from "../jobs/settings.ts";
 import { liveDaemon } from "../model/daemon.ts";
 import { asWtError, failed } from "../platform/errors.ts";
 import { stateDir, toolPath } from "../platform/paths.ts";
-import { startDetached } from "../platform/process.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
+import { startDetached } from "../runtimes/caller.ts";
 import { endLockHolder } from "./lock.ts";
 import { type DaemonOptions, type DaemonStatus, daemonArguments, daemonStatus } from "./state.ts";
 

@@ -1,4 +1,4 @@
-import { apartFromCaller } from "./caller.ts";
+import { apartFromTask } from "./caller.ts";
 import { failed, systemCode } from "./errors.ts";
 import { existsSync } from "./lazy-fs.ts";
 
@@ -78,28 +78,18 @@ export function runSync(
   return { code: child.exitCode ?? 124, stdout: child.stdout.toString(), stderr: child.stderr.toString(), timedOut };
 }
 
-/** Starts a child that may outlive this process: a session of its own, no input or output, and nothing of the caller's. */
-export function startDetached(argv: string[], { cwd, env }: Pick<RunOptions, "cwd" | "env"> = {}): Bun.Subprocess {
+/** Starts a child that may outlive this process: a session of its own, no input or output, and not in the caller's task. */
+export function spawnDetached(argv: string[], { cwd, env }: Pick<RunOptions, "cwd" | "env"> = {}): Bun.Subprocess {
   const child = explainingSpawn(argv, cwd, () =>
     Bun.spawn(argv, {
       cwd,
-      env: childEnvironment({ ...apartFromCaller(), ...env }),
+      env: childEnvironment({ ...apartFromTask(), ...env }),
       stdio: ["ignore", "ignore", "ignore"],
       detached: true,
     }),
   );
   child.unref();
   return child;
-}
-
-/** Linux shares the processor among sessions before it looks at a process's own priority. */
-const AT_LOW_PRIORITY = `{ echo 19 >/proc/self/autogroup; } 2>/dev/null
-command -v ionice >/dev/null && set -- ionice -t -c 2 -n 7 "$@"
-exec nice -n 19 "$@"`;
-
-/** As `startDetached`, for work that nobody waits for: it gives way to all else. */
-export function startInBackground(argv: string[], options: Pick<RunOptions, "cwd" | "env"> = {}): void {
-  startDetached(["/bin/sh", "-c", AT_LOW_PRIORITY, "wt", ...argv], options);
 }
 
 /** A negative id names a process group. False when nothing was there. */

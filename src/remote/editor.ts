@@ -1,5 +1,6 @@
 import { failed } from "../platform/errors.ts";
-import { findProgram, startDetached } from "../platform/process.ts";
+import { findProgram } from "../platform/process.ts";
+import { startDetached } from "../runtimes/caller.ts";
 
 const MAC_VS_CODE = "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code";
 

@@ -4,12 +4,12 @@
 // that deletes itself as it starts.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { apartFromCaller } from "../platform/caller.ts";
 import { listFolder, writeAtomic } from "../platform/files.ts";
 import { modifiedAt } from "../platform/lazy-fs.ts";
 import { stateDir } from "../platform/paths.ts";
 import { childEnvironment } from "../platform/process.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
+import { apartFromCaller } from "../runtimes/caller.ts";
 
 /** The row's own, which the caller's never replace. */
 const OF_THE_TERMINAL = ["TERM", "TERM_PROGRAM*", "TMUX", "TMUX_PANE", "PWD"];

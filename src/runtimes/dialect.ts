@@ -82,6 +82,23 @@ export type Answer = HookAnswer & {
 
 export type Reply = { stdout?: string; stderr?: string; code?: number };
 
+/** What a CLI leaves in the environment of its commands. */
+export type Traces = {
+  /** The names that describe its session. Its settings begin alike, such as CLAUDE_CODE_OAUTH_TOKEN, and must stay. */
+  session?: RegExp;
+  /**
+   * What it sets so that its commands never wait for a person. A person may set the same, so `sign` must hold.
+   * `gitSettings` is how many it adds to the end of those in GIT_CONFIG_COUNT.
+   */
+  imposed?: {
+    sign(env: Record<string, string | undefined>): unknown;
+    values: Record<string, string>;
+    gitSettings?: number;
+  };
+  /** The folders that it adds to PATH. */
+  helpers?: RegExp;
+};
+
 /** With neither `ownMoves` nor `rewriteCall`, a session stays where it was started. */
 export type HookDialect = {
   /** Throws when the fields are not those of an event that Coppice follows. */
@@ -110,4 +127,5 @@ export type HookDialect = {
   rewriteCall?(payload: Payload, directory: string): object | undefined;
   /** Whether the process with this command line serves many terminals, and has the environment of the first. */
   isSharedServer?(commandLine: string): boolean;
+  traces?: Traces;
 };

@@ -3,10 +3,10 @@
 import { writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { runAttached } from "../platform/attached.ts";
-import { withoutCaller } from "../platform/caller.ts";
 import type { Environment } from "../platform/process.ts";
 import { runPrompted } from "../platform/prompted.ts";
 import { isTerminal } from "../platform/terminal.ts";
+import { withoutCaller } from "../runtimes/caller.ts";
 import type { AgentName, Launch } from "../runtimes/runtime.ts";
 import { findAgentProgram, runtimeOf } from "../runtimes/runtimes.ts";
 

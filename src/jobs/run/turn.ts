@@ -2,11 +2,11 @@
 
 import { dirname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
-import { apartFromCaller } from "../../platform/caller.ts";
 import { failed } from "../../platform/errors.ts";
 import { toolPath } from "../../platform/paths.ts";
 import { findUserProgram, lastLine } from "../../platform/process.ts";
 import { runSupervised, type SupervisedOptions, type SupervisedResult } from "../../platform/supervised.ts";
+import { apartFromCaller } from "../../runtimes/caller.ts";
 import type { FailureKind, RuntimeName, Turn, TurnEvent, Usage } from "../../runtimes/runtime.ts";
 import { headlessOf } from "../../runtimes/runtimes.ts";
 

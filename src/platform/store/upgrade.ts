@@ -5,7 +5,7 @@ import { renameSync, rmSync } from "node:fs";
 import { TREE_VARIABLE } from "../caller.ts";
 import { refused, type WtError } from "../errors.ts";
 import { stateDir, toolPath } from "../paths.ts";
-import { runSync, startDetached } from "../process.ts";
+import { runSync, spawnDetached } from "../process.ts";
 import type { ProcessIdentity } from "../process-identity.ts";
 import { isAlive } from "../process-identity.ts";
 import { SYSTEM } from "../system/index.ts";
@@ -47,6 +47,6 @@ export function restartDaemon(database: Database, mayWait: boolean): Upgrade["da
   const options = { cwd: "/", env: { ...cleared, ...own, WT_HOME: stateDir(), [TREE_VARIABLE]: undefined } };
   const argv = [toolPath("wt"), "daemon", "restart"];
   if (mayWait && !process.env.WT_JOB_ID) return runSync(argv, options).code === 0 ? "restarted" : "failed";
-  startDetached(argv, options);
+  spawnDetached(argv, options);
   return "restarting";
 }

@@ -1,11 +1,11 @@
 // Starts a window, and returns only once it runs, has the caller's environment, and will stay with nobody attached.
 
-import { apartFromCaller } from "../../platform/caller.ts";
 import { failed } from "../../platform/errors.ts";
 import { existsSync } from "../../platform/lazy-fs.ts";
 import { toolPath } from "../../platform/paths.ts";
 import { lastLine } from "../../platform/process.ts";
 import { SYSTEM } from "../../platform/system/index.ts";
+import { apartFromCaller } from "../../runtimes/caller.ts";
 import { BUILT_IN } from "../../runtimes/runtimes.ts";
 import { vmSessionEnvironment } from "../cmux/vm-session.ts";
 import { withHandover } from "../handover.ts";

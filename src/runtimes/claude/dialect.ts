@@ -25,4 +25,12 @@ export const claudeDialect: HookDialect = {
     },
     isForSubagent: (name) => SUBAGENT_WORKTREE.test(name),
   },
+  traces: {
+    session:
+      /^(AI_AGENT|CLAUDECODE|CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE|PLUGIN_.*)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_(ID|ATTENDED)|(CHILD|MESSAGING|PERSONS|STARTER)_.*))$/,
+    imposed: {
+      sign: (env) => env.CLAUDECODE,
+      values: { GIT_EDITOR: "true", COREPACK_ENABLE_AUTO_PIN: "0", NoDefaultCurrentDirectoryInExePath: "1" },
+    },
+  },
 };

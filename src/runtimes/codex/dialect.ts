@@ -16,4 +16,22 @@ export const codexDialect: HookDialect = {
   rewriteCall,
   // Plain `codex` leaves its sessions to one background server.
   isSharedServer: (commandLine) => /codex app-server .*--managed-daemon/.test(commandLine),
+  traces: {
+    session: /^CODEX_((SESSION|THREAD|TOOL_CALL)_ID|CI|VERSION|SANDBOX(_NETWORK_DISABLED)?|(APPLY_PATCH|MANAGED)_.*)$/,
+    imposed: {
+      sign: (env) => env.CODEX_THREAD_ID || env.CODEX_CI,
+      values: {
+        TERM: "dumb",
+        COLORTERM: "",
+        NO_COLOR: "1",
+        PAGER: "cat",
+        GIT_PAGER: "cat",
+        GH_PAGER: "cat",
+        LC_ALL: "C.UTF-8",
+        LC_CTYPE: "C.UTF-8",
+      },
+    },
+    // One of them lasts only as long as its session.
+    helpers: /\/(codex-path|codex-arg0\w+)$/,
+  },
 };

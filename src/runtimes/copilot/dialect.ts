@@ -19,6 +19,20 @@ export const copilotDialect: HookDialect = {
     contextEvents.includes(name) && context
       ? { stdout: JSON.stringify({ additionalContext: context }) }
       : jsonReply(name, { deny, block }),
+  traces: {
+    session: /^COPILOT_(CLI(_(BINARY|RESOLVED)_.*)?|AGENT_SESSION_ID|LOADER_PID)$/,
+    imposed: {
+      sign: (env) => env.COPILOT_CLI,
+      values: {
+        GIT_TERMINAL_PROMPT: "0",
+        GIT_ASKPASS: "",
+        SSH_ASKPASS: "",
+        GCM_INTERACTIVE: "Never",
+        GIT_OPTIONAL_LOCKS: "0",
+      },
+      gitSettings: 3,
+    },
+  },
 };
 
 /** For some models its one tool to edit takes a patch, as bare text. Its shell takes no folder. */

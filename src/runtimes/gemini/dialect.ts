@@ -39,6 +39,26 @@ export const geminiDialect: HookDialect = {
     });
     return stdout === "{}" ? {} : { stdout };
   },
+  traces: {
+    session: /^GEMINI_CLI(_IN_SHELL|_NO_RELAUNCH)?$/,
+    imposed: {
+      sign: (env) => env.GEMINI_CLI_IN_SHELL,
+      values: {
+        GIT_TERMINAL_PROMPT: "0",
+        GIT_ASKPASS: "",
+        SSH_ASKPASS: "",
+        GCM_INTERACTIVE: "never",
+        GH_PROMPT_DISABLED: "1",
+        GEMINI_CLI_TRUST_WORKSPACE: "true",
+        GIT_CONFIG_SYSTEM: "/dev/null",
+        PAGER: "cat",
+        GIT_PAGER: "cat",
+        DISPLAY: "",
+        DBUS_SESSION_BUS_ADDRESS: "",
+      },
+      gitSettings: 7,
+    },
+  },
 };
 
 function call({ tool_name: tool, tool_input }: Record<string, unknown>): object {

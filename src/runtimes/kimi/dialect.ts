@@ -18,4 +18,11 @@ export const kimiDialect: HookDialect = {
     const refusal = (name === "PreToolUse" && deny) || (name === "Stop" && block);
     return refusal ? { stderr: refusal, code: 2 } : { stdout: name === "UserPromptSubmit" ? context : undefined };
   },
+  traces: {
+    imposed: {
+      // It sets nothing that names it.
+      sign: (env) => env.TERM === "dumb" && env.NO_COLOR === "1" && env.GIT_TERMINAL_PROMPT === "0",
+      values: { TERM: "dumb", NO_COLOR: "1", GIT_TERMINAL_PROMPT: "0" },
+    },
+  },
 };

@@ -17,6 +17,10 @@ export const opencodeDialect: HookDialect = {
   },
   contextEvents: ["UserPromptSubmit", "PostToolUse"],
   reply: jsonReply,
+  traces: {
+    session: /^OPENCODE(_PID)?$/,
+    imposed: { sign: (env) => env.OPENCODE_PID, values: { AGENT: "1" } },
+  },
 };
 
 function call({ tool_name: tool, tool_input }: Record<string, unknown>): object {

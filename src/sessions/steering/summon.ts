@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { tryLock } from "../../platform/lock.ts";
 import { stateDir, toolPath } from "../../platform/paths.ts";
-import { startDetached } from "../../platform/process.ts";
+import { startDetached } from "../../runtimes/caller.ts";
 
 /** Starts the task's courier, which leaves at once if it has one. It belongs to no job or session of the caller's. */
 export function summonCourier(task: string): void {

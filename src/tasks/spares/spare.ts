@@ -8,7 +8,7 @@ import { listFolder, readRaw } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { toolPath } from "../../platform/paths.ts";
-import { startInBackground } from "../../platform/process.ts";
+import { startInBackground } from "../../runtimes/caller.ts";
 import { taskSettings } from "../settings.ts";
 
 /** `slot` is a small number, and is used again. */

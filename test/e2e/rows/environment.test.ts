@@ -1,8 +1,8 @@
 // A row has the environment of whoever opened it, and stays open, whatever tmux's state and options.
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { withoutCaller } from "../../../src/platform/caller.ts";
 import { parseEnvironment } from "../../../src/remote/login.ts";
+import { withoutCaller } from "../../../src/runtimes/caller.ts";
 import { installAgents } from "../../support/agents.ts";
 import { Cmux } from "../../support/cmux/app.ts";
 import { Lab, until } from "../../support/lab.ts";
