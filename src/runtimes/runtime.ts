@@ -187,6 +187,8 @@ export type AnyRuntime = {
     subagents?(path: string): string[];
     /** Where a transcript with this file name must be to be resumed in `cwd`. Null if no transcript of that session has such a name. */
     place?(session: string, file: string, cwd: string): string | null;
+    /** For a CLI that notes a session's folder beside its transcript: notes `cwd` for the one that has been put at `path`. */
+    tie?(session: string, path: string, cwd: string): void;
     /** Lets a session that worked in `from` be resumed in `to`. Its agent must have ended. Safe to repeat. */
     move?(session: string, from: string, to: string): void;
   };

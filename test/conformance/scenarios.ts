@@ -1,10 +1,12 @@
 // What every runtime goes through: its real CLI, on the scripted model. `proves` follows the checks of a capability.
 
 import { expect } from "bun:test";
-import { withoutCaller } from "../../src/platform/caller.ts";
+import { withoutCaller } from "../../src/runtimes/caller.ts";
 import { BUILT_IN } from "../../src/runtimes/runtimes.ts";
+import { cloneOnto, linkWt } from "../e2e/remote/fixtures.ts";
 import { result } from "../support/jobs.ts";
 import { type Lab, type Place, until } from "../support/lab.ts";
+import { Vm } from "../support/sshd.ts";
 import { reasonIs } from "../support/steering.ts";
 import type { Capability } from "./capabilities.ts";
 import { SUBJECTS, setUp } from "./subjects.ts";
@@ -316,4 +318,38 @@ async function set({ lab, agent, proves }: Trial) {
   proves("set");
 }
 
-export const SCENARIOS = { row, faults, jobs, autopilot, set };
+async function move({ lab, agent, proves, claims }: Trial) {
+  const [repo, vm] = [await lab.repo(), new Vm(lab)];
+  linkWt(vm);
+  const there = await cloneOnto(vm, repo);
+  const [model, vmModel] = [setUp(lab, repo, [agent], "free"), setUp(vm, there, [agent], "free")];
+  await Promise.all([install(lab, agent), install(vm, agent), vm.start()]);
+  await vm.register("vm");
+  await start(repo, agent, "-p", model.play("first", [{ text: "First answer." }]));
+  await until(
+    () => lab.screen(ROW),
+    () => model.saw().includes("PLAY:first"),
+    120_000,
+  );
+  await inTime(repo, "wait", "tax");
+  if (!claims("move")) {
+    const { stderr } = await repo.wt("move", "tax", "vm");
+    expect([stderr, await there.json("list")]).toEqual([expect.stringContaining("cannot leave this machine"), []]);
+    return;
+  }
+  const turn = (name: string) => [SUBJECTS[agent].shell(`pwd >${name}`), { text: `Answer ${name}.` }];
+  await repo.json("move", "tax", "vm", "--no-row");
+  const sent = await inTime(there, "send", "tax", vmModel.play("there", turn("there")), "--wait");
+  expect(sent).toMatchObject({ turn: 2, answer: "Answer there." });
+  expect(vmModel.saw("there")).toContain("First answer.");
+
+  await repo.json("-H", "vm", "move", "tax", "local");
+  await inTime(repo, "send", "tax", model.play("home", turn("home")), "--wait");
+  for (const text of ["First answer.", "Answer there."]) expect(model.saw("home")).toContain(text);
+  const task = repo.at(".worktrees/tax");
+  expect([task.read("there"), task.read("home")]).toEqual([`${there.file(".worktrees/tax")}\n`, `${task.path}\n`]);
+  expect(await repo.json("read", "tax", "--all")).toMatchObject([{ n: 1 }, { n: 2 }, { n: 3, answer: "Answer home." }]);
+  proves("move");
+}
+
+export const SCENARIOS = { row, faults, jobs, autopilot, set, move };

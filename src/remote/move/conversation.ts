@@ -29,7 +29,7 @@ export function conversationOf(task: Task): OwnConversation | null {
   if (path) return { agent, session, since: launch.at, path };
   throw refused(
     "conversation-stays",
-    `"${task.name}" cannot move: ${title} ties its conversation to this machine.`,
+    `"${task.name}" cannot move: its conversation with ${title} cannot leave this machine.`,
     "Push its branch, and begin a task on that there, with --branch.",
   );
 }
@@ -69,7 +69,8 @@ export async function unpackConversation(
   { session, file, sha256, from, item }: NonNullable<PackedTask["conversation"]>,
   cargo: Cargo,
 ): Promise<void> {
-  const target = runtimeOf(agent).transcript?.place?.(session, file, cwd);
+  const { transcript } = runtimeOf(agent);
+  const target = transcript?.place?.(session, file, cwd);
   if (!target) throw failed("invalid", `${file} is no conversation of ${agent}.`, "Update both sides.");
   const joined = cargo.newFile();
   if (earlier && from > 0) copyFileSync(earlier, joined);
@@ -77,5 +78,6 @@ export async function unpackConversation(
   if ((await sha256Of(joined)) !== sha256) throw damaged("the conversation");
   if (earlier && from === 0) renameSync(earlier, `${earlier}.${Date.now()}.before-move`);
   writeAtomic(target, readFileSync(joined), { mode: 0o600 });
+  transcript?.tie?.(session, target, cwd);
   if (earlier && earlier !== target && existsSync(earlier)) rmSync(earlier);
 }

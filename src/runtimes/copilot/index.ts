@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { listFolder, readRaw } from "../../platform/files.ts";
+import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
 import { readJsonc } from "../../platform/jsonc.ts";
 import { addDirs, withModel } from "../common/arguments.ts";
 import { cliHome } from "../common/home.ts";
@@ -79,7 +79,17 @@ export const runtime: Runtime = {
   },
   directHooks,
   screen: { read: (screen) => readPromptBox(screen, { marker: /^❯(?:\s|$)/ }), showsBusy: true },
-  transcript: { locate: transcriptOf, readLine: readCopilotEntries, omitsEnds: true },
+  transcript: {
+    locate: transcriptOf,
+    readLine: readCopilotEntries,
+    omitsEnds: true,
+    place: (session, file) => (file === "events.jsonl" ? stateFile(session, file) : null),
+    tie(session, _path, cwd) {
+      // Copilot fills in the rest as it resumes.
+      const workspace = `id: ${session}\ncwd: ${JSON.stringify(cwd)}\n`;
+      if (folderOf(session) !== cwd) writeAtomic(stateFile(session, "workspace.yaml"), workspace, { mode: 0o600 });
+    },
+  },
 };
 
 function terminalArguments(launch: Launch): string[] {

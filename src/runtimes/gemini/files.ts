@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as v from "valibot";
-import { readRaw } from "../../platform/files.ts";
+import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
 import { homeDir } from "../../platform/paths.ts";
 import { Content, parseLine } from "../common/lines.ts";
 import type { Entry, Runtime } from "../runtime.ts";
@@ -13,6 +13,9 @@ export const geminiHome: Runtime["home"] = {
   folder: () => join(process.env.GEMINI_CLI_HOME || homeDir(), ".gemini"),
 };
 
+const OWNER_FILE = ".project_root";
+
+const Projects = v.object({ projects: v.record(v.string(), v.string()) });
 const Count = v.nullish(v.number(), 0);
 const Heading = v.object({ sessionId: v.string() });
 const Message = v.object({
@@ -40,7 +43,30 @@ export function idOf(transcript: string): string | null {
 
 /** Gemini resumes a session only in the folder where it began. */
 export function canResumeIn(cwd: string, transcript: string): boolean {
-  return readRaw(join(transcript, "../../.project_root"))?.trim() === cwd;
+  return ownerOf(join(transcript, "../..")) === cwd;
+}
+
+export function placeTranscript(session: string, file: string, cwd: string): string | null {
+  const isItsName = file.startsWith("session-") && file.endsWith(`-${session.slice(0, 8)}.jsonl`);
+  return isItsName ? join(projectFolder(cwd), "chats", file) : null;
+}
+
+export function tieTranscript(_session: string, transcript: string, cwd: string): void {
+  writeAtomic(join(transcript, "../..", OWNER_FILE), cwd);
+}
+
+/** Gemini takes the one in its list of projects, or else any that names `cwd` as its owner. */
+function projectFolder(cwd: string): string {
+  const all = join(geminiHome.folder(), "tmp");
+  const listed = parseLine(Projects, readRaw(join(geminiHome.folder(), "projects.json")) ?? "")?.projects[cwd];
+  if (listed && (ownerOf(join(all, listed)) ?? cwd) === cwd) return join(all, listed);
+  const owned = listFolder(all).find((name) => ownerOf(join(all, name)) === cwd);
+  // With a capital or a sign in a name, it would throw its whole list away.
+  return join(all, owned ?? `task-${Bun.hash(cwd).toString(36)}`);
+}
+
+function ownerOf(project: string): string | undefined {
+  return readRaw(join(project, OWNER_FILE))?.trim();
 }
 
 function hasPrompt(transcript: string): boolean {

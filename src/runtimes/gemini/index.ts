@@ -7,11 +7,16 @@ import { RULE } from "../common/prompt-box.ts";
 import type { DirectHooks } from "../plugin-host.ts";
 import type { Launch, Prompt, Runtime } from "../runtime.ts";
 import { GEMINI_EVENTS, SHELL_TOOL } from "./dialect.ts";
-import { canResumeIn, geminiHome, readGeminiEntries, transcripts } from "./files.ts";
+import { canResumeIn, geminiHome, placeTranscript, readGeminiEntries, tieTranscript, transcripts } from "./files.ts";
 import { geminiHeadless } from "./headless.ts";
 
 const EXTENSION = "extensions/coppice";
-const HooksOff = v.object({ hooksConfig: v.object({ enabled: v.literal(false) }) });
+const HooksOff = v.object({
+  hooksConfig: v.union([
+    v.object({ enabled: v.literal(false) }),
+    v.object({ disabled: v.pipe(v.array(v.string()), v.includes("coppice")) }),
+  ]),
+});
 const Disabled = v.object({
   coppice: v.object({
     overrides: v.pipe(
@@ -73,7 +78,13 @@ export const runtime: Runtime = {
   headless: geminiHeadless,
   directHooks,
   screen: { read: readInputBox, showsBusy: true },
-  transcript: { locate: (session) => transcripts(session)[0], readLine: readGeminiEntries, omitsEnds: true },
+  transcript: {
+    locate: (session) => transcripts(session)[0],
+    readLine: readGeminiEntries,
+    omitsEnds: true,
+    place: placeTranscript,
+    tie: tieTranscript,
+  },
 };
 
 function terminalArguments(launch: Launch): string[] {
