@@ -243,6 +243,12 @@ async function jobs({ lab, agent, proves, claims }: Trial) {
       ? [{ tool: "enter_plan_mode" }, { tool: "exit_plan_mode", input: { plan_filename: "a.md" } }]
       : [];
   const escapes = [...plan, write(outside, "x\n"), shell(`echo x >${outside}`)];
+  // What its person always allows at the terminal must not widen a job.
+  if (agent === "gemini")
+    lab.home.write(
+      ".gemini/policies/own.toml",
+      '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 900\nallowRedirection = true\n',
+    );
   lab.settings({ agents: { helper: { runtime: agent, autonomy_policy: "workspace-write" } } });
   await repo.wt(
     "agent",

@@ -6,6 +6,7 @@ import { writeAtomic } from "../../platform/files.ts";
 import { withModel } from "../common/arguments.ts";
 import { describeCall, parseLine, ToolInput, usageIn } from "../common/lines.ts";
 import type { FailureKind, Headless, Policy, TurnEvent } from "../runtime.ts";
+import { SHELL_TOOL } from "./dialect.ts";
 import { apiMessage, canResumeIn, idOf, readGeminiEntries, transcripts } from "./files.ts";
 
 const rule = (toolName: string | string[], decision: string, priority: number): string =>
@@ -17,7 +18,7 @@ const LIMITS: Partial<Record<Policy, { mode: string; rules?: string }>> = {
     mode: "default",
     rules: rule("*", "deny", 998) + rule(["read_file", "list_directory", "glob", "grep_search"], "allow", 999),
   },
-  "workspace-write": { mode: "auto_edit", rules: rule(["enter_plan_mode", "exit_plan_mode"], "deny", 999) },
+  "workspace-write": { mode: "auto_edit", rules: rule(["enter_plan_mode", "exit_plan_mode", SHELL_TOOL], "deny", 999) },
   "danger-full-access": { mode: "yolo" },
 };
 
