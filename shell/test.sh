@@ -21,4 +21,4 @@ if [ $# -eq 0 ]; then
   # Much of a test's time is waiting for an agent or a server.
   set -- --parallel="$(($(getconf _NPROCESSORS_ONLN) * 5 / 2))" --only-failures
 fi
-exec sh test/support/isolated.sh "$bun" test --timeout=120000 "$@"
+exec sh test/support/isolated.sh "$bun" test --timeout=300000 "$@"

@@ -141,7 +141,7 @@ export async function laterWork(repo: Place) {
 }
 
 /** What each command that reads stored data answers, under its command line. */
-export async function readBack(repo: Place, more: string[]) {
+export async function readBack(repo: Place, more: string[] = []) {
   const each = async (list: string, key: string, ...verbs: string[]) =>
     (await repo.json(...list.split(" "))).flatMap((item) => verbs.map((verb) => `${verb} ${item[key]}`));
   const lines = [

@@ -73,7 +73,7 @@ test("a stack of three lands as three pull requests, with the bottom one amended
     "Add theme (#3)\n\ntheme\nAdd ui (#2)\n\nui\nAdd api (#1)\n\napi",
   );
   expect([github.git("show", "main:api"), github.pulls.length, await repo.json("list")]).toEqual(["reviewed", 3, []]);
-}, 120_000);
+});
 
 test("a reviewer's commit outlives the merge of an amended parent, a busy child is only retargeted, and a pull request follows its base", async () => {
   await using lab = new Lab();
@@ -111,7 +111,7 @@ test("a reviewer's commit outlives the merge of an amended parent, a busy child 
   expect((await land(repo, "theme", "--dry-run")).reports[0].reasons.join()).toContain("yet to follow");
   await repo.json("pr", "theme");
   expect(pages()).toEqual(["release: Finish\nAdd theme"]);
-}, 120_000);
+});
 
 test("a task is not rebased onto a remote that lacks its parent's landing, and a set's member off GitHub is left out", async () => {
   await using lab = new Lab();

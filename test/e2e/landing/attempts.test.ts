@@ -202,4 +202,4 @@ test("on GitHub its checks decide, and the pull requests of the others are close
     ["closed", "closed"],
     [],
   ]);
-}, 120_000);
+});

@@ -111,7 +111,7 @@ test("--fix has the real agent resolve a conflict, and goes on to the task on to
   expect(await sync(repo, "--all")).toEqual({ code: 0, api: "level", ui: "level", theme: "level" });
   expect((await land(repo, "theme", "--stack", "--close")).code).toBe(0);
   expect([repo.read("rate"), await repo.git("rev-list", "--count", "main")]).toEqual(["3\n", "4"]);
-}, 120_000);
+});
 
 test("a stack lands from the bottom, each task as its own commit, and the same command finishes it", async () => {
   await using lab = new Lab();

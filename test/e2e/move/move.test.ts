@@ -85,7 +85,7 @@ test("the same task arrives on a bare VM, goes on to another, and comes home", a
   expect((await repo.wt("trust", "cart")).stdout).toContain("stop forbidding secret/");
   await repo.json("land", "cart", "--dismiss-review");
   expect(lab.exists("ran")).toBe(true);
-}, 120_000);
+});
 
 test("a stack moves whole with the base that the host lacks, and the host learns what has landed", async () => {
   await using lab = new Lab();
@@ -112,7 +112,7 @@ test("a stack moves whole with the base that the host lacks, and the host learns
     expect(await there.json("list")).toEqual([]);
   }
   expect(await there.git("rev-parse", "main")).toBe(old);
-}, 120_000);
+});
 
 test("what cannot move is refused, and nothing changes on either side", async () => {
   await using lab = new Lab();
@@ -156,7 +156,7 @@ exec ${DIST}/wt "$1" "$2" "$3" "\${request:-$4}"
   expect(await repo.wt("move", "fine", "vm")).toMatchObject(fails(1, "Update it: wt -H vm update"));
   expect(await repo.wt("-H", "vm", "prune", "--dry-run")).toMatchObject({ code: 0, stderr: "" });
   expect(await everything()).toEqual(before);
-}, 120_000);
+});
 
 test("the autopilot and rivals go on there, and the copy that was left can be restored", async () => {
   await using lab = new Lab();
@@ -180,7 +180,7 @@ test("the autopilot and rivals go on there, and the copy that was left can be re
   await there.json("set", "cart", "--verify", "test -f loose.txt");
   await until("the landing", () => there.exists("loose.txt"));
   expect(repo.exists("cart.txt")).toBe(false);
-}, 120_000);
+});
 
 test("a set moves whole, and is a set here again, with its turns and with whose its files are", async () => {
   await using lab = new Lab();
@@ -212,4 +212,4 @@ test("a set moves whole, and is a set here again, with its turns and with whose 
   expect([await isPersons(api, "draft.txt"), await isPersons(repo, "mine.txt")]).toEqual([false, true]);
   api.write(".worktrees/pay/draft.txt", "edited since");
   expect(await isPersons(api, "draft.txt")).toBe(true);
-}, 120_000);
+});

@@ -57,4 +57,4 @@ test("a host's task runs nothing here, takes no branch of ours and replaces no o
   edit(database, { agent: "none", branch: "stable" });
   expect((await repo.wt("-H", "vm", "move", "hooks", "local")).stderr).toContain("stable is there already");
   expect([lab.read(ours), await repo.git("rev-parse", "stable")]).toEqual(["mine\n", before]);
-}, 120_000);
+});

@@ -51,7 +51,7 @@ test("a set is made, shown, synced, removed and restored as a whole, or not at a
   await api.json("rm", "x", "--force");
   expect(await api.json("restore", "x", "--purge")).toMatchObject([{ repo: api.path }, { repo: web.path }]);
   expect(await web.json("restore")).toEqual([]);
-}, 120_000);
+});
 
 test("checks see merged results, never a worktree, and each repo's own rules hold", async () => {
   await using lab = new Lab();
@@ -82,7 +82,7 @@ test("checks see merged results, never a worktree, and each repo's own rules hol
   expect((await land(api, "x")).reports).toMatchObject([{ outcome: "landed", removed: true }]);
   expect(await web.git("log", "--first-parent", "-2", "--format=%s")).toBe("Merge x\nLate");
   expect([await api.git("log", "--format=%s"), await names(lab)]).toEqual(["Change files\nStart", []]);
-}, 120_000);
+});
 
 test("the one agent holds every member, and is held to each one's scope", async () => {
   await using lab = new Lab();

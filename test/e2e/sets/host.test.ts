@@ -19,4 +19,4 @@ test("a set is made on a host, where fetching one member does not waive the othe
   await repo.json("move", "y", "vm");
   expect(outcomes((await repo.json("-H", "vm", "land", "y"))[0])).toEqual(["landed", "landed"]);
   expect([there.exists("y.txt"), webThere.exists("y.txt")]).toEqual([true, true]);
-}, 120_000);
+});

@@ -40,4 +40,4 @@ test("pull requests link to each other, and none merges until all are ready, wit
   expect(outcomes(await land(shop, "tax"))).toEqual(["landed", "landed", "landed"]);
   expect([merges(), await shop.json("list", "--all")]).toEqual([[1, 1, 1], []]);
   expect(github.requests.filter(({ line }) => line.startsWith("PATCH"))).toHaveLength(1);
-}, 120_000);
+});

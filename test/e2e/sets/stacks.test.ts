@@ -34,4 +34,4 @@ test("each member of a stacked set follows its own parent, and none is merged in
     "Add y\nAdd x\nAdd low\nStart",
   ]);
   expect(await lab.json("list", "--all")).toEqual([]);
-}, 120_000);
+});

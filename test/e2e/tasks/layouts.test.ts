@@ -136,7 +136,7 @@ test("a task runs ignored hooks, and what else would differ is said once", async
   lab.write("venv/lib/python3/site-packages/shop.pth", `${repo.path}/src\n`);
   lab.env.VIRTUAL_ENV = lab.file("venv");
   await repo.git("config", "core.hooksPath", ".husky/_");
-  expect((await repo.wt("new", "a", ...NEW)).stderr).toMatch(/node_modules.*wt-setup.*go\.work.*Python/s);
+  expect((await repo.wt("new", "a", ...NEW)).stderr).toMatch(/node_modules.*wt prepare.*go\.work.*Python/s);
   const commit = await repo.at(".worktrees/a").run(["git", "commit", "--allow-empty", "-m", "Unchecked"]);
   expect(commit).toMatchObject({ code: 1, stderr: "checked\n" });
   await repo.json("rm", "a");
