@@ -3,7 +3,7 @@
 import type { Repo } from "../git/repo.ts";
 import type { Environment } from "../platform/process.ts";
 import type { Screen } from "../platform/terminal.ts";
-import type { DirectHooks, PluginHost } from "./plugin-host.ts";
+import type { AgentCli, DirectHooks, PluginHost } from "./plugin-host.ts";
 
 /** One of the registry, or one that the user's settings define. */
 export type AgentName = string;
@@ -177,6 +177,13 @@ export type AnyRuntime = {
     dialog?(screen: Screen): Dialog | null;
     /** The screen also tells when it is at work, so it can be trusted with no hook. */
     showsBusy: boolean;
+  };
+  /** For a CLI that has no transcripts, but commands that copy a session out of its database and into it. */
+  archive?: {
+    has(session: string): boolean;
+    write(cli: AgentCli, session: string, file: string, cwd: string): Promise<void>;
+    /** Adds to what it has of that session, which then resumes in `cwd`. It may change `file`. */
+    read(cli: AgentCli, session: string, file: string, cwd: string): Promise<void>;
   };
   transcript?: {
     locate(session: string): string | undefined;

@@ -1,9 +1,11 @@
+import { dirname } from "node:path";
 import * as v from "valibot";
 import { findUserProgram } from "../platform/process.ts";
 import type { Screen } from "../platform/terminal.ts";
 import { readDialog } from "./common/dialog.ts";
 import { definedRuntime } from "./defined/index.ts";
 import { definitions } from "./defined/settings.ts";
+import type { AgentCli } from "./plugin-host.ts";
 import { AGENT_NAMES, REGISTRY } from "./registry.ts";
 import type { AgentName, AnyRuntime, Dialog, Headless, Prompt, Runtime, RuntimeName } from "./runtime.ts";
 import { isAgent } from "./runtime.ts";
@@ -23,6 +25,11 @@ export function runtimeOf(name: AgentName): AnyRuntime {
 /** The path of its program; null when that is not installed. */
 export function findAgentProgram(name: AgentName): Promise<string | null> {
   return findUserProgram(runtimeOf(name).program ?? name);
+}
+
+export async function findAgentCli(runtime: AgentName): Promise<AgentCli | null> {
+  const program = await findAgentProgram(runtime);
+  return program ? { program, env: { PATH: `${process.env.PATH}:${dirname(program)}` } } : null;
 }
 
 export function headlessOf(name: RuntimeName): Headless {

@@ -26,7 +26,11 @@ export const CAPABILITIES = {
   review: ["jobs", "Read-only reviews", ({ headless }) => headless.policies.includes("read-only")],
   autopilot: ["autopilot", "Autopilot: fixes a failed check and lands", isHooked],
   set: ["set", "Writes in the other repositories of a set", always],
-  move: ["move", "`wt move` takes its conversation along", ({ transcript }) => Boolean(transcript?.place)],
+  move: [
+    "move",
+    "`wt move` takes its conversation along",
+    ({ transcript, archive }) => Boolean(transcript?.place ?? archive),
+  ],
 } satisfies Record<string, [scenario: string, title: string, has: (runtime: Runtime) => boolean]>;
 
 export type Capability = keyof typeof CAPABILITIES;

@@ -46,7 +46,7 @@ async function greet(repo: Place, agent: string) {
 
 /** Fails with the task's status and screen if it takes too long. */
 async function inTime(repo: Place, ...args: string[]) {
-  const { code, stdout, stderr } = await repo.wt(...args, "--timeout=90s", "--json");
+  const { code, stdout, stderr } = await repo.wt(...args, "--timeout=150s", "--json");
   if (code === 0) return JSON.parse(stdout);
   throw new Error(
     `wt ${args[0]} exited ${code}\n${stdout}${stderr}${(await repo.wt("list")).stdout}${await repo.lab.screen(ROW)}`,

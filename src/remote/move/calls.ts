@@ -19,7 +19,7 @@ const Time = matching(/^\d{4}-\d\d-\d\dT[\d:.]+Z$/);
 const Id = matching(/^[0-9a-f]{16}$/);
 export const ObjectId = matching(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
 export const Sha256 = matching(/^[0-9a-f]{64}$/);
-const Uuid = matching(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/);
+const SessionId = matching(/^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[a-z]+_[A-Za-z0-9]{20,40})$/);
 const Word = matching(/^[^-\p{Cc}][^\p{Cc}]*$/u);
 const FileName = matching(/^[^-./\p{Cc}][^/\p{Cc}]*$/u);
 export const InsidePath = v.pipe(Text, v.check(isInsidePath, "must be a path inside the task"));
@@ -58,7 +58,7 @@ const Offer = v.object({
       branch: Word,
       /** The agent that must be able to run there. */
       agent: v.nullable(agentNameOr()),
-      session: v.nullable(Uuid),
+      session: v.nullable(SessionId),
       /** Those whom its autopilot will ask there. */
       reviewers: v.array(Word),
       isBusy: v.boolean(),
@@ -155,7 +155,7 @@ const PackedTask = v.object({
   history: History,
   /** `item` is all of the file but its first `from` bytes, which the other side has. */
   conversation: v.nullable(
-    v.object({ session: Uuid, since: Time, file: FileName, sha256: Sha256, from: Count, item: Item }),
+    v.object({ session: SessionId, since: Time, file: FileName, sha256: Sha256, from: Count, item: Item }),
   ),
   /** Whether its uncommitted files are a person's, and not those of that turn. Their times do not travel. */
   uncommitted: v.nullable(v.object({ turn: Count, isPersons: v.boolean() })),
@@ -178,7 +178,7 @@ const Manifest = v.object({ sizes: v.array(Count), repos: v.array(Objects), task
 /** What the receiver has already. A repository's `root` is null where it has no clone. */
 const Holdings = v.object({
   repos: v.array(v.object({ root: v.nullable(Text), commits: v.array(ObjectId) })),
-  conversations: v.array(v.object({ session: Uuid, size: Count, sha256: Sha256 })),
+  conversations: v.array(v.object({ session: SessionId, size: Count, sha256: Sha256 })),
 });
 
 const Clone = v.object({

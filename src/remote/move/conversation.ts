@@ -1,4 +1,4 @@
-// A task's conversation is one file of its agent's. Nothing else of that agent's home travels.
+// A task's conversation is one file of its agent's, or one that the agent exports. Nothing else of that agent's home travels.
 
 import { appendFileSync, copyFileSync, existsSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename } from "node:path";
@@ -6,14 +6,16 @@ import { findSession } from "../../model/sessions.ts";
 import { storedTask } from "../../model/tasks.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { writeAtomic } from "../../platform/files.ts";
+import type { AgentCli } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { runtimeOf } from "../../runtimes/runtimes.ts";
+import { findAgentCli, runtimeOf } from "../../runtimes/runtimes.ts";
 import { openAgentOf, sessionToAdopt } from "../../sessions/steering/agent.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { Holdings, Offered, PackedTask } from "./calls.ts";
 import { type Cargo, damaged, sha256Of } from "./cargo.ts";
 
-export type OwnConversation = { agent: AgentName; session: string; since: string; path: string };
+/** `path` is null for one that must be exported. */
+export type OwnConversation = { agent: AgentName; session: string; since: string; cwd: string; path: string | null };
 
 /** The one that its agent is in, or would resume. Throws if that cannot travel. */
 export function conversationOf(task: Task): OwnConversation | null {
@@ -22,11 +24,11 @@ export function conversationOf(task: Task): OwnConversation | null {
   const agent = byHand?.runtime ?? task.agent;
   const launch = byHand ? { at: byHand.startedAt, session: byHand.id } : task.launch;
   if (!launch || agent === null || agent === "none") return null;
-  const { interactive, transcript, title } = runtimeOf(agent);
+  const { interactive, transcript, archive, title } = runtimeOf(agent);
   const session = interactive.findSession(task.path, new Date(launch.at), launch.session);
   if (session === null) return null;
   const path = transcript?.place && transcript.locate(session);
-  if (path) return { agent, session, since: launch.at, path };
+  if (path || archive) return { agent, session, since: launch.at, cwd: task.path, path: path ?? null };
   throw refused(
     "conversation-stays",
     `"${task.name}" cannot move: its conversation with ${title} cannot leave this machine.`,
@@ -35,10 +37,12 @@ export function conversationOf(task: Task): OwnConversation | null {
 }
 
 export async function packConversation(
-  { session, since, path }: OwnConversation,
+  { agent, session, since, cwd, path: own }: OwnConversation,
   { conversations }: Holdings,
   cargo: Cargo,
 ): Promise<PackedTask["conversation"]> {
+  const path = own ?? cargo.newFile();
+  if (!own) await runtimeOf(agent).archive?.write(await cliOf(agent), session, path, cwd);
   const held = conversations.find((one) => one.session === session);
   const isPrefix = held && held.size <= statSync(path).size && held.sha256 === (await sha256Of(path, held.size));
   const from = isPrefix ? held.size : 0;
@@ -53,9 +57,11 @@ export async function heldConversation({ id, agent, session }: Offered): Promise
 
 /** Ask before the task's record changes: a sender must not name a conversation of anything else here. */
 export function ownFile(task: string, agent: AgentName, session: string): string | undefined {
-  const path = runtimeOf(agent).transcript?.locate(session);
+  const { transcript, archive } = runtimeOf(agent);
+  const path = transcript?.locate(session);
   const known = storedTask(task);
-  if ((known?.agent === agent && known.launch?.session === session) || !(path || findSession(session))) return path;
+  const isHere = path || archive?.has(session) || findSession(session);
+  if ((known?.agent === agent && known.launch?.session === session) || !isHere) return path;
   throw refused(
     "conversation-taken",
     `The conversation ${session} is here already, and is not that task's.`,
@@ -69,15 +75,22 @@ export async function unpackConversation(
   { session, file, sha256, from, item }: NonNullable<PackedTask["conversation"]>,
   cargo: Cargo,
 ): Promise<void> {
-  const { transcript } = runtimeOf(agent);
-  const target = transcript?.place?.(session, file, cwd);
-  if (!target) throw failed("invalid", `${file} is no conversation of ${agent}.`, "Update both sides.");
   const joined = cargo.newFile();
   if (earlier && from > 0) copyFileSync(earlier, joined);
   appendFileSync(joined, readFileSync(cargo.whole(item, "the conversation")));
   if ((await sha256Of(joined)) !== sha256) throw damaged("the conversation");
+  const { transcript, archive } = runtimeOf(agent);
+  if (archive) return archive.read(await cliOf(agent), session, joined, cwd);
+  const target = transcript?.place?.(session, file, cwd);
+  if (!target) throw failed("invalid", `${file} is no conversation of ${agent}.`, "Update both sides.");
   if (earlier && from === 0) renameSync(earlier, `${earlier}.${Date.now()}.before-move`);
   writeAtomic(target, readFileSync(joined), { mode: 0o600 });
   transcript?.tie?.(session, target, cwd);
   if (earlier && earlier !== target && existsSync(earlier)) rmSync(earlier);
+}
+
+async function cliOf(agent: AgentName): Promise<AgentCli> {
+  const cli = await findAgentCli(agent);
+  if (cli) return cli;
+  throw failed("no-program", `${agent} is not installed, and only it can copy its conversation.`, "Install it.");
 }

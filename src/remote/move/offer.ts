@@ -170,7 +170,7 @@ async function survey(task: Task, withIgnored: boolean): Promise<Survey> {
   const agent = conversation?.agent ?? (isActive ? (task.agent ?? taskSettings(task.repo).agent) : "none");
   const loose = changes.flatMap(({ path, state }) => (state === "!!" ? [] : path));
   const files = filesBelow(task.path, [...loose, ...(withIgnored ? ignoredAmong(task, changes) : [])]);
-  const sizes = [...files.map((file) => join(task.path, file)), ...(conversation ? [conversation.path] : [])];
+  const sizes = [...files.map((file) => join(task.path, file)), ...(conversation?.path ? [conversation.path] : [])];
   return {
     offered: {
       ...{ id: task.id, name: task.name, branch: task.branch ?? "", isActive },

@@ -5,6 +5,7 @@ import { homeDir } from "../../platform/paths.ts";
 import { validate } from "../../platform/validate.ts";
 import { withModel } from "../common/arguments.ts";
 import type { Runtime } from "../runtime.ts";
+import { opencodeArchive } from "./archive.ts";
 import bridge from "./bridge.js" with { type: "text" };
 import { opencodeHeadless } from "./headless.ts";
 import { readInputBox, readPermission } from "./screen.ts";
@@ -37,6 +38,7 @@ export const runtime: Runtime = {
     },
   },
   headless: opencodeHeadless,
+  archive: opencodeArchive,
   directHooks: {
     path: "plugins/coppice.js",
     events: {

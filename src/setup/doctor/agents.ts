@@ -2,8 +2,7 @@
 
 import { lastLine, type RunResult, run } from "../../platform/process.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { runtimeOf } from "../../runtimes/runtimes.ts";
-import { findCli } from "../plugin/agent-cli.ts";
+import { findAgentCli, runtimeOf } from "../../runtimes/runtimes.ts";
 import { checkPlugin, installPlugin, PLUGIN_RUNTIMES } from "../plugin/plugin.ts";
 import { absent, type Finding, failure, ok, warning } from "./finding.ts";
 import { PROGRAM_TIMEOUT_MS, versionIn } from "./programs.ts";
@@ -16,7 +15,7 @@ export async function checkAgent(agent: AgentName): Promise<Finding[]> {
 
 export async function checkProgram(agent: AgentName): Promise<Finding> {
   const { loginStatus, headless } = runtimeOf(agent);
-  const cli = await findCli(agent);
+  const cli = await findAgentCli(agent);
   if (!cli) return absent(agent, "not installed");
   if (!loginStatus) return ok(agent, "installed; its login is not checked");
   const ask = (args: string[]): Promise<RunResult> =>

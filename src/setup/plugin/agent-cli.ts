@@ -1,18 +1,11 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { failed } from "../../platform/errors.ts";
 import { lastLine, run } from "../../platform/process.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
 import type { AgentCli } from "../../runtimes/plugin-host.ts";
-import type { AgentName } from "../../runtimes/runtime.ts";
-import { findAgentProgram } from "../../runtimes/runtimes.ts";
 import type { PluginSite } from "./host.ts";
 import { readEntries } from "./settings/file.ts";
 import type { Entry } from "./settings/format.ts";
-
-export async function findCli(runtime: AgentName): Promise<AgentCli | null> {
-  const program = await findAgentProgram(runtime);
-  return program ? { program, env: { PATH: `${process.env.PATH}:${dirname(program)}` } } : null;
-}
 
 /** Runs outside any project, whose settings would colour the answer. */
 export async function runCli({ program, env }: AgentCli, args: string[]): Promise<string> {

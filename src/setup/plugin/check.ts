@@ -9,8 +9,9 @@ import { scratchFolder } from "../../platform/scratch-folder.ts";
 import { counted } from "../../platform/text.ts";
 import type { AgentCli } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
+import { findAgentCli } from "../../runtimes/runtimes.ts";
 import { type Check, failure, ok } from "../doctor/finding.ts";
-import { findCli, runCli } from "./agent-cli.ts";
+import { runCli } from "./agent-cli.ts";
 import { type DirectSite, directChanges, directSite, hasDirectHooks } from "./direct.ts";
 import { folderIsCurrent, marketplaceFolder } from "./folder.ts";
 import { type Hooked, hookCommands, pluginHooks } from "./hooks.ts";
@@ -24,7 +25,7 @@ type Probe = () => string | Promise<string>;
 
 /** Stops at the first failure, since each check rests on those before it. Names are like "codex trust". */
 export async function checkPlugin(runtime: AgentName): Promise<Check[]> {
-  const cli = await findCli(runtime);
+  const cli = await findAgentCli(runtime);
   if (!cli) return [failure(`${runtime} program`, `${runtime} is not installed.`, "Install it.")];
   const direct = directSite(runtime);
   const probes = direct ? directProbes(direct) : pluginProbes(pluginSite(runtime), cli);

@@ -9,7 +9,8 @@ import { stateDir } from "../../platform/paths.ts";
 import type { AgentCli } from "../../runtimes/plugin-host.ts";
 import { MARKETPLACE } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
-import { findCli, runPluginCommands } from "./agent-cli.ts";
+import { findAgentCli } from "../../runtimes/runtimes.ts";
+import { runPluginCommands } from "./agent-cli.ts";
 import { isLoaded } from "./check.ts";
 import { directChanges, directSite, hasDirectHooks, setDirectHooks } from "./direct.ts";
 import { cacheFolder, folderIsCurrent, marketplaceFolder, writeFolder } from "./folder.ts";
@@ -28,13 +29,13 @@ export type InstallOptions = { trust(commands: string[]): Promise<boolean> };
 
 /** Those whose CLI is on this machine. */
 export async function presentRuntimes(): Promise<AgentName[]> {
-  const found = await Promise.all(PLUGIN_RUNTIMES.map(findCli));
+  const found = await Promise.all(PLUGIN_RUNTIMES.map(findAgentCli));
   return PLUGIN_RUNTIMES.filter((_, index) => found[index]);
 }
 
 /** Also brings an older install up to date. A second call changes nothing. */
 export async function installPlugin(runtime: AgentName, options: InstallOptions): Promise<PluginChange> {
-  const cli = await findCli(runtime);
+  const cli = await findAgentCli(runtime);
   if (!cli)
     throw failed("no-program", `${runtime} is not installed.`, `Install it, then: wt plugin install ${runtime}`);
   using _lock = await lockPlugin();
@@ -72,7 +73,7 @@ export async function uninstallPlugin(runtime: AgentName): Promise<PluginChange>
   const hadFolder = existsSync(marketplaceFolder(host));
   const hadEntries = writeEntries(host, []);
   // Adding first makes the removal from its registry work from any state.
-  const cli = host.keepsRegistry && hadFolder ? await findCli(runtime) : null;
+  const cli = host.keepsRegistry && hadFolder ? await findAgentCli(runtime) : null;
   if (cli) {
     writeFolder(host);
     await runPluginCommands(host, cli, [addMarketplace(host), ["marketplace", "remove", MARKETPLACE]]);
