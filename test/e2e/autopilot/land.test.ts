@@ -89,7 +89,7 @@ test("land --fix has the agent mend its task, gives up at the bound, and leaves 
   await repo.json("stop", "cart");
   expect(await repo.json("land", "cart", "--fix", "--close")).toMatchObject([{ outcome: "landed", removed: true }]);
   expect([repo.read("a.txt"), repo.read("b.txt")]).toEqual(["a.txt\n", "b.txt\n"]);
-}, 200_000);
+});
 
 test("a question makes a task wait, fix stops short of landing, and a stopped daemon stays stopped", async () => {
   await using lab = new Lab();
@@ -120,7 +120,7 @@ test("a question makes a task wait, fix stops short of landing, and a stopped da
   });
   await repo.json("set", "tax", "--autopilot", "land");
   await untilLanded(repo, "tax");
-}, 200_000);
+});
 
 test("goal run keeps the order, or runs side by side, with no registered agent", async () => {
   await using lab = new Lab();
@@ -145,7 +145,7 @@ test("goal run keeps the order, or runs side by side, with no registered agent",
   await repo.json("goal", "run", "../both.md", "--verify", "true", "--parallel", "2", "--wait");
   expect((await repo.git("ls-files")).split("\n")).toEqual(["README.md", "a", "b", "one", "two"]);
   expect((await repo.json("task", "list")).map(({ state }) => state)).toEqual(Array(4).fill("merged"));
-}, 200_000);
+});
 
 test("on GitHub an issue becomes a pull request, and a failed check's log and a writer's review each reach the agent once", async () => {
   await using lab = new Lab();
@@ -183,7 +183,7 @@ test("on GitHub an issue becomes a pull request, and a failed check's log and a 
     "> expected a cart",
     "cart.txt:1: Finish the draft",
   ]);
-}, 200_000);
+});
 
 test("a review needs no registration, shows, counts and reaches the author", async () => {
   await using lab = new Lab();
@@ -204,7 +204,7 @@ test("a review needs no registration, shows, counts and reaches the author", asy
     stderr: expect.stringContaining("claude is reviewing"),
   });
   expect([repo.read("essay.txt"), await repo.json("list")]).toEqual(["essay.txt\n", []]);
-}, 200_000);
+});
 
 test("a request for changes stands across commits, until its reviewer relents or the person dismisses it", async () => {
   await using lab = new Lab();
@@ -274,4 +274,4 @@ test("the driver makes, follows and lands a task by its tools, and shows when it
 
   await liveAgent(lab.home).report("PermissionRequest");
   expect(await lab.home.ok(["wt", "list", "--all"])).toMatch(/driver +waiting/);
-}, 200_000);
+});

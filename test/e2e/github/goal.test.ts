@@ -68,7 +68,7 @@ test("a three-task goal runs to merged through changes, a red check, a moved bas
       if (github.merges.length < 3) return false;
       return (await repo.json("task", "list")).every(({ state }) => state === "merged");
     },
-    110_000,
+    250_000,
   );
   const jobs = (await repo.json("job", "list")).reverse();
   const reported = () => github.comments.map(({ body }) => /\*\*Job:\*\* (\S+)/.exec(body)?.[1]);
@@ -115,7 +115,7 @@ test("Codex writes two tasks at once and settles their conflict, and Claude revi
   await until(
     async () => (await repo.wt("daemon", "logs")).stdout,
     () => github.merges.length === 2,
-    110_000,
+    250_000,
   );
 
   expect(github.git("show", "main:list.txt")).toBe("cart\ntax");

@@ -62,4 +62,4 @@ test("a move that is cut again and again loses nothing, and never has two agents
     expect([await works(to), await stateOf(to.at(".worktrees/cart"))]).toEqual([true, state]);
   }
   expect(lab.read(log)).not.toContain("TWO");
-}, 240_000);
+});

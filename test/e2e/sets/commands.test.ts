@@ -104,7 +104,7 @@ test("the one agent holds every member, and is held to each one's scope", async 
     expect((await web.wt(...words.split(" "))).code).toBe(3);
   for (const words of ["set x --clear allow", "land x --only"])
     expect((await agent.wt(...words.split(" "), "-r", web.path)).stderr).toContain("cannot");
-}, 60_000);
+});
 
 test("a stack of sets lands from the bottom in each repo, as its dry run says", async () => {
   await using lab = new Lab();
@@ -117,4 +117,4 @@ test("a stack of sets lands from the bottom in each repo, as its dry run says", 
     expect([code, reports.flatMap(({ set }) => set.map(({ base }) => base))]).toEqual([0, Array(4).fill("main")]);
   }
   for (const repo of [api, web]) expect(await repo.git("log", "--format=%s")).toBe("High\nLow\nStart");
-}, 60_000);
+});

@@ -8,4 +8,4 @@ test("sends at random moments arrive once each, and get their own answers", asyn
   const { killed, ...found } = await randomSends(lab, { tasksPerAgent: 2, sendsPerTask: 5, seed: 1 });
   expect(found).toEqual({ sent: 20, lost: [], doubled: [], misattributed: [], disturbed: [] });
   expect(killed).toBeGreaterThan(0);
-}, 240_000);
+});

@@ -135,4 +135,4 @@ test("a denied member mails the owner, who answers mid-turn; both hand off", asy
     { removed: false, reason: expect.stringContaining("in use") },
     { removed: true },
   ]);
-}, 180_000);
+});
