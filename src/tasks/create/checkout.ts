@@ -1,6 +1,6 @@
 // `git worktree add` in three steps, so that only the first, short one holds the lock and the checkout is parallel.
 
-import { cpSync, existsSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import type { Checkout } from "../../git/checkout-safety.ts";
 import { git, gitError, resolveCommit } from "../../git/git.ts";
@@ -59,6 +59,15 @@ export async function addWorktree(
 export function shareFilterKeys({ commonDir }: Repo, gitDir: string): void {
   const keys = join(commonDir, "git-crypt");
   if (existsSync(keys)) symlinkSync(relative(gitDir, keys), join(gitDir, "git-crypt"));
+}
+
+/** That link is relative, so a git folder that has moved, or is about to move `to` another place, needs it anew. */
+export function relinkFilterKeys({ commonDir }: Repo, gitDir: string, to = gitDir): void {
+  const [link, draft] = [join(gitDir, "git-crypt"), join(gitDir, "git-crypt.new")];
+  if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) return;
+  rmSync(draft, { force: true });
+  symlinkSync(relative(to, join(commonDir, "git-crypt")), draft);
+  renameSync(draft, link);
 }
 
 /** A branch that was made a moment ago is a file of its own, so git is asked only where branches are not files. */

@@ -11,6 +11,7 @@ import { asWtError, failed, refused, type WtError } from "../../platform/errors.
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeTree, tryRename } from "../../platform/folders.ts";
 import { realPath } from "../../platform/paths.ts";
+import { relinkFilterKeys } from "../create/checkout.ts";
 import { lockWorktrees, type PendingRestore } from "../journal.ts";
 import { noteRestored } from "./record.ts";
 import { refill } from "./refill.ts";
@@ -110,6 +111,7 @@ async function placeGitFolder(repo: Repo, kept: Kept, target: PendingRestore): P
   const { toGitDir, toFolder } = linksBetween(repo, target.path, gitDir);
   if (gitDir !== target.gitDir) pointAt(target.path, toGitDir);
   await repoint(repo, kept, { ...target, gitDir });
+  relinkFilterKeys(repo, keptGit, gitDir);
   writeAtomic(join(keptGit, "commondir"), "../..\n");
   writeAtomic(join(keptGit, "gitdir"), `${toFolder}\n`);
   mkdirSync(dirname(gitDir), { recursive: true });

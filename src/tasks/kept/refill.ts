@@ -6,6 +6,7 @@ import { type LockingOptions, lockingGit } from "../../git/locking.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { moveMissing, removeTree } from "../../platform/folders.ts";
+import { relinkFilterKeys } from "../create/checkout.ts";
 import { restoreLfsContent } from "./lfs.ts";
 import { existingObjects } from "./pin.ts";
 import { type Kept, keptPath, stagingPath, writeKept } from "./shelf.ts";
@@ -52,6 +53,7 @@ export async function refill(repo: Repo, kept: Kept, tree: string): Promise<Kept
 export function onShelf(repo: Repo, id: string, tree = keptPath(repo, id)): LockingOptions {
   const gitDir = keptPath(repo, id, "git");
   writeAtomic(join(gitDir, "commondir"), `${repo.commonDir}\n`, { durable: false });
+  relinkFilterKeys(repo, gitDir);
   return { cwd: tree, gitDir, env: { GIT_DIR: gitDir, GIT_WORK_TREE: tree } };
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { utimesSync } from "node:fs";
 import { dirname } from "node:path";
 import { inspectProcess } from "../../../src/platform/process-identity.ts";
 import { Lab, requireProgram, until } from "../../support/lab.ts";
@@ -101,12 +102,17 @@ test("git-crypt and LFS files are readable in a task and in the checks, and stay
   await repo.commit({ ".gitattributes": "*.env filter=git-crypt\n*.bin filter=lfs -text\n", "a.env": "one\n" });
   const task = await repo.task("a");
   expect(task.read("a.env")).toBe("one\n");
-  await task.commit({ "b.env": "two\n", "c.bin": "three\n" });
+  task.write("b.env", "two\n");
+  // Git runs the filter again on a file that is no older than the index, on the shelf too.
+  const later = new Date(Date.now() + 3_600_000);
+  utimesSync(task.file("b.env"), later, later);
+  await task.commit({ "c.bin": "three\n" });
   await repo.json("land", "a", "--verify", 'test "$(cat a.env b.env c.bin | xargs)" = "one two three"');
   expect([repo.read("b.env"), repo.read("c.bin")]).toEqual(["two\n", "three\n"]);
   expect(await repo.git("show", "main:b.env", "main:c.bin")).toMatch(/GITCRYPT.*git-lfs/s);
   await repo.json("restore", "a", "--as", "b");
   expect(await repo.json("list")).toMatchObject([{ name: "b", dirty: 0 }]);
+  await repo.at(".worktrees/b").commit({ "d.env": "four\n" });
 });
 
 test.each(["rm a.txt", "echo mine >new.txt"])(
