@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: sh shell/test.sh [bun test arguments]. Installs what the tests need, builds, and runs every check.
-# With arguments it runs just those tests.
+# Usage: sh shell/test.sh [--all] [bun test arguments]. Installs what the tests need, builds, and runs every check.
+# With arguments it runs just those tests. With --all a costly test tries each of its cases, and not only some.
 set -eu
 root=$(CDPATH='' cd "$(dirname "$0")/.." && pwd -P)
 cd "$root"
@@ -8,6 +8,8 @@ cd "$root"
 . shell/toolchain.sh
 # shellcheck source=test/support/programs.sh
 . test/support/programs.sh
+form=short
+if [ "${1:-}" = --all ]; then form=all && shift; fi
 get_bun
 get_dependencies all
 get_programs
@@ -21,4 +23,4 @@ if [ $# -eq 0 ]; then
   # Much of a test's time is waiting for an agent or a server.
   set -- --parallel="$(($(getconf _NPROCESSORS_ONLN) * 5 / 2))" --only-failures
 fi
-exec sh test/support/isolated.sh "$bun" test --timeout=300000 "$@"
+exec sh test/support/isolated.sh env COPPICE_TESTS="$form" "$bun" test --timeout=300000 "$@"

@@ -29,7 +29,7 @@ jobs:
       - name: Allow user namespaces, which keep the tests off the network
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: sh shell/test.sh
+      - run: sh shell/test.sh --all
       - run: PATH="$PWD/dist/.toolchain/bin:$PATH" bun run upgrade-test
 
   versions:

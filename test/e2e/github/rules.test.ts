@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { held, hostedRepo, land, polls } from "../../support/hosted.ts";
 import { say, shellAgent, startDaemon } from "../../support/jobs.ts";
 import { Lab, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 
 /** A task whose pull request is open, and whose heads each pass the check "test". */
 async function proposed(lab) {
@@ -19,7 +20,7 @@ async function proposed(lab) {
 
 const merges = (github) => github.requests.map(({ line }) => line).filter((line) => /^PUT .*merge/.test(line));
 
-test.each(["classic", "ruleset"])(
+test.each(orJust(["classic", "ruleset"], 1))(
   "an admin's login does not merge past %s rules, and is told of each",
   async (kind) => {
     await using lab = new Lab();

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { installAgents } from "../../support/agents.ts";
 import { eventTypes, result, settledJobs, startDaemon } from "../../support/jobs.ts";
 import { Lab, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 
 const WRITES = {
   claude: (path) => ({ tool: "Write", input: { file_path: path, content: "text\n" } }),
@@ -17,38 +18,43 @@ async function project(lab: Lab) {
   return { repo, model: installAgents(lab, { trusted: [repo] }) };
 }
 
-test.each(["claude", "codex", "kimi"])("a goal file becomes commits on task branches through %s", async (runtime) => {
-  await using lab = new Lab();
-  const { repo, model } = await project(lab);
-  model.play("cart", [WRITES[runtime](repo.file(".worktrees/task-001/cart.txt")), implemented("Add the cart")]);
-  model.play("tax", [WRITES[runtime](repo.file(".worktrees/task-002/tax.txt")), implemented("Add tax")]);
-  const agent = await repo.json("agent", "start", "lead", "--runtime", runtime, "--role", "lead", "--start-daemon");
-  lab.defer(() => lab.wt("daemon", "stop"));
-  await repo.json("goal", "import", "--file", "GOAL.md");
-  for (const task of ["task-001", "task-002"])
-    await repo.json("task", "run", task, "--owner", "lead", "--base", "main");
+test.each(orJust(["claude", "codex", "kimi"], 1))(
+  "a goal file becomes commits on task branches through %s",
+  async (runtime) => {
+    await using lab = new Lab();
+    const { repo, model } = await project(lab);
+    model.play("cart", [WRITES[runtime](repo.file(".worktrees/task-001/cart.txt")), implemented("Add the cart")]);
+    model.play("tax", [WRITES[runtime](repo.file(".worktrees/task-002/tax.txt")), implemented("Add tax")]);
+    const agent = await repo.json("agent", "start", "lead", "--runtime", runtime, "--role", "lead", "--start-daemon");
+    lab.defer(() => lab.wt("daemon", "stop"));
+    await repo.json("goal", "import", "--file", "GOAL.md");
+    for (const task of ["task-001", "task-002"])
+      await repo.json("task", "run", task, "--owner", "lead", "--base", "main");
 
-  const jobs = await settledJobs(repo);
-  expect(jobs.map(({ state, error }) => error ?? state)).toEqual(["succeeded", "succeeded"]);
-  const made = (branch) => repo.git("log", "--format=%s", "--name-only", `main..${branch}`);
-  expect(await made("wt/task-001-cart")).toBe("Add the cart\n\ncart.txt");
-  expect(await made("wt/task-002-tax")).toBe("Add tax\n\ntax.txt");
-  expect(await repo.git("status", "--porcelain")).toBe("");
+    const jobs = await settledJobs(repo);
+    expect(jobs.map(({ state, error }) => error ?? state)).toEqual(["succeeded", "succeeded"]);
+    const made = (branch) => repo.git("log", "--format=%s", "--name-only", `main..${branch}`);
+    expect(await made("wt/task-001-cart")).toBe("Add the cart\n\ncart.txt");
+    expect(await made("wt/task-002-tax")).toBe("Add tax\n\ntax.txt");
+    expect(await repo.git("status", "--porcelain")).toBe("");
 
-  if (runtime === "kimi") {
-    // Kimi cannot take a session to another folder, so it resumes the one that it has in that worktree.
-    const again = model.play("again", [{ text: result() }]);
-    const asked = await repo.json("agent", "ask", "lead", again, "--task", "task-001");
-    expect([asked.session, model.saw("again")]).toEqual([jobs[0].session, expect.stringContaining("Add the cart")]);
-    return;
-  }
-  expect(jobs.map(({ session }) => session)).toEqual([agent.session, agent.session]);
-  expect(model.saw("tax")).toMatch(/reply \\"ready\\".*Add the cart.*PLAY:tax/);
-  // Each job is two replies of 10 and 5 tokens, and is not charged for the session's earlier turns.
-  expect(jobs.map(({ input_tokens, output_tokens }) => [input_tokens, output_tokens])).toEqual(Array(2).fill([20, 10]));
-  if (runtime === "codex") expect(jobs[1].cost_usd).toBeNull();
-  else expect(jobs[1].cost_usd / jobs[0].cost_usd).toBeCloseTo(1);
-});
+    if (runtime === "kimi") {
+      // Kimi cannot take a session to another folder, so it resumes the one that it has in that worktree.
+      const again = model.play("again", [{ text: result() }]);
+      const asked = await repo.json("agent", "ask", "lead", again, "--task", "task-001");
+      expect([asked.session, model.saw("again")]).toEqual([jobs[0].session, expect.stringContaining("Add the cart")]);
+      return;
+    }
+    expect(jobs.map(({ session }) => session)).toEqual([agent.session, agent.session]);
+    expect(model.saw("tax")).toMatch(/reply \\"ready\\".*Add the cart.*PLAY:tax/);
+    // Each job is two replies of 10 and 5 tokens, and is not charged for the session's earlier turns.
+    expect(jobs.map(({ input_tokens, output_tokens }) => [input_tokens, output_tokens])).toEqual(
+      Array(2).fill([20, 10]),
+    );
+    if (runtime === "codex") expect(jobs[1].cost_usd).toBeNull();
+    else expect(jobs[1].cost_usd / jobs[0].cost_usd).toBeCloseTo(1);
+  },
+);
 
 test.each(["claude", "codex"])("%s: denial, no login, rate limit and lost session are told apart", async (runtime) => {
   await using lab = new Lab();
@@ -87,42 +93,48 @@ test.each(["claude", "codex"])("%s: denial, no login, rate limit and lost sessio
   });
 });
 
-test.each(["claude", "codex"])("%s: a busy session forks a bounded worker, and hears what it did", async (runtime) => {
-  await using lab = new Lab();
-  const { repo, model } = await project(lab);
-  lab.settings({ parallel_sessions: { max_temp_sessions_per_agent: 1 } });
-  const started = await repo.json("agent", "start", "first", "--runtime", runtime, "--capability", "ask");
-  const { session } = await repo.json("agent", "subscribe", "lead", "--runtime", runtime, "--session", "last");
-  expect(session).toBe(started.session);
-  const release = Promise.withResolvers();
-  const held = (summary) => async () => release.promise.then(() => ({ text: result({ summary }) }));
-  const ask = (name, summary) => repo.json("agent", "ask", "lead", model.play(name, [held(summary)]), "--background");
-  await startDaemon(lab, "--workers", "4");
-  for (const name of ["one", "two"]) {
-    await ask(name, `Answer ${name}`);
-    await until(`${name} to reach the model`, () => model.requests.some(({ play }) => play === name));
-  }
-  await ask("three", "Answer three");
-  expect(await repo.json("job", "list")).toMatchObject([
-    { state: "queued" },
-    { state: "running", temporary_worker: "lead/temp-1" },
-    { state: "running", temporary_worker: null },
-  ]);
-  expect(model.saw("two")).toContain("You are first");
-  release.resolve(null);
+test.each(orJust(["claude", "codex"], 0))(
+  "%s: a busy session forks a bounded worker, and hears what it did",
+  async (runtime) => {
+    await using lab = new Lab();
+    const { repo, model } = await project(lab);
+    lab.settings({ parallel_sessions: { max_temp_sessions_per_agent: 1 } });
+    const started = await repo.json("agent", "start", "first", "--runtime", runtime, "--capability", "ask");
+    const { session } = await repo.json("agent", "subscribe", "lead", "--runtime", runtime, "--session", "last");
+    expect(session).toBe(started.session);
+    const release = Promise.withResolvers();
+    const held = (summary) => async () => release.promise.then(() => ({ text: result({ summary }) }));
+    const ask = (name, summary) => repo.json("agent", "ask", "lead", model.play(name, [held(summary)]), "--background");
+    await startDaemon(lab, "--workers", "4");
+    for (const name of ["one", "two"]) {
+      await ask(name, `Answer ${name}`);
+      await until(`${name} to reach the model`, () => model.requests.some(({ play }) => play === name));
+    }
+    await ask("three", "Answer three");
+    expect(await repo.json("job", "list")).toMatchObject([
+      { state: "queued" },
+      { state: "running", temporary_worker: "lead/temp-1" },
+      { state: "running", temporary_worker: null },
+    ]);
+    expect(model.saw("two")).toContain("You are first");
+    release.resolve(null);
 
-  const jobs = await settledJobs(repo);
-  expect(jobs.map(({ state, error }) => error ?? state)).toEqual(jobs.map(() => "succeeded"));
-  expect([jobs[0].session, jobs[1].session === session]).toEqual([session, false]);
-  expect(jobs[1]).toMatchObject({ input_tokens: 10, output_tokens: 5 });
-  expect(jobs[1].cost_usd ?? 0).toBeCloseTo(jobs[0].cost_usd ?? 0, 8);
-  const note = jobs.find(({ kind, parent_job_id }) => kind === "merge_back" && parent_job_id === "job-2");
-  expect(await repo.json("job", "show", note.id)).toMatchObject({
-    session,
-    prompt: expect.stringContaining("Answer two"),
-  });
-  expect([(await repo.json("agent", "show", "lead")).session, await repo.json("lock", "list")]).toEqual([session, []]);
-});
+    const jobs = await settledJobs(repo);
+    expect(jobs.map(({ state, error }) => error ?? state)).toEqual(jobs.map(() => "succeeded"));
+    expect([jobs[0].session, jobs[1].session === session]).toEqual([session, false]);
+    expect(jobs[1]).toMatchObject({ input_tokens: 10, output_tokens: 5 });
+    expect(jobs[1].cost_usd ?? 0).toBeCloseTo(jobs[0].cost_usd ?? 0, 8);
+    const note = jobs.find(({ kind, parent_job_id }) => kind === "merge_back" && parent_job_id === "job-2");
+    expect(await repo.json("job", "show", note.id)).toMatchObject({
+      session,
+      prompt: expect.stringContaining("Answer two"),
+    });
+    expect([(await repo.json("agent", "show", "lead")).session, await repo.json("lock", "list")]).toEqual([
+      session,
+      [],
+    ]);
+  },
+);
 
 test.each([
   ["claude", "read-only", false, false],

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { Lab } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { filesOn, land } from "./fixtures.ts";
 
 /** The base moves first, so that no method can land the task under its own commit ids by chance. */
@@ -15,7 +16,7 @@ async function landedOnce(lab: Lab, method = "squash") {
   return { repo, task };
 }
 
-test.each(["squash squash", "rebase rebase", "squash merge", "merge squash"])(
+test.each(orJust(["squash squash", "rebase rebase", "squash merge", "merge squash"], 0, 2))(
   "a task that goes on after landing lands only its new work, deletions included (%s)",
   async (methods) => {
     await using lab = new Lab();

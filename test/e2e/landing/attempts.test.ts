@@ -3,6 +3,7 @@ import { installAgents } from "../../support/agents.ts";
 import { hostedRepo } from "../../support/hosted.ts";
 import { result, say, shellAgent } from "../../support/jobs.ts";
 import { Lab } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { commit, withAgents } from "../autopilot/fixtures.ts";
 import { filesOn, land } from "./fixtures.ts";
 
@@ -154,7 +155,7 @@ test("with --land an agent that dies at its start is passed over, and one that w
   ]);
 });
 
-test.each(["claude", "codex"])("the real %s judges attempts, and cannot write", async (judge) => {
+test.each(orJust(["claude", "codex"], 0))("the real %s judges attempts, and cannot write", async (judge) => {
   await using lab = new Lab();
   const repo = await lab.repo();
   const model = installAgents(lab, { trusted: [repo] });

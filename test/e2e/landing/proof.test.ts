@@ -1,31 +1,37 @@
 import { expect, test } from "bun:test";
 import { Lab } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { ageGit, filesOn, land, lines } from "./fixtures.ts";
 
 const merged = async (repo) => (await repo.json("list")).map(({ merged, status }) => [merged, status]);
 
-test.each(["squash", "merge", "rebase"])("work that landed by %s and was reverted is not landed", async (method) => {
-  await using lab = new Lab();
-  if (method === "merge") ageGit(lab, "2.34.1");
-  const repo = await lab.repo();
-  const task = await repo.task("cart");
-  await task.commit({ "cart.txt": "cart\n" });
-  await repo.json("land", "cart", "--method", method);
-  await repo.git("revert", "--no-edit", ...(method === "merge" ? ["-m", "1"] : []), "HEAD");
-  expect(await land(repo, "cart")).toMatchObject({
-    code: 1,
-    reports: [{ reasons: [expect.stringMatching(/no longer holds/)] }],
-  });
+test.each(orJust(["squash", "merge", "rebase"], 0, 1))(
+  "work that landed by %s and was reverted is not landed",
+  async (method) => {
+    await using lab = new Lab();
+    if (method === "merge") ageGit(lab, "2.34.1");
+    const repo = await lab.repo();
+    const task = await repo.task("cart");
+    await task.commit({ "cart.txt": "cart\n" });
+    await repo.json("land", "cart", "--method", method);
+    await repo.git("revert", "--no-edit", ...(method === "merge" ? ["-m", "1"] : []), "HEAD");
+    expect(await land(repo, "cart")).toMatchObject({
+      code: 1,
+      reports: [{ reasons: [expect.stringMatching(/no longer holds/)] }],
+    });
 
-  await repo.json("restore", "cart");
-  expect(await merged(repo)).toEqual([["no", "ready"]]);
-  expect([await repo.json("prune"), (await repo.wt("rm", "cart")).code]).toEqual([[], 3]);
-  await task.commit({ "fix.txt": "fix\n" });
-  expect((await repo.wt("diff", "cart")).stdout.match(/^[+-]\w.*/gm)).toEqual(["+cart", "+fix"]);
-  expect((await land(repo, "--all", "--method", method)).reports).toMatchObject([{ outcome: "landed", removed: true }]);
-  expect(await filesOn(repo)).toEqual(["README.md", "cart.txt", "fix.txt"]);
-  expect((await land(repo, "cart")).reports).toMatchObject([{ outcome: "landed" }]);
-});
+    await repo.json("restore", "cart");
+    expect(await merged(repo)).toEqual([["no", "ready"]]);
+    expect([await repo.json("prune"), (await repo.wt("rm", "cart")).code]).toEqual([[], 3]);
+    await task.commit({ "fix.txt": "fix\n" });
+    expect((await repo.wt("diff", "cart")).stdout.match(/^[+-]\w.*/gm)).toEqual(["+cart", "+fix"]);
+    expect((await land(repo, "--all", "--method", method)).reports).toMatchObject([
+      { outcome: "landed", removed: true },
+    ]);
+    expect(await filesOn(repo)).toEqual(["README.md", "cart.txt", "fix.txt"]);
+    expect((await land(repo, "cart")).reports).toMatchObject([{ outcome: "landed" }]);
+  },
+);
 
 test.each([
   [["--squash"], []],

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { Lab } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { ageGit, filesOn, land } from "./fixtures.ts";
 
 async function stack(lab: Lab, ...flags: string[]) {
@@ -12,7 +13,7 @@ async function stack(lab: Lab, ...flags: string[]) {
   return { repo, api, ui, secret };
 }
 
-test.each(["squash", "merge", "rebase"])(
+test.each(orJust(["squash", "merge", "rebase"], 0))(
   "what a parent dropped does not come back through its child (%s)",
   async (method) => {
     await using lab = new Lab();

@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
 import { installAgents } from "../../support/agents.ts";
 import { Lab, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { Vm } from "../../support/sshd.ts";
 import { AGENTS, setUpSteering, shellStep } from "../../support/steering.ts";
 import { cloneOnto, linkWt, sessionsOf } from "../remote/fixtures.ts";
 
-test.each(AGENTS)(
+test.each(orJust(AGENTS, 0))(
   "%s begins a task here, goes on with it on a VM, and finishes it here",
   async (agent) => {
     await using lab = new Lab();

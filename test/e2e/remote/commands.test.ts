@@ -2,26 +2,30 @@ import { expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { DIST, Lab, requireProgram, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { freePort } from "../../support/sshd.ts";
 import { AWKWARD, addHost, cloneOnto, recordEditor, sessionsOf, shopOnVm } from "./fixtures.ts";
 
 const NO_ROW = ["--no-workspace", "-a", "none"];
 
-test.each(["bash", "zsh", "fish"])("a brief and a path arrive byte for byte through a talkative %s", async (shell) => {
-  await using lab = new Lab();
-  const { repo, vm } = await shopOnVm(lab, { SHELL: requireProgram(shell) });
-  for (const file of [".bashrc", ".zshenv", ".config/fish/config.fish"]) vm.home.write(file, "printf 'Welcome {'\n");
-  const there = await cloneOnto(vm, repo, "it's a \\ $repo; #1");
+test.each(orJust(["bash", "zsh", "fish"], 2))(
+  "a brief and a path arrive byte for byte through a talkative %s",
+  async (shell) => {
+    await using lab = new Lab();
+    const { repo, vm } = await shopOnVm(lab, { SHELL: requireProgram(shell) });
+    for (const file of [".bashrc", ".zshenv", ".config/fish/config.fish"]) vm.home.write(file, "printf 'Welcome {'\n");
+    const there = await cloneOnto(vm, repo, "it's a \\ $repo; #1");
 
-  const made = await lab.json("-H", "vm", "new", "odd", "-r", there.path, "-p", AWKWARD, ...NO_ROW);
-  expect(made).toMatchObject({ name: "odd", host: "vm", repo: there.path, row: null });
-  expect((await there.json("show", "odd")).brief).toBe(AWKWARD);
-  expect(await lab.json("-H", "vm", "list", "-r", there.path)).toEqual(await there.json("list"));
-  const commit = await there.at(".worktrees/odd").commit({ "a.txt": "work" });
-  expect((await repo.json("-H", "vm", "fetch", "odd", "-r", there.path)).outcome).toBe("created");
-  expect([await repo.git("rev-parse", "wt/odd"), (await repo.json("show", "odd")).brief]).toEqual([commit, AWKWARD]);
-  expect([vm.home.exists("pwned"), there.exists("pwned")]).toEqual([false, false]);
-});
+    const made = await lab.json("-H", "vm", "new", "odd", "-r", there.path, "-p", AWKWARD, ...NO_ROW);
+    expect(made).toMatchObject({ name: "odd", host: "vm", repo: there.path, row: null });
+    expect((await there.json("show", "odd")).brief).toBe(AWKWARD);
+    expect(await lab.json("-H", "vm", "list", "-r", there.path)).toEqual(await there.json("list"));
+    const commit = await there.at(".worktrees/odd").commit({ "a.txt": "work" });
+    expect((await repo.json("-H", "vm", "fetch", "odd", "-r", there.path)).outcome).toBe("created");
+    expect([await repo.git("rev-parse", "wt/odd"), (await repo.json("show", "odd")).brief]).toEqual([commit, AWKWARD]);
+    expect([vm.home.exists("pwned"), there.exists("pwned")]).toEqual([false, false]);
+  },
+);
 
 test("commands pass through with their output and exit code, over one connection", async () => {
   await using lab = new Lab();

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { Lab } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { AGENTS } from "../../support/steering.ts";
 import { commit, withAgents } from "../autopilot/fixtures.ts";
 import { land, wrapGit } from "../landing/fixtures.ts";
@@ -7,7 +8,7 @@ import { apiAndClient, outcomes } from "./fixtures.ts";
 
 const inWeb = (line: string) => `(cd "$WT_SET_WEB_APP" && ${line})`;
 
-test.each(AGENTS)(
+test.each(orJust(AGENTS, 1))(
   "%s changes an API and its client; a failure in either lands neither, and a kill between the merges is finished",
   async (agent) => {
     await using lab = new Lab();
@@ -49,7 +50,7 @@ test.each(AGENTS)(
   180_000,
 );
 
-test.each(["--land", "--fix"])(
+test.each(orJust(["--land", "--fix"], 0))(
   "with %s the agent is told of the client that it left behind, and the set lands",
   async (flag) => {
     await using lab = new Lab();

@@ -4,6 +4,7 @@ import { appendFileSync } from "node:fs";
 import * as fc from "fast-check";
 import { Lab, requireProgram } from "../../support/lab.ts";
 import { INSTALL_SH } from "../../support/release.ts";
+import { IS_WHOLE } from "../../support/short-form.ts";
 import { apartFromState, liveIn, newMachine, publish, slimRelease } from "./fixtures.ts";
 
 describe.if(process.platform === "linux")("faults", () => {
@@ -16,7 +17,8 @@ describe.if(process.platform === "linux")("faults", () => {
   const strace = (lab, ...args) => [requireProgram("strace"), "-o", lab.file("trace"), `--trace=${CALLS}`, ...args];
 
   /** Runs `command` once to list the calls that change HOME, then again from the start for each kill that is picked. */
-  async function killAtPoints(count, prepare, command, recover) {
+  async function killAtPoints(most, prepare, command, recover) {
+    const count = IS_WHOLE ? most : most / 2;
     const attempt = async (point?) => {
       await using lab = newMachine();
       liveIn(lab);

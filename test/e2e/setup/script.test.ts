@@ -6,6 +6,7 @@ import { VERSION } from "../../../src/platform/version.ts";
 import { finishRelease, pack } from "../../../src/setup/release/release.ts";
 import { Lab, requireProgram, until } from "../../support/lab.ts";
 import { INSTALL_SH, picture } from "../../support/release.ts";
+import { orJust } from "../../support/short-form.ts";
 import { newMachine, publish, slimRelease } from "./fixtures.ts";
 
 const workshop = new Lab();
@@ -29,7 +30,12 @@ function serve(lab, answer) {
 
 const SHELLS = [["dash"], ["bash", "--posix"], ...(process.platform === "linux" ? [["busybox", "sh"]] : [])];
 
-test.each(SHELLS.map((words) => [words]))("%p installs over a URL into a HOME with an odd name", async (words) => {
+test.each(
+  orJust(
+    SHELLS.map((words) => [words]),
+    0,
+  ),
+)("%p installs over a URL into a HOME with an odd name", async (words) => {
   await using lab = newMachine();
   const home = lab.at(`Jo's "new" $home`);
   await lab.ok([requireProgram("mkdir"), home.path]);

@@ -4,10 +4,11 @@ import { rmSync } from "node:fs";
 import { installAgents } from "../../support/agents.ts";
 import { Cmux } from "../../support/cmux/app.ts";
 import { Lab, requireProgram, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { AGENTS, reasonIs, setUpSteering, shellStep } from "../../support/steering.ts";
 import { shopOnVm } from "../remote/fixtures.ts";
 
-test.each(AGENTS)("%s is steered in a cmux row", async (agent) => {
+test.each(orJust(AGENTS, 0))("%s is steered in a cmux row", async (agent) => {
   await using lab = new Lab();
   const { repo, model } = await setUpSteering(lab);
   const cmux = new Cmux(lab);
@@ -68,7 +69,7 @@ test("an agent on a host is steered through -H", async () => {
   expect(await onVm("rm", "tax")).toMatchObject({ name: "tax", host: "vm" });
 });
 
-test.each(AGENTS)("%s that was started by hand is steered, and then resumed in a row", async (agent) => {
+test.each(orJust(AGENTS, 1))("%s that was started by hand is steered, and then resumed in a row", async (agent) => {
   await using lab = new Lab();
   const { repo, model } = await setUpSteering(lab);
   const task = await repo.task("tax", "-a", "none");
@@ -86,7 +87,7 @@ test.each(AGENTS)("%s that was started by hand is steered, and then resumed in a
   expect(model.saw("resumed")).toContain("By hand.");
 });
 
-test.each(["load-buffer", "paste-buffer", "send-keys"])(
+test.each(orJust(["load-buffer", "paste-buffer", "send-keys"], 1))(
   "a courier that is killed after tmux %s doubles nothing",
   async (step) => {
     await using lab = new Lab();

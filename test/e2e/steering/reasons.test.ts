@@ -3,44 +3,48 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { signalProcess } from "../../../src/platform/process.ts";
 import { Lab, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { AGENTS, reasonIs, setUpSteering, shellStep } from "../../support/steering.ts";
 
 const ROW = "wt-shop-tax";
 const never = () => new Promise<never>(() => {});
 const openStore = (lab: Lab) => new Database(lab.home.file(".local/state/coppice/coppice.db"));
 
-test.each(AGENTS)("a message starts %s for the first time, and waits out its start-up dialog", async (agent) => {
-  await using lab = new Lab();
-  const { repo, model } = await setUpSteering(lab, {
-    trusted: false,
-  });
-  const task = await repo.task("tax", "-a", agent);
-  const commits = agent === "codex" ? [shellStep(agent, "git commit --allow-empty -m sandboxed")] : [];
-  await repo.json("send", "tax", model.play("first", [...commits, { text: "Here." }]));
-  expect(await reasonIs(repo, "tax", /held at a start-up dialog: .*\?/)).toMatchObject({
-    status: "waiting",
-    agent_state: "waiting",
-    permission: null,
-  });
-  expect(await repo.wt("answer", "tax", "yes")).toMatchObject({
-    code: 3,
-    stderr: expect.stringContaining("wt attach"),
-  });
-  expect(await repo.wt("rm", "tax", "--close")).toMatchObject({ code: 3 });
-  expect(model.requests).toEqual([]);
+test.each(orJust(AGENTS, 1))(
+  "a message starts %s for the first time, and waits out its start-up dialog",
+  async (agent) => {
+    await using lab = new Lab();
+    const { repo, model } = await setUpSteering(lab, {
+      trusted: false,
+    });
+    const task = await repo.task("tax", "-a", agent);
+    const commits = agent === "codex" ? [shellStep(agent, "git commit --allow-empty -m sandboxed")] : [];
+    await repo.json("send", "tax", model.play("first", [...commits, { text: "Here." }]));
+    expect(await reasonIs(repo, "tax", /held at a start-up dialog: .*\?/)).toMatchObject({
+      status: "waiting",
+      agent_state: "waiting",
+      permission: null,
+    });
+    expect(await repo.wt("answer", "tax", "yes")).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("wt attach"),
+    });
+    expect(await repo.wt("rm", "tax", "--close")).toMatchObject({ code: 3 });
+    expect(model.requests).toEqual([]);
 
-  const isOnYes = async () => /[❯›] (\d\. )?(Yes|Trust)/.test(await lab.screen(ROW));
-  await until(
-    () => lab.screen(ROW),
-    async () => (await isOnYes()) || void (await lab.tmux("send-keys", "-t", ROW, "Down").then(() => Bun.sleep(500))),
-  );
-  await lab.tmux("send-keys", "-t", ROW, "Enter");
-  await reasonIs(repo, "tax", agent === "codex" ? /1 commit to land/ : /has finished/);
-  expect(await repo.json("read", "tax", "--all")).toMatchObject([{ prompt: "PLAY:first", answer: "Here." }]);
-  if (agent === "codex") expect(await task.git("log", "-1", "--format=%s")).toBe("sandboxed");
-});
+    const isOnYes = async () => /[❯›] (\d\. )?(Yes|Trust)/.test(await lab.screen(ROW));
+    await until(
+      () => lab.screen(ROW),
+      async () => (await isOnYes()) || void (await lab.tmux("send-keys", "-t", ROW, "Down").then(() => Bun.sleep(500))),
+    );
+    await lab.tmux("send-keys", "-t", ROW, "Enter");
+    await reasonIs(repo, "tax", agent === "codex" ? /1 commit to land/ : /has finished/);
+    expect(await repo.json("read", "tax", "--all")).toMatchObject([{ prompt: "PLAY:first", answer: "Here." }]);
+    if (agent === "codex") expect(await task.git("log", "-1", "--format=%s")).toBe("sandboxed");
+  },
+);
 
-test.each(AGENTS)("a Stop that another hook blocks does not end the turn of %s", async (agent) => {
+test.each(orJust(AGENTS, 0))("a Stop that another hook blocks does not end the turn of %s", async (agent) => {
   await using lab = new Lab();
   const bypass = { agent_args: { codex: ["--dangerously-bypass-hook-trust"] } };
   const { repo, model } = await setUpSteering(lab, { settings: bypass });

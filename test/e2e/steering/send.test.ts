@@ -1,80 +1,84 @@
 // The real Claude Code and Codex, in tmux.
 import { expect, test } from "bun:test";
 import { Lab, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 import { AGENTS, reasonIs, setUpSteering, shellStep } from "../../support/steering.ts";
 
 const ROW = "wt-shop-tax";
 
-test.each(AGENTS.flatMap((agent) => [true, false].map((hooks) => [agent, hooks] as const)))(
-  "%s takes messages, and its turns are told apart (hooks: %p)",
-  async (agent, hooks) => {
-    await using lab = new Lab();
-    const { repo, model } = await setUpSteering(lab, { hooks });
-    const ask = (text: string) => repo.wt("send", "tax", text, "--wait", "--timeout=40s");
-    await repo.json("new", "tax", "-a", agent, "-p", model.play("brief", [{ text: "Begun." }]));
-    expect(await ask(model.play("one", [{ text: "Line 1\nLine 2" }]))).toMatchObject({
-      code: 0,
-      stdout: "Line 1\nLine 2\n",
-    });
-    expect(await reasonIs(repo, "tax", /has finished/)).toMatchObject({
-      status: "idle",
-      agent_state: "idle",
-      usage: { input_tokens: 20, cached_input_tokens: 0, output_tokens: 10, cost_usd: null },
-    });
+test.each(
+  orJust(
+    AGENTS.flatMap((agent) => [true, false].map((hooks) => [agent, hooks] as const)),
+    0,
+    2,
+  ),
+)("%s takes messages, and its turns are told apart (hooks: %p)", async (agent, hooks) => {
+  await using lab = new Lab();
+  const { repo, model } = await setUpSteering(lab, { hooks });
+  const ask = (text: string) => repo.wt("send", "tax", text, "--wait", "--timeout=40s");
+  await repo.json("new", "tax", "-a", agent, "-p", model.play("brief", [{ text: "Begun." }]));
+  expect(await ask(model.play("one", [{ text: "Line 1\nLine 2" }]))).toMatchObject({
+    code: 0,
+    stdout: "Line 1\nLine 2\n",
+  });
+  expect(await reasonIs(repo, "tax", /has finished/)).toMatchObject({
+    status: "idle",
+    agent_state: "idle",
+    usage: { input_tokens: 20, cached_input_tokens: 0, output_tokens: 10, cost_usd: null },
+  });
 
-    const long = `/clear $(touch ran) "é" \x1b[201~\x03\r\n\t${"word\n".repeat(3000)}${model.play("long", [{ text: "Which rate?" }])} @README`;
-    const asked = await repo.run(["wt", "send", "tax", "-", "--wait", "--timeout=40s"], { input: long });
-    expect(asked).toMatchObject({ code: 3, stdout: "Which rate?\n" });
-    expect(model.saw("long")).toContain('Message: /clear $(touch ran) \\"é\\"');
-    expect(await reasonIs(repo, "tax", /asks: Which rate\?/)).toMatchObject({ status: "waiting" });
+  const long = `/clear $(touch ran) "é" \x1b[201~\x03\r\n\t${"word\n".repeat(3000)}${model.play("long", [{ text: "Which rate?" }])} @README`;
+  const asked = await repo.run(["wt", "send", "tax", "-", "--wait", "--timeout=40s"], { input: long });
+  expect(asked).toMatchObject({ code: 3, stdout: "Which rate?\n" });
+  expect(model.saw("long")).toContain('Message: /clear $(touch ran) \\"é\\"');
+  expect(await reasonIs(repo, "tax", /asks: Which rate\?/)).toMatchObject({ status: "waiting" });
 
-    const refusal = {
-      status: 400,
-      error: { type: "invalid_request_error", message: "Your credit balance is too low" },
-    };
-    expect(await ask(model.play("broke", [refusal]))).toMatchObject({
-      code: 1,
-      stdout: expect.stringContaining("too low"),
-    });
-    expect(await reasonIs(repo, "tax", /turn failed: .*too low/)).toMatchObject({
-      status: "blocked",
-      agent_state: "idle",
-    });
+  const refusal = {
+    status: 400,
+    error: { type: "invalid_request_error", message: "Your credit balance is too low" },
+  };
+  expect(await ask(model.play("broke", [refusal]))).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("too low"),
+  });
+  expect(await reasonIs(repo, "tax", /turn failed: .*too low/)).toMatchObject({
+    status: "blocked",
+    agent_state: "idle",
+  });
 
-    await repo.json("send", "tax", model.play("slow", [() => new Promise(() => {})]));
-    await until("the request", () => model.saw("slow") !== "[]");
-    expect(await repo.json("send", "tax", model.play("late", [{ text: "Late." }]), "--key=k")).toMatchObject({
-      state: "queued",
-      held: "its agent is working",
-    });
-    expect(await repo.wt("rm", "tax", "--close")).toMatchObject({
-      code: 3,
-      stderr: expect.stringContaining("it is working"),
-    });
-    expect(await repo.json("stop", "tax")).toEqual({ name: "tax", stopped: true, held_messages: 1 });
-    expect(await reasonIs(repo, "tax", /held: its agent was stopped/)).toMatchObject({ agent_state: "exited" });
+  await repo.json("send", "tax", model.play("slow", [() => new Promise(() => {})]));
+  await until("the request", () => model.saw("slow") !== "[]");
+  expect(await repo.json("send", "tax", model.play("late", [{ text: "Late." }]), "--key=k")).toMatchObject({
+    state: "queued",
+    held: "its agent is working",
+  });
+  expect(await repo.wt("rm", "tax", "--close")).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("it is working"),
+  });
+  expect(await repo.json("stop", "tax")).toEqual({ name: "tax", stopped: true, held_messages: 1 });
+  expect(await reasonIs(repo, "tax", /held: its agent was stopped/)).toMatchObject({ agent_state: "exited" });
 
-    await lab.tmux("kill-session", "-t", ROW);
-    expect(await ask(model.play("back", [{ text: "Back." }]))).toMatchObject({ code: 0, stdout: "Back.\n" });
-    expect(model.saw("back")).toContain("Begun.");
-    expect(await repo.json("send", "tax", "again", "--key=k", "--wait")).toMatchObject({ turn: 6, answer: "Late." });
-    const turns = await repo.json("read", "tax", "--all");
-    expect(turns.map(({ outcome }) => outcome).join(" ")).toBe(
-      "finished finished question failed interrupted finished finished",
-    );
-    expect(await repo.ok(["wt", "read", "tax"])).toBe("Back.");
-    expect(await repo.ok(["wt", "read", "tax", "--screen"])).toContain("Back.");
-    if (agent === "claude") expect((await repo.json("show", "tax")).usage.cost_usd).toBeGreaterThan(0);
+  await lab.tmux("kill-session", "-t", ROW);
+  expect(await ask(model.play("back", [{ text: "Back." }]))).toMatchObject({ code: 0, stdout: "Back.\n" });
+  expect(model.saw("back")).toContain("Begun.");
+  expect(await repo.json("send", "tax", "again", "--key=k", "--wait")).toMatchObject({ turn: 6, answer: "Late." });
+  const turns = await repo.json("read", "tax", "--all");
+  expect(turns.map(({ outcome }) => outcome).join(" ")).toBe(
+    "finished finished question failed interrupted finished finished",
+  );
+  expect(await repo.ok(["wt", "read", "tax"])).toBe("Back.");
+  expect(await repo.ok(["wt", "read", "tax", "--screen"])).toContain("Back.");
+  if (agent === "claude") expect((await repo.json("show", "tax")).usage.cost_usd).toBeGreaterThan(0);
 
-    repo.write(".worktrees/tax/draft.ts", "");
-    expect(await repo.wt("rm", "tax", "--close")).toMatchObject({
-      code: 3,
-      stderr: expect.stringContaining("draft.ts"),
-    });
-    expect((await repo.json("show", "tax")).agent_state).toBe("idle");
-    expect(await repo.json("rm", "tax", "--close", "--force")).toMatchObject({ name: "tax" });
-  },
-);
+  repo.write(".worktrees/tax/draft.ts", "");
+  expect(await repo.wt("rm", "tax", "--close")).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("draft.ts"),
+  });
+  expect((await repo.json("show", "tax")).agent_state).toBe("idle");
+  expect(await repo.json("rm", "tax", "--close", "--force")).toMatchObject({ name: "tax" });
+});
 
 test.each(AGENTS)("%s is answered only on the request that was displayed, and never by a message", async (agent) => {
   await using lab = new Lab();

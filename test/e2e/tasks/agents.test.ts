@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { installAgents, typeLine } from "../../support/agents.ts";
 import { contentsOf } from "../../support/contents.ts";
 import { Lab, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 
 const AWKWARD = '--no-cache is "broken"; it\'s $(touch pwned) `id` #{pane_id} \\n 修复;\n\nsecond paragraph';
 const COMMIT = 'git add -A && git commit -qm "Work on port $WT_PORT" && echo staged > staged.txt && git add staged.txt';
@@ -26,57 +27,60 @@ const AGENTS = {
   },
 };
 
-test.each(["claude", "codex"])("%s commits in its row, resumes, and its work survives removal", async (agent) => {
-  await using lab = new Lab();
-  const repo = await lab.repo("my $shop's #1");
-  const task = repo.at(".worktrees/work");
-  const row = "=wt-my--shop-s--1-work:";
-  const model = installAgents(lab, { trusted: [repo], codexModel: "gpt-6.2-sol" });
-  lab.env.WT_AGENT_ARGS = AGENTS[agent].args;
-  const brief = `${AWKWARD} ${model.play("work", [...AGENTS[agent].steps(task.path), { text: "All finished" }])}`;
-  const modelName = agent === "claude" ? "claude-chosen" : "gpt-6.2-sol";
+test.each(orJust(["claude", "codex"], 1))(
+  "%s commits in its row, resumes, and its work survives removal",
+  async (agent) => {
+    await using lab = new Lab();
+    const repo = await lab.repo("my $shop's #1");
+    const task = repo.at(".worktrees/work");
+    const row = "=wt-my--shop-s--1-work:";
+    const model = installAgents(lab, { trusted: [repo], codexModel: "gpt-6.2-sol" });
+    lab.env.WT_AGENT_ARGS = AGENTS[agent].args;
+    const brief = `${AWKWARD} ${model.play("work", [...AGENTS[agent].steps(task.path), { text: "All finished" }])}`;
+    const modelName = agent === "claude" ? "claude-chosen" : "gpt-6.2-sol";
 
-  const { port } = await repo.json("new", "work", "-a", agent, "-m", modelName, "-p", brief);
-  await until(
-    () => lab.screen(row),
-    async () => (await lab.screen(row)).includes("All finished"),
-  );
-  expect(model.saw("work")).toContain(JSON.stringify(brief).slice(1, -1));
-  expect(model.requests.at(-1)!.body.model).toBe(modelName);
-  expect(await repo.git("log", "-1", "--format=%s", "wt/work")).toBe(`Work on port ${port}`);
-  expect(await repo.json("list")).toMatchObject([{ name: "work", ahead: 1, dirty: 1, merged: "no" }]);
-  expect([await repo.git("status", "--porcelain"), task.exists("pwned")]).toEqual(["", false]);
-  expect(await repo.wt("rm", "work", "--force")).toMatchObject({
-    code: 3,
-    stderr: expect.stringContaining(`in use by ${agent}`),
-  });
-  expect((await repo.wt("run", "work")).code).toBe(3);
+    const { port } = await repo.json("new", "work", "-a", agent, "-m", modelName, "-p", brief);
+    await until(
+      () => lab.screen(row),
+      async () => (await lab.screen(row)).includes("All finished"),
+    );
+    expect(model.saw("work")).toContain(JSON.stringify(brief).slice(1, -1));
+    expect(model.requests.at(-1)!.body.model).toBe(modelName);
+    expect(await repo.git("log", "-1", "--format=%s", "wt/work")).toBe(`Work on port ${port}`);
+    expect(await repo.json("list")).toMatchObject([{ name: "work", ahead: 1, dirty: 1, merged: "no" }]);
+    expect([await repo.git("status", "--porcelain"), task.exists("pwned")]).toEqual(["", false]);
+    expect(await repo.wt("rm", "work", "--force")).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining(`in use by ${agent}`),
+    });
+    expect((await repo.wt("run", "work")).code).toBe(3);
 
-  const agentGone = () =>
-    until("the agent to end", async () => !(await repo.wt("rm", "work")).stderr.includes("in use"));
-  await typeLine(lab, row, "/exit");
-  await agentGone();
-  const before = await contentsOf(task);
-  expect((await repo.wt("rm", "work")).code).toBe(3);
-  await repo.json("rm", "work", "--force");
-  expect(await lab.screen(row)).toBe("");
-  await repo.json("restore", "work");
-  expect(await contentsOf(task)).toEqual(before);
+    const agentGone = () =>
+      until("the agent to end", async () => !(await repo.wt("rm", "work")).stderr.includes("in use"));
+    await typeLine(lab, row, "/exit");
+    await agentGone();
+    const before = await contentsOf(task);
+    expect((await repo.wt("rm", "work")).code).toBe(3);
+    await repo.json("rm", "work", "--force");
+    expect(await lab.screen(row)).toBe("");
+    await repo.json("restore", "work");
+    expect(await contentsOf(task)).toEqual(before);
 
-  await repo.json("attach", "work");
-  await until(
-    () => lab.screen(row),
-    async () => (await lab.screen(row)).includes("All finished"),
-  );
-  await typeLine(lab, row, model.play("again", []));
-  await until(
-    () => lab.screen(row),
-    () => model.requests.some(({ play }) => play === "again"),
-  );
-  expect(model.saw("again").split("second paragraph")).toHaveLength(2);
-  await lab.tmux("kill-session", "-t", row);
-  await agentGone();
-});
+    await repo.json("attach", "work");
+    await until(
+      () => lab.screen(row),
+      async () => (await lab.screen(row)).includes("All finished"),
+    );
+    await typeLine(lab, row, model.play("again", []));
+    await until(
+      () => lab.screen(row),
+      () => model.requests.some(({ play }) => play === "again"),
+    );
+    expect(model.saw("again").split("second paragraph")).toHaveLength(2);
+    await lab.tmux("kill-session", "-t", row);
+    await agentGone();
+  },
+);
 
 test("a brief too large for an argument reaches the agent whole, by a file", async () => {
   await using lab = new Lab();

@@ -5,6 +5,7 @@ import { renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as fc from "fast-check";
 import { Lab, type Place } from "../../support/lab.ts";
+import { IS_WHOLE } from "../../support/short-form.ts";
 
 /** `pending` are its files that main lacks, and `landed` says that it has had some landed. */
 type ModelTask = { id: string; path: string; scope: string; pending: string[]; strays: boolean; landed: boolean };
@@ -198,7 +199,7 @@ test("tasks behave as a simple model says, whatever is done to them in whatever 
       const model = { live: new Map(), kept: [], main: ["README.md"], lastRemoved: new Map(), count: 0 };
       await fc.asyncModelRun(() => ({ model, real }), sequence);
     }),
-    { seed: 14, numRuns: 8, endOnFailure: true },
+    { seed: 14, numRuns: IS_WHOLE ? 8 : 3, endOnFailure: true },
   );
   expect([...ran].sort()).toEqual([
     "commit",
