@@ -10,6 +10,7 @@ import type { Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { removeEmptyFolder, tryRename } from "../../platform/folders.ts";
 import { clearPending, lockWorktrees, notePending } from "../journal.ts";
+import { followParents } from "../stack.ts";
 import { pinObjects } from "./pin.ts";
 import { noteRemoved } from "./record.ts";
 import { dropKept, isDamaged, type Kept, keptPath, keptTree, readKept, transitPath, writeKept } from "./shelf.ts";
@@ -47,6 +48,7 @@ export async function shelve(repo: Repo, kept: Kept, { changed, unstagedAt }: Co
     throw error;
   }
   await forget(repo, kept);
+  await followParents(repo);
   clearPending(repo, record.name);
 }
 

@@ -10,7 +10,7 @@ import { discard, tidyShelf } from "../kept/tidy.ts";
 import { lockTask } from "../recovery.ts";
 import { closeRow, findRow } from "../row.ts";
 import { inMember } from "../set.ts";
-import { followParents, releaseChildren } from "../stack.ts";
+import { releaseChildren } from "../stack.ts";
 import { refreshTask, type Task } from "../task.ts";
 import { lockCheckout } from "../update-checkout.ts";
 import type { Inspection } from "./inspect.ts";
@@ -55,7 +55,6 @@ export async function removeTask(named: Task, options: RemoveOptions = {}): Prom
   await dropExpired(repo, remove);
   const moved = await releaseChildren(task, standing, kept.deletesBranch);
   await shelve(repo, kept, contents);
-  await followParents(repo);
   if (options.purge) await dropKept(repo, kept.id, remove);
   const remarks = [...moved, ...(await closeRow(task))];
   if (task.missing)

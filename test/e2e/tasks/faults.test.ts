@@ -69,6 +69,19 @@ test.each(["rm", "restore"])("%s, killed after any git call, loses nothing", asy
   expect(nth).toBeGreaterThan(4);
 });
 
+test("rm of a parent, killed after any git call, leaves its child a base", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await (await repo.task("parent")).commit({ a: "1" });
+  await repo.task("child", "--base", "parent");
+  for (let nth = 1; await killedAfterGitCall(repo, nth, ["rm", "parent", "--force"]); nth++) {
+    const tasks = await repo.json("list");
+    expect(tasks.find(({ name }) => name === "child").base).toBe(tasks.length === 1 ? "main" : "wt/parent");
+    if (tasks.length === 1) await repo.json("restore", "parent");
+  }
+  expect(await repo.json("list")).toMatchObject([{ name: "child", base: "main" }]);
+});
+
 test("twenty mixed commands at once lose nothing", async () => {
   await using lab = new Lab();
   const repo = await lab.repo("shop", FILES);
