@@ -44,6 +44,7 @@ export type WaitOptions = {
 };
 
 const GLANCE_MS = 10;
+const LANDING_GRACE_MS = 3000;
 const HELD_GRACE_MS = 1000;
 
 /** Returns once all have reached the goal, or with `any` one; once one needs a person or has failed; or at the timeout. */
@@ -78,6 +79,9 @@ export async function waitForTasks(
       (id) => seen.get(id)?.outcome !== "reached" && (events.length === 0 || events.some(({ task }) => task === id)),
     );
     await mapParallel(concerned, look);
+    // The winner is read half way through its landing for a moment, in which a loser would speak for all.
+    const isLost = contests.some(({ length }) => length > 1) && outcomeOf(results(), any) === "needs-person";
+    if (isLost && liveDaemon()) await Bun.sleep(LANDING_GRACE_MS).then(() => mapParallel(ids, look));
     if (outcomeOf(results(), any) !== "pending") return results();
   }
   await mapParallel(
