@@ -118,3 +118,8 @@ export function lastStepHold(task: Task): Hold | null {
   const holder = obstacleToLease(task, "write");
   return holder ? { state: "pending", detail: describeHolder(holder), next: "Let it finish, then try again." } : null;
 }
+
+/** One that has not been judged, and has moved and removed nothing. */
+export function blankLanding(outcome: Landing["outcome"], base: string): Landing {
+  return { outcome, base, commit: null, gate: null, checks: [], reviews: [], removed: false, remarks: [] };
+}

@@ -16,7 +16,7 @@ import { rememberChecks } from "../gate/seen-checks.ts";
 import { submoduleHold } from "../gate/worktree-facts.ts";
 import { clearAway, confirmLandings, intendLanding, type Landed, lastLanding, recordLanding } from "../landed.ts";
 import type { Landing, LandRequest, Staged } from "../route.ts";
-import { asLastStep, LANDING, lastStepHold } from "../route.ts";
+import { asLastStep, blankLanding, LANDING, lastStepHold } from "../route.ts";
 import { advanceBase, obstacleTo } from "./advance.ts";
 import { blameBase, checkSite, type SetUp, setUpSite } from "./checks.ts";
 import { combine } from "./combine.ts";
@@ -218,5 +218,5 @@ async function landedEarlier(task: Task, head: string, { current }: Target): Pro
 }
 
 function unjudged(outcome: "landed" | "empty", { branch }: Target): Landing {
-  return { outcome, base: branch, commit: null, gate: null, checks: [], reviews: [], removed: false, remarks: [] };
+  return blankLanding(outcome, branch);
 }

@@ -14,7 +14,7 @@ import { judge, passesExcept } from "../gate/gate.ts";
 import { offlineFacts } from "../gate/offline-facts.ts";
 import { lockBase } from "../local/advance.ts";
 import type { Landing, LandRequest, Route } from "../route.ts";
-import { asLastStep, lastStepHold } from "../route.ts";
+import { asLastStep, blankLanding, lastStepHold } from "../route.ts";
 import { pullFacts } from "./facts.ts";
 import { reportGate } from "./gate-status.ts";
 import { concludeMerge, forbiddenMethod, requestMerge, requestUpdate } from "./merge.ts";
@@ -137,7 +137,7 @@ async function landed(linked: Linked, merged: Sighting, request: LandRequest): P
   const { base, baseCommit: commit } = merged;
   const concluded = await concludeMerge(linked, merged, request);
   if ("detail" in concluded) return verdictOn(await pullFacts(linked, merged, request), concluded);
-  return { ...NOTHING, outcome: "landed", base, commit, ...concluded };
+  return { ...blankLanding("landed", base), commit, ...concluded };
 }
 
 async function heldBack(linked: Linked, facts: GateFacts, request: LandRequest, hold?: Hold): Promise<Landing> {
@@ -157,19 +157,10 @@ async function withoutPull(task: Task, request: LandRequest): Promise<Landing> {
   if (!isMerged(state.standing))
     return verdictOn(facts, { state: "pending", detail: "no pull request yet", next: "Landing opens one." });
   const hasWork = facts.dirtyFiles.length + facts.atWork.length + facts.holds.length > 0;
-  return hasWork ? verdictOn(facts) : { ...NOTHING, outcome: "empty", base: facts.base };
+  return hasWork ? verdictOn(facts) : blankLanding("empty", facts.base);
 }
-
-const NOTHING = {
-  commit: null,
-  gate: null,
-  checks: [],
-  reviews: [],
-  removed: false,
-  remarks: [],
-} satisfies Partial<Landing>;
 
 function verdictOn(facts: GateFacts, hold?: Hold): Landing {
   const gate = judge(hold ? { ...facts, holds: [hold, ...facts.holds] } : facts);
-  return { ...NOTHING, outcome: gate.verdict, base: facts.base, gate, checks: facts.checks, reviews: facts.reviews };
+  return { ...blankLanding(gate.verdict, facts.base), gate, checks: facts.checks, reviews: facts.reviews };
 }

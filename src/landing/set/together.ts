@@ -6,7 +6,7 @@ import { asWtError } from "../../platform/errors.ts";
 import { listSome } from "../../platform/text.ts";
 
 import type { GateItem } from "../gate/gate.ts";
-import { ATTEMPTS, type Landing, type MemberLanding, type Part, type Staged } from "../route.ts";
+import { ATTEMPTS, blankLanding, type Landing, type MemberLanding, type Part, type Staged } from "../route.ts";
 import { afterParent } from "../stacks/after-parent.ts";
 import { gatherCompany } from "./company.ts";
 
@@ -126,13 +126,4 @@ function held(landing: Landing, detail: string, next: string | null): Landing {
   return { ...landing, outcome: "pending", gate };
 }
 
-const UNKNOWN: Landing = {
-  outcome: "pending",
-  base: "",
-  commit: null,
-  gate: null,
-  checks: [],
-  reviews: [],
-  removed: false,
-  remarks: [],
-};
+const UNKNOWN = blankLanding("pending", "");

@@ -47,24 +47,21 @@ export function readStates(repo: Repo, tasks: Task[] = listTasks(repo)): Promise
 
 /** For one of many tasks: they share `refs`, and a folder that cannot be read does not stop the rest. */
 export async function readStateWith(task: Task, refs: Refs | Promise<Refs>): Promise<TaskState> {
-  const [found, standing] = await Promise.all([
-    task.missing ? null : readUncommitted(task).catch(() => null),
-    Promise.resolve(refs).then((known) => readStanding(task, known)),
-  ]);
-  return {
-    task,
-    standing,
-    parent: parentName(task, await refs),
-    changes: found?.work ?? null,
-    notes: found?.notes ?? [],
-  };
+  return gatherState(task, refs, () => readUncommitted(task).catch(() => null));
 }
 
 export async function readState(task: Task): Promise<TaskState> {
-  const refs = readRefs(task.repo);
+  return gatherState(task, readRefs(task.repo), () => readUncommitted(task));
+}
+
+async function gatherState(
+  task: Task,
+  refs: Refs | Promise<Refs>,
+  readFiles: () => Promise<Awaited<ReturnType<typeof readUncommitted>> | null>,
+): Promise<TaskState> {
   const [found, standing] = await Promise.all([
-    task.missing ? null : readUncommitted(task),
-    refs.then((known) => readStanding(task, known)),
+    task.missing ? null : readFiles(),
+    Promise.resolve(refs).then((known) => readStanding(task, known)),
   ]);
   return {
     task,
