@@ -130,8 +130,15 @@ export type Sandbox = AsyncDisposable & { writable: string[]; env: Environment }
 /** `draft` is what has been typed, from the start of the box to the cursor's line. */
 export type Prompt = { draft: string; empty: boolean; busy: boolean };
 
-/** `yes` and `no` are the keys that allow this once and that refuse, where its menu has them. */
-export type Dialog = { question: string; text: string; yes?: string; no?: string };
+export type Dialog = {
+  question: string;
+  text: string;
+  /** The keys that allow this once and that refuse, where its menu has them. */
+  yes?: string;
+  no?: string;
+  /** It does not show what it asks about. */
+  hidesSubject?: boolean;
+};
 
 /** The session that something came from. For a subagent, `id` is that of the session above it. */
 export type CallerId = { id: string; isSubagent: boolean };

@@ -9,6 +9,8 @@ const OPTION = /^\s*[❯›●▶]? *(\d)\. (.*)/;
 /** How a program that works by lines asks: "Apply it? [y/N]", or "Run it? (Y)es/(N)o [Yes]:". */
 const YES_OR_NO = /([[(]y(es)?\/no?[\w/]*[\])]|\(y\)es\/\(n\)o.*\])\s*[:?]?$/i;
 const OPENING = /^ {0,2}(Would you like|Do you|Allow) .*\?/;
+/** Claude Code's words in place of a very long command. */
+const HIDDEN_SUBJECT = /^\(value cannot be shown in full\b/;
 
 export function readDialog(screen: Screen): Dialog | null {
   const whole = Bun.stripANSI(screen.text).trimEnd().split("\n");
@@ -36,12 +38,16 @@ export function readDialog(screen: Screen): Dialog | null {
   const options = first < 0 ? [] : lines.slice(first).map((line) => OPTION.exec(line));
   const keyOf = (label: RegExp): string | undefined => options.find((option) => label.test(option?.[2] ?? ""))?.[1];
   const asking = above.findLast((line) => OPENING.test(line)) ?? above.findLast((line) => /\?(\s|$)/.test(line));
+  const yes = keyOf(/^(Yes(, proceed)?|Allow( once)?|Approve once)(\s*$| \(|\s{2})/);
+  // In a box, the digit for no may only open a field for the reason.
+  const no = boxed && keyOf(/^No\b.*\(esc/i) ? "escape" : keyOf(/^((No|Cancel)\b|Reject\s*$)/);
   return {
     question: asking?.replace(/^▶ /, "").replace(/\?\s.*/, "?") ?? above[0] ?? "",
     text: above.join("\n"),
-    yes: keyOf(/^(Yes(, proceed)?|Allow( once)?|Approve once)(\s*$| \(|\s{2})/),
-    // In a box, the digit for no may only open a field for the reason.
-    no: boxed && keyOf(/^No\b.*\(esc/i) ? "escape" : keyOf(/^((No|Cancel)\b|Reject\s*$)/),
+    yes,
+    // A long command can push that choice off the screen.
+    no: no ?? (yes && /\besc to cancel\b/i.test(last) ? "escape" : undefined),
+    hidesSubject: above.some((line) => HIDDEN_SUBJECT.test(line)),
   };
 }
 

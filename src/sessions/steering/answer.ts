@@ -1,7 +1,6 @@
 // Answers a permission request with the one digit of its dialog, after checking that it is the request that was meant.
 
 import { editPresence, livePresence, presenceOf } from "../../model/presence.ts";
-import type { PermissionRequest } from "../../model/sessions.ts";
 import { failed, refused } from "../../platform/errors.ts";
 import { requireWritableState, transaction } from "../../platform/store/store.ts";
 import { firstLine } from "../../platform/text.ts";
@@ -49,7 +48,7 @@ export async function answerRequest(task: Task, decision: "yes" | "no", wanted?:
     );
 
   using _keyboard = await lockKeyboard(terminal);
-  const dialog = await settledDialog(terminal, request);
+  const dialog = await settledDialog(terminal, (shown) => isOnScreen(request, session, shown));
   if (openRequestOf(task)?.request.id !== request.id) throw changed("it has just been answered");
   if (!dialog) throw changed("its dialog is not on the screen");
   const key = dialog[decision];
@@ -70,10 +69,10 @@ export async function answerRequest(task: Task, decision: "yes" | "no", wanted?:
 }
 
 /** The request's dialog, once two looks in a row have shown it. */
-async function settledDialog(terminal: Terminal, request: PermissionRequest): Promise<Dialog | null> {
+async function settledDialog(terminal: Terminal, isWanted: (dialog: Dialog) => boolean): Promise<Dialog | null> {
   for (let look = 0, wasThere = false; look < LOOKS; look++) {
     const { dialog } = await viewOf(terminal);
-    const isThere = dialog !== null && isOnScreen(request, dialog);
+    const isThere = dialog !== null && isWanted(dialog);
     if (isThere && wasThere) return dialog;
     wasThere = isThere;
     await Bun.sleep(SETTLE_MS);

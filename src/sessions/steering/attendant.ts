@@ -168,7 +168,7 @@ export class Attendant {
   /** The request to answer is the one on the screen, and one whose dialog has made way for the prompt has been answered. */
   #followRequests(session: Session, { prompt, dialog }: View): void {
     if (prompt && this.#requestSeen) dropRequest(session.id, this.#requestSeen, !prompt.busy);
-    const shown = dialog && session.requests?.find((request) => isOnScreen(request, dialog));
+    const shown = dialog && session.requests?.find((request) => isOnScreen(request, session, dialog));
     if (prompt || shown) this.#requestSeen = shown?.id;
     if (!shown || shown === session.requests?.[0]) return;
     transaction(() => {

@@ -47,7 +47,13 @@ function askerIn(task: { id: string }): { id: string } {
   return openMembersAround(task.id)[0] ?? task;
 }
 
-export function isOnScreen({ sign }: PermissionRequest, dialog: Dialog): boolean {
+/** A dialog that hides its subject is known only where the session has no other request. */
+export function isOnScreen(
+  { sign }: PermissionRequest,
+  { requests }: Pick<Session, "requests">,
+  dialog: Dialog,
+): boolean {
+  if (dialog.hidesSubject) return requests?.length === 1;
   const [shown, wanted] = [squeezed(dialog.text.replaceAll("│", "")), squeezed(sign.replaceAll("│", ""))];
   return shown.includes(wanted.slice(0, TELLING_LENGTH)) || shown.includes(wanted.slice(-TELLING_LENGTH));
 }

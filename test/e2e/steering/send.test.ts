@@ -124,3 +124,17 @@ test.each(AGENTS)("%s is answered only on the request that was displayed, and ne
     stderr: expect.stringContaining("not asking"),
   });
 });
+
+test.each(AGENTS)("a command that is too long for the dialog of %s can be allowed and refused", async (agent) => {
+  await using lab = new Lab();
+  const { repo, model } = await setUpSteering(lab);
+  await repo.json("new", "tax", "-a", agent);
+  const step = (name) => shellStep(agent, `echo ${name} ${"x".repeat(4500)} > ${lab.file(name)}`, true);
+  await repo.json("send", "tax", model.play("long", [step("one"), step("two"), { text: "Done." }]));
+  await reasonIs(repo, "tax", /asks to use Bash: echo one/);
+  await repo.json("answer", "tax", "yes");
+  await reasonIs(repo, "tax", /asks to use Bash: echo two/);
+  await repo.json("answer", "tax", "no");
+  await reasonIs(repo, "tax", /interrupted/);
+  expect([lab.exists("one"), lab.exists("two")]).toEqual([true, false]);
+});
