@@ -3,6 +3,7 @@
 import { lockingGit } from "../../git/locking.ts";
 import { defaultBranch, localBranch, readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
+import { checkoutOf } from "../../git/repo.ts";
 import { formGroup } from "../../model/groups.ts";
 import { editTask, NO_DETAILS, type StoredTask, storedTask } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
@@ -31,6 +32,8 @@ export class Arrival {
   #repos: (Repo | null)[] = [];
   #manifest: Manifest | undefined;
   #built: Task[] = [];
+  /** The branches that were here already, and have been moved forward. */
+  #forwarded: { repo: Repo; branch: string; from: string; to: string }[] = [];
 
   constructor(
     readonly cargo: Cargo,
@@ -107,6 +110,8 @@ export class Arrival {
   async discard(): Promise<void> {
     for (const task of this.#built.splice(0).reverse())
       if (storedTask(task.id)?.move?.state === "arriving") await removeTask(task, { force: true, purge: true });
+    for (const { repo, branch, from, to } of this.#forwarded.splice(0))
+      if (!checkoutOf(repo, branch)) await moveBranch(repo, branch, to, from);
   }
 
   async #buildTask({ offered: { id, name, branch }, packed, received, repo }: Coming, token: string): Promise<void> {
@@ -122,9 +127,8 @@ export class Arrival {
     const existing = localBranch(refs, branch);
     if (existing && existing.commit !== work.head) {
       await requireForward(repo, branch, existing.commit, work.head);
-      await lockingGit(repo, ["update-ref", "-m", "wt move", existing.ref, work.head, existing.commit], {
-        refs: [existing.ref],
-      });
+      await moveBranch(repo, branch, existing.commit, work.head);
+      this.#forwarded.push({ repo, branch, from: existing.commit, to: work.head });
     }
     const created = await createTask(repo, {
       name,
@@ -186,6 +190,12 @@ export class Arrival {
     if (repo) return repo;
     throw damaged("the list of repositories");
   }
+}
+
+/** Throws unless it is at `from`. */
+async function moveBranch(repo: Repo, branch: string, from: string, to: string): Promise<void> {
+  const ref = `refs/heads/${branch}`;
+  await lockingGit(repo, ["update-ref", "-m", "wt move", ref, to, from], { refs: [ref] });
 }
 
 /** What a person here last stood behind. */

@@ -213,3 +213,16 @@ test("a set moves whole, and is a set here again, with its turns and with whose 
   api.write(".worktrees/pay/draft.txt", "edited since");
   expect(await isPersons(api, "draft.txt")).toBe(true);
 });
+
+test("a move that is refused at its last step puts the host's own branch back", async () => {
+  await using lab = new Lab();
+  const { repo, there } = await shopOnVm(lab);
+  const task = await repo.task("tax", "-a", "none");
+  await task.commit({ rate: "1\n" });
+  await there.git("branch", await task.git("branch", "--show-current"));
+  there.write(".git/hooks/reference-transaction", `#!/bin/sh\necho late >${task.file("late")}\n`, 0o755);
+  const before = await there.git("for-each-ref", "refs/heads");
+  expect(await repo.wt("move", "tax", "vm")).toMatchObject(fails(3, "changed while it was being sent"));
+  expect(await there.git("for-each-ref", "refs/heads")).toBe(before);
+  expect(await there.json("list")).toEqual([]);
+});
