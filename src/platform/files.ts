@@ -80,12 +80,14 @@ export function writeAtomic(
 
 /** Adds the lines that a file such as `.gitignore` lacks, in the file's own line ending. True when it wrote. */
 export function appendMissingLines(path: string, lines: string[]): boolean {
-  const text = readRaw(path) ?? "";
+  const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
+  const text = bytes.toString();
   const present = new Set(text.split("\n").map((line) => line.trim()));
   const missing = lines.filter((line) => !present.has(line));
   if (missing.length === 0) return false;
   const ending = text.includes("\r\n") ? "\r\n" : "\n";
-  writeAtomic(path, text + (text === "" || text.endsWith("\n") ? "" : ending) + missing.join(ending) + ending);
+  const added = (text === "" || text.endsWith("\n") ? "" : ending) + missing.join(ending) + ending;
+  writeAtomic(path, Buffer.concat([bytes, Buffer.from(added)]));
   return true;
 }
 

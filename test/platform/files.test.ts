@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { lstatSync, statSync, symlinkSync } from "node:fs";
+import { lstatSync, statSync, symlinkSync, readFileSync, writeFileSync } from "node:fs";
 import { appendMissingLines, readText } from "../../src/platform/files.ts";
 import { editJsonc } from "../../src/platform/jsonc.ts";
 import { tryLock } from "../../src/platform/lock.ts";
@@ -26,6 +26,13 @@ test("a missing line is added once, in the file's own line ending", async () => 
   const path = lab.write("ignore", "a\r\nb");
   expect([appendMissingLines(path, ["a", "c"]), appendMissingLines(path, ["c"])]).toEqual([true, false]);
   expect(lab.read("ignore")).toBe("a\r\nb\r\nc\r\n");
+});
+
+test("adding a line keeps the bytes of a file that is not UTF-8", async () => {
+  await using lab = new Lab();
+  writeFileSync(lab.file("exclude"), "café\n", "latin1");
+  appendMissingLines(lab.file("exclude"), ["/thé/"]);
+  expect(readFileSync(lab.file("exclude"))).toEqual(Buffer.concat([Buffer.from("café\n", "latin1"), Buffer.from("/thé/\n")]));
 });
 
 test("a lock has one holder at a time", async () => {
