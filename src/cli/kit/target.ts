@@ -1,12 +1,13 @@
 // Turns a command's `--repo` and task name into the things they name.
 
+import { shellLine } from "../../platform/shell-quote.ts";
 import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { printable } from "../../platform/text.ts";
 import { pendingNames } from "../../tasks/journal.ts";
-import { resolveRepo } from "../../tasks/repos.ts";
-import { leadTask } from "../../tasks/set.ts";
+import { resolveRepo, repoName } from "../../tasks/repos.ts";
+import { leadTask, liveSet } from "../../tasks/set.ts";
 import { findTask, type Task, taskAround } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
 import { log, print, printJson } from "./output.ts";
@@ -19,15 +20,20 @@ export async function targetRepo(args: { repo?: string }): Promise<Repo> {
   return repo;
 }
 
-/** The named task, or else the one you are in. */
+/** The named task, or else the one you are in. With `--repo`, that must be there, or have a member of its set there. */
 export async function targetTask(args: { name?: string; repo?: string }): Promise<Task> {
   if (args.name !== undefined) {
     const repo = await targetRepo(args);
     return findTask(repo, args.name) ?? (await import("../../tasks/absence.ts")).explainAbsence(repo, args.name);
   }
-  const task = taskAround(process.cwd());
+  const here = taskAround(process.cwd());
+  if (!here) throw usage("no-task", "You are not inside a task.", "Name one; see them with: wt list");
+  if (args.repo === undefined) return here;
+  const repo = resolveRepo(args.repo);
+  const task = liveSet(here).find((member) => member.repo.root === repo.root);
   if (task) return task;
-  throw usage("no-task", "You are not inside a task.", "Name one; see them with: wt list");
+  const list = shellLine(["wt", "list", "-r", repo.root]);
+  throw usage("no-task", `You are not inside a task of ${repoName(repo)}.`, `Name one; see them with: ${list}`);
 }
 
 /** As `targetTask`, for a command that also takes the name of a task which has landed and gone. */

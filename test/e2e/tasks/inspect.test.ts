@@ -57,3 +57,17 @@ test("repos are found by name, and a name found twice is refused", async () => {
   await lab.task("a", "--repo=shop");
   expect(await lab.json("list", "--all")).toMatchObject([{ name: "a", repo: shop.path }]);
 });
+
+test("with no name, --repo never means a task of another repository", async () => {
+  await using lab = new Lab();
+  const [shop, web] = [await lab.repo("shop"), await lab.repo("web")];
+  const task = await shop.task("cart");
+  const before = await task.commit({ a: "a" }).then(() => task.git("rev-parse", "HEAD"));
+  await shop.commit({ b: "b" });
+  expect(await task.wt("sync", "-r", web.path)).toMatchObject({ code: 2, stderr: expect.stringContaining("of web") });
+  expect(await task.git("rev-parse", "HEAD")).toBe(before);
+  expect((await task.json("path", "-r", shop.path)).path).toBe(task.path);
+
+  const member = await shop.task("both", "--also", web.path);
+  expect((await member.json("path", "-r", web.path)).path).toBe(web.file(".worktrees/both"));
+});
