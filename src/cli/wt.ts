@@ -1,27 +1,8 @@
 import { upgradeMade } from "../platform/store/store.ts";
-import { command, type Menu } from "./kit/command.ts";
+import { command } from "./kit/command.ts";
 import { dispatch } from "./kit/dispatch.ts";
 import { main } from "./kit/main.ts";
-import { hosts } from "./menu/hosts.ts";
-import { jobs } from "./menu/jobs.ts";
-import { landing } from "./menu/landing.ts";
-import { sessions } from "./menu/sessions.ts";
-import { setup } from "./menu/setup.ts";
-import { steering } from "./menu/steering.ts";
-import { tasks } from "./menu/tasks.ts";
-import { teams } from "./menu/teams.ts";
-import { ui } from "./menu/ui.ts";
-
-const MENUS: [string, Menu][] = [
-  ["Tasks", { ...tasks, ...ui }],
-  ["Steering", steering],
-  ["Landing", landing],
-  ["Sessions", sessions],
-  ["Teams", teams],
-  ["Jobs", jobs],
-  ["Machines", hosts],
-  ["Set-up", setup],
-];
+import { MENUS } from "./menu.ts";
 
 const KNOWN_ELSEWHERE = {
   new: ["add", "create"],
@@ -36,7 +17,7 @@ export const wt = command({
   description: "Run many coding agents on one repository, and get their work merged without losing any",
   details: "Put -H <host> first to run a command on another machine: wt -H vm1 -h",
   examples: ['wt new fix-login -p "The login form drops the redirect"', "wt list", "wt new -h"],
-  subCommands: Object.assign({}, ...MENUS.map(([, menu]) => menu)),
+  subCommands: Object.assign({}, ...Object.values(MENUS)),
   hints: new Map(
     Object.entries(KNOWN_ELSEWHERE).flatMap(([ours, words]) => words.map((word) => [word, `Did you mean ${ours}?`])),
   ),
@@ -46,7 +27,7 @@ export const wt = command({
     ["Finish", ["diff", "compare", "land", "rm"]],
     ["Elsewhere", ["ui", "move"]],
   ],
-  sections: MENUS.map(([title, menu]) => [title, Object.keys(menu)]),
+  sections: Object.entries(MENUS).map(([title, menu]) => [title, Object.keys(menu)]),
 });
 
 export function runWt(argv: string[]): Promise<void> {

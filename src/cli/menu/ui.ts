@@ -1,3 +1,0 @@
-import type { Menu } from "../kit/command.ts";
-
-export const ui: Menu = { ui: () => import("../commands/ui.ts") };
