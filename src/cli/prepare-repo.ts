@@ -6,7 +6,7 @@ import { EXIT, failed } from "../platform/errors.ts";
 import { withTilde } from "../platform/paths.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { abortOnSignals } from "../platform/signals.ts";
-import { counted } from "../platform/text.ts";
+import { counted, quotedBlock } from "../platform/text.ts";
 import { repoLayer } from "../settings/settings.ts";
 import { acceptPlan, notePrepared, type Plan, planPreparation } from "../tasks/prepare/plan.ts";
 import { dirSetting, moveTasksTo, type Trial, type Tried, tryChecks } from "../tasks/prepare/trial.ts";
@@ -101,9 +101,7 @@ function describePlan({ proposal: { dependencies, verify, include }, untrusted }
     ...verify.map((line): [string, string] => ["check", line]),
     ...include.map((path): [string, string] => ["include", path]),
   ]);
-  const supplied = untrusted.map(
-    ({ source, content }) => `${source} wants to run:\n${content.trimEnd().replace(/^/gm, "  | ")}`,
-  );
+  const supplied = untrusted.map(({ source, content }) => `${source} wants to run:\n${quotedBlock(content)}`);
   return [
     ...(proposed ? [`Proposed for each task:\n${Bun.stripANSI(proposed).replace(/^/gm, "  ")}`] : []),
     ...supplied,

@@ -32,3 +32,8 @@ export function sized(bytes: number): string {
   if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`;
   return bytes >= 1e6 ? `${Math.round(bytes / 1e6)} MB` : `${Math.round(bytes / 1e3)} kB`;
 }
+
+/** Sets off what a file or a command has said from the remark about it. */
+export function quotedBlock(text: string): string {
+  return printable(text).trimEnd().replace(/^/gm, "  | ");
+}

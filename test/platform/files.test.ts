@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { lstatSync, statSync, symlinkSync, readFileSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { appendMissingLines, readText } from "../../src/platform/files.ts";
 import { editJsonc } from "../../src/platform/jsonc.ts";
 import { tryLock } from "../../src/platform/lock.ts";
@@ -32,7 +32,9 @@ test("adding a line keeps the bytes of a file that is not UTF-8", async () => {
   await using lab = new Lab();
   writeFileSync(lab.file("exclude"), "café\n", "latin1");
   appendMissingLines(lab.file("exclude"), ["/thé/"]);
-  expect(readFileSync(lab.file("exclude"))).toEqual(Buffer.concat([Buffer.from("café\n", "latin1"), Buffer.from("/thé/\n")]));
+  expect(readFileSync(lab.file("exclude"))).toEqual(
+    Buffer.concat([Buffer.from("café\n", "latin1"), Buffer.from("/thé/\n")]),
+  );
 });
 
 test("a lock has one holder at a time", async () => {

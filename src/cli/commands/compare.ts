@@ -1,4 +1,3 @@
-import { git } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { openScratch } from "../../git/snapshot.ts";
 import { landingSettings } from "../../landing/settings.ts";
@@ -14,14 +13,16 @@ import { counted, listSome, printable } from "../../platform/text.ts";
 import { explainAbsence } from "../../tasks/absence.ts";
 import { normalizeName } from "../../tasks/name.ts";
 import { checkedCommands } from "../../tasks/rules.ts";
+import { plainDiff } from "../../tasks/status/history.ts";
 import { findTask, type Task, taskAround, taskWithId } from "../../tasks/task.ts";
 import { type Compared, tryAttempts } from "../../workflow/attempts/compare.ts";
 import { treesToCompare } from "../../workflow/attempts/difference.ts";
 import { type AttemptVerdict, type Ranked, rankAttempts, tokensOf } from "../../workflow/attempts/rank.ts";
 import { requireReviewer } from "../../workflow/reviews.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, repoFlag, ruleFlags } from "../kit/flags.ts";
 import { answer, log, type Style } from "../kit/output.ts";
+import { pageDiff } from "../kit/pager.ts";
 import { type Cell, renderTable } from "../kit/table.ts";
 import { askTrust, remark, targetRepo } from "../kit/target.ts";
 
@@ -44,12 +45,7 @@ export default command({
       complete: "agent",
       description: "Have this reviewer rank them too: claude, codex, or a registered agent",
     },
-    verify: {
-      type: "string",
-      multiple: true,
-      valueHint: "command",
-      description: "Check each with this, in place of its own or the repo's checks",
-    },
+    verify: { ...ruleFlags.verify, description: "Check each with this, in place of its own or the repo's checks" },
     repo: repoFlag,
     json: jsonFlag,
   },
@@ -108,16 +104,9 @@ async function showDifference([a, b]: Task[], json: boolean): Promise<number> {
   const { trees, remarks } = await treesToCompare([a, b], scratch);
   remark(remarks);
   if (!json && trees[0] === trees[1]) log.info(`${a.name} and ${b.name} have the same files.`);
-  const diff = ["diff", `--src-prefix=${a.name}/`, `--dst-prefix=${b.name}/`];
-  if (json || !isTerminal(1)) {
-    const plain = ["-c", "core.quotePath=false", ...diff, "--no-ext-diff", "--no-color", ...trees, "--"];
-    answer(json, { a: a.name, b: b.name, diff: await git(a.path, plain, { env: scratch.env }) }, (shown) => shown.diff);
-    return 0;
-  }
-  // On a terminal git shows it, with the person's own pager and colours.
-  const { runAttached } = await import("../../platform/attached.ts");
-  const colour = process.env.NO_COLOR ? ["--no-color"] : [];
-  await runAttached(["git", ...diff, ...colour, ...trees, "--"], { cwd: a.path, env: scratch.env });
+  const args = [`--src-prefix=${a.name}/`, `--dst-prefix=${b.name}/`, ...trees, "--"];
+  if (!json && isTerminal(1)) await pageDiff(a.path, args, scratch);
+  else answer(json, { a: a.name, b: b.name, diff: await plainDiff(a.path, args, scratch) }, ({ diff }) => diff);
   return 0;
 }
 

@@ -1,4 +1,4 @@
-import { openScratch, type Scratch, snapshotTree } from "../../git/snapshot.ts";
+import { openScratch, snapshotTree } from "../../git/snapshot.ts";
 import { memberLabel } from "../../model/sets.ts";
 import { failed, messageOf } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
@@ -12,6 +12,7 @@ import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log, paint, print, printJson } from "../kit/output.ts";
+import { pageDiff } from "../kit/pager.ts";
 import { type Answered, withSet } from "../kit/set.ts";
 import { remark, targetTask } from "../kit/target.ts";
 
@@ -57,7 +58,7 @@ async function showOnTerminal(state: TaskState, flags: string[], mayUseViewer: b
     throw failed("no-base", `"${task.name}" cannot be compared: ${state.standing.why}.`, "Look at it with git.");
   if (mayUseViewer && (await showInViewer(state))) return;
   using scratch = openScratch(task.repo);
-  await page(task, [...flags, from, await snapshotTree(task, scratch), "--"], scratch);
+  await pageDiff(task.path, [...flags, from, await snapshotTree(task, scratch), "--"], scratch);
 }
 
 async function showTurn(task: Task, turn: number, flags: string[], json: boolean): Promise<void> {
@@ -69,14 +70,8 @@ async function showTurn(task: Task, turn: number, flags: string[], json: boolean
   else if (json || !isTerminal(1)) {
     const diff = await plainDiff(task.path, [...flags, ...range], scratch);
     answer(json, { name: task.name, turn, diff, left_out }, () => diff);
-  } else await page(task, [...flags, ...range], scratch);
+  } else await pageDiff(task.path, [...flags, ...range], scratch);
   remark(remarks);
-}
-
-/** On a terminal git shows it, with the person's own pager and colours. */
-async function page({ path }: Task, args: string[], { env }: Scratch): Promise<void> {
-  const { runAttached } = await import("../../platform/attached.ts");
-  await runAttached(["git", "diff", ...(process.env.NO_COLOR ? ["--no-color"] : []), ...args], { cwd: path, env });
 }
 
 async function showInViewer({ task, standing: { base } }: TaskState): Promise<boolean> {

@@ -14,7 +14,7 @@ import { checkedCommands, requireNoLoosening, requirePerson } from "../../tasks/
 import { listTasks, taskAround } from "../../tasks/task.ts";
 import { settleChoice } from "../../workflow/unasked.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, onlyFlag, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, onlyFlag, repoFlag, ruleFlags } from "../kit/flags.ts";
 import { renderChecklist, renderFailures } from "../kit/gate.ts";
 import { log, paint, print, printJson } from "../kit/output.ts";
 import { askTrust, remark, targetRepo } from "../kit/target.ts";
@@ -40,9 +40,7 @@ export default command({
     stack: { type: "boolean", description: "With the tasks under it and on top of it, from the bottom" },
     "dry-run": { type: "boolean", alias: "n", description: "Merge and check, but move and remove nothing" },
     verify: {
-      type: "string",
-      multiple: true,
-      valueHint: "command",
+      ...ruleFlags.verify,
       description: "Check the merged result with this, in place of the task's or the repo's checks",
     },
     method: { type: "string", options: METHODS, description: "How to merge (default: squash)" },

@@ -6,7 +6,6 @@ import { purgeKept, type Restored, restoreTask } from "../../tasks/kept/restore.
 import { type KeptChoice, keptToPurge, keptToRestore } from "../../tasks/kept/set.ts";
 import { damagedIds, damageError, dropExpired, listKept, readKept, summarizeKept } from "../../tasks/kept/shelf.ts";
 import { rejoinTeam } from "../../teams/rejoin.ts";
-
 import { readLine } from "../../workflow/status/listing.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, repoFlag } from "../kit/flags.ts";
@@ -56,7 +55,7 @@ export default command({
     const lines = async function* (): AsyncGenerator<object> {
       for (const choices of covers) yield await restore(repo, choices, args);
     };
-    await answerEach(args, lines(), () => "");
+    await answerEach(args, lines());
   },
 });
 
@@ -100,15 +99,7 @@ async function purge(ids: { repo: Repo; id: string }[], json: boolean): Promise<
     if (!kept) log.info(`Purged ${id}, which was damaged.`);
   }
   const purged = entries.flatMap(({ repo, kept }) => (kept ? [summarizeKept(repo, kept)] : []));
-  answer(
-    json,
-    purged,
-    () =>
-      purged
-        .map(
-          ({ name, id, repo }) =>
-            `Purged ${name} (${id})${purged.some((other) => other.repo !== repo) ? ` in ${withTilde(repo)}` : ""}`,
-        )
-        .join("\n") || (ids.length > 0 ? "" : "No removed task is kept."),
-  );
+  const isSet = new Set(purged.map(({ repo }) => repo)).size > 1;
+  const lines = purged.map(({ name, id, repo }) => `Purged ${name} (${id})${isSet ? ` in ${withTilde(repo)}` : ""}`);
+  answer(json, purged, () => (ids.length > 0 ? lines.join("\n") : "No removed task is kept."));
 }

@@ -61,7 +61,7 @@ export default command({
         yield withSet(own, all);
       }
     };
-    await answerEach(args, removals(), () => "");
+    await answerEach(args, removals());
   },
 });
 

@@ -8,6 +8,7 @@ import { firstLine, listSome, printable, timeAgo } from "../../platform/text.ts"
 import type { Usage } from "../../runtimes/runtime.ts";
 import { noteDisplayed } from "../../sessions/steering/requests.ts";
 import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflicts/forecast.ts";
+import { portRange } from "../../tasks/ports.ts";
 import { findRow } from "../../tasks/row.ts";
 import { describeViolation } from "../../tasks/scope.ts";
 import { readViolations } from "../../tasks/scope-audit.ts";
@@ -149,7 +150,7 @@ function render(shown: Shown, title: string): string {
     ["agent state", stateCell(shown.agent_state)],
     ["usage", describeUsage(shown.usage)],
     ["row", shown.row && `${shown.row.kind} ${shown.row.id}`],
-    ["ports", shown.port && `${shown.port}-${shown.port + 9}`],
+    ["ports", shown.port && portRange(shown.port)],
     ["may write", shown.scope?.allow.join(", ")],
     ["may not write", shown.scope?.forbid.join(", ")],
     ["autopilot", shown.autopilot],

@@ -1,5 +1,5 @@
 import { usage } from "../../platform/errors.ts";
-import { printable } from "../../platform/text.ts";
+import { quotedBlock } from "../../platform/text.ts";
 import { acceptRules } from "../../tasks/rules.ts";
 import type { Task } from "../../tasks/task.ts";
 import { repoCommands, revokeTrust, trust } from "../../tasks/trust.ts";
@@ -27,8 +27,7 @@ export default command({
     else if (!args.show) for (const commands of repoCommands(repo)) trust(repo, commands);
     const sources = repoCommands(repo).map(({ source, trusted, content }) => ({ source, trusted, content }));
     const blocks = sources.map(
-      ({ source, trusted, content }) =>
-        `${source} is ${trusted ? "trusted" : "not trusted"}:\n${printable(content).trimEnd().replace(/^/gm, "  | ")}`,
+      ({ source, trusted, content }) => `${source} is ${trusted ? "trusted" : "not trusted"}:\n${quotedBlock(content)}`,
     );
     answer(args.json, sources, () => blocks.join("\n") || "This repository supplies no commands.");
   },
@@ -44,15 +43,10 @@ function trustTask(task: Task, { show, revoke, json }: { show: boolean; revoke: 
   const held = task.unaccepted;
   if (held && !show) acceptRules(task);
   const sources = held ? [{ source: held.from ?? "a host", trusted: !show, content: held.asks.join("\n") }] : [];
-  answer(
-    json,
-    sources,
-    () =>
-      sources
-        .map(
-          ({ source, content }) =>
-            `${show ? "Not accepted yet" : "Accepted"}, from ${source}:\n${printable(content).replace(/^/gm, "  | ")}`,
-        )
-        .join("") || `Nothing waits to be accepted in ${task.name}.`,
+  const heading = show ? "Not accepted yet" : "Accepted";
+  answer(json, sources, ([only]) =>
+    only
+      ? `${heading}, from ${only.source}:\n${quotedBlock(only.content)}`
+      : `Nothing waits to be accepted in ${task.name}.`,
   );
 }

@@ -7,7 +7,7 @@ import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
 import { checkedCommands } from "../../tasks/rules.ts";
 import { command } from "../kit/command.ts";
-import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
+import { jsonFlag, optionalTaskArgument, repoFlag, ruleFlags } from "../kit/flags.ts";
 import { renderChecklist, renderFailures } from "../kit/gate.ts";
 import { answer, log, paint } from "../kit/output.ts";
 import { askTrust, remark, targetRepo, targetTask } from "../kit/target.ts";
@@ -20,12 +20,7 @@ export default command({
   args: {
     name: { ...optionalTaskArgument, complete: "landed" },
     "dry-run": { type: "boolean", alias: "n", description: "Build and check the revert, but land nothing" },
-    verify: {
-      type: "string",
-      multiple: true,
-      valueHint: "command",
-      description: "Check the revert with this, in place of the repo's checks",
-    },
+    verify: { ...ruleFlags.verify, description: "Check the revert with this, in place of the repo's checks" },
     method: { type: "string", options: METHODS, description: "How to merge the revert (default: squash)" },
     route: { type: "string", options: ROUTE_NAMES, description: "Default: the route by which the task landed" },
     repo: repoFlag,

@@ -1,12 +1,12 @@
 // Turns a command's `--repo` and task name into the things they name.
 
-import { shellLine } from "../../platform/shell-quote.ts";
 import type { Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
+import { shellLine } from "../../platform/shell-quote.ts";
 import { isTerminal } from "../../platform/terminal.ts";
-import { printable } from "../../platform/text.ts";
+import { quotedBlock } from "../../platform/text.ts";
 import { pendingNames } from "../../tasks/journal.ts";
-import { resolveRepo, repoName } from "../../tasks/repos.ts";
+import { repoName, resolveRepo } from "../../tasks/repos.ts";
 import { leadTask, liveSet } from "../../tasks/set.ts";
 import { findTask, type Task, taskAround } from "../../tasks/task.ts";
 import type { AskTrust } from "../../tasks/trust.ts";
@@ -65,7 +65,7 @@ export function showProgress(step: string): void {
 /** Shows what the repo wants to run and asks; with no terminal the answer is no. */
 export const askTrust: AskTrust = async ({ source, content }) => {
   if (!isInteractive()) return false;
-  log.info(`${source} wants to run:\n${printable(content).trimEnd().replace(/^/gm, "  | ")}`);
+  log.info(`${source} wants to run:\n${quotedBlock(content)}`);
   return confirm(`Trust ${source} until it changes?`, "Run: wt trust");
 };
 
@@ -73,13 +73,13 @@ export const askTrust: AskTrust = async ({ source, content }) => {
 export async function answerEach<Result>(
   { name, json }: { name: string[]; json: boolean },
   results: AsyncIterable<Result>,
-  render: (result: Result) => string,
+  render?: (result: Result) => string,
 ): Promise<void> {
   const done: Result[] = [];
   try {
     for await (const result of results) {
       done.push(result);
-      const text = render(result);
+      const text = render?.(result);
       if (!json && text) print(text);
     }
   } finally {
