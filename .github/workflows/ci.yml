@@ -43,8 +43,7 @@ jobs:
           - { program: tmux }
           - program: git
             version: "2.34"
-            # The conflict forecast needs git 2.38.
-            tests: test/tasks test/landing test/e2e/tasks test/e2e/landing --path-ignore-patterns=**/conflicts.test.ts
+            tests: test/tasks test/landing test/e2e/tasks test/e2e/landing
           - { program: git }
     runs-on: ubuntu-latest
     timeout-minutes: 45

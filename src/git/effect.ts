@@ -1,8 +1,7 @@
 // What one commit's difference from another would do to a third. No branch or checkout is written.
 
-import { mapParallel } from "../platform/parallel.ts";
-import { type Environment, run } from "../platform/process.ts";
-import { git, hasMergeTree, splitNul } from "./git.ts";
+import type { Environment } from "../platform/process.ts";
+import { git, splitNul } from "./git.ts";
 import type { Repo } from "./repo.ts";
 import { openScratch } from "./snapshot.ts";
 import { trialCommit, trialMerge } from "./trial-merge.ts";
@@ -19,11 +18,6 @@ export type Effect = { changed: string[]; conflicts: string[] };
 export const ABSENT = "000000";
 export const GITLINK = "160000";
 export const RAW = ["--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "-z"];
-
-/** Exits 0 when the merged file is the first blob, 1 when it is not, and 2 on a conflict. */
-const MERGE_BLOBS = `git cat-file blob "$2" >"$1.ours" && git cat-file blob "$3" >"$1.from" && git cat-file blob "$4" >"$1.to" &&
-  git merge-file --stdout "$1.ours" "$1.from" "$1.to" >"$1" || exit 2
-  cmp -s "$1" "$1.ours"`;
 
 /** One comparison asks for the same differences several times, and tasks with one base ask at once. */
 const RECENT = new Map<string, Promise<Edit[]>>();
@@ -59,39 +53,25 @@ export function isSameEntry(a: Entry, b: Entry | undefined): boolean {
   return a.id === b?.id && a.mode === b.mode;
 }
 
-/** No path at all means that `onto` holds the change already. Git older than 2.38 follows no rename here. */
+/** No path at all means that `onto` holds the change already. */
 export async function effectOf(repo: Repo, span: Span, onto: string): Promise<Effect> {
   const [edits, rivalEdits] = await Promise.all([
     readEdits(repo.root, span),
     readEdits(repo.root, { from: span.from, to: onto }),
   ]);
   const rivals = new Map(rivalEdits.map(({ path, after }) => [path, after]));
-  const effect: Effect = { changed: [], conflicts: [] };
-  const contested: (Edit & { rival: Entry })[] = [];
-  for (const edit of edits) {
-    const rival = rivals.get(edit.path);
-    if (!rival) effect.changed.push(edit.path);
-    else if (!isSameEntry(rival, edit.after)) contested.push({ ...edit, rival });
-  }
-  if (contested.length === 0) return effect;
+  const isContested = edits.some(({ path, after }) => rivals.has(path) && !isSameEntry(after, rivals.get(path)));
+  if (!isContested)
+    return { changed: edits.map(({ path }) => path).filter((path) => !rivals.has(path)), conflicts: [] };
 
   using scratch = openScratch(repo);
-  if (await hasMergeTree()) {
-    const side = (commit: string): Promise<string> => trialCommit(repo, scratch, `${commit}^{tree}`, [span.from]);
-    const { tree, conflicts } = await trialMerge(repo, scratch, await Promise.all([side(onto), side(span.to)]));
-    const names = await git(repo.root, ["diff-tree", "-r", "--name-only", "-z", onto, tree], { env: scratch.env });
-    return { changed: splitNul(names).filter((path) => !conflicts.includes(path)), conflicts };
-  }
-  await mapParallel(contested, async ({ path, before, after, rival }) => {
-    const blobs = [`${scratch.folder}/${crypto.randomUUID()}`, rival.id, before.id, after.id];
-    const { code } = await run(["/bin/sh", "-c", MERGE_BLOBS, "wt", ...blobs], { cwd: repo.root });
-    if (code > 1) effect.conflicts.push(path);
-    else if (code === 1 || (before.mode !== after.mode && rival.mode !== after.mode)) effect.changed.push(path);
-  });
-  return effect;
+  const side = (commit: string): Promise<string> => trialCommit(repo, scratch, `${commit}^{tree}`, [span.from]);
+  const { tree, conflicts } = await trialMerge(repo, scratch, await Promise.all([side(onto), side(span.to)]));
+  const names = await git(repo.root, ["diff-tree", "-r", "--name-only", "-z", onto, tree], { env: scratch.env });
+  return { changed: splitNul(names).filter((path) => !conflicts.includes(path)), conflicts };
 }
 
-/** The tree of `onto` with these changes made in turn; null if one conflicts. It needs git 2.38, and writes where `env` says. */
+/** The tree of `onto` with these changes made in turn; null if one conflicts. It writes where `env` says. */
 export async function treeWith(repo: Repo, spans: Span[], onto: string, env: Environment = {}): Promise<string | null> {
   let tree = `${onto}^{tree}`;
   for (const { from, to } of spans) {

@@ -100,9 +100,8 @@ export function gitVersion(): Promise<string> {
   return version;
 }
 
-/** `git merge-tree --write-tree` came with git 2.38; Ubuntu 22.04 has 2.34. */
-export async function hasMergeTree(): Promise<boolean> {
-  return (await gitVersion()).localeCompare("2.38", "en", { numeric: true }) >= 0;
+export async function isGitAtLeast(wanted: string): Promise<boolean> {
+  return (await gitVersion()).localeCompare(wanted, "en", { numeric: true }) >= 0;
 }
 
 /** The newest commit that both contain; null when they share no history. */

@@ -1,7 +1,8 @@
-// Real merges that write only to a scratch object store. They need git 2.38.
+// Real merges that write only to a scratch object store.
 
 import { mapParallel } from "../platform/parallel.ts";
-import { git, gitError, gitVersion, tryGit } from "./git.ts";
+import { git, gitError, isGitAtLeast, tryGit } from "./git.ts";
+import { mergeInFolder } from "./old-merge.ts";
 import type { Repo } from "./repo.ts";
 import { SCRATCH_IDENTITY, type Scratch } from "./snapshot.ts";
 
@@ -11,10 +12,9 @@ export type CommitPair = [ours: string, theirs: string];
 
 const MERGE_TREE = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z"];
 
-/** The results keep the order of `pairs`. */
+/** The results keep the order of `pairs`. Git 2.39 and later merge many in one process. */
 export async function trialMerges(repo: Repo, scratch: Scratch, pairs: CommitPair[]): Promise<TrialMerge[]> {
-  // Merging many pairs in one process came one release later.
-  if ((await gitVersion()).startsWith("2.38")) return mapParallel(pairs, (pair) => trialMerge(repo, scratch, pair));
+  if (!(await isGitAtLeast("2.39"))) return mapParallel(pairs, (pair) => trialMerge(repo, scratch, pair));
   const size = Math.ceil(pairs.length / navigator.hardwareConcurrency);
   const batches: CommitPair[][] = [];
   for (let start = 0; start < pairs.length; start += size) batches.push(pairs.slice(start, start + size));
@@ -31,8 +31,13 @@ export function trialCommit(
   return git(repo.root, [...SCRATCH_IDENTITY, ...args], { env: scratch.env });
 }
 
-export async function trialMerge(repo: Repo, { env }: Pick<Scratch, "env">, pair: CommitPair): Promise<TrialMerge> {
-  const result = await tryGit(repo.root, [...MERGE_TREE, ...pair], { env });
+export async function trialMerge(
+  { root }: Pick<Repo, "root">,
+  { env }: Pick<Scratch, "env">,
+  pair: CommitPair,
+): Promise<TrialMerge> {
+  if (!(await isGitAtLeast("2.38"))) return mergeInFolder(root, pair, env);
+  const result = await tryGit(root, [...MERGE_TREE, ...pair], { env });
   if (result.code > 1 || result.stdout === "") throw gitError(MERGE_TREE, result);
   return parseMerge(result.stdout.split("\0"));
 }

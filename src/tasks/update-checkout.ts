@@ -6,10 +6,11 @@ import { join } from "node:path";
 import { type Change, readChanges } from "../git/changes.ts";
 import { type Checkout, hiddenEdits, undoWrites, untrackedInTheWay } from "../git/checkout-safety.ts";
 import { type Edit, parseEdits, RAW, readEdits } from "../git/effect.ts";
-import { git, hasMergeTree, resolveCommit, splitNul, tryGit } from "../git/git.ts";
+import { git, resolveCommit, splitNul, tryGit } from "../git/git.ts";
 import { lockingGit, settleOrphanedGits, tryLockingGit } from "../git/locking.ts";
 import { openOperation } from "../git/operation.ts";
 import { checkedOutBranch, linkedWorktrees, type Repo } from "../git/repo.ts";
+import { trialMerge } from "../git/trial-merge.ts";
 import { refused } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
@@ -215,8 +216,8 @@ async function arrivals(
 async function mergedEdits({ path, gitDir }: Checkout, { head, incoming }: PendingUpdate): Promise<Edit[]> {
   const noted =
     openOperation({ gitDir }) && (await tryGit(path, ["rev-parse", "--quiet", "--verify", "AUTO_MERGE"])).stdout;
-  const tried = (await hasMergeTree()) && (await tryGit(path, ["merge-tree", "--write-tree", head, incoming])).stdout;
-  const trees = [noted, tried].flatMap((text) => /^\w+/.exec(text || "")?.[0] ?? []);
+  const tried = await trialMerge({ root: path }, { env: {} }, [head, incoming]).catch(() => null);
+  const trees = [noted, tried?.tree].flatMap((text) => /^\w+/.exec(text || "")?.[0] ?? []);
   return (await Promise.all(trees.map((to) => readEdits(path, { from: head, to })))).flat();
 }
 

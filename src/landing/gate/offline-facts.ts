@@ -1,6 +1,5 @@
 // The gate's facts as far as they are known without running a check or using the network.
 
-import { hasMergeTree } from "../../git/git.ts";
 import { unlessUnfetched } from "../../git/partial.ts";
 import { openScratch } from "../../git/snapshot.ts";
 import { trialMerge } from "../../git/trial-merge.ts";
@@ -60,7 +59,7 @@ export async function baseConflicts({ task, standing }: TaskState): Promise<Gate
   if ((behind === 0 && !start) || isMerged(standing)) return [];
   if (!tip || !base || merged === "?") return "unknown";
   const known = knownConflicts(tip.commit, base.commit, start);
-  if (known || !(await hasMergeTree())) return known ?? "unknown";
+  if (known) return known;
   using scratch = openScratch(task.repo);
   const ours = await baseToMerge(task.repo, base.commit, start, scratch.env);
   const { conflicts } = await trialMerge(task.repo, scratch, [ours, tip.commit]);

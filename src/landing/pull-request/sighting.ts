@@ -1,6 +1,6 @@
 // Reads how a pull request stands: its state, checks and rules from GitHub, its branches with git.
 
-import { git, hasMergeTree } from "../../git/git.ts";
+import { git } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { openScratch } from "../../git/snapshot.ts";
 import { trialMerge } from "../../git/trial-merge.ts";
@@ -112,9 +112,7 @@ function impliedChecks({ pull, checks, seesAllChecks, terms }: PullView): Check[
   return unseen.map((name) => ({ name, state: "passed", detail: "" }));
 }
 
-/** With an older git there is only GitHub's word, and while it has none the update of the branch finds out. */
 async function conflictsWith(repo: Repo, base: string, { head, mergeable }: Pull): Promise<Sighting["conflicts"]> {
-  if (!(await hasMergeTree())) return mergeable === false ? "unnamed" : [];
   using scratch = openScratch(repo);
   const { conflicts } = await trialMerge(repo, scratch, [base, head.sha]);
   return conflicts.length === 0 && mergeable === false ? "unnamed" : conflicts;

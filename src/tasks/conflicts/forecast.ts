@@ -1,6 +1,5 @@
 // Which tasks will conflict, uncommitted work included. No worktree, index or branch is written.
 
-import { hasMergeTree } from "../../git/git.ts";
 import { unlessUnfetched } from "../../git/partial.ts";
 import type { Refs } from "../../git/refs.ts";
 import { defaultBranch, readRefs } from "../../git/refs.ts";
@@ -26,18 +25,18 @@ export type Forecast = {
   base: { task: string; paths: string[] }[];
   /** Every task that has something to land. */
   order: string[];
-  /** Git is too old for trial merges, or a partial clone lacks their files, so `paths` are those that both sides change. */
+  /** A partial clone lacks the files for trial merges, so `paths` are those that both sides change. */
   overlaps_only?: true;
 };
 
 export const OVERLAPS_ONLY =
-  "Trial merges need git 2.38 and, in a partial clone, the files of both sides, so these are overlaps: files that both sides change, which may still merge cleanly.";
+  "This partial clone lacks the files for trial merges, so these are overlaps: files that both sides change, which may still merge cleanly.";
 
 /** With `only`, the pairs that do not include that task are skipped. */
 export async function forecastConflicts(repo: Repo, known?: TaskState[], only?: string): Promise<Forecast> {
-  const [states, refs, canMerge] = await Promise.all([known ?? readStates(repo), readRefs(repo), hasMergeTree()]);
-  const attempt = (merges: boolean): Promise<Forecast> => forecast(repo, { states, refs, canMerge: merges, only });
-  return (canMerge && (await unlessUnfetched(repo, attempt(true)))) || attempt(false);
+  const [states, refs] = await Promise.all([known ?? readStates(repo), readRefs(repo)]);
+  const attempt = (canMerge: boolean): Promise<Forecast> => forecast(repo, { states, refs, canMerge, only });
+  return (await unlessUnfetched(repo, attempt(true))) ?? attempt(false);
 }
 
 type Inputs = { states: TaskState[]; refs: Refs; canMerge: boolean; only: string | undefined };

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { OFFLINE } from "../../git/environment.ts";
-import { git } from "../../git/git.ts";
+import { git, isGitAtLeast, splitNul } from "../../git/git.ts";
 import { lockingGit } from "../../git/locking.ts";
 import { readReflog } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repo.ts";
@@ -100,6 +100,13 @@ async function namedInTables(repo: Repo, { gitDir, record }: Kept): Promise<stri
   return [...OWN_REFS, ...(refs.match(OBJECT_ID) ?? []), ...logs.flat().map(({ commit }) => commit)];
 }
 
+/** Git counts these among an index's objects only from 2.38. */
+async function resolvedSides({ root }: Repo, { gitDir }: Kept): Promise<string[]> {
+  if (await isGitAtLeast("2.38")) return [];
+  const entries = splitNul(await git(root, ["--git-dir", gitDir, "ls-files", "--resolve-undo", "-z"]));
+  return entries.flatMap((entry) => entry.split(" ")[1] ?? []);
+}
+
 /**
  * What the branch and HEAD do not lead to, of the objects named and of those in the index: staged content, cached
  * trees and the sides of resolved conflicts. A commit that another of them leads to is left out.
@@ -109,9 +116,8 @@ async function unreachedObjects(repo: Repo, kept: Kept, withIndex: boolean): Pro
   const pinned = [branchCommit, headCommit].flatMap((tip) =>
     tip ? [`^${tip}`, ...(withIndex ? [`^${tip}^{tree}`] : [])] : [],
   );
-  const input = [...new Set([...namedObjects(repo, kept), ...(await namedInTables(repo, kept)), ...pinned]), ""].join(
-    "\n",
-  );
+  const others = await Promise.all([namedInTables(repo, kept), withIndex ? resolvedSides(repo, kept) : []]);
+  const input = [...new Set([...namedObjects(repo, kept), ...others.flat(), ...pinned]), ""].join("\n");
   const what = ["--objects", "--filter=tree:0", "--no-object-names", "--parents", "--missing=allow-any"];
   const from = ["--ignore-missing", "--single-worktree", ...(withIndex ? ["--indexed-objects"] : []), "--stdin"];
   const output = await git(repo.root, ["--git-dir", gitDir, "rev-list", ...what, ...from], { input, env: OFFLINE });

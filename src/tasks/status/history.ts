@@ -1,6 +1,8 @@
 import { reversed, treeWith } from "../../git/effect.ts";
-import { git, hasMergeTree, isAncestor, mergeBase, tryGit } from "../../git/git.ts";
+import { git, isAncestor, mergeBase, tryGit } from "../../git/git.ts";
+import { unlessUnfetched } from "../../git/partial.ts";
 import { openScratch, type Scratch, snapshotTree } from "../../git/snapshot.ts";
+import { trialMerge } from "../../git/trial-merge.ts";
 import { failed } from "../../platform/errors.ts";
 import { isMerged } from "./standing.ts";
 import { logOwnCommits } from "./start.ts";
@@ -26,8 +28,8 @@ export async function forkPoint({ task, standing: { tip, base, start } }: TaskSt
   if (start.owed) return treeWith(task.repo, start.owed.map(reversed).reverse(), start.commit);
   if (start.why === "reverted" || (await isAncestor(root, shared, start.commit))) return start.commit;
   // It has merged its base since, so neither commit has all that is other people's. Their merged tree does.
-  const both = (await hasMergeTree()) && (await tryGit(root, ["merge-tree", "--write-tree", shared, start.commit]));
-  return both && both.code === 0 ? both.stdout.trim() : shared;
+  const both = await unlessUnfetched(task.repo, trialMerge(task.repo, { env: {} }, [shared, start.commit]));
+  return both?.conflicts.length === 0 ? both.tree : shared;
 }
 
 /** `git diff` with these flags, of all the task has changed: committed, uncommitted and untracked. */

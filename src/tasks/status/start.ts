@@ -10,7 +10,7 @@
 // date, and it is always a commit that the task's branch keeps from `git gc`.
 
 import { effectOf, reversed, type Span, treeWith } from "../../git/effect.ts";
-import { commitTree, git, hasMergeTree, isAncestor, mergeBase } from "../../git/git.ts";
+import { commitTree, git, isAncestor, mergeBase } from "../../git/git.ts";
 import { type ReflogEntry, readReflog } from "../../git/reflog.ts";
 import type { Repo } from "../../git/repo.ts";
 import { openScratch, SCRATCH_IDENTITY } from "../../git/snapshot.ts";
@@ -271,7 +271,6 @@ async function withOwed({ task, tip, base }: Sides, all: Landing[], known: Start
   if (!owed[0]) return known;
   using scratch = openScratch(repo);
   const isClean =
-    (await hasMergeTree()) &&
     (await treeWith(repo, owed, base.commit, scratch.env)) !== null &&
     (await treeWith(repo, owed.map(reversed).reverse(), commit, scratch.env)) !== null;
   // Starting from before the landing makes git's own merge show the conflict.

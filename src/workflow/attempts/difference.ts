@@ -1,7 +1,6 @@
 // How two attempts differ.
 
 import { treeWith } from "../../git/effect.ts";
-import { hasMergeTree } from "../../git/git.ts";
 import { type Scratch, snapshotTree } from "../../git/snapshot.ts";
 import { forkPoint } from "../../tasks/status/history.ts";
 import { readState } from "../../tasks/status/status.ts";
@@ -19,7 +18,7 @@ export async function treesToCompare(
   };
   const [a, b] = await Promise.all([read(pair[0]), read(pair[1])]);
   if (a.from === b.from) return { trees: [a.to, b.to], remarks: [] };
-  const onto = (await hasMergeTree()) && a.base;
+  const onto = a.base;
   const trees = await Promise.all(
     [a, b].map(({ from, to }) => (from && onto ? treeWith(pair[0].repo, [{ from, to }], onto, scratch.env) : null)),
   );

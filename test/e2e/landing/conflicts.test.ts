@@ -1,10 +1,8 @@
 import { expect, test } from "bun:test";
-import { hasMergeTree } from "../../../src/git/git.ts";
+
+import { isGitAtLeast } from "../../../src/git/git.ts";
 import { Lab } from "../../support/lab.ts";
 import { ageGit, lines, wrapGit } from "./fixtures.ts";
-
-/** An older git gives overlaps, and follows no rename. */
-const canMerge = await hasMergeTree();
 
 test("the forecast sees committed, uncommitted and untracked work, and writes nothing", async () => {
   await using lab = new Lab();
@@ -30,27 +28,17 @@ test("the forecast sees committed, uncommitted and untracked work, and writes no
     base: [{ task: "stale", paths: ["tax.txt"] }],
     order: ["late", "a", "c", "b", "d", "stale"],
   };
-  const overlaps = {
-    overlaps_only: true,
-    base: forecast.base,
-    pairs: expect.arrayContaining(forecast.pairs),
-    order: expect.arrayContaining(forecast.order),
-  };
-  expect(await repo.json("conflicts")).toEqual(canMerge ? forecast : overlaps);
+  expect(await repo.json("conflicts")).toEqual(forecast);
   expect(await everything()).toBe(before);
   expect((await repo.run(["git", "cat-file", "-e", await b.git("hash-object", "cart.txt")])).code).toBe(1);
   expect((await repo.wt("conflicts")).stdout).toMatch(/^stale +its base +tax.txt\na +b +cart.txt$/m);
 
-  if (canMerge) {
-    ageGit(lab, "2.38.0");
+  for (const version of ["2.38.0", "2.34.1"]) {
+    if (!(await isGitAtLeast(version.slice(0, 4)))) continue;
+    ageGit(lab, version);
     expect(await repo.json("conflicts")).toEqual(forecast);
+    expect(await everything()).toBe(before);
   }
-
-  ageGit(lab, "2.34.1");
-  const old = await repo.wt("conflicts", "--json");
-  expect(old.stderr).toContain("git 2.38");
-  expect(JSON.parse(old.stdout)).toMatchObject({ overlaps_only: true, base: forecast.base });
-  expect(JSON.parse(old.stdout).pairs).toContainEqual({ a: "a", b: "c", paths: ["cart.txt"] });
 });
 
 test("conflicts between different paths are found: renames, and a file in a folder's way", async () => {
@@ -75,9 +63,9 @@ test("conflicts between different paths are found: renames, and a file in a fold
     { a: "deletes", b: "edits", paths: ["gone.txt"] },
     { a: "file", b: "folder", paths: ["docs"] },
   ];
-  expect(await repo.json("conflicts")).toMatchObject(
-    canMerge ? { pairs, base: [] } : { pairs: pairs.slice(2), base: [{ task: "before", paths: ["price.txt"] }] },
-  );
+  expect(await repo.json("conflicts")).toMatchObject({ pairs, base: [] });
+  ageGit(lab, "2.34.1");
+  expect(await repo.json("conflicts")).toMatchObject({ pairs, base: [] });
 });
 
 test("tasks in different files, or with different bases, cost no trial merge", async () => {
@@ -88,10 +76,5 @@ test("tasks in different files, or with different bases, cost no trial merge", a
   (await repo.task("b")).write("src/b.txt", "b");
   (await repo.task("fix", "--base", "release")).write("src/a.txt", "fix");
   wrapGit(lab, 'case "$*" in *merge-tree*|*write-tree*) exit 128;; esac');
-  expect(await repo.json("conflicts")).toEqual({
-    pairs: [],
-    base: [],
-    order: ["a", "b", "fix"],
-    ...(!canMerge && { overlaps_only: true }),
-  });
+  expect(await repo.json("conflicts")).toEqual({ pairs: [], base: [], order: ["a", "b", "fix"] });
 });

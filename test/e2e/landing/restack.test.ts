@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { hasMergeTree } from "../../../src/git/git.ts";
+
 import { say, shellAgent } from "../../support/jobs.ts";
 import { Lab } from "../../support/lab.ts";
 import { liveAgent } from "../../support/live-agent.ts";
@@ -185,9 +185,7 @@ test("the forecast pairs stacked tasks with all that are bound for their branch,
   const { pairs, base, order } = await repo.json("conflicts");
   const found = pairs.map(({ a, b }) => `${a} ${b}`);
   expect(order.filter((name) => /low|high/.test(name))).toEqual(["low", "high", "highest"]);
-  if (await hasMergeTree())
-    expect([found, base]).toEqual([["high ten", "low one"], [{ task: "highest", paths: ["shared"] }]]);
-  else expect(found).toEqual(["high one", "high ten", "highest one", "highest ten", "low one", "low ten", "one ten"]);
+  expect([found, base]).toEqual([["high ten", "low one"], [{ task: "highest", paths: ["shared"] }]]);
 });
 
 test("--fix gives a job's author the conflict, and takes up a merge that was left open", async () => {

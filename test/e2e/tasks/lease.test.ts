@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { hasMergeTree } from "../../../src/git/git.ts";
+
 import { say, settledJobs, shellAgent, startDaemon } from "../../support/jobs.ts";
 import { Lab, until } from "../../support/lab.ts";
 import { liveAgent } from "../../support/live-agent.ts";
@@ -118,8 +118,6 @@ test("each cause reads as what it is, and the table puts whoever needs a person 
   await repo.task("setup");
   await liveAgent(await repo.task("z-asks")).report("PermissionRequest");
 
-  // An older git meets a conflict only when the task is landed.
-  const canMerge = await hasMergeTree();
   const lines = (await repo.json("list")).map(({ name, status, reason }) => `${name} ${status}: ${reason}`);
   expect(lines).toEqual(
     [
@@ -127,7 +125,7 @@ test("each cause reads as what it is, and the table puts whoever needs a person 
       /^by-hand landed: /,
       /^caught-up idle: not begun/,
       /^check blocked: check failed: "test ! -e b"/,
-      canMerge ? /^conflict blocked: conflicts with main in README.md$/ : /^conflict ready: /,
+      /^conflict blocked: conflicts with main in README.md$/,
       /^review blocked: changes requested by audit/,
       /^setup idle: .*set-up was skipped/,
       /^z-asks waiting: claude /,
@@ -138,7 +136,9 @@ test("each cause reads as what it is, and the table puts whoever needs a person 
   expect(table.slice(1).map(([name]) => name)).toEqual([
     "z-asks",
     "check",
-    ...(canMerge ? ["conflict", "review", "a-ready"] : ["review", "a-ready", "conflict"]),
+    "conflict",
+    "review",
+    "a-ready",
     "caught-up",
     "setup",
     "by-hand",

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { chmodSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { isGitAtLeast } from "../../../src/git/git.ts";
 import { contentsOf } from "../../support/contents.ts";
 import { Lab, type Place } from "../../support/lab.ts";
 import { greeting, npmProject } from "../../support/packages.ts";
@@ -18,6 +19,9 @@ async function takes(repo: Place, change: () => unknown, ...flags: string[]) {
   const name = `t${crypto.randomUUID().slice(0, 6)}`;
   const { path, spare } = await repo.json("new", name, ...FLAGS, ...flags);
   await repo.git("worktree", "add", "-qf", `../plain/${name}`, `wt/${name}`);
+  // Git hands sparseness on to a new worktree only from 2.36.
+  if (!(await isGitAtLeast("2.36")) && (await repo.run(["git", "config", "core.sparseCheckout"])).code === 0)
+    await repo.at(`../plain/${name}`).git("sparse-checkout", "set", "src");
   const [ours, theirs] = await Promise.all([path, `../plain/${name}`].map((folder) => contentsOf(repo.at(folder))));
   for (const { files } of [ours, theirs]) delete files[".git"];
   expect(ours).toEqual(theirs);

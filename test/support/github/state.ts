@@ -73,6 +73,12 @@ export const now = () => new Date().toISOString().replace(/\.\d+Z$/, "Z");
 /** Ids are unique across repositories. */
 let lastId = 4_000_000_000;
 
+/** Prints the merged tree. Git older than 2.38 merges only in a checkout. */
+const MERGE = `git merge-tree --write-tree "$1" "$2" 2>/dev/null; code=$?; [ $code -gt 1 ] || exit $code
+  scratch=$(mktemp -d); trap 'rm -rf "$scratch"' EXIT; mkdir "$scratch/tree"
+  export GIT_DIR="$PWD" GIT_WORK_TREE="$scratch/tree" GIT_INDEX_FILE="$scratch/index"
+  git read-tree "$1" && git merge-recursive -- "$1" "$2" >&2 && git write-tree`;
+
 export class State {
   /** Who gh is logged in as. */
   readonly login = "dev";
@@ -114,7 +120,12 @@ export class State {
 
   /** Null on a conflict. */
   mergedTree(pull: Pull) {
-    return this.git("merge-tree", "--write-tree", `refs/heads/${pull.base}`, pull.head);
+    const pair = [`refs/heads/${pull.base}`, pull.head];
+    const { exitCode, stdout } = Bun.spawnSync(["sh", "-c", MERGE, "merge", ...pair], {
+      cwd: this.bare,
+      env: this.env,
+    });
+    return exitCode === 0 ? stdout.toString().trim() : null;
   }
 
   /** Moves a branch to a new commit whose first parent is its tip. */
