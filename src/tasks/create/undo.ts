@@ -7,7 +7,7 @@ import { git, resolveCommit } from "../../git/git.ts";
 import { PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
 import { linkedWorktrees, type Repo } from "../../git/repo.ts";
 import { discardPlan, editTask, recordAt, retireTask, storedTask } from "../../model/tasks.ts";
-import { listFolder } from "../../platform/files.ts";
+import { listFolder, readRaw } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { lockWorktrees, type PendingCreate } from "../journal.ts";
@@ -36,9 +36,7 @@ export async function undoCreate(
   }
   if (gitDir) removeTree(path);
   else removeEmptyFolder(path);
-  // Git may have died before it wrote where its folder points.
-  const orphan = join(repo.commonDir, "worktrees", basename(path));
-  if (gitDir || listFolder(orphan).every((name) => name === "locked")) removeTree(gitDir ?? orphan);
+  for (const folder of gitDir ? [gitDir] : unlinkedGitFolders(repo, path)) removeTree(folder);
   removeEmptyFolder(dirname(path));
   const ref = `refs/heads/${newBranch}`;
   if (newBranch) await tryLockingGit(repo, [...PATIENT, "update-ref", "-d", ref, commit], { refs: [ref] });
@@ -50,6 +48,17 @@ export async function undoCreate(
     if (!planned) discardPlan(id);
   });
   return true;
+}
+
+/** What a git that died before it wrote where its folder points has left. It adds a number to a name that is taken. */
+function unlinkedGitFolders({ commonDir }: Repo, path: string): string[] {
+  const [parent, name] = [join(commonDir, "worktrees"), basename(path)];
+  const isBare = (folder: string): boolean =>
+    listFolder(folder).every((file) => file === "locked" || (file === "gitdir" && !readRaw(join(folder, file))));
+  return listFolder(parent)
+    .filter((entry) => entry.startsWith(name) && /^\d*$/.test(entry.slice(name.length)))
+    .map((entry) => join(parent, entry))
+    .filter(isBare);
 }
 
 async function isUntouchedStray(id: string | undefined, path: string, commit: string): Promise<boolean> {

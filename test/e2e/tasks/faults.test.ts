@@ -53,6 +53,23 @@ test("new, killed after any git call, leaves a whole task or nothing", async () 
   expect(outcomes.size).toBe(2);
 });
 
+test.each([[""], ["locked"], ["locked gitdir"]])(
+  "new, killed with git before git has linked its numbered folder of [%s], leaves no such folder",
+  async (files) => {
+    await using lab = new Lab();
+    const repo = await lab.repo();
+    await repo.task("a");
+    await repo.json("set", "a", "--name", "b");
+    const begin = `mkdir .git/worktrees/a1 && cd .git/worktrees/a1 && for file in ${files}; do : >$file; done`;
+    const script = `case "$*" in *"worktree add"*) ${begin}; kill -9 $PPID; exit 1;; esac`;
+    lab.write("trap/git", `#!/bin/sh\n${script}\nexec "${requireProgram("git")}" "$@"\n`, 0o755);
+    await repo.run(["wt", "new", "a", "--no-row"], { env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` } });
+    expect(readdirSync(repo.file(".git/worktrees")).sort()).toEqual(["a", "a1"]);
+    expect(await repo.json("list")).toMatchObject([{ name: "b" }]);
+    expect(readdirSync(repo.file(".git/worktrees"))).toEqual(["a"]);
+  },
+);
+
 test.each(["rm", "restore"])("%s, killed after any git call, loses nothing", async (verb) => {
   await using lab = new Lab();
   const repo = await lab.repo("shop", FILES);
