@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { git, splitNul } from "../../git/git.ts";
 import { mainCheckout } from "../../git/repo.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
@@ -21,6 +22,8 @@ type Edits = Map<string, string | null>;
 type Owner = Parameters<typeof taskEnvironment>[0];
 
 const WHOLE_BYTES = 2_000_000;
+/** A copy from before any command ran, since one can tell the index itself to overlook a file. */
+const OWN_INDEX = "own-index";
 
 function runOptions(site: Site, task: Owner, { settings, signal, company }: LandRequest) {
   const env = { ...taskEnvironment(task), ...company?.env };
@@ -33,6 +36,7 @@ export async function setUpSite(site: Site, task: Owner, request: LandRequest): 
   const { onProgress } = request;
   const main = mainCheckout(repo);
   await site.seal();
+  cpSync(`${site.gitDir}/index`, `${site.gitDir}/${OWN_INDEX}`, { preserveTimestamps: true });
   copyIncluded(await includedFiles(repo, main), main, site.path);
   const commit = await git(site.path, ["rev-parse", "HEAD"]);
   const options = runOptions(site, task, request);
@@ -138,8 +142,9 @@ export async function blameBase(
     : checks;
 }
 
-/** The files of `commit` that the site no longer has as committed, whatever a command did to its HEAD. */
-async function editsIn({ path, env }: Site, commit: string): Promise<Edits> {
+/** The files of `commit` that the site no longer has as committed, whatever a command did to its HEAD or index. */
+async function editsIn({ path, gitDir, env: own }: Site, commit: string): Promise<Edits> {
+  const env = { ...own, GIT_INDEX_FILE: `${gitDir}/${OWN_INDEX}` };
   const flags = ["--name-only", "--no-renames", "--diff-filter=a", "--ignore-submodules", "-z"];
   const files = splitNul(await git(path, ["diff", ...flags, commit, "--"], { env }));
   return new Map(files.map((file) => [file, fingerprintOf(`${path}/${file}`)]));

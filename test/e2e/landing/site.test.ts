@@ -11,7 +11,10 @@ test("a check that changes tracked files fails, though set-up may change them", 
   await (await repo.task("a")).commit({ "a.txt": "broken\n" });
   repo.write(".wt-setup", "echo 2 >port.txt\n", 0o755);
   await repo.ok(["wt", "trust"]);
-  for (const check of ["echo fine >a.txt", "git rm -q a.txt && git commit -qm Hidden", "echo 3 >port.txt"]) {
+  const hidden = ["assume-unchanged", "skip-worktree"].map(
+    (how) => `git update-index --${how} a.txt; echo fine >a.txt`,
+  );
+  for (const check of [...hidden, "echo fine >a.txt", "git rm -q a.txt && git commit -qm Hidden", "echo 3 >port.txt"]) {
     expect((await land(repo, "a", "--verify", check, "--verify", "true")).reports).toMatchObject([
       { outcome: "blocked", checks: [{ output: expect.stringContaining("it changed") }, { state: "pending" }] },
     ]);
