@@ -138,11 +138,6 @@ async function inheritSparseness(from: string, path: string, gitDir: string, con
   if (existsSync(target) || !existsSync(source)) return;
   cpSync(source, target);
   if (config.get("extensions.worktreeconfig") !== "true") return;
-  await git(path, ["config", "--worktree", "core.sparseCheckout", "true"]);
-  await git(path, [
-    "config",
-    "--worktree",
-    "core.sparseCheckoutCone",
-    config.get("core.sparsecheckoutcone") ?? "false",
-  ]);
+  for (const [key, value] of config)
+    if (/^(core\.sparsecheckout|index\.sparse)/.test(key)) await git(path, ["config", "--worktree", key, value]);
 }

@@ -9,6 +9,9 @@ import { refilled } from "../../support/spares.ts";
 const SPARE = ".git/coppice/spares/1";
 const FLAGS = ["--no-workspace", "--no-fetch"];
 
+const makeSparse = (checkout: Place) =>
+  checkout.ok(["sh", "-c", "git sparse-checkout init --cone && git sparse-checkout set src"]);
+
 /** Makes a task after `change` has met a ready spare, and expects it to equal what git makes. Says if it was the spare. */
 async function takes(repo: Place, change: () => unknown, ...flags: string[]) {
   repo.lab.settings({ spares: 1 });
@@ -21,7 +24,7 @@ async function takes(repo: Place, change: () => unknown, ...flags: string[]) {
   await repo.git("worktree", "add", "-qf", `../plain/${name}`, `wt/${name}`);
   // Git hands sparseness on to a new worktree only from 2.36.
   if (!(await isGitAtLeast("2.36")) && (await repo.run(["git", "config", "core.sparseCheckout"])).code === 0)
-    await repo.at(`../plain/${name}`).git("sparse-checkout", "set", "src");
+    await makeSparse(repo.at(`../plain/${name}`));
   const [ours, theirs] = await Promise.all([path, `../plain/${name}`].map((folder) => contentsOf(repo.at(folder))));
   for (const { files } of [ours, theirs]) delete files[".git"];
   expect(ours).toEqual(theirs);
@@ -60,7 +63,7 @@ test("a task from a spare equals a fresh one, and a stale or damaged spare is no
     brokenIndex: () => repo.write(`${SPARE}/git/index`, "junk"),
     attributes: () => repo.commit({ ".gitattributes": "src/* eol=crlf\n" }),
     config: () => repo.git("config", "core.autocrlf", "true"),
-    sparseness: () => repo.git("sparse-checkout", "set", "src"),
+    sparseness: () => makeSparse(repo),
   };
   for (const [name, spoil] of Object.entries(spoilers)) expect([name, await takes(repo, spoil)]).toEqual([name, false]);
   expect(await takes(repo, () => repo.commit({ "src/d.txt": "d\n" }))).toBe(true);
