@@ -30,7 +30,7 @@ test("the README's commands take a newcomer from a checkout to a landed and rest
     else said += await repo.ok(["sh", "-c", line], { cwd: line.startsWith("sh ") ? CHECKOUT : repo.path });
   }
   expect(said).toMatch(
-    /Installed Coppice.*Created fix-login.*It rounds so now.*\+kept.*Landed tax.*fix-login is landed.*Restored tax.*USAGE wt/s,
+    /Installed Coppice.*Created fix-login.*fix-login is landed.*It rounds so now.*\+kept.*Landed tax.*Restored tax.*USAGE wt/s,
   );
   expect([repo.read("redirect.txt"), repo.read(".worktrees/tax/tax.txt")]).toEqual(["kept\n", "kept\n"]);
 }, 400_000);
