@@ -16,8 +16,9 @@ import { adviceVia } from "./advice.ts";
 
 /** These start none of the user's programs, and so are spared the second or two that a login can take. */
 const ONLY_READS = [
-  /^(list|show|read|path|repos|diff|conflicts|status|version|help|mail|memory|goal)( |$)/,
+  /^(list|show|read|path|repos|diff|conflicts|status|version|help|mail|memory)( |$)/,
   /^(job|task|agent|lock|session|daemon) (list|show|events|watch|status|logs)( |$)/,
+  /^goal import$/,
   /^remote (describe|tasks|end|upload-pack)( |$)/,
 ];
 

@@ -42,3 +42,17 @@ test("a profile that takes over the shell, or moves the store, hides no task", a
   expect((await repo.json("-H", "vm", "show", "fix")).brief).toBe("Fix it");
   expect(vm.home.read("logins")).toBe(logins);
 });
+
+test("a goal's set-up script gets the keys of a login", async () => {
+  await using lab = new Lab();
+  const { repo, vm, there } = await shopOnVm(lab, { SHELL: requireProgram("bash") });
+  vm.home.write(".profile", `${vm.home.read(".profile")}export PATH=~/nvm:$PATH KEY=set\n`);
+  vm.home.write("nvm/claude", "#!/bin/sh\n", 0o755);
+  there.write(".wt-setup", '#!/bin/sh\necho "$KEY" >~/key.new && mv ~/key.new ~/key\n', 0o755);
+  await repo.json("-H", "vm", "trust");
+  repo.write("GOAL.md", "### Task 1: Tax\n\nAdd it.\n");
+  await repo.json("-H", "vm", "goal", "run", "GOAL.md", "--verify", "true");
+  await until("the set-up script to have run", () => vm.home.exists("key"));
+  await repo.json("-H", "vm", "daemon", "stop");
+  expect(vm.home.read("key")).toBe("set\n");
+});
