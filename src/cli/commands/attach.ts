@@ -58,5 +58,5 @@ export async function readyToAttach(task: Task, args: Parsed<typeof agentFlags>)
 /** A team's member, or a session that entered the task, is at work in a tmux pane that is not the task's own row. */
 async function rowOfRunningAgent(task: Task): Promise<Row | null> {
   const terminal = openAgentOf(task)?.terminal;
-  return terminal?.kind === "tmux" && !(await findRow(task)) ? revealPane(terminal.id) : null;
+  return terminal?.kind === "tmux" && !(await findRow(task)) ? revealPane(terminal) : null;
 }

@@ -1,6 +1,6 @@
 import { failed } from "../../platform/errors.ts";
 import { homeDir } from "../../platform/paths.ts";
-import type { Row, RowKey, Rows } from "../rows.ts";
+import type { Row, RowKey, Rows, Terminal } from "../rows.ts";
 import { asControlClient, exactFormat, exactValue, ownSession, tmux, tmuxFolder, tmuxLiteral, tryTmux } from "./cli.ts";
 import { startWindow, thenShell } from "./start.ts";
 
@@ -50,10 +50,12 @@ export const tmuxRows: Rows = {
   terminalOf: ({ id }) => ({ kind: "tmux", id: `=${id}:` }),
 };
 
-/** The session that holds a pane, with that pane's window brought to its front. Null when the pane is gone. */
-export async function revealPane(pane: string): Promise<Row | null> {
-  if ((await tryTmux(["select-window", "-t", pane])).code !== 0) return null;
-  return { kind: "tmux", id: await tmux(["display-message", "-p", "-t", pane, "#{session_name}"]) };
+/** The session that holds a pane, with that pane's window brought to its front. Null when this server lacks the pane. */
+export async function revealPane({ id, server }: Terminal): Promise<Row | null> {
+  const { stdout } = await tryTmux(["display-message", "-p", exactFormat("socket_path")]);
+  if (server && server !== exactValue(stdout.trimEnd())) return null;
+  if ((await tryTmux(["select-window", "-t", id])).code !== 0) return null;
+  return { kind: "tmux", id: await tmux(["display-message", "-p", "-t", id, "#{session_name}"]) };
 }
 
 async function openSession(key: RowKey, command: string[]): Promise<Row> {

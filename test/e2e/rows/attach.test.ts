@@ -21,3 +21,13 @@ test("attach starts no second agent: not while the first is starting, nor when i
   expect((await repo.json("attach", "member")).row).toEqual({ kind: "tmux", id: "team" });
   expect(await windows()).toBe("team:member:1\nteam:lead:0\nwt-shop-fix:fix:1");
 });
+
+test("attach does not take a pane of another tmux server for the one of that number here", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const task = await repo.task("tax", "-a", "none");
+  const pane = await lab.tmux("new-session", "-d", "-s", "unrelated", "-P", "-F", "#{pane_id}");
+  const input = JSON.stringify({ hook_event_name: "SessionStart", session_id: "elsewhere", cwd: task.path });
+  await task.ok(["wt", "hook", "claude"], { input, env: { TMUX: `${lab.file("other-socket")},1,0`, TMUX_PANE: pane } });
+  expect((await repo.json("attach", "tax")).row?.id).not.toBe("unrelated");
+});
