@@ -1,7 +1,6 @@
 import { failed } from "../platform/errors.ts";
 import { withTilde } from "../platform/paths.ts";
-import { checkInstanceName } from "./name.ts";
-import { blockAddress, hasBlock, withoutBlock } from "./ssh/block.ts";
+import { blockAddress, checkInstanceName, hasBlock, withoutBlock } from "./ssh/block.ts";
 import { editConfig } from "./ssh/config-file.ts";
 
 export type RemovedHost = { name: string; address: string | null; port: number; config: string; backup: string | null };

@@ -1,6 +1,6 @@
 // When each of Claude's turns began: one file a session, holding epoch seconds.
 import { join } from "node:path";
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "../platform/lazy-fs.ts";
+import { existsSync, mkdirSync, removeOlderFiles, rmSync } from "../platform/lazy-fs.ts";
 import { homeDir } from "../platform/paths.ts";
 
 const KEPT_MS = 3 * 86_400_000;
@@ -14,11 +14,7 @@ export async function stampTurn(session: string): Promise<void> {
 /** Once a session: also clears away the stamps of sessions that crashed. */
 function prepareFolder(): void {
   mkdirSync(stampsFolder(), { recursive: true, mode: 0o700 });
-  for (const name of readdirSync(stampsFolder())) {
-    const path = join(stampsFolder(), name);
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (stats?.isFile() && Date.now() - stats.mtimeMs >= KEPT_MS) rmSync(path, { force: true });
-  }
+  removeOlderFiles(stampsFolder(), KEPT_MS);
 }
 
 export function dropStamp(session: string): void {

@@ -33,6 +33,10 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
+export function hasCode(error: unknown, code: string): error is WtError {
+  return error instanceof WtError && error.details.code === code;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -54,4 +58,10 @@ export function asWtError(error: unknown): WtError {
   const advice = SYSTEM_ADVICE.find(([pattern]) => pattern.test(systemCode(error) ?? ""));
   const [, code, next] = advice ?? [null, "unexpected", "Run it again with WT_DEBUG=1 to see where this happened."];
   return failed(code, messageOf(error), next, error);
+}
+
+/** Its cause and what to do next, on one line. */
+export function explained(error: unknown): string {
+  const { message, details } = asWtError(error);
+  return `${message} ${details.next}`;
 }

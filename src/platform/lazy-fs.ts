@@ -46,3 +46,10 @@ export function modifiedAt(path: string): number | null {
 export function existsSync(path: string): boolean {
   return modifiedAt(path) !== null;
 }
+
+export function removeOlderFiles(folder: string, ageMs: number): void {
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    const stats = statSync(`${folder}/${name}`, { throwIfNoEntry: false });
+    if (stats?.isFile() && Date.now() - stats.mtimeMs >= ageMs) rmSync(`${folder}/${name}`, { force: true });
+  }
+}

@@ -82,10 +82,21 @@ export async function fetchTask(host: string, source: HostTask, repo: Repo, opti
   return { task: created.task, outcome: "created", remarks: [...remarks, ...created.remarks] };
 }
 
-/** Whether a branch here has the commit, which makes the host's copy of it spare. */
-export async function isOnBranchHere(repo: Repo, commit: string): Promise<boolean> {
-  const { stdout } = await tryGit(repo.root, ["for-each-ref", "--count=1", `--contains=${commit}`, "refs/heads"]);
-  return stdout !== "";
+/** Whether a removal on the host may discard these tasks' commits, because branches here have them. */
+export async function areCommitsSpare(
+  repo: Repo,
+  tasks: HostTask[],
+  { only, purge }: { only: boolean; purge: boolean },
+): Promise<boolean> {
+  // A commit made since they were described goes too, which is safe only while the host keeps the work.
+  if (purge) return false;
+  for (const { commit, also } of tasks) {
+    // The rest of a set has not been fetched.
+    if (!commit || (also?.length && !only)) return false;
+    const { stdout } = await tryGit(repo.root, ["for-each-ref", "--count=1", `--contains=${commit}`, "refs/heads"]);
+    if (stdout === "") return false;
+  }
+  return true;
 }
 
 async function fetchCommit(host: string, source: HostTask, repo: Repo, prompts: boolean): Promise<string> {

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { BY_URGENCY } from "../model/agent-state.ts";
 import { STATUSES } from "../model/status.ts";
-import { asWtError } from "../platform/errors.ts";
+import { explained, hasCode } from "../platform/errors.ts";
 import { validate } from "../platform/validate.ts";
 import { preferredRows } from "../rows/choose.ts";
 import { noteDisplayed } from "../sessions/steering/requests.ts";
@@ -83,9 +83,8 @@ export async function readMachine(host: string | null, withPills: boolean): Prom
     return { host, status: "available", reason: null, tasks: inventory.map(({ task }) => task) };
   } catch (error) {
     if (host === null) throw error;
-    const { message, details } = asWtError(error);
-    const status = details.code === "not-installed" ? "not-installed" : "unavailable";
-    return { host, status, reason: `${message} ${details.next}`, tasks: [] };
+    const status = hasCode(error, "not-installed") ? "not-installed" : "unavailable";
+    return { host, status, reason: explained(error), tasks: [] };
   }
 }
 

@@ -2,11 +2,14 @@
 import { readSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as v from "valibot";
-import { failed } from "../platform/errors.ts";
+import { locate, mainCheckout } from "../git/repo.ts";
+import { asWtError, failed, hasCode, type WtError } from "../platform/errors.ts";
 import { writeAtomic } from "../platform/files.ts";
+import { homeDir } from "../platform/paths.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
 import { validate } from "../platform/validate.ts";
-import { LENGTH_DIGITS, ON_STDIN, type Request } from "./protocol.ts";
+import { resolveRepo } from "../tasks/repos.ts";
+import { LENGTH_DIGITS, namesRepo, ON_STDIN, type Request } from "./protocol.ts";
 
 const SentFile = v.object({ prefix: v.string(), name: v.string(), text: v.string() });
 const RequestSchema = v.object({ argv: v.array(v.union([v.string(), SentFile])), repo: v.nullable(v.string()) });
@@ -62,4 +65,31 @@ function readExactly(length: number): string {
     filled += count;
   }
   return bytes.toString();
+}
+
+/** These start none of the user's programs, and so are spared the second or two that a login can take. */
+const ONLY_READS = [
+  /^(list|show|read|path|repos|diff|conflicts|status|version|help|mail|memory)( |$)/,
+  /^(job|task|agent|lock|session|daemon) (list|show|events|watch|status|logs)( |$)/,
+  /^goal import$/,
+  /^remote (describe|tasks|end|upload-pack)( |$)/,
+];
+
+/** Whether the command needs the PATH and keys that only a login has. */
+export function needsLogin({ argv }: Request): boolean {
+  return !ONLY_READS.some((pattern) => pattern.test(argv.slice(0, 2).join(" ")));
+}
+
+/** Returns what to say if the command turns out to need a repo; null when it is in one, or names its own. */
+export function goToRepo({ repo: name, argv }: Request, host: string): WtError | null {
+  // A home folder that is itself a repository, of dotfiles say, must not be taken for the one that was meant.
+  process.chdir(locate(homeDir()) ? "/" : homeDir());
+  const noRepo = (cause: string): WtError => failed("no-repo", cause, "Pass --repo with one from: wt repos");
+  if (name === null) return namesRepo(argv) ? null : noRepo(`You are in no repository, so name one of ${host}'s.`);
+  try {
+    process.chdir(mainCheckout(resolveRepo(name)));
+    return null;
+  } catch (error) {
+    return hasCode(error, "no-repo") ? noRepo(`${host} has no repository named "${name}".`) : asWtError(error);
+  }
 }

@@ -1,5 +1,5 @@
 // Installs Coppice on a host from this machine. The host needs sh, tar and gzip, and no network but this connection.
-import { failed, WtError } from "../platform/errors.ts";
+import { failed, hasCode } from "../platform/errors.ts";
 import { run } from "../platform/process.ts";
 import { type Streams, streamLine } from "./call.ts";
 import { JOIN_SCRIPT, packParcel } from "./parcel.ts";
@@ -45,7 +45,7 @@ export async function sendRelease(host: string, folder: string, argv: string[], 
   try {
     return await streamLine(host, line, counted(), sending);
   } catch (error) {
-    if (!(error instanceof WtError) || error.details.code !== "not-installed") throw error;
+    if (!hasCode(error, "not-installed")) throw error;
     const room = `It needs tar, gzip, and ${Math.ceil((2 * releaseBytes) / 1e6)} MB free in the home folder.`;
     throw failed("install-failed", error.message, `Nothing there was changed. ${room}`);
   }

@@ -1,7 +1,7 @@
 // Finds and opens rows in whichever terminal programs this machine has.
 
 import { join } from "node:path";
-import { asWtError, failed } from "../platform/errors.ts";
+import { explained, failed } from "../platform/errors.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { stateDir } from "../platform/paths.ts";
 import { findProgram } from "../platform/process.ts";
@@ -35,7 +35,7 @@ export async function searchRows(key: RowKey): Promise<RowSearch> {
   try {
     return { row: await cmuxRows.find(key), trouble: null };
   } catch (error) {
-    return { row: null, trouble: explain(error) };
+    return { row: null, trouble: explained(error) };
   }
 }
 
@@ -51,7 +51,7 @@ export async function ensureRow(
   try {
     if (usesCmux() && !trouble) return { row: await open(cmuxRows), existed: false, remarks: [] };
   } catch (error) {
-    trouble = explain(error);
+    trouble = explained(error);
   }
   if (!findProgram("tmux")) {
     throw failed("no-rows", trouble ?? "tmux is not installed.", "Install tmux 3.2 or later.");
@@ -68,9 +68,4 @@ export function lockRow({ host, repo, name }: RowKey): Promise<Disposable> {
 function mayHaveCmuxRows(): boolean {
   const { rows, host } = rowSettings();
   return rows !== "tmux" && !host && !process.env.CMUX_SSH_ATTEMPT_ID && findCmux() !== null;
-}
-
-function explain(error: unknown): string {
-  const { message, details } = asWtError(error);
-  return `${message} ${details.next}`;
 }

@@ -4,8 +4,8 @@
 // that deletes itself as it starts.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, writeAtomic } from "../platform/files.ts";
-import { modifiedAt } from "../platform/lazy-fs.ts";
+import { writeAtomic } from "../platform/files.ts";
+import { removeOlderFiles } from "../platform/lazy-fs.ts";
 import { stateDir } from "../platform/paths.ts";
 import { childEnvironment } from "../platform/process.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
@@ -30,9 +30,7 @@ export async function withHandover<Result>(
   start: (words: string[], script: string) => Promise<Result>,
 ): Promise<Result> {
   const folder = join(stateDir(), "rows");
-  for (const left of listFolder(folder).map((name) => join(folder, name))) {
-    if (Date.now() - (modifiedAt(left) ?? 0) > LONGEST_WAIT_MS) rmSync(left, { force: true });
-  }
+  removeOlderFiles(folder, LONGEST_WAIT_MS);
   const script = join(folder, crypto.randomUUID().slice(-12));
   writeAtomic(script, scriptFor(options), { mode: 0o600, durable: false });
   try {

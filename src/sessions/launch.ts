@@ -1,14 +1,14 @@
 // Starts a task's agent on this terminal, with its brief the first time and resuming that session afterwards.
 
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { holdersOf, moveKey, runKey, runnerOf, takeLease } from "../model/leases.ts";
 import { editMessage, untakenMessages } from "../model/messages.ts";
 import type { TaskEdit } from "../model/tasks.ts";
 import { briefOf, isPiloted, storedTask } from "../model/tasks.ts";
 import { failed, refused } from "../platform/errors.ts";
-import { writeAtomic } from "../platform/files.ts";
 import { thisProcess } from "../platform/process-identity.ts";
 import { transaction } from "../platform/store/store.ts";
+import { fitsInArgument, type Opening, promptByFile } from "../runtimes/prompt-file.ts";
 import type { AgentName, Interactive, Launch, Sandbox } from "../runtimes/runtime.ts";
 import { runtimeOf } from "../runtimes/runtimes.ts";
 import { liveSet } from "../tasks/set.ts";
@@ -23,8 +23,6 @@ import { runAttended } from "./steering/attended-run.ts";
 /** What the agent of a task on autopilot is told. */
 export const UNATTENDED = `This task runs unattended. Commit your work on this branch and stop any server that you started before you end your turn, and do not merge or push it: wt checks it, and tells you if anything needs fixing. If you cannot go on without a person, end your turn with a line that starts with "NEEDS A PERSON:" and says why.`;
 
-/** Linux refuses an argument over 128 KiB. */
-const LARGEST_ARGUMENT = 120_000;
 const LARGEST_PASTE = 20_000;
 
 /**
@@ -117,23 +115,11 @@ function openingOf(task: Task, notice: string): string {
 
 /** A brief that cannot be passed or pasted as it is goes by file. */
 
-function firstMessage(
-  task: Task,
-  brief: string,
-  { readyToType, takesMessage }: Interactive,
-): Pick<Launch, "prompt" | "readable"> {
-  const fits = readyToType
-    ? brief.length <= LARGEST_PASTE && !/[^\P{Cc}\n]/u.test(brief)
-    : Buffer.byteLength(brief) <= LARGEST_ARGUMENT && !brief.includes("\0");
+function firstMessage(task: Task, brief: string, { readyToType, takesMessage }: Interactive): Opening {
+  const fits = readyToType ? brief.length <= LARGEST_PASTE && !/[^\P{Cc}\n]/u.test(brief) : fitsInArgument(brief);
+  if (!fits) return promptByFile(brief, join(task.gitDir, "coppice", "brief.md"));
   // The agents take a leading slash or exclamation mark for a command to themselves, such as /login.
-  if (fits)
-    return { prompt: !takesMessage && /^\s*[/!]/.test(brief) ? `Your brief:\n\n${brief}` : brief, readable: [] };
-  const file = join(task.gitDir, "coppice", "brief.md");
-  writeAtomic(file, brief);
-  return {
-    prompt: `Your brief is in the file ${file}. Read all of it first, then carry it out.`,
-    readable: [dirname(file)],
-  };
+  return { prompt: !takesMessage && /^\s*[/!]/.test(brief) ? `Your brief:\n\n${brief}` : brief, readable: [] };
 }
 
 async function userArguments(task: Task, agent: AgentName): Promise<string[]> {

@@ -1,5 +1,4 @@
 // What the model is told about its binding.
-import type { WtError } from "../platform/errors.ts";
 
 export function boundNotice(worktree: string): string {
   return `This session is bound to the worktree ${worktree}. Relative paths and shell commands resolve there until ExitWorktree; absolute paths are left as they are.`;
@@ -11,8 +10,4 @@ export function unboundNotice(home: string): string {
 
 export function goneWarning(worktree: string, home: string): string {
   return `The worktree ${worktree} is gone, so this session is back in ${home}. If it was removed with wt, "wt restore" brings it back.`;
-}
-
-export function explained({ message, details }: WtError): string {
-  return `${message} ${details.next}`;
 }

@@ -3,7 +3,7 @@
 import { locate, type Repo } from "../git/repo.ts";
 import { setRecords, setVariables } from "../model/sets.ts";
 import type { StoredTask, TaskEdit } from "../model/tasks.ts";
-import { editTask, openRecords, storedTaskNamed } from "../model/tasks.ts";
+import { editTask, openRecords, storedTask, storedTaskNamed } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { didYouMean } from "../platform/suggest.ts";
@@ -42,6 +42,12 @@ export function findTask(repo: Repo, name: string): Task | undefined {
 
 export function taskWithId(repo: Repo, id: string | null): Task | undefined {
   return id === null ? undefined : listTasks(repo).find((task) => task.id === id);
+}
+
+/** As `taskWithId`, in whichever repository its record names. */
+export function taskAnywhere(id: string): Task | undefined {
+  const repo = locate(storedTask(id)?.root ?? "/")?.repo;
+  return repo && taskWithId(repo, id);
 }
 
 /** The same task as it is now. Another may have taken its name or its folder meanwhile. */

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { judgeRequest, type RelayFacts } from "../../src/remote/relay/verdict.ts";
-import { REQUEST_KINDS } from "../../src/rows/cmux/requests.ts";
+import { REQUEST_KINDS } from "../../src/rows/cmux/relay.ts";
 
 const remote = { enabled: true, destination: "vm", backend: "cmux-tui" };
 const sender = { id: "1", title: "fix", description: "@vm · shop", pinned: false, remote };

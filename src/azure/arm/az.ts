@@ -1,10 +1,10 @@
 // Azure Resource Manager, read through `az`, which holds the login.
 import * as v from "valibot";
-import { failed } from "../../platform/errors.ts";
+import { failed, hasCode } from "../../platform/errors.ts";
 import { parseJsonc } from "../../platform/jsonc.ts";
 import { findProgram, type RunResult, run } from "../../platform/process.ts";
 import { describeIssue } from "../../platform/validate.ts";
-import { azFailure, badAnswer, hasCode } from "./failure.ts";
+import { azFailure, badAnswer } from "./failure.ts";
 
 const API_VERSION = "2024-10-01";
 const TIMEOUT_MS = 120_000;

@@ -1,4 +1,4 @@
-import { failed, WtError } from "../../platform/errors.ts";
+import { failed, type WtError } from "../../platform/errors.ts";
 import { firstLine } from "../../platform/text.ts";
 
 /** Reads a failed `az rest`. It prints no status number, only `Reason Phrase({body})`, so the phrase decides. */
@@ -21,10 +21,6 @@ export function azFailure(stderr: string, what: string): WtError {
   }
   const reason = /^ERROR: (.*)/m.exec(stderr)?.[1] ?? firstLine(stderr);
   return failed("azure-failed", `Could not read ${what}: ${reason}`, "Check the network and az, then try again.");
-}
-
-export function hasCode(error: unknown, code: string): boolean {
-  return error instanceof WtError && error.details.code === code;
 }
 
 export function badAnswer(what: string, problem: string): WtError {

@@ -1,9 +1,8 @@
 import * as v from "valibot";
-import { failed } from "../../platform/errors.ts";
+import { failed, hasCode } from "../../platform/errors.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { counted } from "../../platform/text.ts";
 import { getResource, listResources } from "./az.ts";
-import { hasCode } from "./failure.ts";
 import {
   describeWorkspace,
   type Search,

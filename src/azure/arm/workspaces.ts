@@ -1,9 +1,8 @@
 import * as v from "valibot";
-import { asWtError, failed, usage, type WtError } from "../../platform/errors.ts";
+import { asWtError, failed, hasCode, usage, type WtError } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { didYouMean } from "../../platform/suggest.ts";
 import { currentSubscription, listResources } from "./az.ts";
-import { hasCode } from "./failure.ts";
 
 const PROVIDER = "providers/Microsoft.MachineLearningServices/workspaces";
 /** Each request is a Python process that mostly waits for the network. */

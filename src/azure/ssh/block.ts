@@ -3,7 +3,7 @@
 // - A new block goes first, because ssh keeps the first value that it reads for each option.
 // - A comment closes no section, so a block ends with `Host *`: what follows applies to every host again.
 // - `withoutBlock` undoes `withBlock` exactly. A blank line after a block stands for "the file existed".
-import { refused } from "../../platform/errors.ts";
+import { refused, usage } from "../../platform/errors.ts";
 import { describeWorkspace, type Workspace } from "../arm/workspaces.ts";
 import { type Endpoint, SSH_PORT } from "../endpoint.ts";
 
@@ -115,4 +115,11 @@ function splitLines(text: string | null): string[] {
 function quotePath(path: string): string {
   const literal = path.replaceAll("%", "%%");
   return /^[\w~./@%+-]+$/.test(literal) ? literal : `"${literal.replace(/["\\]/g, "\\$&")}"`;
+}
+
+/** The name is also an ssh alias, a marker and part of a URL, and needs quoting in none of them. */
+export function checkInstanceName(name: string): void {
+  if (/^[A-Za-z0-9][A-Za-z0-9-]{0,63}$/.test(name)) return;
+  const message = `${JSON.stringify(name)} is not an instance name, which has only letters, digits and dashes.`;
+  throw usage("bad-name", message, "See the instances with: azml-ssh-host list");
 }

@@ -1,11 +1,10 @@
 // For the commands that need a host's answer here, rather than on the screen.
 import * as v from "valibot";
 import { validate } from "../../platform/validate.ts";
-import { streamCommand } from "../../remote/call.ts";
 import { HostTask } from "../../remote/fetch.ts";
 import { type agentFlags, briefFrom } from "../kit/agent-flags.ts";
 import type { Parsed } from "../kit/arguments.ts";
-import { HostFailure, passingStreams, repoToRunIn } from "./forward.ts";
+import { HostFailure, passingStreams, runThere } from "./forward.ts";
 
 /** Runs a command that prints JSON. Its remarks and its failure reach the person as they are. */
 export async function askHost<Schema extends v.GenericSchema>(
@@ -15,7 +14,7 @@ export async function askHost<Schema extends v.GenericSchema>(
 ): Promise<v.InferOutput<Schema>> {
   const chunks: Uint8Array[] = [];
   const streams = { ...passingStreams(), onOutput: (bytes: Uint8Array) => void chunks.push(bytes) };
-  const code = await streamCommand(host, { argv, repo: repoToRunIn(argv) }, streams);
+  const code = await runThere(host, argv, streams);
   const output = Buffer.concat(chunks).toString();
   if (code !== 0) throw new HostFailure(code, output);
   const json = v.pipe(v.string(), v.parseJson(), schema);

@@ -1,12 +1,11 @@
 import * as v from "valibot";
 import { VERSION } from "../../platform/version.ts";
-import { streamCommand } from "../../remote/call.ts";
 import { doctorArguments } from "../commands/doctor.ts";
 import { type Command, command } from "../kit/command.ts";
 import { log } from "../kit/output.ts";
 import { formatArguments } from "./arguments.ts";
 import { askHost } from "./ask.ts";
-import { passingStreams, repoToRunIn } from "./forward.ts";
+import { runThere } from "./forward.ts";
 
 export default (host: string): Command =>
   command({
@@ -15,8 +14,7 @@ export default (host: string): Command =>
     args: doctorArguments,
     async run(args) {
       const { version } = await askHost(host, v.object({ version: v.string() }), ["version", "--json"]);
-      const argv = ["doctor", ...formatArguments(doctorArguments, args)];
-      const code = await streamCommand(host, { argv, repo: repoToRunIn(argv) }, passingStreams());
+      const code = await runThere(host, ["doctor", ...formatArguments(doctorArguments, args)]);
       if (!args.json) log.info(`This is ${host}: run any repair there, or put -H ${host} after its wt.`);
       if (version !== VERSION)
         log.warn(`${host} has ${version} and this machine ${VERSION}. Match them with: wt -H ${host} update`);

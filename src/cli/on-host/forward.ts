@@ -33,6 +33,11 @@ export async function forward(wt: Command, host: string, words: string[]): Promi
   return streamCommand(host, request, { ...passingStreams(interactive), input });
 }
 
+/** In the host's repository of the same name as the caller's. */
+export function runThere(host: string, argv: string[], streams: Streams = passingStreams()): Promise<number> {
+  return streamCommand(host, { argv, repo: repoToRunIn(argv) }, streams);
+}
+
 export function passingStreams(prompts: boolean = isInteractive()): Streams {
   return { onOutput: (bytes) => write(1, bytes), onRemarks: (bytes) => write(2, bytes), prompts };
 }

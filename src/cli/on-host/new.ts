@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { WtError } from "../../platform/errors.ts";
+import { hasCode, WtError } from "../../platform/errors.ts";
 import { listSome } from "../../platform/text.ts";
 import { openRequest } from "../../remote/create/receipts.ts";
 import { openHostRow } from "../../remote/host-row.ts";
@@ -65,7 +65,7 @@ async function create(host: string, words: string[]): Promise<v.InferOutput<type
     request.answered();
     return created;
   } catch (error) {
-    if (!(error instanceof WtError) || error.details.code !== "connection-lost") throw error;
+    if (!hasCode(error, "connection-lost")) throw error;
     const next = "Run the same command again: it finishes that task and makes no second one.";
     throw new WtError(error.message, { ...error.details, next });
   }

@@ -1,8 +1,7 @@
-import { streamCommand } from "../../remote/call.ts";
 import prune, { pruneArguments } from "../commands/prune.ts";
 import { type Command, command } from "../kit/command.ts";
 import { formatArguments } from "./arguments.ts";
-import { passingStreams, repoToRunIn } from "./forward.ts";
+import { runThere } from "./forward.ts";
 import { tellLanded } from "./moving.ts";
 
 export default (host: string): Command =>
@@ -13,7 +12,6 @@ export default (host: string): Command =>
     args: pruneArguments,
     async run(args) {
       await tellLanded(host, args.repo);
-      const argv = ["prune", ...formatArguments(pruneArguments, args)];
-      return streamCommand(host, { argv, repo: repoToRunIn(argv) }, passingStreams());
+      return runThere(host, ["prune", ...formatArguments(pruneArguments, args)]);
     },
   });

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as v from "valibot";
 import { locate } from "../../git/repo.ts";
-import { type HostTask, isOnBranchHere } from "../../remote/fetch.ts";
+import { areCommitsSpare, type HostTask } from "../../remote/fetch.ts";
 import { closeHostRow } from "../../remote/host-row.ts";
 import { renderRemoved, rmArguments } from "../commands/rm.ts";
 import { type Command, command } from "../kit/command.ts";
@@ -34,20 +34,13 @@ export default (host: string): Command =>
       const here = locate(process.cwd())?.repo;
       const tasks: HostTask[] = [];
       for (const name of args.name) tasks.push(await describeOnHost(host, { ...args, name }));
-      // The rest of a set has not been fetched.
-      // A commit made between the two calls would be waived too, which is safe only while the host keeps the work.
-      const fetched = await Promise.all(
-        tasks.map(
-          ({ commit, also }) =>
-            (args.only || !also?.length) && !args.purge && !!here && !!commit && isOnBranchHere(here, commit),
-        ),
-      );
-      if (!fetched.every(Boolean) && !args.force) await (await import("./moving.ts")).tellLanded(host, tasks[0]?.repo);
+      const isSpare = here !== undefined && (await areCommitsSpare(here, tasks, args));
+      if (!isSpare && !args.force) await (await import("./moving.ts")).tellLanded(host, tasks[0]?.repo);
       const values = {
         ...args,
         repo: tasks[0]?.repo,
         json: true,
-        "discard-commits": args["discard-commits"] || fetched.every(Boolean),
+        "discard-commits": args["discard-commits"] || isSpare,
       };
       const answered = await askHost(host, v.union([v.array(Removed), Removed]), [
         "rm",

@@ -37,8 +37,8 @@ export async function namesOf(kind: Exclude<Completion, "file">, repo?: string):
       return listAgents().map(({ name, runtime }) => ({ word: name, description: runtime }));
     }
     case "host": {
-      const { namedHosts, userSshConfig } = await import("../../platform/ssh-hosts.ts");
-      return namedHosts(userSshConfig()).map(({ name }) => ({ word: name }));
+      const { hostAliases } = await import("../../remote/hosts.ts");
+      return hostAliases().map((word) => ({ word }));
     }
   }
 }

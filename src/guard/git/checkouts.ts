@@ -42,10 +42,7 @@ export class Checkouts {
   before(site: Site): Promise<Checkout> {
     const gitDir = this.#gitDirOf(site);
     const env = Object.fromEntries(Object.entries(site.env).filter(([name]) => CONFIG_VARIABLES.test(name)));
-    const key = JSON.stringify([gitDir, env]);
-    const reading = this.#read.get(key) ?? readCheckout(gitDir, env);
-    this.#read.set(key, reading);
-    return reading;
+    return this.#read.getOrInsertComputed(JSON.stringify([gitDir, env]), () => readCheckout(gitDir, env));
   }
 
   /** The checkout as the earlier commands of the line leave it. */
@@ -72,8 +69,7 @@ export class Checkouts {
   #gitDirOf(site: Site): string | null {
     const folder = pathFrom(site.cwd, variableOf(site, "GIT_DIR") ?? ".");
     if (folder === null) return null;
-    if (!this.#gitDirs.has(folder)) this.#gitDirs.set(folder, (existsSync(folder) && locate(folder)?.gitDir) || null);
-    return this.#gitDirs.get(folder) ?? null;
+    return this.#gitDirs.getOrInsertComputed(folder, () => (existsSync(folder) && locate(folder)?.gitDir) || null);
   }
 }
 

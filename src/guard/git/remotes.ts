@@ -47,7 +47,8 @@ export async function repositoryAt(url: string): Promise<string | null> {
   const address = parseAddress(url);
   if (!address) return null;
   const { host, path, overSsh } = address;
-  const isGitHub = GITHUB_HOST.test(host) || (overSsh && GITHUB_HOST.test(await sshHostName(host)));
+  const isGitHub =
+    GITHUB_HOST.test(host) || (overSsh && GITHUB_HOST.test(await sshHosts.getOrInsertComputed(host, sshHostName)));
   return isGitHub ? repositoryName(path) : null;
 }
 
@@ -75,14 +76,9 @@ function rewritten(config: GitConfig, url: string, key: "insteadof" | "pushinste
 }
 
 /** People with two GitHub accounts reach one of them through an ssh alias. `ssh -G` makes no connection. */
-function sshHostName(alias: string): Promise<string> {
+async function sshHostName(alias: string): Promise<string> {
   const config = join(homeDir(), ".ssh/config");
-  if (!existsSync(config) || !findProgram("ssh")) return Promise.resolve(alias);
-  const asking =
-    sshHosts.get(alias) ??
-    run(["ssh", "-G", "-F", config, "--", alias], { timeoutMs: 2000 }).then(
-      ({ stdout }) => /^hostname (.+)$/m.exec(stdout)?.[1] ?? alias,
-    );
-  sshHosts.set(alias, asking);
-  return asking;
+  if (!existsSync(config) || !findProgram("ssh")) return alias;
+  const { stdout } = await run(["ssh", "-G", "-F", config, "--", alias], { timeoutMs: 2000 });
+  return /^hostname (.+)$/m.exec(stdout)?.[1] ?? alias;
 }

@@ -1,8 +1,9 @@
 // Both sides keep a small note of each `wt -H <host> new`, so that one whose answer was lost is not carried out twice.
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
+import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { fingerprint } from "../../platform/fingerprint.ts";
+import { removeOlderFiles } from "../../platform/lazy-fs.ts";
 import { stateDir } from "../../platform/paths.ts";
 
 const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
@@ -18,9 +19,6 @@ export function openRequest(request: unknown): { id: string; answered(): void } 
 /** Also drops the notes that are too old for anyone to be waiting on. */
 export function receiptPath(name: string): string {
   const folder = join(stateDir(), "receipts");
-  for (const path of listFolder(folder).map((file) => join(folder, file))) {
-    const writtenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (Date.now() - writtenAt > KEPT_MS) rmSync(path, { force: true });
-  }
+  removeOlderFiles(folder, KEPT_MS);
   return join(folder, encodeURIComponent(name));
 }

@@ -1,5 +1,6 @@
 // A host's side of a move, over one ssh session. All that the host holds for the move goes when that session does.
 
+import { PassThrough } from "node:stream";
 import * as v from "valibot";
 import { asWtError, failed, WtError } from "../../platform/errors.ts";
 import { lastLine } from "../../platform/process.ts";
@@ -26,17 +27,17 @@ const Reply = v.union([v.object({ failure: Failure }), v.object({ gives: v.unkno
 export type Line = { prompts: boolean; onRemarks(bytes: Uint8Array): void; reword(text: string): string };
 
 export function connect(host: string, { prompts, onRemarks, reword }: Line): Side {
-  const outgoing = queue<Uint8Array>();
+  const outgoing = new PassThrough();
   const waiting: PromiseWithResolvers<Frame>[] = [];
   const read = frameReader();
   let early: Uint8Array[] | null = [];
-  const heartbeat = setInterval(() => outgoing.push(encodeFrame({ header: null, bytes: NO_BYTES })), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => outgoing.write(encodeFrame({ header: null, bytes: NO_BYTES })), HEARTBEAT_MS);
   const ended = streamCommand(
     host,
     { argv: ["remote", "move"], repo: null },
     {
       prompts,
-      input: outgoing.items(),
+      input: outgoing,
       onRemarks: (bytes) => (early ? void early.push(bytes) : onRemarks(bytes)),
       onOutput(piece) {
         for (const frame of read(piece)) {
@@ -55,7 +56,7 @@ export function connect(host: string, { prompts, onRemarks, reword }: Line): Sid
     async call(name, given, bytes = NO_BYTES) {
       const answer = Promise.withResolvers<Frame>();
       waiting.push(answer);
-      outgoing.push(encodeFrame({ header: { name, given }, bytes }));
+      outgoing.write(encodeFrame({ header: { name, given }, bytes }));
       const frame = await Promise.race([answer.promise, ended]);
       if (frame instanceof WtError) throw frame;
       const reply = validate(Reply, frame.header, `The answer from ${host}`);
@@ -65,6 +66,7 @@ export function connect(host: string, { prompts, onRemarks, reword }: Line): Sid
       throw new WtError(`${host}: ${message}`, { ...details, next: reword(next) });
     },
     async [Symbol.asyncDispose]() {
+      clearInterval(heartbeat);
       outgoing.end();
       await ended;
     },
@@ -78,12 +80,12 @@ export async function answerCalls(
   write: (bytes: Uint8Array) => void,
   gone: AbortController,
 ): Promise<void> {
-  const [calls, read, reader] = [queue<Frame>(), frameReader(), input.getReader()];
+  const [calls, read, reader] = [new PassThrough({ objectMode: true }), frameReader(), input.getReader()];
   const silence = setTimeout(() => void reader.cancel(), SILENCE_MS);
   const listening = (async (): Promise<void> => {
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
       silence.refresh();
-      for (const frame of read(next.value)) if (frame.header !== null) calls.push(frame);
+      for (const frame of read(next.value)) if (frame.header !== null) calls.write(frame);
     }
   })()
     .catch(() => {})
@@ -93,7 +95,7 @@ export async function answerCalls(
       calls.end();
     });
   try {
-    for await (const frame of calls.items()) if (!gone.signal.aborted) write(encodeFrame(await answer(side, frame)));
+    for await (const frame of calls) if (!gone.signal.aborted) write(encodeFrame(await answer(side, frame)));
   } finally {
     await reader.cancel();
     await listening;
@@ -122,26 +124,4 @@ function endedError(host: string, code: number, said: string | null): WtError {
 
 export function outdatedHost(host: string): WtError {
   return failed("host-outdated", `wt on ${host} is too old for this move.`, `Update it: wt -H ${host} update`);
-}
-
-function queue<Item>(): { push(item: Item): void; end(): void; items(): AsyncGenerator<Item> } {
-  const held: Item[] = [];
-  let [isOpen, news] = [true, Promise.withResolvers<void>()];
-  return {
-    push(item) {
-      held.push(item);
-      news.resolve();
-    },
-    end() {
-      isOpen = false;
-      news.resolve();
-    },
-    async *items() {
-      while (isOpen || held.length > 0) {
-        await news.promise;
-        if (isOpen) news = Promise.withResolvers();
-        yield* held.splice(0);
-      }
-    },
-  };
 }

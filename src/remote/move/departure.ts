@@ -2,7 +2,7 @@
 
 import { readChanges } from "../../git/changes.ts";
 import { readRefs } from "../../git/refs.ts";
-import { locate, mainCheckout, type Repo } from "../../git/repo.ts";
+import { mainCheckout, type Repo } from "../../git/repo.ts";
 import { cancelJob } from "../../jobs/queue/control.ts";
 import { isActive } from "../../jobs/queue/job.ts";
 import { jobsOfTask } from "../../jobs/queue/records.ts";
@@ -18,7 +18,7 @@ import { lastTurn } from "../../model/turns.ts";
 import { failed, refused, WtError } from "../../platform/errors.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { adoptLastSession, openAgentOf } from "../../sessions/steering/agent.ts";
+import { adoptLastSession, isErrand, openAgentOf } from "../../sessions/steering/agent.ts";
 import { isParked, unparkMessages } from "../../sessions/steering/delivery.ts";
 import { requireStoppable, stopAgent } from "../../sessions/steering/stop.ts";
 import { baseBranch } from "../../tasks/base.ts";
@@ -27,7 +27,7 @@ import { repoName } from "../../tasks/repos.ts";
 import { openRowHere } from "../../tasks/row.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
-import { refreshTask, type Task, taskWithId } from "../../tasks/task.ts";
+import { refreshTask, type Task, taskAnywhere, taskWithId } from "../../tasks/task.ts";
 import { classifyChanges } from "../../tasks/uncommitted.ts";
 import { isPersonsWork, isStopped } from "../../workflow/author.ts";
 import { tipsOf } from "./bases.ts";
@@ -159,9 +159,8 @@ export class Departure implements AsyncDisposable {
   }
 
   async #stop(task: Task, now: boolean): Promise<void> {
-    const isLead = leadOf(task).id === task.id;
-    const lead = isLead ? task : this.#tasks.find(({ id }) => id === leadOf(task).id);
-    if (lead && !this.#stopped.includes(lead) && holdersOf(lead).some(({ key }) => !/^(job|command):/.test(key))) {
+    const lead = this.#tasks.find(({ id }) => id === leadOf(task).id);
+    if (lead && !this.#stopped.includes(lead) && !holdersOf(lead).every(isErrand)) {
       const isInTurn = ["working", "waiting"].includes(agentState(lead) ?? "");
       const launchedAt = presenceOf(lead).launched?.at ?? null;
       editPresence(lead, { stoppedToMove: { launchedAt, isInTurn } });
@@ -225,9 +224,8 @@ export async function clearLeft(ids: string[]): Promise<string[]> {
     .flatMap((id) => storedTask(id) ?? [])
     .filter(({ phase, move }) => phase === "open" && move?.state === "left");
   // Children first, so that none is given another base. A row goes last, since this command may be running in it.
-  for (const { id, root } of open.toReversed().sort((a, b) => Number(a.hasRow) - Number(b.hasRow))) {
-    const repo = locate(root)?.repo;
-    const task = repo && taskWithId(repo, id);
+  for (const { id } of open.toReversed().sort((a, b) => Number(a.hasRow) - Number(b.hasRow))) {
+    const task = taskAnywhere(id);
     if (!task) continue;
     if (isWithin(process.cwd(), task.path)) {
       process.chdir(mainCheckout(task.repo));
@@ -263,11 +261,7 @@ function isBusy(task: Task): boolean {
     throw cannotMove(task, "its agent is waiting for an answer", next);
   }
   const isMailDue = pendingMessages(task).some((message) => !isParked(message) && !message.needs_person);
-  return (
-    state === "working" ||
-    (isMailDue && openAgentOf(task) !== null) ||
-    holdersOf(task).some(({ key }) => /^(job|command):/.test(key))
-  );
+  return state === "working" || (isMailDue && openAgentOf(task) !== null) || holdersOf(task).some(isErrand);
 }
 
 /** A move stopped its agent in the middle of a turn, and no agent has run since. */

@@ -11,7 +11,7 @@
 
 import type { Repo } from "../../git/repo.ts";
 import { newId } from "../../model/ids.ts";
-import { failed, messageOf, refused, usage, WtError } from "../../platform/errors.ts";
+import { failed, hasCode, messageOf, refused, usage } from "../../platform/errors.ts";
 
 import { repoCommands } from "../../tasks/trust.ts";
 import { closeHostRow, openHostRow } from "../host-row.ts";
@@ -187,7 +187,7 @@ function unfinished(error: unknown, to: Side): unknown {
 }
 
 function isCut(error: unknown): boolean {
-  return error instanceof WtError && error.details.code === "connection-lost";
+  return hasCode(error, "connection-lost");
 }
 
 function cause(error: unknown): string {

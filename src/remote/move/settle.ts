@@ -2,7 +2,7 @@
 
 import { engageDaemon, hasPlugin } from "../../daemon/engage.ts";
 import { readGitConfig } from "../../git/git.ts";
-import { locate, mainCheckout } from "../../git/repo.ts";
+import { mainCheckout } from "../../git/repo.ts";
 import { storeMessage, untakenMessages } from "../../model/messages.ts";
 import { editPresence, presenceOf } from "../../model/presence.ts";
 import { newSession, updateSession } from "../../model/sessions.ts";
@@ -16,7 +16,7 @@ import { copyIncluded, fingerprints } from "../../tasks/included.ts";
 import { repoName } from "../../tasks/repos.ts";
 import { openRowHere } from "../../tasks/row.ts";
 import { liveSet } from "../../tasks/set.ts";
-import { refreshTask, type Task, taskWithId, updateTask } from "../../tasks/task.ts";
+import { refreshTask, type Task, taskAnywhere, updateTask } from "../../tasks/task.ts";
 import type { Given, Gives } from "./calls.ts";
 
 export async function settleTasks({ tasks: moving, opensRow }: Given<"open">): Promise<Gives<"open">> {
@@ -54,8 +54,7 @@ async function setUp(task: Task): Promise<string[]> {
 }
 
 function requireArrived({ id, name, token }: Given<"open">["tasks"][number]): Task {
-  const repo = locate(storedTask(id)?.root ?? "/")?.repo;
-  const task = repo && taskWithId(repo, id);
+  const task = taskAnywhere(id);
   if (task && (!task.move || (task.move.state === "arriving" && task.move.token === token))) return task;
   const peer = storedTask(id)?.move?.state === "left" && storedTask(id)?.move?.peer;
   if (peer) throw refused("moved", `"${name}" has moved on to ${peer}.`, `Name it there: wt -H ${peer} show ${name}`);

@@ -5,7 +5,7 @@ import { isAncestor, readGitConfig, tryGit } from "../../git/git.ts";
 import { branchInTheWay, defaultBranch, localBranch, type Refs, readRefs } from "../../git/refs.ts";
 import { checkoutOf, locate, type Repo } from "../../git/repo.ts";
 import { storedTask, storedTaskNamed } from "../../model/tasks.ts";
-import { failed, refused, WtError } from "../../platform/errors.ts";
+import { failed, hasCode, refused, type WtError } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { findProgram } from "../../platform/process.ts";
 import { rowSettings } from "../../rows/settings.ts";
@@ -26,7 +26,7 @@ export function findClone({ name }: Offer["repos"][number], into: string | null)
     const repo = resolveRepo(name, "/");
     return repoName(repo) === name ? repo : null;
   } catch (error) {
-    if (error instanceof WtError && error.details.code === "no-repo") return null;
+    if (hasCode(error, "no-repo")) return null;
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 // Calls cmux. Every call that acts on a row must name it: cmux would otherwise take whichever row has focus.
 import { join } from "node:path";
 import * as v from "valibot";
-import { failed, WtError } from "../../platform/errors.ts";
+import { failed, hasCode } from "../../platform/errors.ts";
 import { homeDir } from "../../platform/paths.ts";
 import { findProgram, lastLine, run } from "../../platform/process.ts";
 import { validate } from "../../platform/validate.ts";
@@ -69,7 +69,7 @@ export async function cmuxJson<Schema extends v.GenericSchema>(
 /** For `catch`: turns one kind of failure into `fallback`, and lets the others pass. */
 export function onFailure<Value>(code: (typeof FAILURES)[number]["code"], fallback: Value): (error: unknown) => Value {
   return (error) => {
-    if (error instanceof WtError && error.details.code === code) return fallback;
+    if (hasCode(error, code)) return fallback;
     throw error;
   };
 }

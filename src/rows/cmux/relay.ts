@@ -1,7 +1,7 @@
-// The VM's half of the relay. There is no reply, so each caller also tells the person how to do it by hand.
+// What a VM may ask of the Mac. A request travels as a cmux notification: the kind is its title, the rest its body.
+// There is no reply, so each caller also tells the person how to do it by hand.
 import { findProgram, run } from "../../platform/process.ts";
 import { rowSettings } from "../settings.ts";
-import { isPlainPath, type RowRequest } from "./requests.ts";
 import { cmuxTuiFile, rowAddress } from "./vm-session.ts";
 
 /** `send` is true when cmux took the request, which is not to say that the Mac carried it out. */
@@ -29,4 +29,14 @@ export async function findRelay(): Promise<Relay | null> {
 
 export function findCmuxTui(): string | null {
   return findProgram("cmux-tui") ?? findProgram(cmuxTuiFile("cmux-tui"));
+}
+
+export const REQUEST_KINDS = ["wt-open", "wt-attach", "wt-close"] as const;
+
+export type RowRequest =
+  { kind: "wt-open"; path: string } | { kind: "wt-attach" | "wt-close"; repo: string; task: string };
+
+/** Whether a path may be relayed: absolute, in normal form, and with nothing that a shell would read. */
+export function isPlainPath(path: string): boolean {
+  return path.startsWith("/") && !/[\p{Cc}'"`$\\;]|\/\/|\/$|\/\.\.(\/|$)/u.test(path);
 }

@@ -7,6 +7,15 @@ export type Pane = { id: string; session: string; tty: string };
 
 export function paneIo(pane: string, server?: string): TerminalIo {
   const socket = server ? ["-S", server] : [];
+  const throughBuffer = async (input: string, ...flags: string[]): Promise<void> => {
+    const buffer = `coppice-${crypto.randomUUID()}`;
+    await tmux([...socket, "load-buffer", "-b", buffer, "-"], { input });
+    try {
+      await tmux([...socket, "paste-buffer", ...flags, "-r", "-b", buffer, "-t", pane]);
+    } finally {
+      await tryTmux([...socket, "delete-buffer", "-b", buffer]);
+    }
+  };
   return {
     async capture() {
       const state = "#{cursor_x} #{cursor_y} #{pane_in_mode} #{window_active_clients}";
@@ -21,25 +30,15 @@ export function paneIo(pane: string, server?: string): TerminalIo {
       return { text: lines.join("\n"), cursor: { x, y }, isScrolling: inMode !== 0, isWatched: viewers !== 0 };
     },
 
-    async paste(text) {
-      const buffer = `coppice-${crypto.randomUUID()}`;
-      await tmux([...socket, "load-buffer", "-b", buffer, "-"], { input: text });
-      try {
-        await tmux([...socket, "paste-buffer", "-p", "-r", "-b", buffer, "-t", pane]);
-      } finally {
-        await tryTmux([...socket, "delete-buffer", "-b", buffer]);
-      }
-    },
+    paste: (text) => throughBuffer(text, "-p"),
 
     press: async (key) => void (await tmux([...socket, "send-keys", "-t", pane, key])),
 
     async type(keys) {
-      const buffer = `coppice-${crypto.randomUUID()}`;
       const bytes = Buffer.from(keys).toString("hex").match(/../g) ?? [];
       // A command line holds only so much, and a paste is the only thing that is longer.
-      if (bytes.length <= 1000) return void (await tmux([...socket, "send-keys", "-H", "-t", pane, ...bytes]));
-      await tmux([...socket, "load-buffer", "-b", buffer, "-"], { input: keys });
-      await tmux([...socket, "paste-buffer", "-d", "-r", "-b", buffer, "-t", pane]);
+      if (bytes.length > 1000) await throughBuffer(keys);
+      else await tmux([...socket, "send-keys", "-H", "-t", pane, ...bytes]);
     },
   };
 }
@@ -47,7 +46,7 @@ export function paneIo(pane: string, server?: string): TerminalIo {
 /** The active pane of a target; null when there is none. Names must match whole, where tmux would take a prefix. */
 export async function findPane(target: string): Promise<Pane | null> {
   const exact = target.replace(/^(?=[\w-][^:]*:)/, "=").replace(/:(?=[A-Za-z_])/, ":=");
-  // display-message alone would fall back to another pane; list-panes fails, and ends the sequence.
+  // display-message alone would fall back to another pane; list-panes fails.
   if ((await tryTmux(["list-panes", "-t", exact])).code !== 0) return null;
   const { stdout } = await tryTmux(["display-message", "-p", "-t", exact, "#{pane_id} #{session_id} #{pane_tty}"]);
   const [id, session, tty] = stdout.trim().split(" ");

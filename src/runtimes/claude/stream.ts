@@ -1,9 +1,7 @@
 // What `claude -p --output-format stream-json` prints.
 import * as v from "valibot";
-import { describeCall, parseLine, ToolInput } from "../common/lines.ts";
+import { Count, describeCall, parseLine, ToolInput } from "../common/lines.ts";
 import type { FailureKind, TurnEvent } from "../runtime.ts";
-
-const Count = v.nullish(v.number(), 0);
 
 export const ClaudeTokens = v.pipe(
   v.object({

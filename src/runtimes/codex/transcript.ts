@@ -1,11 +1,9 @@
 // What a line of Codex's rollout says about its turns.
 
 import * as v from "valibot";
-import { Content, parseLine } from "../common/lines.ts";
+import { Content, causeInAnswer, parseLine } from "../common/lines.ts";
 import type { Entry } from "../runtime.ts";
 import { CodexTokens } from "./stream.ts";
-
-const ApiError = v.object({ error: v.object({ message: v.string() }) });
 
 const Event = v.variant("type", [
   v.object({ type: v.literal("task_started"), turn_id: v.string() }),
@@ -38,7 +36,6 @@ export function readCodexEntries(text: string): Entry[] {
   if (event.type === "item_completed") return [{ type: "prompt", at, text: event.item.content }];
   if (event.type === "turn_aborted") return [{ type: "end", at, outcome: "interrupted" }];
   if (!event.error) return [{ type: "end", at, outcome: "finished", text: event.last_agent_message ?? undefined }];
-  // The message may be the server's whole answer.
-  const { message } = parseLine(ApiError, event.error.message)?.error ?? event.error;
-  return [{ type: "end", at, outcome: "failed", text: message }];
+  const { message } = event.error;
+  return [{ type: "end", at, outcome: "failed", text: causeInAnswer(message) ?? message }];
 }

@@ -72,3 +72,13 @@ export function describeCall(tool: string, input: v.InferOutput<typeof ToolInput
   ).slice(0, 200);
   return subject ? `${tool}: ${subject}` : tool;
 }
+
+/** A number of tokens that may be left out. */
+export const Count = v.nullish(v.number(), 0);
+
+const ApiError = v.object({ error: v.object({ message: v.string() }) });
+
+/** The cause in a model server's whole answer; undefined for any other text. */
+export function causeInAnswer(answer: string): string | undefined {
+  return parseLine(ApiError, answer)?.error.message;
+}

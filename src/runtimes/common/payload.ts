@@ -1,8 +1,9 @@
 // What the agent CLIs send to a hook. They add fields freely, so unknown ones pass.
 
 import { fieldsOf, textField } from "../../platform/hook-input.ts";
-import type { Payload } from "../dialect.ts";
+import type { HookDialect, Payload, ShellTools } from "../dialect.ts";
 import { EVENT_NAMES } from "../dialect.ts";
+import { plainToolCall } from "./tool-call.ts";
 
 /** `failureFields` are those that may say why a turn failed, the most telling first. */
 export function checkedPayload(fields: Record<string, unknown>, failureFields: string[] = []): Payload {
@@ -35,5 +36,20 @@ export function checkedPayload(fields: Record<string, unknown>, failureFields: s
       ? fields.background_tasks.filter((one) => fieldsOf(one).status === "running").length
       : undefined,
     failure: event === "StopFailure" ? failureFields.map(text).find((cause) => cause?.trim()) : undefined,
+  };
+}
+
+const shellTools: ShellTools = { Bash: "posix" };
+
+/** The reading half of a dialect whose payloads `normalize` puts in Claude Code's words. */
+export function translated(
+  normalize: (fields: Record<string, unknown>) => Record<string, unknown>,
+  failureFields?: string[],
+): Pick<HookDialect, "normalize" | "parse" | "shellTools" | "toolCall"> {
+  return {
+    normalize,
+    parse: (fields) => checkedPayload(normalize(fields), failureFields),
+    shellTools,
+    toolCall: (payload, directory) => plainToolCall(shellTools, payload, directory),
   };
 }

@@ -1,6 +1,6 @@
 import { fieldsOf, textField } from "../../platform/hook-input.ts";
+import { translated } from "../common/payload.ts";
 import { jsonReply } from "../common/reply.ts";
-import { translated } from "../common/translated.ts";
 import type { EventName, HookDialect } from "../dialect.ts";
 
 const contextEvents: EventName[] = ["UserPromptSubmit", "PostToolUse"];

@@ -1,10 +1,8 @@
 // Copilot's events: it stores them as a session's transcript, and prints them with `--output-format json`.
 
 import * as v from "valibot";
-import { describeCall, parseLine, ToolInput } from "../common/lines.ts";
+import { Count, describeCall, parseLine, ToolInput } from "../common/lines.ts";
 import type { Entry, FailureKind, TurnEvent } from "../runtime.ts";
-
-const Count = v.nullish(v.number(), 0);
 
 function event<const Type extends string, const Data extends v.ObjectEntries>(
   type: Type,

@@ -1,9 +1,9 @@
 // An agent that the user's settings define.
 
 import { asWtError, failed, type WtError } from "../../platform/errors.ts";
-import { homeDir } from "../../platform/paths.ts";
+import { expandTilde } from "../../platform/paths.ts";
 import { userSettingsPath } from "../../settings/settings.ts";
-import { promptThatFits } from "../common/arguments.ts";
+import { promptThatFits } from "../prompt-file.ts";
 import type { AgentName, AnyRuntime, Headless, Launch } from "../runtime.ts";
 import { type Definition, definitions, mentions, PLACEHOLDER } from "./settings.ts";
 
@@ -92,7 +92,7 @@ function unusable(name: AgentName, why: WtError): AnyRuntime {
 }
 
 function programOf([program = ""]: string[]): string {
-  return program.startsWith("~/") ? homeDir() + program.slice(1) : program;
+  return expandTilde(program);
 }
 
 function takesNoModel(name: AgentName, key: string): WtError {

@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import * as v from "valibot";
 import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
 import { homeDir } from "../../platform/paths.ts";
-import { Content, parseLine } from "../common/lines.ts";
+import { Content, Count, causeInAnswer, parseLine } from "../common/lines.ts";
 import type { Entry, Runtime } from "../runtime.ts";
 
 export const geminiHome: Runtime["home"] = {
@@ -16,7 +16,6 @@ export const geminiHome: Runtime["home"] = {
 const OWNER_FILE = ".project_root";
 
 const Projects = v.object({ projects: v.record(v.string(), v.string()) });
-const Count = v.nullish(v.number(), 0);
 const Heading = v.object({ sessionId: v.string() });
 const Message = v.object({
   id: v.string(),
@@ -101,9 +100,7 @@ export function readGeminiEntries(text: string): Entry[] {
   return [{ type: "tokens", at, id, tokens: counts }, reply];
 }
 
-const ApiError = v.object({ error: v.object({ message: v.string() }) });
-
 /** Gemini reports a failure as the server's whole answer, in brackets. */
 export function apiMessage(report: string): string {
-  return parseLine(ApiError, /^\[API Error: (\{.*\})/s.exec(report)?.[1] ?? "")?.error.message ?? report;
+  return causeInAnswer(/^\[API Error: (\{.*\})/s.exec(report)?.[1] ?? "") ?? report;
 }

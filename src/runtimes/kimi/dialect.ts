@@ -1,5 +1,5 @@
 import { fieldsOf } from "../../platform/hook-input.ts";
-import { translated } from "../common/translated.ts";
+import { translated } from "../common/payload.ts";
 import type { HookDialect } from "../dialect.ts";
 
 export const kimiDialect: HookDialect = {

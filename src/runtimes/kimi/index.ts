@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { addDirs, promptThatFits, withModel } from "../common/arguments.ts";
+import { addDirs, withModel } from "../common/arguments.ts";
 import { cliHome } from "../common/home.ts";
 import { readJsonLines, usageIn } from "../common/lines.ts";
 import { readPromptBox } from "../common/prompt-box.ts";
+import { promptThatFits } from "../prompt-file.ts";
 import type { Runtime } from "../runtime.ts";
 import { diagnoseKimi, readKimiLine } from "./stream.ts";
 import { readKimiEntries } from "./transcript.ts";

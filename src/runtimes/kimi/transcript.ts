@@ -1,11 +1,10 @@
 // What a line of Kimi's `wire.jsonl` says about its turns.
 
 import * as v from "valibot";
-import { Content, parseLine } from "../common/lines.ts";
+import { Content, Count, parseLine } from "../common/lines.ts";
 import type { Entry } from "../runtime.ts";
 
 const time = v.number();
-const Count = v.optional(v.number(), 0);
 
 const Step = v.variant("type", [
   v.object({

@@ -1,8 +1,8 @@
 // OpenCode has no hooks of its own: `bridge.js` reports its events, with its tools' names and arguments as they are.
 
 import { fieldsOf } from "../../platform/hook-input.ts";
+import { translated } from "../common/payload.ts";
 import { jsonReply } from "../common/reply.ts";
-import { translated } from "../common/translated.ts";
 import type { HookDialect } from "../dialect.ts";
 
 const reading = translated((fields) => ({ ...fields, ...call(fields) }), ["error"]);

@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { findSession, newSession, type Session, updateSession } from "../../model/sessions.ts";
-import { asWtError, failed, WtError } from "../../platform/errors.ts";
+import { explained, failed, WtError } from "../../platform/errors.ts";
 import { realPath } from "../../platform/paths.ts";
 import { ancestors } from "../../platform/process-identity.ts";
 import type { Answer, OwnMove, Payload, Reply } from "../../runtimes/dialect.ts";
@@ -15,7 +15,6 @@ import { agentProcess } from "../agent-process.ts";
 import { type Destination, findDestination, reachDestination } from "../binding/destination.ts";
 import { ignoreAdvice, ignoreQuestion, missingIgnoreLine } from "../binding/ignore-rule.ts";
 import { checkEntry, requireNoSubagents, subagentRefusal } from "../binding/move.ts";
-import { explained } from "../notices.ts";
 
 /** PreToolUse and PermissionRequest of the two tools. */
 export async function judgeMove(session: Session, move: OwnMove, payload: Payload): Promise<Answer> {
@@ -46,7 +45,7 @@ export async function changeWorktree(runtime: AgentName, payload: Payload): Prom
   try {
     return payload.hook_event_name === "WorktreeCreate" ? await create(runtime, payload) : await remove(payload);
   } catch (error) {
-    return { stderr: explained(asWtError(error)), code: 1 };
+    return { stderr: explained(error), code: 1 };
   }
 }
 

@@ -11,13 +11,12 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import * as v from "valibot";
 import { findSession, newSession, updateSession } from "../../model/sessions.ts";
-import { asWtError, usage } from "../../platform/errors.ts";
+import { explained, usage } from "../../platform/errors.ts";
 import { validate } from "../../platform/validate.ts";
 import { VERSION } from "../../platform/version.ts";
 import { AGENT_NAMES, dialectOf } from "../../runtimes/registry.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { enclosingSession } from "../choose.ts";
-import { explained } from "../notices.ts";
 import { ANSWER_SECONDS, type Caller, type McpTool } from "./tool.ts";
 import { WORKTREE_TOOLS } from "./worktree-tools.ts";
 
@@ -57,7 +56,7 @@ async function call(server: Server, tools: McpTool[], params: CallToolRequest["p
     const result = await tool.call(checkedInput(tool, params.arguments), callerOf(server, params._meta));
     return { content: [{ type: "text", text: JSON.stringify(result ?? null) }] };
   } catch (error) {
-    return { isError: true, content: [{ type: "text", text: explained(asWtError(error)) }] };
+    return { isError: true, content: [{ type: "text", text: explained(error) }] };
   }
 }
 

@@ -1,6 +1,7 @@
 // Which agent a task has open, and where.
 
 import { stateOf } from "../../model/agent-state.ts";
+import type { Holder } from "../../model/leases.ts";
 import { livePresence } from "../../model/presence.ts";
 import { findSession, type Session, sessionsOf } from "../../model/sessions.ts";
 import { storedTask } from "../../model/tasks.ts";
@@ -56,4 +57,9 @@ export function adoptLastSession(task: Task): Task {
   const session = sessionToAdopt(task);
   if (!session) return task;
   return updateTask(task, { agent: session.runtime, launch: { at: session.startedAt, session: session.id } });
+}
+
+/** A job or a command, which is not the task's agent. */
+export function isErrand({ key }: Holder): boolean {
+  return /^(job|command):/.test(key);
 }

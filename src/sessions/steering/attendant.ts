@@ -10,7 +10,7 @@ import type { Session } from "../../model/sessions.ts";
 import { findSession, updateSession } from "../../model/sessions.ts";
 import { editTask, storedTask } from "../../model/tasks.ts";
 import { endTurn, lastTurn } from "../../model/turns.ts";
-import { asWtError, messageOf } from "../../platform/errors.ts";
+import { explained, messageOf } from "../../platform/errors.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { stateDir } from "../../platform/paths.ts";
@@ -18,7 +18,6 @@ import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
 import type { Task } from "../../tasks/task.ts";
-import { explained } from "../notices.ts";
 import { type OpenAgent, openAgentOf } from "./agent.ts";
 import { Conversation } from "./conversation.ts";
 import { Delivery, isParked } from "./delivery.ts";
@@ -182,7 +181,7 @@ export class Attendant {
     if (this.#seen && performance.now() - this.#seen.at < freshMs) return this.#seen.view;
     const time = new Date().toISOString();
     const view = terminal
-      ? await viewOf(terminal).catch((error) => ({ why: explained(asWtError(error)), needsPerson: true }))
+      ? await viewOf(terminal).catch((error) => ({ why: explained(error), needsPerson: true }))
       : { why: `${runtime} runs in neither tmux nor cmux, so nothing can be typed to it`, needsPerson: true };
     this.#seen = { view, at: performance.now(), time };
     return view;

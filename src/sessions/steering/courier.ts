@@ -1,11 +1,10 @@
 // The two who attend a task's agent: `wt run` while its agent lives, and a courier while anything is under way.
 
 import { existsSync } from "node:fs";
-import { locate } from "../../git/repo.ts";
 import { untakenMessages } from "../../model/messages.ts";
 import { storedTask } from "../../model/tasks.ts";
 import { storePath, transaction } from "../../platform/store/store.ts";
-import { type Task, taskWithId } from "../../tasks/task.ts";
+import { type Task, taskAnywhere } from "../../tasks/task.ts";
 import { Attendant, tryAttending } from "./attendant.ts";
 import { isParked } from "./delivery.ts";
 import { tryCourierLock } from "./summon.ts";
@@ -40,8 +39,7 @@ export async function runCourier(id: string): Promise<void> {
 
 /** False if the task has gone. */
 async function serve(id: string): Promise<boolean> {
-  const repo = locate(storedTask(id)?.root ?? "/")?.repo;
-  const task = repo && taskWithId(repo, id);
+  const task = taskAnywhere(id);
   if (!task) return false;
   const attendant = new Attendant(task);
   for (let busyAt = performance.now(); performance.now() - busyAt < LINGER_MS; ) {

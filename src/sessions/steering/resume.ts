@@ -8,7 +8,7 @@ import type { Row } from "../../rows/rows.ts";
 import { findRow, openRow } from "../../tasks/row.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import type { Task } from "../../tasks/task.ts";
-import { adoptLastSession, openAgentOf } from "./agent.ts";
+import { adoptLastSession, isErrand, openAgentOf } from "./agent.ts";
 import { ensureCourier } from "./summon.ts";
 
 /** As `--json` prints it. */
@@ -37,7 +37,7 @@ export async function resumeTask(task: Task): Promise<Resumed> {
   if (task.missing) return refusal(`Its folder is gone. Make it again with: wt attach ${task.name}`);
   if (untakenMessages(task).length > 0 && openAgentOf(task)) ensureCourier(task.id);
   const [occupant] = occupantsOf(task);
-  if (occupant && !openAgentOf(task) && /^(job|command):/.test(occupant.key))
+  if (occupant && !openAgentOf(task) && isErrand(occupant))
     return refusal(`It is in use by ${occupant.label}. Let that finish, then run this again.`);
   if (occupant) return { ...known, agent: "running", row: await findRow(task), remarks: [] };
 

@@ -14,7 +14,7 @@ import type { InspectOptions } from "../../tasks/removal/inspect.ts";
 import { requireRemovable } from "../../tasks/removal/remove.ts";
 import { inMember } from "../../tasks/set.ts";
 import type { Task } from "../../tasks/task.ts";
-import { openAgentOf } from "./agent.ts";
+import { isErrand, openAgentOf } from "./agent.ts";
 import { isParked, parkMessages } from "./delivery.ts";
 import { type View, viewOf } from "./typing.ts";
 
@@ -93,9 +93,8 @@ function requireAtRest(task: Task): void {
   if (!pendingMessages(task).every(isParked)) throw kept(task, "a message is on its way to it");
 }
 
-/** A job or a command is not the task's agent. */
 function agentsIn(task: Task): Holder[] {
-  return occupantsOf(task, ({ key, session }) => /^(job|command):/.test(key) || Boolean(session?.job));
+  return occupantsOf(task, (holder) => isErrand(holder) || Boolean(holder.session?.job));
 }
 
 function kept({ name }: Task, why: string, next = `Let it finish, or end it now with: wt stop ${name}`): WtError {

@@ -34,7 +34,7 @@ async function checkHooks(runtime: AgentName): Promise<Finding> {
   if (!broken) return ok(name, "installed, and they run");
   // Trusting hooks is the user's decision, so no repair makes it.
   const reinstall = async (): Promise<string> => {
-    await installPlugin(runtime, { trust: async () => false });
+    await installPlugin(runtime, async () => false);
     return `Installed the plugin for ${runtime}.`;
   };
   const repair = broken.repair ?? `wt plugin install ${runtime}`;

@@ -1,10 +1,9 @@
-import { asWtError } from "../../platform/errors.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { cmuxChecks } from "../../rows/cmux/index.ts";
 import { AGENT_NAMES } from "../../runtimes/registry.ts";
 import { definedNames } from "../../runtimes/runtimes.ts";
 import { checkAgent } from "./agents.ts";
-import { type Check, type Finding, failure } from "./finding.ts";
+import { type Check, type Finding, failureFrom, isHealthy } from "./finding.ts";
 import { checkInstall, checkSettings } from "./install.ts";
 import { checkJobs } from "./jobs.ts";
 import { checkGh, checkGit, checkTmux } from "./programs.ts";
@@ -42,8 +41,7 @@ export async function diagnose(fix: boolean): Promise<Diagnosis> {
       for (const repair of repairs) fixed.push(await repair());
       return repairs.length > 0 ? await look() : findings;
     } catch (error) {
-      const { message, details } = asWtError(error);
-      return [failure(name, message, details.next.replace(/^Run: /, ""))];
+      return [failureFrom(name, error)];
     }
   };
   // First and alone: a damaged store must be moved aside before anything here opens it.
@@ -53,8 +51,4 @@ export async function diagnose(fix: boolean): Promise<Diagnosis> {
   const others = await mapParallel(examinations, examine, fix ? 1 : examinations.length);
   const checks = [...store, ...others.flat()].map(({ fix: _fix, ...check }) => check);
   return { ok: isHealthy(checks), checks, fixed };
-}
-
-function isHealthy(checks: Check[]): boolean {
-  return checks.every(({ status }) => status !== "failed");
 }

@@ -1,3 +1,5 @@
+import { asWtError } from "../../platform/errors.ts";
+
 /** Only `failed` makes the doctor fail. A `warning` is a state that the user may have chosen. */
 export type Check = {
   name: string;
@@ -27,4 +29,25 @@ export function warning(name: string, message: string, repair: string, fix?: Fin
 
 export function failure(name: string, message: string, repair: string, fix?: Finding["fix"]): Finding {
   return { name, status: "failed", message, repair, fix };
+}
+
+/** For a look that threw. */
+export function failureFrom(name: string, error: unknown): Finding {
+  const { message, details } = asWtError(error);
+  return failure(name, message, details.next.replace(/^Run: /, ""));
+}
+
+/** Returns what it found, or throws the cause and the fix. */
+export type Probe = () => string | Promise<string>;
+
+export async function attempt(name: string, probe: Probe): Promise<Finding> {
+  try {
+    return ok(name, await probe());
+  } catch (error) {
+    return failureFrom(name, error);
+  }
+}
+
+export function isHealthy(checks: Check[]): boolean {
+  return checks.every(({ status }) => status !== "failed");
 }

@@ -5,13 +5,12 @@ import type { Agent } from "../../jobs/agents/records.ts";
 import { greet } from "../../jobs/agents/register.ts";
 import { repoAt } from "../../jobs/repos.ts";
 import { requireTemplate } from "../../jobs/templates/catalog.ts";
-import { asWtError } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { lastLine, run } from "../../platform/process.ts";
 import { isAgent } from "../../runtimes/runtime.ts";
 import { headlessOf } from "../../runtimes/runtimes.ts";
 import { checkProgram } from "./agents.ts";
-import { type Finding, failure, ok } from "./finding.ts";
+import { attempt, type Finding, failure, ok } from "./finding.ts";
 
 /** With `live`, the runtime is also asked for one answer, in a session of its own. */
 export async function checkRegisteredAgent(agent: Agent, live: AbortSignal | null): Promise<Finding[]> {
@@ -47,13 +46,4 @@ async function checkRuntime({ name, runtime, session }: Agent): Promise<Finding[
 function checkPolicy(agent: Agent): Finding {
   const problem = policyProblem(agent, agent.capabilities.includes("implement") ? "implement" : null);
   return problem ? failure("policy", problem.message, problem.next) : ok("policy", agent.autonomy_policy);
-}
-
-async function attempt(name: string, check: () => string | Promise<string>): Promise<Finding> {
-  try {
-    return ok(name, await check());
-  } catch (error) {
-    const { message, details } = asWtError(error);
-    return failure(name, message, details.next);
-  }
 }

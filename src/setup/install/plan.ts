@@ -1,7 +1,7 @@
 // An install, an update and an uninstall are each a list of steps from what the receipt says to what is wanted.
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { asWtError } from "../../platform/errors.ts";
+import { explained } from "../../platform/errors.ts";
 import { holdSignals } from "../../platform/signals.ts";
 import { type Receipt, saveReceipt } from "./receipt.ts";
 
@@ -49,8 +49,7 @@ export class Plan {
     try {
       part();
     } catch (error) {
-      const { message, details } = asWtError(error);
-      this.problems.push(`${message} ${details.next}`);
+      this.problems.push(explained(error));
     }
   }
 

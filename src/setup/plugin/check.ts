@@ -1,7 +1,7 @@
 // Whether the plugin really works, learnt by asking each CLI and by running the commands as a hook would.
 
 import { existsSync } from "node:fs";
-import { asWtError, failed } from "../../platform/errors.ts";
+import { failed } from "../../platform/errors.ts";
 import { readTextIfExists } from "../../platform/files.ts";
 import { toolPath, withTilde } from "../../platform/paths.ts";
 import { lastLine, run } from "../../platform/process.ts";
@@ -10,7 +10,7 @@ import { counted } from "../../platform/text.ts";
 import type { AgentCli } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { findAgentCli } from "../../runtimes/runtimes.ts";
-import { type Check, failure, ok } from "../doctor/finding.ts";
+import { attempt, type Check, failure, isHealthy, type Probe } from "../doctor/finding.ts";
 import { runCli } from "./agent-cli.ts";
 import { type DirectSite, directChanges, directSite, hasDirectHooks } from "./direct.ts";
 import { folderIsCurrent, marketplaceFolder } from "./folder.ts";
@@ -20,9 +20,6 @@ import { readEntries, settingsPath } from "./settings/file.ts";
 import { valueAt } from "./settings/format.ts";
 import { ourHooks, willRun } from "./trust.ts";
 
-/** Returns what it found, or throws the cause and the fix. */
-type Probe = () => string | Promise<string>;
-
 /** Stops at the first failure, since each check rests on those before it. Names are like "codex trust". */
 export async function checkPlugin(runtime: AgentName): Promise<Check[]> {
   const cli = await findAgentCli(runtime);
@@ -31,13 +28,8 @@ export async function checkPlugin(runtime: AgentName): Promise<Check[]> {
   const probes = direct ? directProbes(direct) : pluginProbes(pluginSite(runtime), cli);
   const checks: Check[] = [];
   for (const [subject, probe] of Object.entries(probes)) {
-    const name = `${runtime} ${subject}`;
-    try {
-      checks.push(ok(name, await probe()));
-    } catch (error) {
-      const { message, details } = asWtError(error);
-      return [...checks, failure(name, message, details.next.replace(/^Run: /, ""))];
-    }
+    checks.push(await attempt(`${runtime} ${subject}`, probe));
+    if (!isHealthy(checks)) break;
   }
   return checks;
 }

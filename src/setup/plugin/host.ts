@@ -5,7 +5,7 @@ import { AGENT_NAMES } from "../../runtimes/registry.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { BUILT_IN, runtimeOf } from "../../runtimes/runtimes.ts";
 import type { KeyPath, SettingsFormat } from "./settings/format.ts";
-import { JSON_SETTINGS } from "./settings/json.ts";
+import { JSON_SETTINGS } from "./settings/format.ts";
 import { TOML_SETTINGS } from "./settings/toml.ts";
 
 export const PLUGIN_RUNTIMES = AGENT_NAMES.filter((name) => runtimeOf(name).plugin ?? runtimeOf(name).directHooks);

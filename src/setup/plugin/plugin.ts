@@ -22,10 +22,10 @@ import { ourHooks, trustEntry, wasTrusted, willRun } from "./trust.ts";
 export { checkPlugin } from "./check.ts";
 export { PLUGIN_RUNTIMES };
 
-export type PluginChange = { runtime: AgentName; changed: boolean; remarks: string[] };
+/** Whether the CLI may run these commands. It is asked when the CLI would skip any of them. */
+type AskHookTrust = (commands: string[]) => Promise<boolean>;
 
-/** `trust` is asked whether the CLI may run these commands, when it would skip any of them. */
-export type InstallOptions = { trust(commands: string[]): Promise<boolean> };
+export type PluginChange = { runtime: AgentName; changed: boolean; remarks: string[] };
 
 /** Those whose CLI is on this machine. */
 export async function presentRuntimes(): Promise<AgentName[]> {
@@ -34,7 +34,7 @@ export async function presentRuntimes(): Promise<AgentName[]> {
 }
 
 /** Also brings an older install up to date. A second call changes nothing. */
-export async function installPlugin(runtime: AgentName, options: InstallOptions): Promise<PluginChange> {
+export async function installPlugin(runtime: AgentName, askTrust: AskHookTrust): Promise<PluginChange> {
   const cli = await findAgentCli(runtime);
   if (!cli)
     throw failed("no-program", `${runtime} is not installed.`, `Install it, then: wt plugin install ${runtime}`);
@@ -53,7 +53,7 @@ export async function installPlugin(runtime: AgentName, options: InstallOptions)
     const written = await runPluginCommands(host, cli, [addMarketplace(host), [host.installVerb, PLUGIN_ID]]);
     writeEntries(host, replacing(present, written));
   }
-  const trust = await offerTrust(host, cli, options);
+  const trust = await offerTrust(host, cli, askTrust);
   const remarks =
     trust === "declined"
       ? [`${host.title} will skip Coppice's hooks until they are trusted: wt plugin install ${runtime} --trust-hooks`]
@@ -102,7 +102,7 @@ export function requireEditable(runtime: AgentName, wanted: "present" | "absent"
 async function offerTrust(
   host: PluginSite,
   cli: AgentCli,
-  { trust }: InstallOptions,
+  trust: AskHookTrust,
 ): Promise<"settled" | "granted" | "declined"> {
   const { trust: rules } = host;
   const skipped = (await ourHooks(host, cli)).filter((hook) => !willRun(hook));

@@ -1,14 +1,14 @@
 // `wt new` and `wt compare`, from the page.
 
 import * as v from "valibot";
-import { locate, type Repo } from "../../git/repo.ts";
+import { locate } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { withTilde } from "../../platform/paths.ts";
 import { hostAliases } from "../../remote/hosts.ts";
 import { definedNames } from "../../runtimes/runtimes.ts";
-import { knownRepos } from "../../tasks/repos.ts";
 import { TASK_AGENTS } from "../../tasks/settings.ts";
 import { tokensOf } from "../../workflow/attempts/rank.ts";
+import { reposAround } from "../live/survey.ts";
 import type { Input, NewTask, Output } from "../protocol.ts";
 import { runCommand } from "./command.ts";
 import type { Context } from "./context.ts";
@@ -29,9 +29,14 @@ const Compared = v.object({
   rule: v.nullable(v.string()),
 });
 
+/** The repo that `wt ui` was started in comes first. */
 export function choicesFor({ cwd }: Context): Output<"choices"> {
+  const here = locate(cwd)?.repo.root;
+  const roots = reposAround(cwd)
+    .map(({ root }) => root)
+    .sort((a, b) => Number(b === here) - Number(a === here));
   return {
-    repos: reposAround(cwd).map(({ root }) => ({ root, label: withTilde(root) })),
+    repos: roots.map((root) => ({ root, label: withTilde(root) })),
     agents: [...TASK_AGENTS, ...definedNames()],
     hosts: hostAliases(),
   };
@@ -55,10 +60,4 @@ export async function compare({ repo, name }: Input<"compare">, context: Context
   const line = { words: ["compare"], flags: { repo: context.monitor.watchAt(repo).repo.root }, operands: [name] };
   const { value, remarks } = await runCommand(line, v.array(Compared), context);
   return { attempts: value.map(({ usage, ...attempt }) => ({ ...attempt, tokens: tokensOf({ usage }) })), remarks };
-}
-
-/** The one that `wt ui` was started in comes first. */
-function reposAround(cwd: string): Repo[] {
-  const here = locate(cwd)?.repo;
-  return [...(here ? [here] : []), ...knownRepos().filter(({ root }) => root !== here?.root)];
 }

@@ -32,13 +32,17 @@ export type RepoSurvey = {
   problem: Problem | null;
 };
 
-/** The known repos and the one around `cwd`, less those with nothing to show. */
-export function survey(cwd: string): RepoSurvey[] {
+/** The known repos, and after them the one around `cwd` if it is not among them. */
+export function reposAround(cwd: string): Repo[] {
   const here = locate(cwd)?.repo;
-  const repos = new Map([...knownRepos(), ...(here ? [here] : [])].map((repo) => [repo.root, repo]));
+  return [...new Map([...knownRepos(), ...(here ? [here] : [])].map((repo) => [repo.root, repo])).values()];
+}
+
+/** Leaves out the repos with nothing to show. */
+export function survey(cwd: string): RepoSurvey[] {
   const sessions = Map.groupBy(allSessions(), ({ worktree, repo }) => worktree ?? repo);
   const sessionsAt = (path: string): SessionView[] => (sessions.get(path) ?? []).map(viewOf);
-  return [...repos.values()]
+  return reposAround(cwd)
     .map((repo) => surveyRepo(repo, sessionsAt))
     .filter(
       ({ tasks, sessions, jobs, removed, unread, problem }) =>

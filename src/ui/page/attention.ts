@@ -4,7 +4,7 @@ import type { Board } from "../protocol.ts";
 import { waitersOn } from "./board/filters.ts";
 import { go } from "./data/route.ts";
 import { useStored } from "./data/use-stored.ts";
-import { iconAddress } from "./parts/logo.tsx";
+import { iconAddress } from "./parts/icon.tsx";
 
 export type Notifications = { isOn: boolean; toggle(): Promise<boolean> };
 

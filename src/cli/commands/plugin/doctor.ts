@@ -1,4 +1,5 @@
 import { EXIT } from "../../../platform/errors.ts";
+import { isHealthy } from "../../../setup/doctor/finding.ts";
 import { checkPlugin } from "../../../setup/plugin/plugin.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
@@ -13,7 +14,7 @@ export default command({
   args: { runtime: runtimeArgument, json: jsonFlag },
   async run(args) {
     const checks = (await Promise.all((await targetRuntimes(args.runtime)).map(checkPlugin))).flat();
-    const ok = checks.every(({ status }) => status !== "failed");
+    const ok = isHealthy(checks);
     answer(args.json, { ok, checks }, () => renderChecks(checks));
     return ok ? 0 : EXIT.failed;
   },

@@ -20,7 +20,7 @@ export default command({
     const changes: PluginChange[] = [];
     const runtimes = await targetRuntimes(args.runtime);
     for (const runtime of runtimes) requireEditable(runtime, "present");
-    for (const runtime of runtimes) changes.push(await installPlugin(runtime, { trust }));
+    for (const runtime of runtimes) changes.push(await installPlugin(runtime, trust));
     remark(changes.flatMap(({ remarks }) => remarks));
     answer(args.json, changes, () => changes.map(describe).join("\n"));
   },

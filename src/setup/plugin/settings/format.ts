@@ -1,3 +1,4 @@
+import { editedJsonc, parseJsonc } from "../../../platform/jsonc.ts";
 export type KeyPath = string[];
 export type Entry = { path: KeyPath; value: unknown };
 
@@ -17,3 +18,14 @@ export function valueAt(data: unknown, path: KeyPath): unknown {
 export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+export const JSON_SETTINGS: SettingsFormat = {
+  parse: (text, source) => parseJsonc(text, source) ?? {},
+  add: editedJsonc,
+  remove: (text, paths) =>
+    paths.reduce((edited, path) => {
+      const parent = path.slice(0, -1);
+      const isAlone = Object.keys(valueAt(parseJsonc(edited, ""), parent) ?? {}).length === 1;
+      return editedJsonc(edited, [{ path: isAlone ? parent : path, value: undefined }]);
+    }, text),
+};

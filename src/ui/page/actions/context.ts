@@ -1,5 +1,6 @@
 import { createContext, type VNode } from "preact";
-import type { Board } from "../../protocol.ts";
+import type { Board, Output } from "../../protocol.ts";
+import { go } from "../data/route.ts";
 
 /** News of something that was done, with at most one thing to do about it. */
 export type Toast = { text: string; button?: { label: string; run(): void } };
@@ -14,3 +15,8 @@ export type ActionApi = {
 };
 
 export const ActionContext = createContext<ActionApi>({ ask() {}, tell() {}, dismiss() {} });
+
+export function announceRestored(repo: string, { name, remarks }: Output<"restore">, tell: ActionApi["tell"]): void {
+  tell({ text: [`Restored ${name}.`, ...remarks].join(" ") });
+  go({ repo, task: name });
+}

@@ -10,9 +10,8 @@ import { useAction } from "../data/use-action.ts";
 import { useCall } from "../data/use-call.ts";
 import { Loaded, ProblemNote } from "../parts/notices.tsx";
 import { Checklist } from "../parts/status.tsx";
-import { ActionContext, type DialogProps } from "./context.ts";
+import { ActionContext, announceRestored, type DialogProps } from "./context.ts";
 import { Dialog } from "./dialog.tsx";
-import { announceRestored } from "./restored.ts";
 
 export function DeleteDialog({ target, board, close }: DialogProps & { target: TaskKey }): VNode {
   const task = rowOf(board, target);

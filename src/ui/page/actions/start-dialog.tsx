@@ -5,7 +5,7 @@ import { go } from "../data/route.ts";
 import { useAction } from "../data/use-action.ts";
 import { useCall } from "../data/use-call.ts";
 import { useStored } from "../data/use-stored.ts";
-import { onSubmitKey } from "../parts/fields.ts";
+import { onSubmitKey } from "../keys.ts";
 import { ProblemNote } from "../parts/notices.tsx";
 import { ActionContext, type DialogProps } from "./context.ts";
 import { Dialog } from "./dialog.tsx";

@@ -6,8 +6,7 @@ import { StartDialog } from "../actions/start-dialog.tsx";
 import type { Notifications } from "../attention.ts";
 import { linkTo, narrow } from "../data/route.ts";
 import { useCall } from "../data/use-call.ts";
-import { Icon } from "../parts/icon.tsx";
-import { Logo } from "../parts/logo.tsx";
+import { Icon, Logo } from "../parts/icon.tsx";
 import { countOf, FILTERS, type FilterName } from "./filters.ts";
 
 type Props = { board: Board | null; filter: FilterName; search: string; notifications: Notifications };

@@ -8,8 +8,8 @@ import { linkTo } from "../data/route.ts";
 import { useAction } from "../data/use-action.ts";
 import { useCall } from "../data/use-call.ts";
 import { useStored } from "../data/use-stored.ts";
+import { onSubmitKey } from "../keys.ts";
 import { Ago } from "../parts/ago.tsx";
-import { onSubmitKey } from "../parts/fields.ts";
 import { Loaded, ProblemNote } from "../parts/notices.tsx";
 import { PermissionCard } from "./permission.tsx";
 
