@@ -2,8 +2,8 @@
 // the branch back, and from then on the renaming is only ever finished.
 
 import { existsSync, lstatSync, renameSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
-import { git, resolveCommit, tryGit } from "../git/git.ts";
+import { dirname, join } from "node:path";
+import { resolveCommit } from "../git/git.ts";
 import { linkWorktree } from "../git/links.ts";
 import { lockingGit, settleOrphanedGits } from "../git/locking.ts";
 import { inProgress, openOperation } from "../git/operation.ts";
@@ -11,6 +11,7 @@ import { branchInTheWay, localBranch, readRefs } from "../git/refs.ts";
 import { followedBy, splitRemoteName } from "../git/remotes.ts";
 import type { Repo } from "../git/repo.ts";
 import { linkedWorktrees, linkOf, mainCheckout } from "../git/repo.ts";
+import { repointSubmodules } from "../git/submodules.ts";
 import { readId } from "../model/ids.ts";
 import { moveSessions, sessionsOf } from "../model/sessions.ts";
 import type { StoredTask } from "../model/tasks.ts";
@@ -98,7 +99,7 @@ export async function settleRename(
     return false;
   }
   linkWorktree(repo, path, gitDir);
-  await followSubmodules(repo, gitDir, from, path);
+  await repointSubmodules(gitDir, { path: from, gitDir }, { path, gitDir });
   hideFromGit(repo, path);
   for (const { runtime, id: session } of conversationsIn(stored, from))
     runtimeOf(runtime).transcript?.move?.(session, from, path);
@@ -136,23 +137,4 @@ function conversationsIn(task: StoredTask, folder: string): { runtime: AgentName
     ...(launched ? [{ runtime: agent, id: launched }] : []),
     ...sessionsOf(task).filter(({ home }) => home === folder),
   ];
-}
-
-/** Each submodule's git folder names its checkout, through the task's folder. */
-async function followSubmodules(repo: Repo, gitDir: string, from: string, to: string): Promise<void> {
-  const modules = join(gitDir, "modules");
-  for (const file of existsSync(modules)
-    ? new Bun.Glob("**/config").scanSync({ cwd: modules, absolute: true, dot: true })
-    : []) {
-    const named = (await tryGit(repo.root, ["config", "--file", file, "core.worktree"])).stdout.trim();
-    const checkout = resolve(dirname(file), named);
-    if (!named || !isWithin(checkout, from)) continue;
-    await git(repo.root, [
-      "config",
-      "--file",
-      file,
-      "core.worktree",
-      relative(dirname(file), join(to, relative(from, checkout))),
-    ]);
-  }
 }

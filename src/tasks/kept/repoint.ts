@@ -1,14 +1,12 @@
 // Git's own state names a worktree's branch and its two folders in many places. When a task comes back under another
 // name these must follow, or git would act on whichever task has the old one. Every step may be repeated.
 
-import { existsSync, readdirSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import { git, resolveCommit, tryGit } from "../../git/git.ts";
-import { pointAt } from "../../git/links.ts";
+import { join } from "node:path";
+import { resolveCommit } from "../../git/git.ts";
 import { lockingGit } from "../../git/locking.ts";
 import { checkoutOf, type Repo } from "../../git/repo.ts";
+import { repointSubmodules } from "../../git/submodules.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
-import { isWithin } from "../../platform/paths.ts";
 import type { PendingRestore } from "../journal.ts";
 import { onShelf } from "./refill.ts";
 import { type Kept, keptPath } from "./shelf.ts";
@@ -43,7 +41,8 @@ export async function repoint(repo: Repo, kept: Kept, target: PendingRestore): P
   if (path !== target.path) rewrite("config.worktree", ['= "?', path, '[/"]|$'], target.path);
   if (kept.gitDir !== target.gitDir) rewrite("config.worktree", ['= "?', kept.gitDir, '[/"]|$'], target.gitDir);
   await repointHead(repo, kept, target);
-  if (path !== target.path || kept.gitDir !== target.gitDir) await repointSubmodules(gitDir, kept, target);
+  if (path !== target.path || kept.gitDir !== target.gitDir)
+    await repointSubmodules(gitDir, { path, gitDir: kept.gitDir }, target);
 }
 
 async function repointHead(repo: Repo, kept: Kept, { branch }: PendingRestore): Promise<void> {
@@ -58,30 +57,4 @@ async function repointHead(repo: Repo, kept: Kept, { branch }: PendingRestore): 
     if (now === headCommit && !checkoutOf(repo, checkoutBranch)) return;
     await lockingGit(repo, ["update-ref", "--no-deref", "HEAD", headCommit], onShelf(repo, id));
   }
-}
-
-/** A submodule's checkout and its repository, which is inside the worktree's git folder, point at each other. */
-async function repointSubmodules(gitDir: string, kept: Kept, target: PendingRestore): Promise<void> {
-  for (const module of submoduleFolders(gitDir, "modules")) {
-    for (const file of ["config", "config.worktree"]) {
-      const config = ["config", "--file", join(gitDir, module, file), "core.worktree"];
-      const value = (await tryGit("/", config)).stdout.replace(/\n$/, "");
-      const old = resolve(kept.gitDir, module, value);
-      if (!value || !isWithin(old, kept.record.path)) continue;
-      const [checkout, repository] = [join(target.path, relative(kept.record.path, old)), join(target.gitDir, module)];
-      if (readRaw(join(checkout, ".git")) !== null) pointAt(checkout, relative(checkout, repository));
-      await git("/", [...config, relative(repository, checkout)]);
-    }
-  }
-}
-
-/** A submodule's name may hold slashes, and it may have submodules of its own. */
-function submoduleFolders(gitDir: string, folder: string): string[] {
-  if (!existsSync(join(gitDir, folder))) return [];
-  return readdirSync(join(gitDir, folder), { withFileTypes: true }).flatMap((entry) => {
-    if (!entry.isDirectory()) return [];
-    const path = join(folder, entry.name);
-    const isRepository = existsSync(join(gitDir, path, "HEAD"));
-    return isRepository ? [path, ...submoduleFolders(gitDir, join(path, "modules"))] : submoduleFolders(gitDir, path);
-  });
 }
