@@ -1,7 +1,7 @@
 // A task's rules: where it lands, what it may write and what must pass.
 
 import { holdersOf, isCaller } from "../model/leases.ts";
-import { setRecords } from "../model/sets.ts";
+import { isInSet, setRecords } from "../model/sets.ts";
 import { changeTask, type TaskDetails } from "../model/tasks.ts";
 import { refused, usage } from "../platform/errors.ts";
 import { firstLine } from "../platform/text.ts";
@@ -48,6 +48,17 @@ export function requireNoLoosening(task: Task, after: Rules): void {
     rules.verify.length > 0 ? rules : { ...rules, verify: taskSettings(task.repo).verify };
   const what = task.rulesLost ? "state its lost rules" : loosening(effective(task), effective(after));
   if (what) requirePerson(task, `loosen its own rules: this would ${what}`);
+}
+
+/** A task's own agent may land it, but only through the whole gate. */
+export function requireMayLand(
+  task: Task,
+  { verify, dismissReview, only, fix }: { verify: string[]; dismissReview: boolean; only: boolean; fix: boolean },
+): void {
+  if (verify.length > 0) requireNoLoosening(task, { ...task, verify });
+  if (dismissReview) requirePerson(task, "dismiss its own review");
+  if (only && isInSet(task)) requirePerson(task, "land a part of its set alone");
+  if (fix) requirePerson(task, "wait for its own fix");
 }
 
 /** `deed` completes "The agent of this task cannot …". */

@@ -5,13 +5,11 @@ import { landableNames, stackNames } from "../../landing/queue.ts";
 import type { LandingReport } from "../../landing/report.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
 import { landingSettings, METHODS, ROUTE_NAMES } from "../../landing/settings.ts";
-import { isInSet } from "../../model/sets.ts";
 import { EXIT, failed, usage } from "../../platform/errors.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
-import { normalizeName } from "../../tasks/name.ts";
-import { checkedCommands, requireNoLoosening, requirePerson } from "../../tasks/rules.ts";
-import { listTasks, taskAround } from "../../tasks/task.ts";
+import { checkedCommands, requireMayLand } from "../../tasks/rules.ts";
+import { findTask, taskAround } from "../../tasks/task.ts";
 import { settleChoice } from "../../workflow/unasked.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, repoFlag, ruleFlags } from "../kit/flags.ts";
@@ -78,12 +76,8 @@ export default command({
 
     const found = args.all ? await landableNames(repo) : args.stack ? await stackNames(repo, named) : named;
     const { names, unnamed } = settleChoice(repo, found, named);
-    for (const task of listTasks(repo).filter(({ name }) => names.map(normalizeName).includes(name))) {
-      if (args.verify.length > 0) requireNoLoosening(task, { ...task, verify: args.verify });
-      if (args["dismiss-review"]) requirePerson(task, "dismiss its own review");
-      if (args.only && isInSet(task)) requirePerson(task, "land a part of its set alone");
-      if (args.fix) requirePerson(task, "wait for its own fix");
-    }
+    const wishes = { verify: args.verify, dismissReview: args["dismiss-review"], only: args.only, fix: args.fix };
+    for (const task of names.flatMap((name) => findTask(repo, name) ?? [])) requireMayLand(task, wishes);
     const queue = landByHand(repo, names, await openRoute(repo, routeName, { verify: args.verify, askTrust }), {
       settings: { ...settings, method: args.method ?? settings.method },
       dryRun: args["dry-run"],

@@ -38,6 +38,17 @@ test("a rename takes the folder, branch, row, submodule and stacked tasks along"
   expect((await lab.run(["tmux", "has-session"])).code).toBe(1);
 });
 
+test("a sparse submodule follows a rename", async () => {
+  await using lab = new Lab();
+  const [library, repo] = [await lab.repo("library"), await lab.repo()];
+  const task = await repo.task("cart");
+  await task.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "library");
+  await task.commit({});
+  await task.at("library").git("sparse-checkout", "set", "src");
+  const { path } = await repo.json("set", "cart", "--name", "basket");
+  expect(await repo.at(path).at("library").git("rev-parse", "--show-toplevel")).toBe(`${path}/library`);
+});
+
 test("a pushed branch keeps its name", async () => {
   await using lab = new Lab();
   const repo = await lab.clone();
@@ -92,6 +103,20 @@ test("a list that is given replaces the old one, and an agent may only tighten i
     "",
     expect.stringContaining("deny"),
   ]);
+});
+
+test("an agent cannot waive the checks of a task that was made by hand with a capital in its name", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.git("worktree", "add", "-q", "-b", "cart", lab.file("Cart"));
+  const task = repo.at(lab.file("Cart"));
+  await task.commit({ a: "a" });
+  await repo.json("set", "Cart", "--verify", "false");
+  const before = await repo.git("rev-parse", "HEAD");
+  const env = { WT_NAME: "Cart", WT_REPO: repo.path };
+  const { code, stderr } = await task.run(["wt", "land", "--verify", "true"], { env });
+  expect([code, await repo.git("rev-parse", "HEAD")]).toEqual([3, before]);
+  expect(stderr).toContain("cannot loosen its own rules");
 });
 
 test("a refused command changes nothing", async () => {
