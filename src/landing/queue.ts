@@ -3,7 +3,7 @@
 import type { Repo } from "../git/repo.ts";
 import { isInSet, setRecords } from "../model/sets.ts";
 import type { StoredTask } from "../model/tasks.ts";
-import { storedTask, storedTaskNamed } from "../model/tasks.ts";
+import { storedTask } from "../model/tasks.ts";
 import { asWtError, failed } from "../platform/errors.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { explainAbsence } from "../tasks/absence.ts";
@@ -13,7 +13,7 @@ import { managedTasks, stackOf } from "../tasks/stacks/members.ts";
 import { parentsFirst, parentsFrom, under } from "../tasks/stacks/shape.ts";
 import { isMerged } from "../tasks/status/standing.ts";
 import { readStates, type TaskState } from "../tasks/status/status.ts";
-import { findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
+import { findRecord, findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
 import { confirmLandings, finalLanding, isStillLanded, lastLanding } from "./landed.ts";
 import { pullOf } from "./pull-request/record.ts";
 import { type LandingReport, reportOnSet } from "./report.ts";
@@ -76,7 +76,7 @@ export async function* landQueue(
 
 function namedTask(repo: Repo, name: string): StoredTask {
   const live = findTask(repo, name);
-  const removed = live ? undefined : storedTaskNamed(repo.root, name);
+  const removed = live ? undefined : findRecord(repo, name);
   if (removed && finalLanding(repo, removed)) return removed;
   return live ?? explainAbsence(repo, name);
 }

@@ -1,22 +1,20 @@
 import type { Repo } from "../git/repo.ts";
 import { attemptsNamed, isOpen } from "../model/attempts.ts";
-import { storedTaskNamed } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
 import { listSome } from "../platform/text.ts";
 import { listKept } from "./kept/shelf.ts";
-import { requireTask, type Task } from "./task.ts";
+import { findRecord, requireTask, type Task } from "./task.ts";
 
 /** Throws for a name that has no worktree, saying whether it has yet to get one or has had one. */
-export function explainAbsence(repo: Repo, name: string): Task {
-  const stored = storedTaskNamed(repo.root, name);
+export function explainAbsence(repo: Repo, typed: string): Task {
+  const stored = findRecord(repo, typed);
+  const name = stored?.name ?? typed;
   if (stored?.phase === "planned")
     throw failed("no-task", `"${name}" is only planned.`, `Start it with: wt task run ${name} --owner <agent>`);
   const attempts = attemptsNamed(repo.root, name).filter(isOpen);
   if (attempts.length > 0) {
-    const cause = `"${name}" is the name of rival attempts: ${listSome(
-      attempts.map((task) => task.name),
-      6,
-    )}.`;
+    const names = attempts.map((task) => task.name);
+    const cause = `"${name}" is the name of rival attempts: ${listSome(names, 6)}.`;
     throw failed("no-task", cause, `Name one of them. To see which is best: wt compare ${name}`);
   }
   if (!stored?.move && listKept(repo).some(({ record }) => record.name === name))

@@ -40,6 +40,11 @@ export function findTask(repo: Repo, name: string): Task | undefined {
   return tasks.find((task) => task.name === name) ?? tasks.find((task) => task.name === normalizeName(name));
 }
 
+/** As `findTask`, for a task that may be planned or removed. */
+export function findRecord({ root }: Repo, name: string): StoredTask | undefined {
+  return storedTaskNamed(root, name) ?? storedTaskNamed(root, normalizeName(name));
+}
+
 export function taskWithId(repo: Repo, id: string | null): Task | undefined {
   return id === null ? undefined : listTasks(repo).find((task) => task.id === id);
 }
@@ -60,7 +65,7 @@ export function refreshTask({ repo, id, name }: Pick<Task, "repo" | "id" | "name
 export function requireTask(repo: Repo, name: string): Task {
   const task = findTask(repo, name);
   if (task) return task;
-  const record = storedTaskNamed(repo.root, normalizeName(name));
+  const record = findRecord(repo, name);
   const moved = record && movedError(record);
   if (moved) throw moved;
   const names = listTasks(repo).map((other) => other.name);

@@ -4,15 +4,14 @@ import { readGitConfig } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { setRecords } from "../../model/sets.ts";
-import { type StoredTask, selectTasks, storedTaskNamed } from "../../model/tasks.ts";
+import { type StoredTask, selectTasks } from "../../model/tasks.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { explainAbsence } from "../absence.ts";
 import { worktreesFolder } from "../create/create.ts";
-import { normalizeName } from "../name.ts";
 import { coveredBy, repoOfMember } from "../set.ts";
 import { isMerged, readStanding } from "../status/standing.ts";
 import { hasEverLanded } from "../status/start.ts";
-import { findTask, listTasks, type Task } from "../task.ts";
+import { findRecord, findTask, listTasks, type Task } from "../task.ts";
 import { above, parentsFirst, readParents, under } from "./shape.ts";
 
 /**
@@ -22,7 +21,7 @@ import { above, parentsFirst, readParents, under } from "./shape.ts";
 export async function stackOf(repo: Repo, name: string, reach: "line" | "tree"): Promise<Task[]> {
   const lifted = liftedIn(repo.root);
   const live = findTask(repo, name);
-  const removed = live ? undefined : storedTaskNamed(repo.root, normalizeName(name));
+  const removed = live ? undefined : findRecord(repo, name);
   const named = live ?? (removed && namesStack(removed) ? removed : explainAbsence(repo, name));
   const refs = await readRefs(repo);
   const parents = readParents(repo, refs);
@@ -50,7 +49,7 @@ export type NameInRepo = { repo: Repo; name: string };
 export async function stacksAround(named: NameInRepo, only: boolean): Promise<NameInRepo[]> {
   const task = findTask(named.repo, named.name);
   if (task) return coveredBy(task, only);
-  const gone = only ? undefined : storedTaskNamed(named.repo.root, normalizeName(named.name));
+  const gone = only ? undefined : findRecord(named.repo, named.name);
   const places = (gone ? setRecords(gone) : []).flatMap((member) => {
     const repo = repoOfMember(member);
     return repo && namesStack(member) ? { repo, name: member.name } : [];

@@ -79,3 +79,12 @@ test("a task that was based on a landed one takes its base, wherever it had left
   expect((await land(repo, "ui")).reports).toMatchObject([{ outcome: "landed", base: "main" }]);
   expect([await filesOn(repo), repo.read("api.txt")]).toEqual([["README.md", "api.txt", "ui.txt"], "2\n"]);
 });
+
+test("a landing can be repeated with the name as it was typed", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await (await repo.task("fix-login")).commit({ a: "a" });
+  const [first] = await repo.json("land", "Fix Login");
+  expect(await repo.json("land", "Fix Login")).toMatchObject([{ outcome: "landed", commit: first.commit }]);
+  expect((await repo.wt("show", "Fix Login")).stderr).toContain("wt restore fix-login");
+});
