@@ -1,10 +1,11 @@
 // What git does not do when it writes a checkout: spare ignored files in every case, and clean up after stopping half way.
 
 import { lstatSync, readdirSync, readlinkSync, rmSync, type Stats } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { removeEmptyFolder } from "../platform/folders.ts";
 import { mapParallel } from "../platform/parallel.ts";
-import { run } from "../platform/process.ts";
+import { foldersOf } from "../platform/paths.ts";
+import { inBatches, PATHS_PER_CALL, run } from "../platform/process.ts";
 import type { Change } from "./changes.ts";
 import { ABSENT, type Edit, type Entry, GITLINK } from "./effect.ts";
 import { git, splitNul, tryGit } from "./git.ts";
@@ -13,7 +14,6 @@ import type { Repo } from "./repo.ts";
 
 export type Checkout = { path: string; gitDir: string };
 
-const PATHS_PER_CALL = 500;
 /** Whether the file $2, of $3 bytes, is how a checkout of the blob $1 begins. */
 const IS_PREFIX = 'git cat-file --filters --path="$2" "$1" | head -c "$3" | cmp -s - "./$2"';
 
@@ -30,7 +30,7 @@ const STAGED = /^(?<tag>.) (?<mode>\d+) (?<id>\w+) \d\t(?<path>.*)$/s;
 /** The untracked and ignored files among `changes` that writing these paths would replace. */
 export function untrackedInTheWay(checkout: string, changes: Change[], written: string[]): string[] {
   const untracked = changes.flatMap(({ path, state }) => (state === "??" || state === "!!" ? path : []));
-  const [paths, folders] = [new Set(written), new Set(written.flatMap(foldersAbove))];
+  const [paths, folders] = [new Set(written), foldersOf(written)];
   const found = untracked.flatMap((entry) => {
     const path = entry.replace(/\/$/, "");
     if ([path, ...foldersAbove(path)].some((each) => paths.has(each))) return path;
@@ -143,9 +143,7 @@ async function writtenByGit(
     const id = await git(cwd, ["hash-object", "--stdin"], { input: readlinkSync(join(cwd, path)) });
     if (id !== committed.get(path)?.id && versions.get(path)?.includes(id)) ours.push(path);
   }
-  const files = present.filter(({ stats }) => stats.isFile());
-  while (files.length > 0) {
-    const batch = files.splice(0, PATHS_PER_CALL);
+  for (const batch of inBatches(present.filter(({ stats }) => stats.isFile()))) {
     const ids = (await tryGit(cwd, ["hash-object", "--", ...batch.map(({ path }) => path)])).stdout.split("\n");
     for (const [index, { path, stats }] of batch.entries()) {
       const [id = "", known = [], entry] = [ids[index], versions.get(path), committed.get(path)];
@@ -169,8 +167,7 @@ async function beginsAny(cwd: string, path: string, size: number, blobs: string[
 
 /** Nearest first. */
 function foldersAbove(path: string): string[] {
-  const folder = dirname(path);
-  return folder === "." ? [] : [folder, ...foldersAbove(folder)];
+  return [...foldersOf([path])];
 }
 
 /** Null also where a file stands in a folder's place. */

@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:
 import { join, relative } from "node:path";
 import { writeAtomic } from "../platform/files.ts";
 import { runSync } from "../platform/process.ts";
+import type { Checkout } from "./checkout-safety.ts";
 import type { Repo } from "./repo.ts";
 
 /** `toGitDir` is for the folder's `.git` file, and `toFolder` for the git folder's `gitdir`. */
@@ -19,6 +20,15 @@ export function linkWorktree(repo: Repo, folder: string, gitDir: string): void {
   mkdirSync(folder, { recursive: true });
   pointAt(folder, toGitDir);
   writeAtomic(join(gitDir, "gitdir"), `${toFolder}\n`);
+}
+
+/** Makes an empty folder a checkout of `commit` whose git folder lies outside `worktrees/`, so that nothing lists it. */
+export function linkUnlisted({ commonDir }: Repo, { path, gitDir }: Checkout, commit: string): void {
+  // A repo in the reftable format keeps each worktree's HEAD in there.
+  mkdirSync(join(gitDir, "reftable"));
+  writeFileSync(join(gitDir, "commondir"), `${commonDir}\n`);
+  writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
+  writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
 }
 
 /** Makes a checkout's `.git` lead to `gitDir`. What a kill leaves of this, the next call takes away. */

@@ -7,10 +7,10 @@
 import { closeSync, existsSync, mkdirSync, openSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { TREE_VARIABLE } from "../platform/caller.ts";
-import { listFolder, readRaw } from "../platform/files.ts";
+import { listFolder, readNote, readRaw } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { childEnvironment, type RunOptions, type RunResult } from "../platform/process.ts";
-import { inspectProcess, isAlive, type ProcessIdentity, thisProcess } from "../platform/process-identity.ts";
+import { inspectProcess, isAlive, isOrphaned, ownedName, type ProcessIdentity } from "../platform/process-identity.ts";
 import { endProcessTree } from "../platform/process-tree.ts";
 import { gitEnvironment } from "./environment.ts";
 import { gitError } from "./git.ts";
@@ -48,8 +48,7 @@ export async function lockingGit(repo: Repo, args: string[], options: LockingOpt
 /** As `tryGit`, for a command that takes locks. */
 export async function tryLockingGit(repo: Repo, args: string[], options: LockingOptions = {}): Promise<RunResult> {
   await settleOrphanedGits(repo);
-  const { pid, started } = thisProcess();
-  const folder = coppiceDir(repo, "gits", [pid, started, crypto.randomUUID()].join("_"));
+  const folder = coppiceDir(repo, "gits", ownedName());
   try {
     mkdirSync(folder, { recursive: true });
     const locks = locksOf(repo, options).filter((lock) => !existsSync(lock));
@@ -71,15 +70,12 @@ export async function tryLockingGit(repo: Repo, args: string[], options: Locking
 
 /** Returns once no git of a dead wt runs in the repository, or holds a lock there. Call it before judging what one did. */
 export async function settleOrphanedGits(repo: Repo): Promise<void> {
-  const orphans = listFolder(coppiceDir(repo, "gits")).filter((name) => {
-    const [pid, started = ""] = name.split("_");
-    return !isAlive({ pid: Number(pid), started });
-  });
+  const orphans = listFolder(coppiceDir(repo, "gits")).filter(isOrphaned);
   if (orphans.length === 0) return;
   using _lock = await acquireLock(coppiceDir(repo, "locks", "gits"), 600_000);
   for (const name of orphans) {
     const folder = coppiceDir(repo, "gits", name);
-    const note = readWhole<Note>(join(folder, "note"));
+    const note = readNote<Note>(join(folder, "note"));
     if (note) {
       await waitOrEnd(folder, note.patienceMs);
       await clearLocks(folder, note.locks);
@@ -114,7 +110,7 @@ function start(folder: string, args: string[], { cwd, env, input, mayPrompt }: L
 }
 
 async function waitOrEnd(folder: string, patienceMs: number): Promise<void> {
-  const git = readWhole<ProcessIdentity>(join(folder, "process"));
+  const git = readNote<ProcessIdentity>(join(folder, "process"));
   // If wt died before it noted the process, the trace says when git is done, and the mark finds it.
   const isRunning = (): boolean => (git ? isAlive(git) : !hasExited(folder));
   const deadline = Date.now() + (git || existsSync(join(folder, "trace")) ? patienceMs : MOMENT_MS);
@@ -144,13 +140,4 @@ function hasExited(folder: string): boolean {
 function bornAt(path: string): number {
   const stats = existsSync(path) && statSync(path, { throwIfNoEntry: false });
   return stats ? stats.birthtimeMs || stats.mtimeMs : Number.POSITIVE_INFINITY;
-}
-
-/** Null for a file that a kill cut short. */
-function readWhole<Value>(path: string): Value | null {
-  try {
-    return JSON.parse(readRaw(path) ?? "null");
-  } catch {
-    return null;
-  }
 }

@@ -17,7 +17,7 @@ import { join } from "node:path";
 import { systemCode } from "../platform/errors.ts";
 import { listFolder } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
-import { isAlive, thisProcess } from "../platform/process-identity.ts";
+import { isOrphaned, ownedName } from "../platform/process-identity.ts";
 import { coppiceDir, type Repo } from "./repo.ts";
 
 /** Not in Coppice's own folder, which a person may delete. */
@@ -27,8 +27,7 @@ const PATIENCE_MS = 2000;
 
 /** `folder` is all that git then needs to write for it; null if the file could not be moved. */
 export async function lendPackedRefs(repo: Repo): Promise<AsyncDisposable & { folder: string | null }> {
-  const { pid, started } = thisProcess();
-  const note = coppiceDir(repo, "borrowers", `${pid}_${encodeURIComponent(started)}`);
+  const note = coppiceDir(repo, "borrowers", ownedName());
   using _lock = await acquireLock(coppiceDir(repo, "locks", "packed-refs"));
   mkdirSync(coppiceDir(repo, "borrowers"), { recursive: true });
   writeFileSync(note, "");
@@ -44,16 +43,12 @@ export async function lendPackedRefs(repo: Repo): Promise<AsyncDisposable & { fo
 
 /** Puts the file back, unless a process that is alive has borrowed it. */
 export async function reclaimPackedRefs(repo: Repo): Promise<void> {
-  const [folder, moved, gone] = [FOLDER, LINK, `${FOLDER}.old`].map((name) => join(repo.commonDir, name)) as [
-    string,
-    string,
-    string,
-  ];
+  const [folder, moved] = [join(repo.commonDir, FOLDER), join(repo.commonDir, LINK)];
+  const gone = `${folder}.old`;
   if (!existsSync(folder)) return;
   using _lock = await acquireLock(coppiceDir(repo, "locks", "packed-refs"));
   for (const name of listFolder(coppiceDir(repo, "borrowers"))) {
-    const [pid, started = ""] = name.split("_");
-    if (isAlive({ pid: Number(pid), started: decodeURIComponent(started) })) return;
+    if (!isOrphaned(name)) return;
     rmSync(coppiceDir(repo, "borrowers", name), { force: true });
   }
   if (!existsSync(folder)) return;

@@ -49,6 +49,12 @@ export function locate(folder: string): Location | null {
   }
 }
 
+/** The repository whose root this is. Null once it has been moved or deleted. */
+export function repoRootedAt(root: string): Repo | null {
+  const repo = root.startsWith("/") ? locate(root)?.repo : null;
+  return repo?.root === root ? repo : null;
+}
+
 /** The repo's linked worktrees, the main checkout left out. */
 export function linkedWorktrees(repo: Repo): Worktree[] {
   const folder = join(repo.commonDir, "worktrees");

@@ -46,6 +46,15 @@ export function readRaw(path: string): string | null {
   }
 }
 
+/** A JSON file of Coppice's own. Null for one that a kill or a power cut has cut short, as for none. */
+export function readNote<Note>(path: string): Note | null {
+  try {
+    return JSON.parse(readRaw(path) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
 /** The names in a folder; none when it does not exist. */
 export function listFolder(path: string): string[] {
   return existsSync(path) ? readdirSync(path) : [];

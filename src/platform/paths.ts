@@ -36,6 +36,15 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
+/** The folders above some relative paths, each once. Those of one path come nearest first. */
+export function foldersOf(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  for (const path of paths)
+    for (let folder = dirname(path); folder !== "." && !folders.has(folder); folder = dirname(folder))
+      folders.add(folder);
+  return folders;
+}
+
 export function expandTilde(path: string): string {
   return path === "~" || path.startsWith("~/") ? homeDir() + path.slice(1) : path;
 }

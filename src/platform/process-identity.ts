@@ -37,6 +37,18 @@ export function isAlive(known: ProcessIdentity): boolean {
   return now === null || (now !== "ended" && isSameProcess(known, now)) || SYSTEM.hides(known.started);
 }
 
+/** A new name for a file or folder that is this process's for as long as it lives. */
+export function ownedName(): string {
+  const { pid, started } = thisProcess();
+  return [pid, encodeURIComponent(started), crypto.randomUUID().slice(0, 8)].join("_");
+}
+
+/** Whether the process that made this `ownedName` has ended. */
+export function isOrphaned(name: string): boolean {
+  const [pid, started = ""] = name.split("_");
+  return !isAlive({ pid: Number(pid), started: decodeURIComponent(started) });
+}
+
 /** `now` has been inspected. A process that took over the id would have started after `known` was seen. */
 export function isSameProcess(known: ProcessIdentity, now: ProcessIdentity): boolean {
   if (known.pid !== now.pid) return false;

@@ -92,6 +92,13 @@ export function spawnDetached(argv: string[], { cwd, env }: Pick<RunOptions, "cw
   return child;
 }
 
+/** As many as a command line is sure to hold. */
+export const PATHS_PER_CALL = 500;
+
+export function* inBatches<Item>(items: Item[]): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += PATHS_PER_CALL) yield items.slice(start, start + PATHS_PER_CALL);
+}
+
 /** A negative id names a process group. False when nothing was there. */
 export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {

@@ -1,4 +1,5 @@
 // `.wt-include` names the ignored files, such as `.env`, that each new task gets a copy of.
+
 import { constants, cpSync, existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Change, parseStatus } from "../git/changes.ts";
@@ -8,11 +9,11 @@ import { failed } from "../platform/errors.ts";
 import { readText } from "../platform/files.ts";
 import { fingerprint } from "../platform/fingerprint.ts";
 import { isWithin, realPath } from "../platform/paths.ts";
+import { inBatches } from "../platform/process.ts";
 import { dependencyFolderOf } from "./regenerable.ts";
 
 export const INCLUDE_FILE = ".wt-include";
 const PATTERN_FILES = [INCLUDE_FILE, ".worktreeinclude"];
-const PATHS_PER_CALL = 500;
 
 export function includeFileOf(repo: Repo): string | undefined {
   return PATTERN_FILES.map((name) => join(mainCheckout(repo), name)).find((path) => existsSync(path));
@@ -38,9 +39,9 @@ export async function includedFiles(repo: Repo, checkout: string, known?: Change
     .flatMap(({ state, path }) => (state === "!!" ? path : []))
     .filter(wanted);
   const matched: string[] = [];
-  while (ignored.length > 0) {
+  for (const batch of inBatches(ignored)) {
     const args = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", `--exclude-from=${file}`, "--"];
-    matched.push(...splitNul(await git(checkout, [...args, ...ignored.splice(0, PATHS_PER_CALL)])));
+    matched.push(...splitNul(await git(checkout, [...args, ...batch])));
   }
   // An entry that ends in a slash is another repository or worktree.
   return matched.filter((path) => wanted(path) && !path.endsWith("/"));

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type RunResult, run } from "../platform/process.ts";
+import { inBatches, type RunResult, run } from "../platform/process.ts";
 
 /** Folders that a package manager or build tool fills. `dist` and `build` are not here: people keep things there. */
 const NAMES = new Set([
@@ -24,7 +24,6 @@ const NAMES = new Set([
 ]);
 
 const REPOSITORY_MARKS = ["*.git", ".hg", ".jj", ".svn"];
-const FOLDERS_PER_CALL = 500;
 
 /** The first part of a relative path that is such a folder. */
 export function dependencyFolderOf(path: string): string | undefined {
@@ -38,8 +37,7 @@ export function dependencyFolderOf(path: string): string | undefined {
 export async function regenerableAmong(worktree: string, ignored: string[]): Promise<string[]> {
   const candidates = ignored.filter((path) => looksRegenerable(join(worktree, path)));
   const regenerable: string[] = [];
-  while (candidates.length > 0) {
-    const batch = candidates.splice(0, FOLDERS_PER_CALL);
+  for (const batch of inBatches(candidates)) {
     const folders = batch.map((path) => join(worktree, path));
     const { code, stdout } = await findRepositories(folders);
     if (code === 0) regenerable.push(...batch.filter((path) => !stdout.includes(`${join(worktree, path)}/`)));

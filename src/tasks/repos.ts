@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { locate, noteRoot, type Repo } from "../git/repo.ts";
+import { locate, noteRoot, type Repo, repoRootedAt } from "../git/repo.ts";
 import { reconcileRepo, recordedRoots } from "../model/repos.ts";
 import { failed } from "../platform/errors.ts";
 import { listFolder, readRaw } from "../platform/files.ts";
@@ -45,10 +45,7 @@ export function knownRepos(): Repo[] {
     listFolder(folder).flatMap((name) => (name.startsWith(".") ? [] : [realPath(join(folder, name))])),
   );
   return [...new Set([...children, ...recordedRoots()])]
-    .flatMap((root) => {
-      const repo = locate(root)?.repo;
-      return repo?.root === root ? [repo] : [];
-    })
+    .flatMap((root) => repoRootedAt(root) ?? [])
     .sort((a, b) => repoName(a).localeCompare(repoName(b)));
 }
 
@@ -61,8 +58,7 @@ export function reposFolders(): string[] {
 /** A repo with no remote can be given an `owner/name` when it is set up for jobs. */
 export function labelledRepo(label: string): Repo | null {
   const row = store().query<{ root: string }, [string]>("SELECT root FROM job_repos WHERE label = ?").get(label);
-  const repo = row && locate(row.root)?.repo;
-  return repo && repo.root === row?.root ? repo : null;
+  return row && repoRootedAt(row.root);
 }
 
 function repoNamed(name: string): Repo | null {
@@ -72,12 +68,9 @@ function repoNamed(name: string): Repo | null {
 /** The repo you are in wins over other clones of it. */
 function repoWithRemote(slug: string, cwd: string): Repo | null {
   const here = locate(cwd)?.repo;
-  return here && hasRemote(here, slug)
-    ? here
-    : onlyMatch(
-        slug,
-        knownRepos().filter((repo) => hasRemote(repo, slug)),
-      );
+  if (here && hasRemote(here, slug)) return here;
+  const clones = knownRepos().filter((repo) => hasRemote(repo, slug));
+  return onlyMatch(slug, clones);
 }
 
 function hasRemote(repo: Repo, slug: string): boolean {

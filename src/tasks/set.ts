@@ -1,6 +1,6 @@
 // The members of a set, as tasks with their worktrees.
 
-import { locate, type Repo } from "../git/repo.ts";
+import { type Repo, repoRootedAt } from "../git/repo.ts";
 import { reconcileRepo } from "../model/repos.ts";
 import { isInSet, leadOf, memberLabel, setRecords } from "../model/sets.ts";
 import type { StoredTask } from "../model/tasks.ts";
@@ -11,8 +11,8 @@ import { type Task, taskWithId } from "./task.ts";
 
 /** Null if it has been deleted, or has moved and no command has been run there since. */
 export function repoOfMember({ root }: Pick<StoredTask, "root">): Repo | null {
-  const repo = root.startsWith("/") ? locate(root)?.repo : null;
-  return repo?.root === root ? reconcileRepo(repo) : null;
+  const repo = repoRootedAt(root);
+  return repo && reconcileRepo(repo);
 }
 
 export function liveMember(member: StoredTask): Task | undefined {
@@ -42,7 +42,7 @@ export async function recoverMembers(task: StoredTask): Promise<void> {
     if (pendingNames(repo).length > 0) await (await import("./recovery.ts")).recoverRepo(repo);
 }
 
-export function requireMember(member: StoredTask): Task {
+function requireMember(member: StoredTask): Task {
   const task = liveMember(member);
   if (task) return task;
   throw failed(

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { locate } from "../../git/repo.ts";
+import { repoRootedAt } from "../../git/repo.ts";
 import { recordedRoots } from "../../model/repos.ts";
 import { realPath, withTilde } from "../../platform/paths.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
@@ -18,8 +18,8 @@ const DAEMON_NEWS = {
 export function finishUpgrade({ backup, daemon }: Upgrade): void {
   for (const root of recordedRoots()) {
     try {
-      const repo = locate(root)?.repo;
-      if (repo?.root === root) listTasks(repo);
+      const repo = repoRootedAt(root);
+      if (repo) listTasks(repo);
     } catch {
       // The first command in that repo tries again, and says what is wrong.
     }

@@ -1,18 +1,19 @@
 // Keeps a site between landings. A parked one holds its installed dependencies and the tracked files that no check
 // touched, and nothing else. Git is not asked what a check left: it overlooks modes, pipes and nested `.git` folders,
 // and a check can tell it to overlook more.
+
 import { chmodSync, cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Checkout } from "../../git/checkout-safety.ts";
 import { git, splitNul } from "../../git/git.ts";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
-import { listFolder, readRaw } from "../../platform/files.ts";
+import { listFolder, readNote, readRaw } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
-import { configDir, expandTilde } from "../../platform/paths.ts";
+import { foldersOf } from "../../platform/paths.ts";
 import type { Environment } from "../../platform/process.ts";
 import type { GitConfig } from "../../tasks/create/checkout.ts";
 import { installedPaths } from "../../tasks/dependencies/align.ts";
-import { readNote } from "../../tasks/dependencies/store.ts";
+import { attributeFiles } from "../../tasks/spares/fitness.ts";
 import { claimFolder, PLACE, placeOf, removeFolder } from "./site-folder.ts";
 
 /** What decided the bytes of a site's files, beside the commit. Where either differs, they are checked out afresh. */
@@ -30,12 +31,11 @@ const OWN_NOTES = "coppice";
 /** Null where a filter may decrypt files, which should not lie about, or may give another result each time. */
 export function recipeOf(repo: Repo, config: GitConfig): string | null {
   if (config.keys().some((key) => /^filter\.(?!lfs\.).*\.(smudge|process)$/.test(key))) return null;
-  const personal = config.get("core.attributesfile") ?? join(dirname(configDir()), "git/attributes");
   const recipe = [
     process.umask(),
     process.env.GIT_LFS_SKIP_SMUDGE,
     [...config].filter(([key]) => /^(core|filter|lfs|attr)\./.test(key)),
-    [join(repo.commonDir, "info/attributes"), expandTilde(personal)].map(readRaw),
+    attributeFiles(repo, config).map(readRaw),
   ];
   // The settings may hold a password.
   return Bun.SHA256.hash(JSON.stringify(recipe), "hex");
@@ -115,16 +115,6 @@ function sweep(root: string, tracked: Tracked, spared: string[], since: number |
     }
   };
   visit("");
-}
-
-function foldersOf(paths: string[]): Set<string> {
-  const folders = new Set<string>();
-  for (const path of paths) {
-    let end = path.lastIndexOf("/");
-    for (; end > 0 && !folders.has(path.slice(0, end)); end = path.lastIndexOf("/", end - 1))
-      folders.add(path.slice(0, end));
-  }
-  return folders;
 }
 
 function parkedPath(repo: Repo): string {

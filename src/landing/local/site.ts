@@ -4,16 +4,18 @@
 //
 // A site in use has its git folder in `sites/`, under its process's name. One that was closed in good order is parked
 // for the next landing. Both steps are renames, so a site has one user at a time, and a killed landing's is never reused.
-import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+
+import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Checkout } from "../../git/checkout-safety.ts";
 import { settingsAsEnvironment } from "../../git/environment.ts";
 import { git, readGitConfig } from "../../git/git.ts";
+import { linkUnlisted } from "../../git/links.ts";
 import { checkoutOf, coppiceDir, type Repo } from "../../git/repo.ts";
 import { listFolder, readRaw } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
 import type { Environment } from "../../platform/process.ts";
-import { isAlive, thisProcess } from "../../platform/process-identity.ts";
+import { isOrphaned, ownedName } from "../../platform/process-identity.ts";
 import { endProcessTree, type ProcessTree } from "../../platform/process-tree.ts";
 import { checkOut, type GitConfig, shareFilterKeys } from "../../tasks/create/checkout.ts";
 import { attributesIn, type Origin, park, recipeOf, type Seal, sealSite, takeParked } from "./parking.ts";
@@ -70,11 +72,8 @@ export async function openSite(repo: Repo, base: string, commit: string): Promis
 
 /** Removes what killed landings left, and ends their checks. */
 export async function clearSites(repo: Repo): Promise<void> {
-  for (const name of listFolder(coppiceDir(repo, "sites"))) {
-    const [pid, started = ""] = name.split("_");
-    if (!isAlive({ pid: Number(pid), started: decodeURIComponent(started) }))
-      await clearSite(repo, coppiceDir(repo, "sites", name));
-  }
+  for (const name of listFolder(coppiceDir(repo, "sites")).filter(isOrphaned))
+    await clearSite(repo, coppiceDir(repo, "sites", name));
 }
 
 export function dropParkedSite(repo: Repo): void {
@@ -82,18 +81,13 @@ export function dropParkedSite(repo: Repo): void {
 }
 
 function newGitDir(repo: Repo): string {
-  const { pid, started } = thisProcess();
-  return coppiceDir(repo, "sites", [pid, encodeURIComponent(started), crypto.randomUUID().slice(0, 8)].join("_"));
+  return coppiceDir(repo, "sites", ownedName());
 }
 
 /** Git writes only the files that are not already as `commit` has them. */
 async function furnish(repo: Repo, checkout: Checkout, wanted: GitConfig, commit: string): Promise<Environment> {
   const { path, gitDir } = checkout;
-  // A repo in the reftable format keeps each worktree's HEAD in there.
-  mkdirSync(join(gitDir, "reftable"));
-  writeFileSync(join(gitDir, "commondir"), `${repo.commonDir}\n`);
-  writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
-  writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
+  linkUnlisted(repo, checkout, commit);
   shareFilterKeys(repo, gitDir);
   const own = await readGitConfig(path);
   const lacking = [...wanted].filter(([key, value]) => own.get(key) !== value && !OF_ONE_CHECKOUT.test(key));

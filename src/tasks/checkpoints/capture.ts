@@ -13,7 +13,7 @@ import { commitsOf, pinCommits } from "./pins.ts";
 import { readStatus, renewShadow, type Status, type Survey, surveyIndex, untrackedFolders } from "./scan.ts";
 import { type Checkpoint, checkpointsPath, type SavedFile, type Site, saveContent } from "./store.ts";
 
-export const LARGEST_FILE = 10 * 1024 * 1024;
+const LARGEST_FILE = 10 * 1024 * 1024;
 /** In one untracked folder, which is then most likely a package manager's or a build's. */
 export const MOST_FILES = 2000;
 

@@ -1,5 +1,5 @@
 // Which changes can collide, judged by their paths alone. It spares most pairs of tasks a trial merge.
-import { posix } from "node:path";
+import { foldersOf } from "../../platform/paths.ts";
 
 export type Footprint = {
   files: Set<string>;
@@ -10,10 +10,7 @@ export type Footprint = {
 };
 
 export function footprintOf(files: string[], hasVanished: (folder: string) => boolean = () => false): Footprint {
-  const folders = new Set<string>();
-  for (const file of files) {
-    for (let folder = posix.dirname(file); folder !== "."; folder = posix.dirname(folder)) folders.add(folder);
-  }
+  const folders = foldersOf(files);
   return { files: new Set(files), folders, vanished: new Set([...folders].filter(hasVanished)) };
 }
 

@@ -6,7 +6,7 @@ import { dirname, join, relative } from "node:path";
 import { readChanges } from "../../git/changes.ts";
 import type { Checkout } from "../../git/checkout-safety.ts";
 import type { Repo } from "../../git/repo.ts";
-import { listFolder, writeAtomic } from "../../platform/files.ts";
+import { listFolder, readNote, writeAtomic } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
 import { dependencyFolderOf, holdsRepository } from "../regenerable.ts";
 import type { Dependencies } from "../settings.ts";
@@ -15,7 +15,7 @@ import { type CheckOptions, type CheckResult, runChecks } from "../verify.ts";
 import { keyOf } from "./key.ts";
 import { managerOf } from "./managers.ts";
 import { canRewrite, filesToRewrite, rewrite } from "./movable.ts";
-import { addEntry, entryTree, holdEntry, readNote } from "./store.ts";
+import { addEntry, entryTree, holdEntry } from "./store.ts";
 import { breakHardLinks, isIntact, mirror, type Sealed, seal } from "./tree.ts";
 
 export type Aligned = Pick<Dependencies, "install" | "lock"> & {

@@ -4,7 +4,7 @@
 import { rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
-import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
+import { listFolder, readNote, writeAtomic } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { isIntact, mirror, type Sealed, seal } from "./tree.ts";
@@ -78,15 +78,6 @@ export function dropEntries(repo: Repo, keys: string[] = listFolder(storeFolder(
   for (const key of keys) {
     using lock = tryLock(lockPath(repo, key));
     if (lock) removeEntry(repo, key);
-  }
-}
-
-/** Null for a note that a power cut has emptied, as for none. */
-export function readNote<Note>(path: string): Note | null {
-  try {
-    return JSON.parse(readRaw(path) ?? "null");
-  } catch {
-    return null;
   }
 }
 

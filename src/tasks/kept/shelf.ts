@@ -4,7 +4,7 @@
 //   tree/           the worktree itself, less what git or a package manager can make again
 //   slimmed         the tracked files left out of tree/, separated by NUL
 //   unstowed        until tree/ has been slimmed: the files that had uncommitted changes
-//   reflog           the log of the branch that was deleted
+//   reflog          the log of the branch that was deleted
 //   lfs/            links to the Git LFS content that only this task may have
 // and the refs under `refs/coppice/kept/<id>/`, which keep from `git gc` every object that git/ names.
 import { existsSync, renameSync } from "node:fs";
@@ -15,7 +15,7 @@ import { lockingGit, PATIENT } from "../../git/locking.ts";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
 import type { TaskRecord } from "../../model/tasks.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
-import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
+import { listFolder, readNote, writeAtomic } from "../../platform/files.ts";
 import { removePartialCopies, removeTree } from "../../platform/folders.ts";
 import { isWithin } from "../../platform/paths.ts";
 import { strayPins } from "../checkpoints/pins.ts";
@@ -104,13 +104,8 @@ export function writeKept(repo: Repo, kept: Kept): void {
 
 /** Null when the manifest is absent or damaged. In a repository that has moved, its paths have moved too. */
 export function readKept(repo: Repo, id: string, file = "manifest.json"): Kept | null {
-  let kept: Kept;
-  try {
-    kept = JSON.parse(readRaw(keptPath(repo, id, file)) ?? "");
-  } catch {
-    return null;
-  }
-  if (!v.is(Manifest, kept as unknown)) return null;
+  const kept = readNote<Kept>(keptPath(repo, id, file));
+  if (!kept || !v.is(Manifest, kept as unknown)) return null;
   const { gitDir, record } = kept;
   const rootThen = resolve(gitDir, "../..", relative(repo.commonDir, repo.root));
   // A worktree beside the repository has moved with it if its old place is gone.

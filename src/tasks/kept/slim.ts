@@ -1,11 +1,12 @@
 // Makes a removed worktree small. This only saves space: whatever fails or is killed here leaves more kept, never less.
 
 import { existsSync, lstatSync, rmSync, type Stats, unlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { git, splitNul } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { copyTree, removeEmptyFolder, removeTree } from "../../platform/folders.ts";
+import { foldersOf } from "../../platform/paths.ts";
 import { SYSTEM } from "../../platform/system/index.ts";
 import { type Kept, keptPath, keptTree, transitPath } from "./shelf.ts";
 
@@ -59,13 +60,9 @@ async function slim(repo: Repo, { id, record: { checkout }, umask = 0o22 }: Kept
       files.filter((path) => !changed.has(path) && isUntouched(path)),
     );
   }
-  const folders = new Set<string>();
-  for (const path of readList(list)) {
-    if (isUntouched(path)) unlinkSync(`${tree}/${path}`);
-    for (let folder = dirname(path); folder !== "." && !folders.has(folder); folder = dirname(folder))
-      folders.add(folder);
-  }
-  for (const folder of [...folders].sort().reverse()) {
+  const paths = readList(list);
+  for (const path of paths) if (isUntouched(path)) unlinkSync(`${tree}/${path}`);
+  for (const folder of [...foldersOf(paths)].sort().reverse()) {
     const stats = lstatSync(join(tree, folder), { throwIfNoEntry: false });
     if (stats && hasUsualMode(stats)) removeEmptyFolder(join(tree, folder));
   }

@@ -34,6 +34,8 @@ export type InspectOptions = Waivers & {
 /** The facts to judge, and what would be kept. */
 export type Inspection = { facts: RemovalFacts; kept: Kept; contents: Contents; standing: Standing; refs: Refs };
 
+const NO_SUCH_REF = 2;
+
 export async function inspectTask(task: Task, options: InspectOptions): Promise<Inspection> {
   const { repo, path, branch, missing } = task;
   const onBranch = task.checkoutBranch === branch;
@@ -110,12 +112,8 @@ async function isPushed({ repo, branch: own }: Task, { tip }: Standing, refs: Re
   ]);
   for (const name of stdout.split("\n").filter(Boolean).slice(0, 5)) {
     const { remote, branch } = splitRemoteName(refs.remotes, name);
-    const NO_SUCH_REF = 2;
-    if (
-      (await tryGitRemote(repo.root, ["ls-remote", "--exit-code", "--", remote, `refs/heads/${branch}`])).code !==
-      NO_SUCH_REF
-    )
-      return true;
+    const { code } = await tryGitRemote(repo.root, ["ls-remote", "--exit-code", "--", remote, `refs/heads/${branch}`]);
+    if (code !== NO_SUCH_REF) return true;
   }
   return tip !== null && isOnUntracked(repo, refs, tip.commit, own);
 }

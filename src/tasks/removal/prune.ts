@@ -1,11 +1,9 @@
-import { readGitConfig } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { WtError } from "../../platform/errors.ts";
-import { isWithin } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
-import { worktreesFolder } from "../create/create.ts";
 import { pushedChildren } from "../stack.ts";
+import { managedTasks } from "../stacks/members.ts";
 import { hasBegun } from "../status/history.ts";
 import { isMerged } from "../status/standing.ts";
 import { readStates } from "../status/status.ts";
@@ -20,14 +18,11 @@ export async function pruneTasks(
   repo: Repo,
   options: Pick<RemoveOptions, "cwd" | "purge"> & { dryRun: boolean },
 ): Promise<Pruned[]> {
-  const [states, config, refs] = await Promise.all([readStates(repo), readGitConfig(repo.root), readRefs(repo)]);
-  const folder = worktreesFolder(repo, config);
+  const [states, refs] = await Promise.all([readStates(repo, await managedTasks(repo)), readRefs(repo)]);
   const results: Pruned[] = [];
   for (const state of states) {
     const { task, standing } = state;
-    const merged = isMerged(standing) && standing.base?.name !== task.branch;
-    if (!merged || (task.createdAt === null && !isWithin(task.path, folder))) continue;
-
+    if (!isMerged(standing) || standing.base?.name === task.branch) continue;
     try {
       const [obstacle] = await checkRemoval(task, options);
       const stacked = listSome(pushedChildren(task, refs).map(({ name }) => name));

@@ -4,6 +4,7 @@ import { cpSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "
 import { dirname, join } from "node:path";
 import { settingsAsEnvironment } from "../../git/environment.ts";
 import { git, readGitConfig } from "../../git/git.ts";
+import { linkUnlisted } from "../../git/links.ts";
 import { coppiceDir, locate, mainCheckout, type Repo } from "../../git/repo.ts";
 import { newId } from "../../model/ids.ts";
 import { acquireLock, tryLock } from "../../platform/lock.ts";
@@ -115,16 +116,13 @@ async function makeSpare(order: Order, slot: string): Promise<[spare: Spare, sin
   const { repo, commit, config, mainGitDir } = order;
   dropSpare(spareIn(repo, slot));
   const { gitDir } = spareIn(repo, slot);
-  // A repo in the reftable format keeps each worktree's HEAD in there.
-  mkdirSync(join(gitDir, "reftable"), { recursive: true });
+  mkdirSync(gitDir, { recursive: true });
   const away = awayFolder(order);
   if (away) writeFileSync(join(gitDir, "place"), join(away, AWAY_PREFIX + newId()));
   const spare = spareIn(repo, slot);
   mkdirSync(spare.path, { recursive: true });
   if (away) hideFromGit(repo, spare.path);
-  writeFileSync(join(gitDir, "commondir"), `${repo.commonDir}\n`);
-  writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
-  writeFileSync(join(spare.path, ".git"), `gitdir: ${gitDir}\n`);
+  linkUnlisted(repo, spare, commit);
   shareFilterKeys(repo, gitDir);
   const patterns = join(mainGitDir, "info/sparse-checkout");
   if (existsSync(patterns)) cpSync(patterns, join(gitDir, "info/sparse-checkout"));

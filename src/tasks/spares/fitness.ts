@@ -4,10 +4,9 @@ import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { splitNul, tryGit } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
-import { readRaw, writeAtomic } from "../../platform/files.ts";
+import { readNote, readRaw, writeAtomic } from "../../platform/files.ts";
 import { configDir, expandTilde } from "../../platform/paths.ts";
 import type { GitConfig } from "../create/checkout.ts";
-import { readNote } from "../dependencies/store.ts";
 import { isIntact, type Sealed, seal } from "../dependencies/tree.ts";
 import { notePath, type Spare } from "./spare.ts";
 
@@ -30,14 +29,16 @@ const PURE_FILTERS = ["lfs", "git-crypt"];
 /** Besides the commit, all that a checkout with this config and git folder depends on. */
 export function conditionsOf(repo: Repo, config: GitConfig, gitDir: string): string {
   const settings = [...config].filter(([key]) => SHAPING.test(key)).sort();
-  const attributes = [
-    join(repo.commonDir, "info/attributes"),
-    expandTilde(config.get("core.attributesfile") ?? join(dirname(configDir()), "git/attributes")),
-  ];
   const patterns = config.has("core.sparsecheckout") ? [join(gitDir, "info/sparse-checkout")] : [];
-  const files = [...attributes, ...patterns].map(readRaw);
+  const files = [...attributeFiles(repo, config), ...patterns].map(readRaw);
   const user = [process.umask(), process.getuid?.(), process.env.GIT_LFS_SKIP_SMUDGE];
   return Bun.hash(JSON.stringify([settings, files, user, repo.commonDir])).toString(36);
+}
+
+/** Those that apply to every checkout, whatever its commit. */
+export function attributeFiles({ commonDir }: Repo, config: GitConfig): string[] {
+  const personal = config.get("core.attributesfile") ?? join(dirname(configDir()), "git/attributes");
+  return [join(commonDir, "info/attributes"), expandTilde(personal)];
 }
 
 export function readSpareNote(spare: Spare): SpareNote | null {

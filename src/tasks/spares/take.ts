@@ -10,6 +10,7 @@ import type { TaskDetails } from "../../model/tasks.ts";
 import { listFolder } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree, tryRename } from "../../platform/folders.ts";
 import { tryLock } from "../../platform/lock.ts";
+import { foldersOf } from "../../platform/paths.ts";
 import { checkOut, type GitConfig } from "../create/checkout.ts";
 import { installedPaths, STAMPS } from "../dependencies/align.ts";
 import { changedFiles, conditionsOf, filteredFiles, isUntouched, readSpareNote } from "./fitness.ts";
@@ -68,6 +69,6 @@ function handOver(spare: Spare, task: Checkout): string {
 function dropUnwanted(checkout: string, installed: string[], wanted: string[]): void {
   for (const path of installed.filter((each) => !wanted.includes(each))) {
     removeTree(join(checkout, path));
-    for (let above = dirname(path); above !== "."; above = dirname(above)) removeEmptyFolder(join(checkout, above));
+    for (const above of foldersOf([path])) removeEmptyFolder(join(checkout, above));
   }
 }
