@@ -4,7 +4,7 @@ import type { Repo } from "../git/repo.ts";
 import { isInSet, setRecords } from "../model/sets.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { storedTask } from "../model/tasks.ts";
-import { asWtError, failed } from "../platform/errors.ts";
+import { explained, failed } from "../platform/errors.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { explainAbsence } from "../tasks/absence.ts";
 import { forecastConflicts } from "../tasks/conflicts/forecast.ts";
@@ -15,8 +15,7 @@ import { isMerged } from "../tasks/status/standing.ts";
 import { readStates, type TaskState } from "../tasks/status/status.ts";
 import { findRecord, findTask, refreshTask, type Task, taskWithId } from "../tasks/task.ts";
 import { confirmLandings, finalLanding, isStillLanded, lastLanding } from "./landed.ts";
-import { pullOf } from "./pull-request/record.ts";
-import { type LandingReport, reportOnSet } from "./report.ts";
+import { type LandingReport, reportOf, reportOnSet } from "./report.ts";
 import type { Earlier, LandRequest, Route } from "./route.ts";
 import { afterParent } from "./stacks/after-parent.ts";
 
@@ -116,20 +115,16 @@ async function landOne(
     const placed = isInSet(live) ? { task: live, remarks: [] } : await afterParent({ task: live, route, request });
     if ("reason" in placed) return { ...blank, outcome: "pending", base: live.base, reasons: [placed.reason] };
     const { task, remarks } = placed;
-    const { reviews: _, set, ...landing } = await route.land(task, request);
-    const pull = route.name === "pull-request" ? pullOf(task) : null;
+    const landing = await route.land(task, request);
     const report = {
-      ...blank,
-      ...landing,
+      ...reportOf({ task, route }, landing),
+      name,
       base: placed.base ?? landing.base,
       remarks: [...remarks, ...landing.remarks],
-      pull_request: pull && { number: pull.number, url: pull.url },
-      reasons: landing.gate?.reasons ?? [],
     };
-    return set ? reportOnSet(set, report) : report;
+    return landing.set ? reportOnSet(landing.set, report) : report;
   } catch (error) {
     request.signal?.throwIfAborted();
-    const { message, details } = asWtError(error);
-    return { ...blank, outcome: "failed", reasons: [`${message} ${details.next}`] };
+    return { ...blank, outcome: "failed", reasons: [explained(error)] };
   }
 }

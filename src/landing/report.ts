@@ -1,10 +1,11 @@
 // A landing as `wt land --json` prints it.
 
 import { memberLabel } from "../model/sets.ts";
+import { explained } from "../platform/errors.ts";
 import type { Check } from "./gate/facts.ts";
 import { causesIn, type Gate } from "./gate/gate.ts";
 import { pullOf } from "./pull-request/record.ts";
-import type { Landing, MemberLanding } from "./route.ts";
+import type { Landing, MemberLanding, Part } from "./route.ts";
 
 export type LandingReport = {
   name: string;
@@ -25,7 +26,7 @@ export type MemberReport = LandingReport & { repo: string; label: string };
 
 /** The outcome and the reasons are the whole set's, so that a reader who knows nothing of sets is told the truth. */
 export function reportOnSet(members: MemberLanding[], whole: LandingReport): LandingReport {
-  const set = members.map(reportOn);
+  const set = members.map(reportOnMember);
   const outcome = set.some((member) => member.outcome === "failed") ? "failed" : whole.outcome;
   const remarks = [
     ...set.flatMap(({ label, remarks }) => remarks.map((text) => `${label}: ${text}`)),
@@ -40,13 +41,25 @@ export function reportOnSet(members: MemberLanding[], whole: LandingReport): Lan
   return { ...whole, outcome, gate: null, reasons, remarks, set };
 }
 
-function reportOn({ task, route, landing: { reviews: _, set: _set, ...landing }, error }: MemberLanding): MemberReport {
+export function reportOf(
+  { task, route }: Pick<Part, "task" | "route">,
+  { reviews: _, set: _set, ...landing }: Landing,
+): LandingReport {
   const pull = route.name === "pull-request" ? pullOf(task) : null;
   return {
-    ...{ name: task.name, repo: task.repo.root, label: memberLabel(task) },
+    name: task.name,
     ...landing,
     pull_request: pull && { number: pull.number, url: pull.url },
     reasons: landing.gate?.reasons ?? [],
-    ...(error && { outcome: "failed", base: null, gate: null, reasons: [`${error.message} ${error.details.next}`] }),
+  };
+}
+
+function reportOnMember(member: MemberLanding): MemberReport {
+  const { task, landing, error } = member;
+  return {
+    ...reportOf(member, landing),
+    repo: task.repo.root,
+    label: memberLabel(task),
+    ...(error && { outcome: "failed", base: null, gate: null, reasons: [explained(error)] }),
   };
 }

@@ -6,8 +6,8 @@ import type { Environment } from "../platform/process.ts";
 import { transaction } from "../platform/store/store.ts";
 import type { Task } from "../tasks/task.ts";
 import type { AskTrust } from "../tasks/trust.ts";
-import type { Check, Hold, Review, Work } from "./gate/facts.ts";
-import type { Gate } from "./gate/gate.ts";
+import { type Check, type GateFacts, type Hold, pending, type Review, type Work } from "./gate/facts.ts";
+import { type Gate, judge } from "./gate/gate.ts";
 import type { Site } from "./local/site.ts";
 import type { LandingSettings, Method, RouteName } from "./settings.ts";
 
@@ -116,10 +116,16 @@ export async function asLastStep<Result>(task: Task, merge: () => Promise<Result
 
 export function lastStepHold(task: Task): Hold | null {
   const holder = obstacleToLease(task, "write");
-  return holder ? { state: "pending", detail: describeHolder(holder), next: "Let it finish, then try again." } : null;
+  return holder ? pending(describeHolder(holder), "Let it finish, then try again.") : null;
 }
 
 /** One that has not been judged, and has moved and removed nothing. */
 export function blankLanding(outcome: Landing["outcome"], base: string): Landing {
   return { outcome, base, commit: null, gate: null, checks: [], reviews: [], removed: false, remarks: [] };
+}
+
+/** The gate's answer on these facts. */
+export function judgedLanding(facts: GateFacts): Landing {
+  const gate = judge(facts);
+  return { ...blankLanding(gate.verdict, facts.base), gate, checks: facts.checks, reviews: facts.reviews };
 }

@@ -35,6 +35,9 @@ export type Work = {
 /** Something that only one route can meet, such as a draft pull request or a base that is a tag. */
 export type Hold = { state: "pending" | "blocked"; detail: string; next: string; condition?: "operation" };
 
+export const pending = (detail: string, next: string): Hold => ({ state: "pending", detail, next });
+export const blocked = (detail: string, next: string): Hold => ({ state: "blocked", detail, next });
+
 export type GateFacts = Work & {
   route: RouteName;
   head: string;

@@ -1,6 +1,6 @@
 // The one decision whether a task may land: facts in, verdict out, with every reason and not just the first.
 import { counted, firstLine, listSome } from "../../platform/text.ts";
-import type { GateFacts, Review } from "./facts.ts";
+import { blocked, type GateFacts, pending, type Review } from "./facts.ts";
 
 export type Condition =
   "route" | "operation" | "clean" | "idle" | "scope" | "reviews" | "fresh" | "conflicts" | "checks";
@@ -68,8 +68,6 @@ export function unansweredObjections({ reviews, head }: Pick<GateFacts, "reviews
 }
 
 const passed = (detail: string): Finding => ({ state: "passed", detail, next: null });
-const pending = (detail: string, next: string): Finding => ({ state: "pending", detail, next });
-const blocked = (detail: string, next: string): Finding => ({ state: "blocked", detail, next });
 
 function clean({ dirtyFiles }: GateFacts): Finding {
   if (dirtyFiles.length === 0) return passed("no uncommitted changes");

@@ -10,7 +10,7 @@ import type { TaskState } from "../../tasks/status/status.ts";
 import { SETUP_SCRIPT } from "../../tasks/trust.ts";
 import { absentBranchHold } from "../local/target.ts";
 import { type LandingSettings, type RouteName, requiredReviews } from "../settings.ts";
-import type { Check, GateFacts, Work } from "./facts.ts";
+import { blocked, type Check, type GateFacts, type Work } from "./facts.ts";
 import { seenChecks } from "./seen-checks.ts";
 import { worktreeFacts } from "./worktree-facts.ts";
 
@@ -31,7 +31,7 @@ export async function offlineFacts(state: TaskState, work: Work, terms: Terms): 
   ]);
   if (route === "local" && !verify.trusted) {
     const next = "Read them, then allow them with: wt trust";
-    worktree.holds.push({ state: "blocked", detail: "the checks in .wt.jsonc are not trusted", next });
+    worktree.holds.push(blocked("the checks in .wt.jsonc are not trusted", next));
   }
   if (route === "local" && standing.absentBranch && standing.base && standing.merged === "no")
     worktree.holds.push(absentBranchHold(standing.absentBranch, standing.base.name));

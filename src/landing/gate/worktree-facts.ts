@@ -9,7 +9,7 @@ import { restatingAdvice, type Task } from "../../tasks/task.ts";
 import { pathsOf } from "../../tasks/uncommitted.ts";
 import { whereabouts } from "../../tasks/whereabouts.ts";
 import type { RouteName } from "../settings.ts";
-import type { GateFacts, Hold } from "./facts.ts";
+import { blocked, type GateFacts, type Hold } from "./facts.ts";
 
 /** What a task's own worktree tells the gate, whatever the route. */
 export async function worktreeFacts(
@@ -32,12 +32,12 @@ export async function submoduleHold(task: Task, span: Span, route: RouteName): P
   );
   if (paths.length === 0) return null;
   const detail = `nobody else has the commit that it names in ${listSome(paths)}`;
-  return { state: "blocked", detail, next: "Push that commit from there to its remote." };
+  return blocked(detail, "Push that commit from there to its remote.");
 }
 
 function holdsOn({ task, standing, changes }: TaskState): Hold[] {
   const holds: Hold[] = [];
-  const block = (detail: string, next: string): void => void holds.push({ state: "blocked", detail, next });
+  const block = (detail: string, next: string): void => void holds.push(blocked(detail, next));
   if (task.rulesLost) block("its base, scope and checks are not on record here", restatingAdvice(task));
   const away = whereabouts(task);
   if (away) block(`it ${away.why}`, away.next);

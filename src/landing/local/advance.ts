@@ -15,7 +15,7 @@ import { withTilde } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
 import { footprintOf, overlap } from "../../tasks/conflicts/footprint.ts";
 import { updateCheckout } from "../../tasks/update-checkout.ts";
-import type { Hold } from "../gate/facts.ts";
+import { blocked, type Hold } from "../gate/facts.ts";
 
 /** `to` must contain `from`. */
 export type Move = { branch: string; from: string; to: string };
@@ -61,11 +61,7 @@ export async function advanceBase(repo: Repo, move: Move): Promise<"moved" | "ov
   if (now !== from) return "overtaken";
   if (obstacle) return obstacle;
   const detail = `git would not move ${branch}: ${gitReason(result.stderr)}`;
-  return {
-    state: "blocked",
-    detail,
-    next: `Nothing has changed. Put that right in ${withTilde(checkout ?? repo.root)}.`,
-  };
+  return blocked(detail, `Nothing has changed. Put that right in ${withTilde(checkout ?? repo.root)}.`);
 }
 
 /** What can be seen beforehand to stop the move. Git has the last word. */
@@ -79,17 +75,17 @@ export function stateInTheWay(repo: Repo, branch: string): Hold | null {
   const held = operationHolding(repo, branch);
   if (held) {
     const detail = `${branch} is being ${held.operation === "bisect" ? "bisected" : "rebased"}`;
-    return { state: "blocked", detail, next: `Finish it in ${withTilde(held.path)} with ${howToEnd(held.operation)}.` };
+    return blocked(detail, `Finish it in ${withTilde(held.path)} with ${howToEnd(held.operation)}.`);
   }
   if (isMainCheckoutLost(repo) && checkedOutBranch(repo.commonDir) === branch) {
     const detail = `${branch} is checked out in the main checkout, and git does not record where that is`;
-    return { state: "blocked", detail, next: "Run any wt command there once." };
+    return blocked(detail, "Run any wt command there once.");
   }
   const checkout = checkoutWith(repo, branch);
   const open = checkout && openOperation({ gitDir: locate(checkout)?.gitDir ?? "" });
   if (open) {
     const next = `Finish it there with ${howToEnd(open)}.`;
-    return { state: "blocked", detail: `${inProgress(open)} in ${withTilde(checkout)}`, next };
+    return blocked(`${inProgress(open)} in ${withTilde(checkout)}`, next);
   }
   return null;
 }
@@ -97,11 +93,10 @@ export function stateInTheWay(repo: Repo, branch: string): Hold | null {
 export async function workInTheWay(checkout: string, move: Move, changes: Change[]): Promise<Hold | null> {
   const files = await filesInTheWay(checkout, move, changes);
   if (files.length === 0) return null;
-  return {
-    state: "blocked",
-    detail: `it would overwrite uncommitted work in ${withTilde(checkout)}: ${listSome(files)}`,
-    next: "Commit that work or move it away.",
-  };
+  return blocked(
+    `it would overwrite uncommitted work in ${withTilde(checkout)}: ${listSome(files)}`,
+    "Commit that work or move it away.",
+  );
 }
 
 async function filesInTheWay(checkout: string, { from, to }: Move, changes: Change[]): Promise<string[]> {

@@ -9,14 +9,22 @@ import { compareWith } from "../../tasks/status/standing.ts";
 import { startRemarks } from "../../tasks/status/start.ts";
 import { readState } from "../../tasks/status/status.ts";
 import { refreshTask, type Task } from "../../tasks/task.ts";
-import type { Check, GateFacts, Hold } from "../gate/facts.ts";
+import { blocked, type Check, type GateFacts, type Hold } from "../gate/facts.ts";
 import { judge, passesExcept, SETTLED_BY_LANDING } from "../gate/gate.ts";
 import { notRun, offlineFacts, type Terms } from "../gate/offline-facts.ts";
 import { rememberChecks } from "../gate/seen-checks.ts";
 import { submoduleHold } from "../gate/worktree-facts.ts";
 import { clearAway, confirmLandings, intendLanding, type Landed, lastLanding, recordLanding } from "../landed.ts";
-import type { Landing, LandRequest, Staged } from "../route.ts";
-import { asLastStep, blankLanding, LANDING, lastStepHold } from "../route.ts";
+import {
+  asLastStep,
+  blankLanding,
+  judgedLanding,
+  LANDING,
+  type Landing,
+  type LandRequest,
+  lastStepHold,
+  type Staged,
+} from "../route.ts";
 import { advanceBase, obstacleTo } from "./advance.ts";
 import { blameBase, checkSite, type SetUp, setUpSite } from "./checks.ts";
 import { combine } from "./combine.ts";
@@ -53,16 +61,19 @@ export async function stageLanding(
 
   const isAtRest = !task.rulesLost && facts.dirtyFiles.length + facts.atWork.length === 0;
   const earlier = isAtRest && !hasChanges && (await landedEarlier(task, facts.head, target));
-  if (earlier) return { ...unjudged("landed", target), commit: earlier.commit, ...(await clearAway(task, attempt)) };
+  if (earlier)
+    return { ...blankLanding("landed", target.branch), commit: earlier.commit, ...(await clearAway(task, attempt)) };
   const onto = attempt.rehearsed.get(target.branch) ?? target.onto;
   if (isAtRest && !hasChanges) {
     // What changes in the rest of its set may break it.
     const isAffected = isInSet(task) && !attempt.only && attempt.verify.commands.length > 0;
-    return isAffected ? stageUnchanged(task, facts, { ...target, onto }, attempt, held) : unjudged("empty", target);
+    return isAffected
+      ? stageUnchanged(task, facts, { ...target, onto }, attempt, held)
+      : blankLanding("empty", target.branch);
   }
   if (attempt.unattended && hasChanges && lastLanding(task)?.head === facts.head) {
     const detail = `it has landed once, and ${target.branch} has taken its changes back`;
-    return heldBack(facts, { state: "blocked", detail, next: "If they should go in again: wt land <name>" });
+    return heldBack(facts, blocked(detail, "If they should go in again: wt land <name>"));
   }
   if (!isWorthBuilding(facts, attempt)) return heldBack(facts);
   return build(task, facts, { ...target, onto }, attempt, held);
@@ -70,9 +81,7 @@ export async function stageLanding(
 
 /** The gate's answer on these facts, with whatever else stands in the way. */
 export function heldBack(facts: GateFacts, ...holds: Hold[]): Landing {
-  const gate = judge({ ...facts, holds: [...facts.holds, ...holds] });
-  const { base, checks, reviews } = facts;
-  return { outcome: gate.verdict, base, commit: null, gate, checks, reviews, removed: false, remarks: [] };
+  return judgedLanding({ ...facts, holds: [...facts.holds, ...holds] });
 }
 
 export async function readFacts(task: Task, attempt: Attempt): Promise<{ facts: GateFacts; hasChanges: boolean }> {
@@ -104,7 +113,7 @@ async function build(
   const base = { name: branch, ref: `refs/heads/${branch}`, commit: onto };
   const { start } = await compareWith(task, head, base, await readRefs(repo));
   const result = await combine(site, task, { head, base: onto, start }, attempt.settings.method ?? "squash");
-  if (result === "empty") return unjudged("empty", target);
+  if (result === "empty") return blankLanding("empty", target.branch);
   const built = { base: branch, behind: 0, conflicts: [], checks: commands.map((command) => notRun(command, head)) };
   if ("conflicts" in result) return heldBack({ ...known, ...built, behind: known.behind, conflicts: result.conflicts });
   const move = { branch, from: current, to: result.commit };
@@ -167,9 +176,9 @@ async function stageUnchanged(
   held.use(takeLease(task, "present", LANDING));
   const site = held.use(await openSite(task.repo, target.branch, target.onto));
   const { checks, results } = checksIn(site, task, known.head, target, attempt);
-  const empty = (): Landing => ({ ...unjudged("empty", target), checks: results() });
+  const empty = (): Landing => ({ ...blankLanding("empty", target.branch), checks: results() });
   return {
-    known: unjudged("empty", target),
+    known: blankLanding("empty", target.branch),
     result: { commit: target.onto, site },
     checks,
     async judge() {
@@ -215,8 +224,4 @@ async function landedEarlier(task: Task, head: string, { current }: Target): Pro
   await confirmLandings(task.repo);
   const last = lastLanding(task);
   return last?.head === head && (await isAncestor(task.repo.root, last.commit, current)) ? last : null;
-}
-
-function unjudged(outcome: "landed" | "empty", { branch }: Target): Landing {
-  return blankLanding(outcome, branch);
 }

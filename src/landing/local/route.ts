@@ -1,4 +1,5 @@
 // The route that needs git alone. It never pushes.
+
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { baseBranch } from "../../tasks/base.ts";
@@ -6,6 +7,7 @@ import { recoverRepo } from "../../tasks/recovery.ts";
 import { readStanding } from "../../tasks/status/standing.ts";
 import type { Task } from "../../tasks/task.ts";
 import { type AskTrust, verifyCommands } from "../../tasks/trust.ts";
+import { pending } from "../gate/facts.ts";
 import type { Terms } from "../gate/offline-facts.ts";
 import { ATTEMPTS, type Landing, type LandRequest, type Route } from "../route.ts";
 import { lockBase } from "./advance.ts";
@@ -69,5 +71,5 @@ async function takeTurn(task: Task, base: string, attempt: Attempt, held: Dispos
 }
 
 async function postponed(task: Task, attempt: Attempt, detail: string): Promise<Landing> {
-  return heldBack((await readFacts(task, attempt)).facts, { state: "pending", detail, next: "Try again." });
+  return heldBack((await readFacts(task, attempt)).facts, pending(detail, "Try again."));
 }

@@ -8,7 +8,7 @@ import { shellLine } from "../../platform/shell-quote.ts";
 import { REPO_SETTINGS_FILE } from "../../settings/settings.ts";
 import { baseBranch } from "../../tasks/base.ts";
 import type { Task } from "../../tasks/task.ts";
-import type { Hold } from "../gate/facts.ts";
+import { blocked, type Hold } from "../gate/facts.ts";
 
 /** The local branch to move. It is at `current`; the task goes on top of `onto`, which contains that. */
 export type Target = { branch: string; current: string; onto: string };
@@ -48,8 +48,4 @@ export function absentBranchHold(branch: string, remoteSide: string): Hold {
 async function hasUnreadSettings(repo: Repo, base: string): Promise<boolean> {
   if (existsSync(join(mainCheckout(repo), REPO_SETTINGS_FILE))) return false;
   return (await tryGit(repo.root, ["cat-file", "-e", `${base}:${REPO_SETTINGS_FILE}`])).code === 0;
-}
-
-function blocked(detail: string, next: string): Hold {
-  return { state: "blocked", detail, next };
 }

@@ -11,7 +11,7 @@ import { MERGE_METHODS, readRepositoryMethods } from "../../github/rules.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { compareWith } from "../../tasks/status/standing.ts";
 import { hasWorkInMerges } from "../../tasks/take-in.ts";
-import type { Hold } from "../gate/facts.ts";
+import { blocked, type Hold, pending } from "../gate/facts.ts";
 import { clearAway, recordLanding } from "../landed.ts";
 import { advanceBase } from "../local/advance.ts";
 import type { Landing, LandRequest } from "../route.ts";
@@ -37,7 +37,7 @@ export async function requestUpdate(linked: Linked, { head, base }: Sighting): P
   } catch (error) {
     return setBack(linked, head, error);
   }
-  const hold: Hold = { state: "pending", detail: `GitHub is merging ${base} into #${number}`, next: "Try again soon." };
+  const hold = pending(`GitHub is merging ${base} into #${number}`, "Try again soon.");
   updatePull(task, { setback: { head, hold, count: 0, notBefore: new Date(Date.now() + UPDATE_MS).toISOString() } });
   return hold;
 }
@@ -66,17 +66,13 @@ export async function requestMerge(
       return { merged, remarks: isUsual ? [] : [`GitHub allows no squash here, so the method was ${result.method}.`] };
     }
     if (result.state === "running")
-      return postpone(linked, head, {
-        state: "pending",
-        detail: `GitHub is merging #${number}`,
-        next: "Try again soon.",
-      });
+      return postpone(linked, head, pending(`GitHub is merging #${number}`, "Try again soon."));
     updatePull(task, { stale: true, queued: head });
     return queueHold(number, "in");
   } catch (error) {
     if (seen.terms.rules.hasQueue && isRejection(error, 404)) {
       const detail = `${seen.base} has a merge queue, which this GitHub server does not let wt join`;
-      return postpone(linked, head, { state: "blocked", detail, next: `Run: gh pr merge ${number}` });
+      return postpone(linked, head, blocked(detail, `Run: gh pr merge ${number}`));
     }
     const after = isUnanswered(error) ? await freshSighting(linked, "glance") : null;
     return after?.state === "merged" ? { merged: after, remarks: [] } : setBack(linked, head, error);
@@ -120,24 +116,18 @@ export async function forbiddenMethod(
 }
 
 function methodHold(base: string, chosen: Method | undefined, allowed: Method[]): Hold {
-  if (allowed.length === 0)
-    return { state: "blocked", detail: `GitHub allows no merge method on ${base}`, next: "Ask an admin to allow one." };
-  return {
-    state: "blocked",
-    detail: `GitHub does not allow the method ${chosen} on ${base}, only ${allowed.join(" or ")}`,
-    next: `Pass --method ${allowed[0]}, or set landing.method.`,
-  };
+  if (allowed.length === 0) return blocked(`GitHub allows no merge method on ${base}`, "Ask an admin to allow one.");
+  return blocked(
+    `GitHub does not allow the method ${chosen} on ${base}, only ${allowed.join(" or ")}`,
+    `Pass --method ${allowed[0]}, or set landing.method.`,
+  );
 }
 
 /** One status covers both passing and lasting causes, so every refusal is tried again, ever less often. */
 function setBack(linked: Linked, head: string, error: unknown): Hold {
   if (!isRejection(error) && !isUnanswered(error)) throw error;
   const next = isRejection(error, 403, 404) ? error.details.next : "Try again, or see what GitHub's page asks for.";
-  return postpone(linked, head, {
-    state: "pending",
-    detail: error.message.replace(/\s+/g, " ").replace(/\.$/, ""),
-    next,
-  });
+  return postpone(linked, head, pending(error.message.replace(/\s+/g, " ").replace(/\.$/, ""), next));
 }
 
 function postpone({ task }: Linked, head: string, hold: Hold): Hold {
@@ -182,11 +172,7 @@ async function disproof({ task, github, number }: Linked, { head, base, baseComm
   const { verdict } = await compareWith(task, head, tip, await readRefs(repo));
   if (verdict !== "unmerged" && verdict !== "unrelated") return null;
   const detail = `#${number} was merged, but ${base} does not hold its changes`;
-  return {
-    state: "blocked",
-    detail,
-    next: "To open a new pull request for them, run wt sync <name> --merge and land it again.",
-  };
+  return blocked(detail, "To open a new pull request for them, run wt sync <name> --merge and land it again.");
 }
 
 /** GitHub cannot pin the base. If someone pushed to it in the last moment, the result is not what was checked. */

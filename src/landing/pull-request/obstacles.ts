@@ -6,7 +6,7 @@ import type { Pull } from "../../github/pulls.ts";
 import type { Opinions } from "../../github/reviews.ts";
 import type { BranchRules } from "../../github/rules.ts";
 import { counted, firstLine, listSome } from "../../platform/text.ts";
-import type { Hold } from "../gate/facts.ts";
+import { blocked, type Hold, pending } from "../gate/facts.ts";
 
 export type PullView = {
   pull: Pull;
@@ -17,8 +17,6 @@ export type PullView = {
   terms: { rules: BranchRules; opinions: Opinions | null } | null;
 };
 
-const pending = (detail: string, next: string): Hold => ({ state: "pending", detail, next });
-const blocked = (detail: string, next: string): Hold => ({ state: "blocked", detail, next });
 const quoted = (names: string[]): string => listSome(names.map((name) => `"${firstLine(name)}"`));
 
 /** The states in which GitHub's rules let anyone merge. */

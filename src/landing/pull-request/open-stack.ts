@@ -3,7 +3,7 @@
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { type GitHubRemote, requireGitHubRemote } from "../../github/remote.ts";
-import { asWtError, refused } from "../../platform/errors.ts";
+import { asWtError, explained, refused } from "../../platform/errors.ts";
 import { acquireLock } from "../../platform/lock.ts";
 import { listSome } from "../../platform/text.ts";
 import { fetchBase } from "../../tasks/fetch.ts";
@@ -43,9 +43,8 @@ export async function* openStack(repo: Repo, name: string, draft: boolean): Asyn
         ? await propose(named, github, draft).then(
             (done) => ({ ...blank, ...done }),
             (error: unknown) => {
-              const { message, details } = asWtError(error);
-              const outcome = details.exit === "refused" ? "refused" : "failed";
-              return { ...blank, outcome, reason: `${message} ${details.next}` };
+              const outcome = asWtError(error).details.exit === "refused" ? "refused" : "failed";
+              return { ...blank, outcome, reason: explained(error) };
             },
           )
         : { ...blank, outcome: "held", reason: cause };

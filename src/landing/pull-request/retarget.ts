@@ -8,7 +8,7 @@ import { readRefs } from "../../git/refs.ts";
 import { splitRemoteName } from "../../git/remotes.ts";
 import { changeBase, readPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
-import { asWtError, failed, messageOf, refused } from "../../platform/errors.ts";
+import { explained, failed, messageOf, refused } from "../../platform/errors.ts";
 import { tryLock } from "../../platform/lock.ts";
 import { listSome } from "../../platform/text.ts";
 import { baseBranch, baseUpstream } from "../../tasks/base.ts";
@@ -65,8 +65,7 @@ export async function retargetChildren(parent: Task, github: GitHubRemote): Prom
       if (await restackUnasked(task, github)) remarks.push(`Restacked ${task.name}, and pushed it to #${pull.number}.`);
       moved.push(...childrenOf(task).filter((child) => !moved.some(({ id }) => id === child.id)));
     } catch (error) {
-      const { message, details } = asWtError(error);
-      remarks.push(`Did not restack ${task.name}: ${message} ${details.next}`);
+      remarks.push(`Did not restack ${task.name}: ${explained(error)}`);
     }
   }
   return remarks;

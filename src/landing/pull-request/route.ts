@@ -9,12 +9,19 @@ import { isMerged } from "../../tasks/status/standing.ts";
 import { readState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
 import { refreshTask } from "../../tasks/task.ts";
-import type { GateFacts, Hold } from "../gate/facts.ts";
+import { type GateFacts, type Hold, pending } from "../gate/facts.ts";
 import { judge, passesExcept } from "../gate/gate.ts";
 import { offlineFacts } from "../gate/offline-facts.ts";
 import { lockBase } from "../local/advance.ts";
-import type { Landing, LandRequest, Route } from "../route.ts";
-import { asLastStep, blankLanding, lastStepHold } from "../route.ts";
+import {
+  asLastStep,
+  blankLanding,
+  judgedLanding,
+  type Landing,
+  type LandRequest,
+  lastStepHold,
+  type Route,
+} from "../route.ts";
 import { pullFacts } from "./facts.ts";
 import { reportGate } from "./gate-status.ts";
 import { concludeMerge, forbiddenMethod, requestMerge, requestUpdate } from "./merge.ts";
@@ -88,7 +95,7 @@ async function land(given: Task, github: GitHubRemote, request: Attempt): Promis
   }
   using lock = await lockBase(task.repo, seen.base, !request.unattended);
   if (lock) return await (seen.state === "merged" ? landed(linked, seen, request) : advance(linked, request));
-  const busy: Hold = { state: "pending", detail: `another landing on ${seen.base} is under way`, next: "Try again." };
+  const busy = pending(`another landing on ${seen.base} is under way`, "Try again.");
   return await heldBack(linked, await pullFacts(linked, seen, request), request, busy);
 }
 
@@ -146,7 +153,7 @@ async function heldBack(linked: Linked, facts: GateFacts, request: LandRequest, 
 }
 
 async function withheld(linked: Linked, facts: GateFacts, request: LandRequest): Promise<Landing> {
-  const hold: Hold = { state: "pending", detail: "it merges together with a change in another repository", next: "" };
+  const hold = pending("it merges together with a change in another repository", "");
   return { ...(await heldBack(linked, facts, request, hold)), outcome: "ready", gate: judge(facts) };
 }
 
@@ -154,13 +161,11 @@ async function withoutPull(task: Task, request: LandRequest): Promise<Landing> {
   const state = await readState(task);
   const verify = { commands: [], trusted: true };
   const facts = await offlineFacts(state, request.work(task), { ...request, route: "pull-request", verify });
-  if (!isMerged(state.standing))
-    return verdictOn(facts, { state: "pending", detail: "no pull request yet", next: "Landing opens one." });
+  if (!isMerged(state.standing)) return verdictOn(facts, pending("no pull request yet", "Landing opens one."));
   const hasWork = facts.dirtyFiles.length + facts.atWork.length + facts.holds.length > 0;
   return hasWork ? verdictOn(facts) : blankLanding("empty", facts.base);
 }
 
 function verdictOn(facts: GateFacts, hold?: Hold): Landing {
-  const gate = judge(hold ? { ...facts, holds: [hold, ...facts.holds] } : facts);
-  return { ...blankLanding(gate.verdict, facts.base), gate, checks: facts.checks, reviews: facts.reviews };
+  return judgedLanding(hold ? { ...facts, holds: [hold, ...facts.holds] } : facts);
 }

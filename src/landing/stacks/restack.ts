@@ -5,7 +5,7 @@ import { openOperation } from "../../git/operation.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { takeLease } from "../../model/leases.ts";
-import { asWtError } from "../../platform/errors.ts";
+import { asWtError, explained } from "../../platform/errors.ts";
 import { listSome } from "../../platform/text.ts";
 import { baseUpstream } from "../../tasks/base.ts";
 import { fetchBase } from "../../tasks/fetch.ts";
@@ -60,9 +60,8 @@ export async function* restack(repo: Repo, given: Task[], request: RestackReques
     fetched.add(side);
     const result = await around(task, () => restackOne(refreshTask(task), method)).catch((error: unknown) => {
       signal?.throwIfAborted();
-      const { message, details } = asWtError(error);
-      const outcome = details.exit === "refused" ? ("skipped" as const) : ("failed" as const);
-      return { ...untouched(task, method), outcome, reason: `${message} ${details.next}` };
+      const outcome = asWtError(error).details.exit === "refused" ? ("skipped" as const) : ("failed" as const);
+      return { ...untouched(task, method), outcome, reason: explained(error) };
     });
     if (result.outcome === "conflict" || openOperation(task)) stopped.set(name, name);
     yield { ...result, remarks: [...remarks, ...result.remarks] };
