@@ -8,7 +8,7 @@ import { shellLine } from "../platform/shell-quote.ts";
 import { abortOnSignals } from "../platform/signals.ts";
 import { counted, quotedBlock } from "../platform/text.ts";
 import { repoLayer } from "../settings/settings.ts";
-import { acceptPlan, notePrepared, type Plan, planPreparation } from "../tasks/prepare/plan.ts";
+import { acceptPlan, notePrepared, type Preparation, planPreparation } from "../tasks/prepare/plan.ts";
 import { dirSetting, moveTasksTo, type Trial, type Tried, tryChecks } from "../tasks/prepare/trial.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import { fillSpares } from "../tasks/spares/fill.ts";
@@ -95,7 +95,7 @@ export async function prepareRepo(repo: Repo, { yes, json }: { yes: boolean; jso
 }
 
 /** Empty when there is nothing to accept. */
-function describePlan({ proposal: { dependencies, verify, include }, untrusted }: Plan): string {
+function describePlan({ proposal: { dependencies, verify, include }, untrusted }: Preparation): string {
   const proposed = renderFields([
     ...dependencies.map(({ install, lock }): [string, string] => ["install", `${install}  # for ${lock}`]),
     ...verify.map((line): [string, string] => ["check", line]),

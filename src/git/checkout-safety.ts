@@ -7,7 +7,7 @@ import { mapParallel } from "../platform/parallel.ts";
 import { foldersOf } from "../platform/paths.ts";
 import { inBatches, PATHS_PER_CALL, run } from "../platform/process.ts";
 import type { Change } from "./changes.ts";
-import { ABSENT, type Edit, type Entry, GITLINK } from "./effect.ts";
+import { ABSENT, type Edit, GITLINK, type TreeEntry } from "./effect.ts";
 import { git, splitNul, tryGit } from "./git.ts";
 import { lockingGit } from "./locking.ts";
 import type { Repo } from "./repo.ts";
@@ -100,7 +100,7 @@ export async function undoWrites(repo: Repo, checkout: Checkout, head: string, e
   const change = async (args: string[], lines: string[]): Promise<void> => {
     if (lines.length > 0) await lockingGit(repo, args, { cwd, gitDir, input: `${lines.join("\0")}\0` });
   };
-  const line = (path: string, entry?: Entry): string => `${entry?.mode ?? 0} ${entry?.id ?? head}\t${path}`;
+  const line = (path: string, entry?: TreeEntry): string => `${entry?.mode ?? 0} ${entry?.id ?? head}\t${path}`;
   const kept = stale.filter((path) => committed.has(path));
   await change(
     ["update-index", "-z", "--index-info"],
@@ -122,7 +122,11 @@ export async function holdsForeignFiles(cwd: string, commit: string): Promise<bo
   );
 }
 
-async function readEntries(cwd: string, args: string[], line: RegExp): Promise<Map<string, Entry & { tag?: string }>> {
+async function readEntries(
+  cwd: string,
+  args: string[],
+  line: RegExp,
+): Promise<Map<string, TreeEntry & { tag?: string }>> {
   const entries = splitNul(await git(cwd, args)).map((text) => line.exec(text)?.groups ?? {});
   return new Map(entries.map(({ path = "", mode = "", id = "", tag }) => [path, { mode, id, tag }]));
 }
@@ -131,8 +135,8 @@ async function readEntries(cwd: string, args: string[], line: RegExp): Promise<M
 async function writtenByGit(
   cwd: string,
   versions: Map<string, string[]>,
-  committed: Map<string, Entry>,
-  staged: Map<string, Entry>,
+  committed: Map<string, TreeEntry>,
+  staged: Map<string, TreeEntry>,
 ): Promise<string[]> {
   const present = [...versions.keys()].flatMap((path) => {
     const stats = foldersAbove(path).some((above) => statsOf(cwd, above)?.isSymbolicLink()) ? null : statsOf(cwd, path);

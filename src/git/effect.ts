@@ -9,8 +9,8 @@ import { trialCommit, trialMerge } from "./trial-merge.ts";
 export type Span = { from: string; to: string };
 
 /** A path's entry in a tree. An absent one is all zeros. */
-export type Entry = { mode: string; id: string };
-export type Edit = { path: string; before: Entry; after: Entry };
+export type TreeEntry = { mode: string; id: string };
+export type Edit = { path: string; before: TreeEntry; after: TreeEntry };
 
 /** The paths that a merge would change cleanly, and those where it would conflict. */
 export type Effect = { changed: string[]; conflicts: string[] };
@@ -49,7 +49,7 @@ export function parseEdits(output: string): Edit[] {
   );
 }
 
-export function isSameEntry(a: Entry, b: Entry | undefined): boolean {
+export function isSameEntry(a: TreeEntry, b: TreeEntry | undefined): boolean {
   return a.id === b?.id && a.mode === b.mode;
 }
 

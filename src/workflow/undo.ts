@@ -14,7 +14,7 @@ import { counted, listSome } from "../platform/text.ts";
 import { WHY_LEFT_OUT } from "../tasks/checkpoints/capture.ts";
 import { historyOf, holderOfTurns, requireMarks } from "../tasks/checkpoints/history.ts";
 import { type Destination, type Log, readLog } from "../tasks/checkpoints/store.ts";
-import { type Part, switchState } from "../tasks/checkpoints/switch.ts";
+import { type SwitchedPart, switchState } from "../tasks/checkpoints/switch.ts";
 import { lockTask } from "../tasks/recovery.ts";
 import { refreshTask, requireFolder, type Task } from "../tasks/task.ts";
 import { contestOf } from "./attempts/standing.ts";
@@ -22,7 +22,7 @@ import { backgroundOf } from "./author.ts";
 import { autopilotOf } from "./autopilot.ts";
 
 /** What became of one worktree. `pushed` is the remote branches that still have a commit which this took off. */
-export type UndoneIn = Pick<Part, "restored" | "deleted" | "left_alone"> & {
+export type UndoneIn = Pick<SwitchedPart, "restored" | "deleted" | "left_alone"> & {
   repo: string;
   head: string | null;
   previous_head: string | null;
@@ -79,7 +79,7 @@ export async function undoTurn(
 }
 
 /** `since` is when the turn that was undone began. */
-async function report(part: Part, since: string | undefined): Promise<{ result: UndoneIn; remarks: string[] }> {
+async function report(part: SwitchedPart, since: string | undefined): Promise<{ result: UndoneIn; remarks: string[] }> {
   const { site, from, to, restored, deleted, left_alone } = part;
   const pushed = await remotesWithDropped(part);
   const hasLanded =
@@ -137,7 +137,7 @@ async function awaitRecord(task: Task): Promise<void> {
   }
 }
 
-async function remotesWithDropped({ site: { path }, from, to }: Part): Promise<string[]> {
+async function remotesWithDropped({ site: { path }, from, to }: SwitchedPart): Promise<string[]> {
   const lines = (commits: (string | null)[], sign: string): string[] =>
     commits.flatMap((commit) => (commit ? `${sign}${commit}\n` : []));
   // What a sync brought in is the base's.

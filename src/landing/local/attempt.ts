@@ -29,16 +29,16 @@ import { advanceBase, obstacleTo } from "./advance.ts";
 import { blameBase, checkSite, type SetUp, setUpSite } from "./checks.ts";
 import { combine } from "./combine.ts";
 import { openSite, type Site } from "./site.ts";
-import { findTarget, type Target } from "./target.ts";
+import { type BaseTarget, findTarget } from "./target.ts";
 
-export type Attempt = LandRequest & {
+export type LocalRequest = LandRequest & {
   verify: Terms["verify"];
   /** Where each base would be by now, had this dry run been real. */
   rehearsed: Map<string, string>;
 };
 
 /** `again`: the base or the task changed meanwhile, so what was checked is out of date. */
-export async function attemptLanding(task: Task, attempt: Attempt): Promise<Landing | "again"> {
+export async function attemptLanding(task: Task, attempt: LocalRequest): Promise<Landing | "again"> {
   await using held = new AsyncDisposableStack();
   const staged = await stageLanding(task, attempt, held);
   if ("outcome" in staged) return staged;
@@ -51,7 +51,7 @@ export async function attemptLanding(task: Task, attempt: Attempt): Promise<Land
 
 export async function stageLanding(
   task: Task,
-  attempt: Attempt,
+  attempt: LocalRequest,
   held: AsyncDisposableStack,
 ): Promise<Landing | Staged> {
   const { repo } = task;
@@ -84,14 +84,14 @@ export function heldBack(facts: GateFacts, ...holds: Hold[]): Landing {
   return judgedLanding({ ...facts, holds: [...facts.holds, ...holds] });
 }
 
-export async function readFacts(task: Task, attempt: Attempt): Promise<{ facts: GateFacts; hasChanges: boolean }> {
+export async function readFacts(task: Task, attempt: LocalRequest): Promise<{ facts: GateFacts; hasChanges: boolean }> {
   const state = await readState(refreshTask(task));
   const facts = await offlineFacts(state, attempt.work(task), { ...attempt, route: "local" });
   return { facts, hasChanges: state.standing.merged === "no" || state.standing.merged === "?" };
 }
 
 /** A person may ask for failed checks to be run again. The daemon, which asks at every poll, must not. */
-function isWorthBuilding(facts: GateFacts, { unattended }: Attempt): boolean {
+function isWorthBuilding(facts: GateFacts, { unattended }: LocalRequest): boolean {
   const gate = judge(facts);
   if (facts.checksRequired && facts.checks.length === 0) return false;
   return passesExcept(gate, ...SETTLED_BY_LANDING) && !(unattended && gate.verdict === "blocked");
@@ -100,8 +100,8 @@ function isWorthBuilding(facts: GateFacts, { unattended }: Attempt): boolean {
 async function build(
   task: Task,
   known: GateFacts,
-  target: Target,
-  attempt: Attempt,
+  target: BaseTarget,
+  attempt: LocalRequest,
   held: AsyncDisposableStack,
 ): Promise<Landing | Staged> {
   const { repo } = task;
@@ -167,8 +167,8 @@ async function build(
 async function stageUnchanged(
   task: Task,
   given: GateFacts,
-  target: Target,
-  attempt: Attempt,
+  target: BaseTarget,
+  attempt: LocalRequest,
   held: AsyncDisposableStack,
 ): Promise<Landing | Staged> {
   const known = { ...given, base: target.branch, behind: 0, reviews: [], requiredReviews: 0 };
@@ -195,8 +195,8 @@ function checksIn(
   site: Site,
   task: Task,
   head: string,
-  target: Target,
-  attempt: Attempt,
+  target: BaseTarget,
+  attempt: LocalRequest,
 ): Pick<Staged, "checks"> & { results(): Check[] } {
   const { commands } = attempt.verify;
   let results = commands.map((command) => notRun(command, head));
@@ -220,7 +220,7 @@ function checksIn(
 }
 
 /** A landing of this very head that was killed before it removed the task, or was told to keep it. */
-async function landedEarlier(task: Task, head: string, { current }: Target): Promise<Landed | null> {
+async function landedEarlier(task: Task, head: string, { current }: BaseTarget): Promise<Landed | null> {
   await confirmLandings(task.repo);
   const last = lastLanding(task);
   return last?.head === head && (await isAncestor(task.repo.root, last.commit, current)) ? last : null;

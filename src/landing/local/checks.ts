@@ -14,7 +14,7 @@ import type { Check } from "../gate/facts.ts";
 import { notRun } from "../gate/offline-facts.ts";
 import type { LandRequest } from "../route.ts";
 import { openSite, type Site } from "./site.ts";
-import type { Target } from "./target.ts";
+import type { BaseTarget } from "./target.ts";
 
 /** The step that failed, or else what the set-up changed, which is no check's doing. */
 export type SetUp = { failed: { name: string; output: string; ending: string } } | { commit: string; edits: Edits };
@@ -103,7 +103,7 @@ export async function checkSite(
 export async function blameBase(
   used: Site,
   task: Task,
-  target: Target,
+  target: BaseTarget,
   checks: Check[],
   commands: string[],
   request: LandRequest,

@@ -14,7 +14,7 @@ import type { Environment } from "../../platform/process.ts";
 import type { GitConfig } from "../../tasks/create/checkout.ts";
 import { installedPaths } from "../../tasks/dependencies/align.ts";
 import { attributeFiles } from "../../tasks/spares/fitness.ts";
-import { claimFolder, PLACE, placeOf, removeFolder } from "./site-folder.ts";
+import { claimFolder, folderOf, PLACE, removeFolder } from "./site-folder.ts";
 
 /** What decided the bytes of a site's files, beside the commit. Where either differs, they are checked out afresh. */
 export type Origin = { recipe: string; attributes: string };
@@ -51,7 +51,7 @@ export function takeParked(repo: Repo, gitDir: string, recipe: string | null): (
   mkdirSync(dirname(gitDir), { recursive: true });
   try {
     renameSync(parkedPath(repo), gitDir);
-    const [origin, path] = [readNote<Origin>(join(gitDir, ORIGIN)), placeOf(repo, gitDir)];
+    const [origin, path] = [readNote<Origin>(join(gitDir, ORIGIN)), folderOf(repo, gitDir)];
     if (path && origin?.recipe === recipe) return { ...origin, path };
     removeFolder(repo, gitDir);
   } catch {
@@ -63,7 +63,7 @@ export function takeParked(repo: Repo, gitDir: string, recipe: string | null): (
 
 /** Where the parked site's files are. */
 export function parkedPlace(repo: Repo): string | null {
-  return placeOf(repo, parkedPath(repo));
+  return folderOf(repo, parkedPath(repo));
 }
 
 /** Also takes from a reused site what has come since it was parked, and dependencies that this commit does not have. */
@@ -81,7 +81,7 @@ export async function sealSite(repo: Repo, place: Place): Promise<Seal> {
 /** Whether it was parked. If not, or if this throws, the caller clears it. No check may still be running. */
 export async function park(repo: Repo, place: Place, origin: Origin, sealed: Seal | null): Promise<boolean> {
   const { path, gitDir } = place;
-  if (existsSync(parkedPath(repo)) || placeOf(repo, gitDir) !== path) return false;
+  if (existsSync(parkedPath(repo)) || folderOf(repo, gitDir) !== path) return false;
   const { tracked, attributes, at } = sealed ?? (await sealSite(repo, place));
   if (attributes !== origin.attributes) return false;
   sweep(path, tracked, await installedPaths(repo, place), sealed && at);

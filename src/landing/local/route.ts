@@ -11,7 +11,7 @@ import { pending } from "../gate/facts.ts";
 import type { Terms } from "../gate/offline-facts.ts";
 import { ATTEMPTS, type Landing, type LandRequest, type Route } from "../route.ts";
 import { lockBase } from "./advance.ts";
-import { type Attempt, attemptLanding, heldBack, readFacts, stageLanding } from "./attempt.ts";
+import { attemptLanding, heldBack, type LocalRequest, readFacts, stageLanding } from "./attempt.ts";
 import { clearSites } from "./site.ts";
 
 export type LocalOptions = {
@@ -24,7 +24,7 @@ export type LocalOptions = {
 export function localRoute(repo: Repo, { verify = [], askTrust }: LocalOptions = {}): Route {
   const rehearsed = new Map<string, string>();
   let shared: Terms["verify"] | undefined;
-  const attemptOf = async (task: Task, request: LandRequest): Promise<Attempt> => {
+  const attemptOf = async (task: Task, request: LandRequest): Promise<LocalRequest> => {
     const own = verify.length > 0 ? verify : task.verify;
     shared ??= await verifyCommands(repo, verify, askTrust);
     return { ...request, rehearsed, verify: own.length > 0 ? { commands: own, trusted: true } : shared };
@@ -61,7 +61,12 @@ async function baseOf({ repo, base }: Task): Promise<string> {
 }
 
 /** Null once `held` has the base's lock. */
-async function takeTurn(task: Task, base: string, attempt: Attempt, held: DisposableStack): Promise<Landing | null> {
+async function takeTurn(
+  task: Task,
+  base: string,
+  attempt: LocalRequest,
+  held: DisposableStack,
+): Promise<Landing | null> {
   const busy = `another landing on ${base} is under way`;
   const lock = await lockBase(task.repo, base, !attempt.unattended, () => attempt.onProgress?.(`waiting: ${busy}`));
   if (!held.use(lock)) return await postponed(task, attempt, busy);
@@ -70,6 +75,6 @@ async function takeTurn(task: Task, base: string, attempt: Attempt, held: Dispos
   return null;
 }
 
-async function postponed(task: Task, attempt: Attempt, detail: string): Promise<Landing> {
+async function postponed(task: Task, attempt: LocalRequest, detail: string): Promise<Landing> {
   return heldBack((await readFacts(task, attempt)).facts, pending(detail, "Try again."));
 }

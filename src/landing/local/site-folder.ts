@@ -35,7 +35,7 @@ export function claimFolder(repo: Repo, path: string): number {
 }
 
 /** Null unless it is still as it was made: the system may have cleared it, and anyone may then have taken its name. */
-export function placeOf(repo: Repo, gitDir: string): string | null {
+export function folderOf(repo: Repo, gitDir: string): string | null {
   const path = readRaw(join(gitDir, PLACE)) ?? "";
   const isSound =
     dirname(dirname(path)) === temporaryFolder() &&

@@ -11,10 +11,10 @@ import type { Task } from "../../tasks/task.ts";
 import { blocked, type Hold } from "../gate/facts.ts";
 
 /** The local branch to move. It is at `current`; the task goes on top of `onto`, which contains that. */
-export type Target = { branch: string; current: string; onto: string };
+export type BaseTarget = { branch: string; current: string; onto: string };
 
 /** Commits fetched from the base's remote go in as they are, never folded into a task's squash. */
-export async function findTarget(task: Task, refs: Refs, head: string): Promise<Target | Hold> {
+export async function findTarget(task: Task, refs: Refs, head: string): Promise<BaseTarget | Hold> {
   const { root } = task.repo;
   const branch = baseBranch(task.repo, refs, task.base);
   if (branch === null) return blocked(`its base ${task.base} is not a branch`, "Merge it with git.");

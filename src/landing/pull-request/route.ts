@@ -67,14 +67,14 @@ export async function pullRequestRoute(repo: Repo): Promise<Route> {
   };
 }
 
-type Attempt = LandRequest & {
+type PullLandRequest = LandRequest & {
   /** A head that passes the gate, but that this turns down, is `ready`. */
   mayMerge?: (head: string) => boolean;
   /** So is one that passed at the last thorough sighting: a member may wait long for the rest of its set. */
   trustsSighting?: boolean;
 };
 
-async function land(given: Task, github: GitHubRemote, request: Attempt): Promise<Landing> {
+async function land(given: Task, github: GitHubRemote, request: PullLandRequest): Promise<Landing> {
   if (!request.unattended) startAfresh(given, request);
   // A job or an agent may be half way through its work, so its branch is neither pushed nor moved.
   const publishes = !request.dryRun && !given.rulesLost && request.work(given).atWork.length === 0;
@@ -117,7 +117,7 @@ function nextWrite(facts: GateFacts, { obstacles = [], terms, queue }: Sighting)
   return gate.verdict === "pending" && facts.behind !== 0 && passesExcept(ours, "fresh", "checks") ? "update" : null;
 }
 
-async function advance(linked: Linked, request: Attempt): Promise<Landing> {
+async function advance(linked: Linked, request: PullLandRequest): Promise<Landing> {
   const seen = await freshSighting(linked, "thorough");
   if (seen.state === "merged") return landed(linked, seen, request);
   const facts = await pullFacts(linked, seen, request);

@@ -10,8 +10,8 @@ import { systemCode } from "../../platform/errors.ts";
 import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { among, inspector, onDisk, parentsOf, stampOf, statsAt } from "./paths.ts";
 import { commitsOf, pinCommits } from "./pins.ts";
-import { readStatus, renewShadow, type Status, type Survey, surveyIndex, untrackedFolders } from "./scan.ts";
-import { type Checkpoint, checkpointsPath, type SavedFile, type Site, saveContent } from "./store.ts";
+import { type IndexSurvey, readStatus, renewShadow, surveyIndex, untrackedFolders, type WholeStatus } from "./scan.ts";
+import { type Checkpoint, type CheckpointSite, checkpointsPath, type SavedFile, saveContent } from "./store.ts";
 
 const LARGEST_FILE = 10 * 1024 * 1024;
 /** In one untracked folder, which is then most likely a package manager's or a build's. */
@@ -39,7 +39,7 @@ export type CaptureOptions = {
 type Pack = { blobs: string; content: string | null; tooLarge: string[] };
 
 type Cache = {
-  index?: { stamp: string; survey: Survey };
+  index?: { stamp: string; survey: IndexSurvey };
   pack?: Pack;
   pinned?: string[];
   /** The content of each file that had this stamp. */
@@ -47,7 +47,7 @@ type Cache = {
 };
 
 /** Returns its name. The caller holds the lock of the task's checkpoints. */
-export async function capture(site: Site, options: CaptureOptions = {}): Promise<string> {
+export async function capture(site: CheckpointSite, options: CaptureOptions = {}): Promise<string> {
   const cachePath = checkpointsPath(site, "cache/state.json");
   mkdirSync(checkpointsPath(site, "cache"), { recursive: true });
   const cached = (!options.durable && readRaw(cachePath)) || "{}";
@@ -98,12 +98,12 @@ export async function capture(site: Site, options: CaptureOptions = {}): Promise
   return save(checkpoint);
 }
 
-export function ownBranch({ branch, followsHead }: Site): string | null {
+export function ownBranch({ branch, followsHead }: CheckpointSite): string | null {
   return followsHead ? null : branch;
 }
 
 async function readPosition(
-  site: Site,
+  site: CheckpointSite,
   head: string | null,
 ): Promise<Pick<Checkpoint, "head" | "checkedOut" | "tip" | "fork">> {
   const [own, current] = [ownBranch(site), checkedOutBranch(site.gitDir)];
@@ -117,7 +117,7 @@ class FileSaver {
   readonly #settledAt = Date.now() - TICK_MS;
 
   constructor(
-    readonly site: Site,
+    readonly site: CheckpointSite,
     readonly known: Record<string, string>,
     readonly options: CaptureOptions,
   ) {}
@@ -145,8 +145,8 @@ class FileSaver {
 
 /** Once they have left the index, `git gc` would take the blobs that are only staged. */
 async function packStaged(
-  site: Site,
-  { staged }: Status,
+  site: CheckpointSite,
+  { staged }: WholeStatus,
   last: Pack | undefined,
   options: CaptureOptions,
 ): Promise<Pack> {
@@ -164,7 +164,7 @@ async function packStaged(
   return { blobs, content: saveContent(site, pack, options.durable), tooLarge: tooLarge.map(([, id = ""]) => id) };
 }
 
-async function crowdedFolders(site: Site, untracked: string[]): Promise<string[]> {
+async function crowdedFolders(site: CheckpointSite, untracked: string[]): Promise<string[]> {
   if (untracked.length <= MOST_FILES) return [];
   const counts = new Map((await untrackedFolders(site)).map((folder) => [folder, 0]));
   for (const parent of untracked.flatMap(parentsOf)) {
@@ -180,7 +180,7 @@ export function isGitFile(name: string): boolean {
   );
 }
 
-function gitFileNames({ gitDir }: Site): string[] {
+function gitFileNames({ gitDir }: CheckpointSite): string[] {
   const names = readdirSync(gitDir).flatMap((name) =>
     OPERATION_FOLDERS.includes(name)
       ? readdirSync(join(gitDir, name), { recursive: true, encoding: "utf8" }).map((file) => `${name}/${file}`)

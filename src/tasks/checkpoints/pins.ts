@@ -7,20 +7,20 @@ import { lockingGit } from "../../git/locking.ts";
 import { coppiceDir, type Repo } from "../../git/repo.ts";
 import { newId } from "../../model/ids.ts";
 import { listFolder, readRaw, writeAtomic } from "../../platform/files.ts";
-import { type Checkpoint, checkpointsPath, readContent, type Site } from "./store.ts";
+import { type Checkpoint, type CheckpointSite, checkpointsPath, readContent } from "./store.ts";
 
 const PINS = "refs/coppice/checkpoints/";
 const NAMES_COMMITS = /(_HEAD|\/(onto|orig-head))$/;
 
 /** Those without which it cannot be restored. */
-export function commitsOf(site: Site, { head, tip, gitFiles }: Checkpoint): string[] {
+export function commitsOf(site: CheckpointSite, { head, tip, gitFiles }: Checkpoint): string[] {
   const named = gitFiles.flatMap(([name, { content }]) =>
     NAMES_COMMITS.test(name) ? (String(readContent(site, content)).match(/^[0-9a-f]{40,64}\b/gm) ?? []) : [],
   );
   return [...new Set([head, tip, ...named])].filter((commit) => commit !== null);
 }
 
-export async function pinCommits(site: Site, commits: string[]): Promise<void> {
+export async function pinCommits(site: CheckpointSite, commits: string[]): Promise<void> {
   const known = idIn(site.gitDir);
   const id = known ?? newId();
   if (!known) writeAtomic(checkpointsPath(site, "id"), id);
@@ -29,7 +29,7 @@ export async function pinCommits(site: Site, commits: string[]): Promise<void> {
   await lockingGit(site.repo, ["-c", "core.hooksPath=/dev/null", "update-ref", "--stdin"], { refs, input });
 }
 
-export async function pinnedCommits(site: Site): Promise<string[]> {
+export async function pinnedCommits(site: CheckpointSite): Promise<string[]> {
   const output = await git(site.path, ["for-each-ref", "--format=%(objectname)", `${PINS}${idIn(site.gitDir)}/`]);
   return output.split("\n").filter(Boolean);
 }

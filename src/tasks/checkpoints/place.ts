@@ -19,16 +19,21 @@ import { inspector, onDisk, parentsOf, readable, statsAt } from "./paths.ts";
 import type { SavedFile } from "./store.ts";
 
 /** A file as it was saved, or else as git checks it out. */
-export type Version = SavedFile | { mode: string; blob: string };
+export type FileVersion = SavedFile | { mode: string; blob: string };
 
 /** `known` is every file that the present checkpoint holds. */
-export type Plan = { writes: Map<string, Version>; deletions: string[]; spared: string[]; known: Map<string, Version> };
+export type FilePlan = {
+  writes: Map<string, FileVersion>;
+  deletions: string[];
+  spared: string[];
+  known: Map<string, FileVersion>;
+};
 
 /** `left_alone` may still differ from the checkpoint: too large, ignored, or changed just now. */
 export type Placed = { restored: string[]; deleted: string[]; left_alone: string[] };
 
 /** `staging` holds the files to write. One that has changed since `takenAt` is in no checkpoint, and stays. */
-export function placeFiles(top: string, staging: string, plan: Plan, takenAt: number): Placed {
+export function placeFiles(top: string, staging: string, plan: FilePlan, takenAt: number): Placed {
   const restored: string[] = [];
   const deleted: string[] = [];
   const spared = new Set(plan.spared);

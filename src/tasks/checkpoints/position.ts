@@ -9,10 +9,10 @@ import { howToEnd, inProgress, openOperation } from "../../git/operation.ts";
 import { checkedOutBranch, checkoutsOf } from "../../git/repo.ts";
 import { refused } from "../../platform/errors.ts";
 import { ownBranch } from "./capture.ts";
-import type { Checkpoint, Site } from "./store.ts";
+import type { Checkpoint, CheckpointSite } from "./store.ts";
 
 /** `branch` is what to check out, or null to detach at `head`. */
-export type Move = {
+export type HeadMove = {
   updates: { branch: string; from: string | null; to: string }[];
   branch: string | null;
   head: string | null;
@@ -21,13 +21,13 @@ export type Move = {
 
 const REASON = ["-m", "wt: restore a checkpoint"];
 
-export async function planMove(site: Site, from: Checkpoint, to: Checkpoint): Promise<Move> {
+export async function planMove(site: CheckpointSite, from: Checkpoint, to: Checkpoint): Promise<HeadMove> {
   requireSavedOperation(site);
   const [own, current] = [ownBranch(site), checkedOutBranch(site.gitDir)];
   const wanted = to.checkedOut === true ? own : to.checkedOut;
   const elsewhere = (branch: string): string | undefined =>
     checkoutsOf(site.repo, branch).find((path) => path !== site.path);
-  const move: Move = { updates: [], branch: wanted, head: to.head, remarks: [] };
+  const move: HeadMove = { updates: [], branch: wanted, head: to.head, remarks: [] };
   const tip = wanted === own ? to.head : to.tip;
   if (own && tip && tip !== from.tip) move.updates.push({ branch: own, from: from.tip, to: tip });
   if (wanted && wanted !== own) {
@@ -48,7 +48,7 @@ export async function planMove(site: Site, from: Checkpoint, to: Checkpoint): Pr
 }
 
 /** Returns remarks. */
-export async function moveHead(site: Site, { updates, branch, head, remarks }: Move): Promise<string[]> {
+export async function moveHead(site: CheckpointSite, { updates, branch, head, remarks }: HeadMove): Promise<string[]> {
   const { repo, path: cwd, gitDir } = site;
   const refs = updates.map((update) => `refs/heads/${update.branch}`);
   const change = (args: string[], input?: string): Promise<string> =>
@@ -62,7 +62,7 @@ export async function moveHead(site: Site, { updates, branch, head, remarks }: M
 }
 
 /** A checkpoint holds an operation's files. A bisect also has refs, and with reftable so have most others. */
-function requireSavedOperation(site: Site): void {
+function requireSavedOperation(site: CheckpointSite): void {
   const open = openOperation(site);
   if (open && (open === "bisect" || (open !== "merge" && existsSync(join(site.gitDir, "reftable")))))
     throw refused("in-progress", `In ${site.path}, ${inProgress(open)}.`, `End it first: ${howToEnd(open)}`);

@@ -5,9 +5,9 @@ import { locate } from "../../git/repo.ts";
 import { openMembersAround } from "../../model/sets.ts";
 import type { TaskRecord } from "../../model/tasks.ts";
 import { type CaptureOptions, capture } from "./capture.ts";
-import { lockCheckpoints, type Site } from "./store.ts";
+import { type CheckpointSite, lockCheckpoints } from "./store.ts";
 
-export type TaskSite = Site & { id: string; name: string };
+export type TaskSite = CheckpointSite & { id: string; name: string };
 
 /** Holds the lock of each one's checkpoints. */
 export type Reach = Disposable & { others: TaskSite[]; capture(options?: CaptureOptions): Promise<string> };

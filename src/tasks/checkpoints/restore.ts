@@ -11,25 +11,30 @@ import { refused } from "../../platform/errors.ts";
 import { removeTree } from "../../platform/folders.ts";
 import { isGitFile, OPERATION_FOLDERS } from "./capture.ts";
 import { among } from "./paths.ts";
-import { makeRoom, moveFile, type Placed, type Plan, placeFiles, type Version } from "./place.ts";
+import { type FilePlan, type FileVersion, makeRoom, moveFile, type Placed, placeFiles } from "./place.ts";
 import { moveHead, planMove } from "./position.ts";
 import { gitOnIndex, shadowIndex } from "./scan.ts";
-import { type Checkpoint, checkpointsPath, readSaved, type Site } from "./store.ts";
-import { type Draft, feed, fillIndex, markIntended, setFlags, writeSaved } from "./unfold.ts";
+import { type Checkpoint, type CheckpointSite, checkpointsPath, readSaved } from "./store.ts";
+import { type DraftIndex, feed, fillIndex, markIntended, setFlags, writeSaved } from "./unfold.ts";
 
-export type Restored = Placed & { remarks: string[] };
+export type Rewound = Placed & { remarks: string[] };
 
 /** Ready to be carried out. Nothing has changed yet. */
-export type Restoration = Disposable & { apply(): Promise<Restored> };
+export type Restoration = Disposable & { apply(): Promise<Rewound> };
 
 /** `submodules` has the commit of each. */
-type Layout = { files: Map<string, Version>; indexed: Set<string>; submodules: Map<string, string>; hasTwins: boolean };
+type Layout = {
+  files: Map<string, FileVersion>;
+  indexed: Set<string>;
+  submodules: Map<string, string>;
+  hasTwins: boolean;
+};
 
 const ENTRY = /^(?<tag>.) (?<mode>\d+) (?<blob>\w+) (?<stage>\d)\t(?<path>.*)$/s;
 
 /** `from` is the checkpoint that was taken last, at `takenAt`, under the lock that the caller still holds. */
 export async function prepareRestore(
-  site: Site,
+  site: CheckpointSite,
   names: { from: string; to: string },
   takenAt: number,
 ): Promise<Restoration> {
@@ -61,7 +66,7 @@ export async function prepareRestore(
     const gitFiles = to.gitFiles.filter(([name]) => isGitFile(name));
     for (const [name, file] of gitFiles) writeSaved(site, join(scratch, "git"), name, file);
 
-    const apply = async (): Promise<Restored> => {
+    const apply = async (): Promise<Rewound> => {
       requireFreeIndex(site);
       const remarks = await moveHead(site, move);
       const files = placeFiles(site.path, staging, plan, takenAt);
@@ -81,14 +86,14 @@ export async function prepareRestore(
   }
 }
 
-function requireFreeIndex({ gitDir, path }: Site): void {
+function requireFreeIndex({ gitDir, path }: CheckpointSite): void {
   const lock = join(gitDir, "index.lock");
   if (existsSync(lock))
     throw refused("in-use", `A git command is at work in ${path}.`, `Let it finish. If none is, delete ${lock}`);
 }
 
 /** A staged file that was too large to save is in the repository only until `git gc` takes it. */
-async function dropLostEntries(draft: Draft, { staged, leftOut }: Checkpoint): Promise<void> {
+async function dropLostEntries(draft: DraftIndex, { staged, leftOut }: Checkpoint): Promise<void> {
   const isLeftOut = among(leftOut);
   for (const [path, entries] of staged.filter(([path]) => isLeftOut(path))) {
     const input = entries.map(([mode, id]) => (mode === GITLINK ? "" : `${id}\n`)).join("");
@@ -97,7 +102,7 @@ async function dropLostEntries(draft: Draft, { staged, leftOut }: Checkpoint): P
   }
 }
 
-async function layoutOf(site: Site, index: string, checkpoint: Checkpoint): Promise<Layout> {
+async function layoutOf(site: CheckpointSite, index: string, checkpoint: Checkpoint): Promise<Layout> {
   const layout: Layout = { files: new Map(), indexed: new Set(), submodules: new Map(), hasTwins: false };
   for (const line of splitNul(await gitOnIndex(site, index, ["ls-files", "--stage", "-t", "-z"]))) {
     const { tag, mode = "", blob = "", stage, path = "" } = ENTRY.exec(line)?.groups ?? {};
@@ -115,12 +120,16 @@ async function layoutOf(site: Site, index: string, checkpoint: Checkpoint): Prom
 }
 
 /** `unknown` is what was there, but of which the wanted checkpoint holds nothing: its lack is no reason to delete. */
-function planFiles(now: Layout, wanted: Layout, { leftOut, unknown }: { leftOut: string[]; unknown: string[] }): Plan {
+function planFiles(
+  now: Layout,
+  wanted: Layout,
+  { leftOut, unknown }: { leftOut: string[]; unknown: string[] },
+): FilePlan {
   const [isLeftOut, isUnknown] = [among(leftOut), among(unknown)];
   const moved = [...now.submodules].flatMap(([path, commit]) =>
     wanted.submodules.get(path) === commit ? [] : `${path}/`,
   );
-  const plan: Plan = { writes: new Map(), deletions: [], spared: [...leftOut, ...moved], known: now.files };
+  const plan: FilePlan = { writes: new Map(), deletions: [], spared: [...leftOut, ...moved], known: now.files };
   for (const [path, version] of wanted.files)
     if (!Bun.deepEquals(version, now.files.get(path)) && !isLeftOut(path)) plan.writes.set(path, version);
   for (const path of now.files.keys())
@@ -129,7 +138,7 @@ function planFiles(now: Layout, wanted: Layout, { leftOut, unknown }: { leftOut:
 }
 
 /** Ignored files that are new since `to`, where the rules go back too: the next `git add` may take them. */
-function uncovered(site: Site, { writes, deletions }: Plan, from: Checkpoint, to: Checkpoint): string[] {
+function uncovered(site: CheckpointSite, { writes, deletions }: FilePlan, from: Checkpoint, to: Checkpoint): string[] {
   const rules = [...writes.keys(), ...deletions].filter((path) => /(^|\/)\.gitignore$/.test(path));
   const wasIgnored = among(readSaved<string[]>(site, to.ignored));
   const isRuled = (path: string): boolean => rules.some((file) => path.startsWith(file.slice(0, -".gitignore".length)));

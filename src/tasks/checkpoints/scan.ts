@@ -5,9 +5,9 @@ import { LOSSY_FILTER } from "../../git/checkout-safety.ts";
 import { git, splitNul } from "../../git/git.ts";
 import { copyIndex } from "../../git/snapshot.ts";
 import type { RunOptions } from "../../platform/process.ts";
-import { type Checkpoint, checkpointsPath, type Flags, type IndexEntry, type Site } from "./store.ts";
+import { type Checkpoint, type CheckpointSite, checkpointsPath, type Flags, type IndexEntry } from "./store.ts";
 
-export type Status = Pick<Checkpoint, "head" | "staged"> & {
+export type WholeStatus = Pick<Checkpoint, "head" | "staged"> & {
   /** In the index, and different in the folder. */
   changed: string[];
   /** A repository of its own ends in a slash. */
@@ -16,7 +16,7 @@ export type Status = Pick<Checkpoint, "head" | "staged"> & {
 };
 
 /** `filtered` files have a clean filter that may strip what they hold. `git add -N` makes one of the `empty` entries. */
-export type Survey = Flags & { filtered: string[]; empty: [path: string, mode: string][] };
+export type IndexSurvey = Flags & { filtered: string[]; empty: [path: string, mode: string][] };
 
 /** In SHA-1 and in SHA-256. */
 const EMPTY_ENTRY =
@@ -39,28 +39,33 @@ const STATUS = [
 ];
 
 /** Runs git on an index that is not the worktree's own. Its output is a string of bytes. */
-export function gitOnIndex(site: Site, index: string, args: string[], options: RunOptions = {}): Promise<string> {
+export function gitOnIndex(
+  site: CheckpointSite,
+  index: string,
+  args: string[],
+  options: RunOptions = {},
+): Promise<string> {
   const env = { GIT_INDEX_FILE: index, GIT_DIR: site.gitDir, GIT_WORK_TREE: site.path, ...options.env };
   return git(options.cwd ?? site.path, [...PLAINLY, ...args], { ...options, env, encoding: "latin1" });
 }
 
-export function shadowIndex(site: Site): string {
+export function shadowIndex(site: CheckpointSite): string {
   return checkpointsPath(site, "cache/index");
 }
 
-export function renewShadow(site: Site): void {
+export function renewShadow(site: CheckpointSite): void {
   for (const suffix of ["", ".lock"]) rmSync(shadowIndex(site) + suffix, { force: true });
   copyIndex(site.gitDir, shadowIndex(site));
 }
 
-export async function readStatus(site: Site, within?: string[]): Promise<Status> {
+export async function readStatus(site: CheckpointSite, within?: string[]): Promise<WholeStatus> {
   // No path at all would mean every path, and git never reports `.git`.
   const args = within ? ["--literal-pathspecs", ...STATUS, "--", ".git", ...within] : STATUS;
   return parseWholeStatus(await gitOnIndex(site, shadowIndex(site), args, { env: { GIT_OPTIONAL_LOCKS: "1" } }));
 }
 
 /** The files that `git status` does not vouch for. It changes only when the index does. */
-export async function surveyIndex(site: Site): Promise<Survey> {
+export async function surveyIndex(site: CheckpointSite): Promise<IndexSurvey> {
   const [listing, filtered] = await Promise.all([
     listIndex(site, shadowIndex(site)),
     gitOnIndex(site, shadowIndex(site), ["--no-literal-pathspecs", "ls-files", "-z", ...LOSSY_FILTER]),
@@ -69,11 +74,11 @@ export async function surveyIndex(site: Site): Promise<Survey> {
   return { ...flagsIn(listing), filtered: splitNul(filtered), empty };
 }
 
-export async function readFlags(site: Site, index: string): Promise<Flags> {
+export async function readFlags(site: CheckpointSite, index: string): Promise<Flags> {
   return flagsIn(await listIndex(site, index));
 }
 
-async function listIndex(site: Site, index: string): Promise<string> {
+async function listIndex(site: CheckpointSite, index: string): Promise<string> {
   return `\0${await gitOnIndex(site, index, ["ls-files", "--stage", "-v", "-z"])}`;
 }
 
@@ -83,13 +88,13 @@ function flagsIn(listing: string): Flags {
 }
 
 /** The folders that hold no tracked file. */
-export async function untrackedFolders(site: Site): Promise<string[]> {
+export async function untrackedFolders(site: CheckpointSite): Promise<string[]> {
   const args = ["ls-files", "--others", "--exclude-standard", "--directory", "-z"];
   return splitNul(await gitOnIndex(site, shadowIndex(site), args)).filter((path) => path.endsWith("/"));
 }
 
-function parseWholeStatus(output: string): Status {
-  const status: Status = { head: null, staged: [], changed: [], untracked: [], ignored: [] };
+function parseWholeStatus(output: string): WholeStatus {
+  const status: WholeStatus = { head: null, staged: [], changed: [], untracked: [], ignored: [] };
   for (const line of splitNul(output)) {
     if (line.startsWith("? ")) status.untracked.push(line.slice(2));
     else if (line.startsWith("! ")) status.ignored.push(line.slice(2));
@@ -100,7 +105,7 @@ function parseWholeStatus(output: string): Status {
   return status;
 }
 
-function readOrdinary(status: Status, fields: string[]): void {
+function readOrdinary(status: WholeStatus, fields: string[]): void {
   const [, [inIndex, inFolder] = "", submodule = "", , mode = "", folderMode = "", , object = ""] = fields;
   const path = fields.slice(8).join(" ");
   if (inIndex !== ".") status.staged.push([path, inIndex === "D" ? [] : [[mode, object, 0]]]);
@@ -109,7 +114,7 @@ function readOrdinary(status: Status, fields: string[]): void {
   else status.changed.push(path);
 }
 
-function readUnmerged(status: Status, fields: string[]): void {
+function readUnmerged(status: WholeStatus, fields: string[]): void {
   const path = fields.slice(10).join(" ");
   const sides = [1, 2, 3].map((stage): IndexEntry => [fields[2 + stage] ?? "", fields[6 + stage] ?? "", stage]);
   status.staged.push([path, sides.filter(([mode]) => Number(mode) !== 0)]);

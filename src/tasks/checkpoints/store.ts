@@ -13,7 +13,7 @@ import { existsSync, readFileSync } from "../../platform/lazy-fs.ts";
 import { acquireLock } from "../../platform/lock.ts";
 
 /** As much of a task as a hook knows. `branch` counts only unless `followsHead`. */
-export type Site = {
+export type CheckpointSite = {
   repo: Repo;
   path: string;
   gitDir: string;
@@ -63,7 +63,7 @@ export type Checkpoint = {
 export type Flags = { skipWorktree: string[]; assumeUnchanged: string[] };
 
 /** `undone` is the keys of the turns whose work that state lacks. */
-export type State = { checkpoint: string; undone: string[] };
+type State = { checkpoint: string; undone: string[] };
 
 export type Destination = State & { kind: "undo" | "redo" };
 
@@ -88,45 +88,45 @@ export type Log = {
   unfinished: Destination | null;
 };
 
-export function checkpointsPath({ gitDir }: Pick<Site, "gitDir">, ...parts: string[]): string {
+export function checkpointsPath({ gitDir }: Pick<CheckpointSite, "gitDir">, ...parts: string[]): string {
   return join(gitDir, "coppice/checkpoints", ...parts);
 }
 
 /** Whoever writes to the folder holds this. */
-export function lockCheckpoints(site: Site, timeoutMs?: number): Promise<Disposable> {
+export function lockCheckpoints(site: CheckpointSite, timeoutMs?: number): Promise<Disposable> {
   return acquireLock(checkpointsPath(site, "lock"), timeoutMs);
 }
 
-export function readLog(site: Pick<Site, "gitDir">): Log {
+export function readLog(site: Pick<CheckpointSite, "gitDir">): Log {
   const stored = JSON.parse(readRaw(checkpointsPath(site, "log.json")) || "{}");
   return { turns: [], replaced: [], undone: [], unfinished: null, ...stored };
 }
 
-export function writeLog(site: Site, log: Log, { durable = false } = {}): void {
+export function writeLog(site: CheckpointSite, log: Log, { durable = false } = {}): void {
   writeAtomic(checkpointsPath(site, "log.json"), JSON.stringify(log), { durable });
 }
 
 /** Returns its name. A `durable` one is written even if it is there, since that copy may not have reached the disk. */
-export function saveContent(site: Site, bytes: string | Uint8Array, durable = false): string {
+export function saveContent(site: CheckpointSite, bytes: string | Uint8Array, durable = false): string {
   const name = Bun.SHA256.hash(bytes, "hex");
   const path = checkpointsPath(site, "contents", name);
   if (durable || !existsSync(path)) writeAtomic(path, bytes, { mode: 0o600, durable });
   return name;
 }
 
-export function readContent(site: Site, name: string): Buffer {
+export function readContent(site: CheckpointSite, name: string): Buffer {
   const path = checkpointsPath(site, "contents", name);
   const bytes = existsSync(path) ? readFileSync(path) : null;
   if (bytes && Bun.SHA256.hash(bytes, "hex") === name) return bytes;
   throw failed("checkpoint-damaged", `A checkpoint is damaged: ${path} is missing or changed.`, "Try another turn.");
 }
 
-export function readSaved<Value>(site: Site, name: string): Value {
+export function readSaved<Value>(site: CheckpointSite, name: string): Value {
   return JSON.parse(readContent(site, name).toString());
 }
 
 /** Whether two checkpoints hold the same work. */
-export function isSameState(site: Site, a: string, b: string): boolean {
+export function isSameState(site: CheckpointSite, a: string, b: string): boolean {
   const work = (name: string): object => ({
     ...readSaved<Checkpoint>(site, name),
     ignored: null,

@@ -11,17 +11,17 @@ import { clearPending, notePending } from "../journal.ts";
 import { type Task, taskWithId } from "../task.ts";
 import { nextMarks } from "./marks.ts";
 import { lockReach, type TaskSite } from "./reach.ts";
-import { prepareRestore, type Restored } from "./restore.ts";
+import { prepareRestore, type Rewound } from "./restore.ts";
 import { type Checkpoint, type Destination, isSameState, type Log, readLog, readSaved, writeLog } from "./store.ts";
 
 /** What became of one worktree. */
-export type Part = Restored & { site: TaskSite; from: Checkpoint; to: Checkpoint };
+export type SwitchedPart = Rewound & { site: TaskSite; from: Checkpoint; to: Checkpoint };
 
 /**
  * `others` are the other members of its set, and `unreached` those of them that the checkpoint lacks. `isKept` says
  * that what was there is new, and that a later redo brings it back.
  */
-export type Switched = { own: Part; others: Part[]; unreached: TaskSite[]; isKept: boolean };
+export type Switched = { own: SwitchedPart; others: SwitchedPart[]; unreached: TaskSite[]; isKept: boolean };
 
 /**
  * The caller holds the task's lock. `choose` is asked once nothing else can change the log, and may throw. `edit` is
@@ -43,7 +43,7 @@ export async function switchState(
   const takenAt = Date.now();
   const present = await reach.capture({ durable: true });
   const [now, then] = [present, destination.checkpoint].map((name) => readSaved<Checkpoint>(task, name).others);
-  const prepare = async (site: TaskSite, names: { from: string; to: string }): Promise<() => Promise<Part>> => {
+  const prepare = async (site: TaskSite, names: { from: string; to: string }): Promise<() => Promise<SwitchedPart>> => {
     const restoration = held.use(await prepareRestore(site, names, takenAt));
     const [from, to] = [readSaved<Checkpoint>(site, names.from), readSaved<Checkpoint>(site, names.to)];
     return async () => {
@@ -80,7 +80,7 @@ export async function switchState(
   for (const { id } of sites) editTask(id, edit);
   notePending(task.repo, task.name, { change: "undo", task: task.id });
   try {
-    const [own, others] = [await applyOwn(), [] as Part[]];
+    const [own, others] = [await applyOwn(), [] as SwitchedPart[]];
     for (const apply of applyOthers) others.push(await apply());
     const left = destination.kind === "redo" ? replaced.slice(0, -1) : replaced;
     writeLog(task, { ...log, replaced: left, undone: destination.undone, unfinished: null }, { durable: true });

@@ -9,7 +9,7 @@ import type { Task } from "../task.ts";
 import { capture } from "./capture.ts";
 import { readable } from "./paths.ts";
 import { pinCommits, pinnedCommits } from "./pins.ts";
-import { prepareRestore, type Restored } from "./restore.ts";
+import { prepareRestore, type Rewound } from "./restore.ts";
 import { type Checkpoint, checkpointsPath, type Log, lockCheckpoints, readLog, readSaved, writeLog } from "./store.ts";
 
 type Manifest = { state: string; log: Log; turns: TurnRow[]; commits: string[] };
@@ -37,7 +37,7 @@ export async function exportCheckpoints(task: Task, folder: string): Promise<Exp
  * those of the exported state. It is safe to repeat. The caller holds the task's write lease. `within` spares a
  * scan of the worktree, where nothing but these paths can differ from HEAD.
  */
-export async function importCheckpoints(task: Task, folder: string, within?: string[]): Promise<Restored> {
+export async function importCheckpoints(task: Task, folder: string, within?: string[]): Promise<Rewound> {
   const { state, log, turns, commits }: Manifest = JSON.parse(readRaw(join(folder, "manifest.json")) ?? "");
   using _lock = await lockCheckpoints(task);
   copyContents(folder, checkpointsPath(task));

@@ -7,14 +7,14 @@ import { failed } from "../../platform/errors.ts";
 import type { Environment } from "../../platform/process.ts";
 import { nulLines, onDisk, parentsOf, readable, statsAt } from "./paths.ts";
 import { gitOnIndex, readFlags } from "./scan.ts";
-import { type Checkpoint, type Flags, readContent, readSaved, type SavedFile, type Site } from "./store.ts";
+import { type Checkpoint, type CheckpointSite, type Flags, readContent, readSaved, type SavedFile } from "./store.ts";
 
 /** An index of one's own. With `env`, objects are written to a scratch store. */
-export type Draft = { site: Site; index: string; env?: Environment };
+export type DraftIndex = { site: CheckpointSite; index: string; env?: Environment };
 
 /** Runs a git that reads these lines, unless there are none. `folder` stands in for the worktree. */
 export async function feed(
-  { site, index, env }: Draft,
+  { site, index, env }: DraftIndex,
   args: string[],
   lines: string[],
   folder = site.path,
@@ -24,7 +24,7 @@ export async function feed(
 }
 
 /** Gives the draft the checkpoint's entries. What it knew of unchanged files stays, so they need not be read again. */
-export async function fillIndex(draft: Draft, { head, staged, pack }: Checkpoint): Promise<void> {
+export async function fillIndex(draft: DraftIndex, { head, staged, pack }: Checkpoint): Promise<void> {
   const { site, index, env } = draft;
   if (pack) await git(site.path, ["unpack-objects", "-q"], { input: readContent(site, pack), env });
   await gitOnIndex(site, index, ["read-tree", ...(head ? ["--reset", "-i", head] : ["--empty"])], { env });
@@ -36,7 +36,7 @@ export async function fillIndex(draft: Draft, { head, staged, pack }: Checkpoint
   await feed(draft, ["update-index", "-z", "--index-info"], lines);
 }
 
-export async function setFlags(draft: Draft, checkpoint: Checkpoint): Promise<void> {
+export async function setFlags(draft: DraftIndex, checkpoint: Checkpoint): Promise<void> {
   const [now, wanted] = [await readFlags(draft.site, draft.index), readSaved<Flags>(draft.site, checkpoint.flags)];
   for (const [flag, name] of [
     ["skipWorktree", "skip-worktree"],
@@ -49,7 +49,7 @@ export async function setFlags(draft: Draft, checkpoint: Checkpoint): Promise<vo
 }
 
 /** Git marks only a file that it can see, so each gets a stand-in under `scratch`. */
-export async function markIntended(draft: Draft, checkpoint: Checkpoint, scratch: string): Promise<void> {
+export async function markIntended(draft: DraftIndex, checkpoint: Checkpoint, scratch: string): Promise<void> {
   if (checkpoint.intended.length === 0) return;
   const indexed = new Set(splitNul(await gitOnIndex(draft.site, draft.index, ["ls-files", "-z"])));
   const intended = checkpoint.intended.filter(([path]) => !indexed.has(path));
@@ -68,7 +68,7 @@ export async function markIntended(draft: Draft, checkpoint: Checkpoint, scratch
   );
 }
 
-export function writeSaved(site: Site, folder: string, path: string, { content, mode }: SavedFile): void {
+export function writeSaved(site: CheckpointSite, folder: string, path: string, { content, mode }: SavedFile): void {
   const [file, bytes] = [roomFor(folder, path), readContent(site, content)];
   if (mode === "link") symlinkSync(bytes, file);
   else {

@@ -10,7 +10,7 @@ import { tryLock } from "../../platform/lock.ts";
 import { isIntact, mirror, type Sealed, seal } from "./tree.ts";
 
 /** `place` is where it was installed, and `naming` the files that say so. With no `files`, it cannot be copied. */
-export type Entry = { lock: string; place: string; naming: string[]; files: Sealed | null };
+type Entry = { lock: string; place: string; naming: string[]; files: Sealed | null };
 
 const KEPT_FOR_EACH_LOCK = 3;
 

@@ -10,7 +10,7 @@ import { recordToKeep } from "./record.ts";
 import { type Kept, keptId } from "./shelf.ts";
 
 /** `entries` is its `git status`, ignored files included. `head` is the commit that is checked out. */
-export type Seen = {
+type Seen = {
   entries: Change[];
   /** The index's stamp from before `entries` were read, if they were. */
   index: string | undefined;

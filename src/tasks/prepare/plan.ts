@@ -17,12 +17,12 @@ import { type RepoCommands, repoCommands, trust } from "../trust.ts";
 import { type Proposal, propose } from "./proposal.ts";
 
 /** `untrusted` is what the repository supplies already, as it will be shown. */
-export type Plan = { isFirst: boolean; proposal: Proposal; untrusted: RepoCommands[] };
+export type Preparation = { isFirst: boolean; proposal: Proposal; untrusted: RepoCommands[] };
 
 const NOTHING: Proposal = { dependencies: [], verify: [], include: [] };
 
 /** Changes nothing. Once a repository is prepared, nothing is proposed again unless its settings file is deleted. */
-export async function planPreparation(repo: Repo): Promise<Plan> {
+export async function planPreparation(repo: Repo): Promise<Preparation> {
   rejectBlankChecks(repo);
   taskSettings(repo);
   const commit = await defaultCommit(repo);
@@ -39,7 +39,7 @@ export async function planPreparation(repo: Repo): Promise<Plan> {
 }
 
 /** Writes the proposal and trusts what was shown. Returns the names of the files that it wrote. */
-export function acceptPlan(repo: Repo, { proposal: { include, ...settings }, untrusted }: Plan): string[] {
+export function acceptPlan(repo: Repo, { proposal: { include, ...settings }, untrusted }: Preparation): string[] {
   const main = mainCheckout(repo);
   // Judged before the edit, so that a command which was added while the question was open stays untrusted.
   for (const commands of untrusted) trust(repo, commands);

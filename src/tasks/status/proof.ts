@@ -4,7 +4,6 @@
 import {
   ABSENT,
   type Edit,
-  type Entry,
   effectOf,
   isSameEntry,
   lackingIn,
@@ -12,6 +11,7 @@ import {
   RAW,
   readEdits,
   type Span,
+  type TreeEntry,
 } from "../../git/effect.ts";
 import { git, splitNul, tryGit } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
@@ -103,7 +103,7 @@ async function possibleArrivals(repo: Repo, span: Span, base: string): Promise<s
     ...["--no-merges", "--no-show-signature", "--format=%x01%H", ...RAW, base, `^${span.to}`, "--"],
     ...edits.map(({ path }) => path),
   ]);
-  const latest = new Map<string, Entry>();
+  const latest = new Map<string, TreeEntry>();
   const found = log.split("\x01").flatMap((record) => {
     const touched = parseEdits(record);
     for (const { path, after } of touched) latest.set(path, after);
