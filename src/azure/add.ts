@@ -3,14 +3,14 @@ import { withTilde } from "../platform/paths.ts";
 import { namedHosts } from "../platform/ssh-hosts.ts";
 import { chooseInstance, findComputes } from "./arm/instances.ts";
 import type { Search, Workspace } from "./arm/workspaces.ts";
-import { checkedEndpoint, type Route } from "./endpoint.ts";
+import { checkedEndpoint, type EndpointChoice } from "./endpoint.ts";
 import { checkInstanceName, hasBlock, renderBlock, withBlock } from "./ssh/block.ts";
 import { asConfigText, editConfig, readConfig } from "./ssh/config-file.ts";
 import { findIdentity, givenIdentity, identityForConfig } from "./ssh/identity.ts";
-import { type Login, resolveHost, type Target, tryLogin } from "./ssh/login.ts";
+import { type Login, type LoginTarget, resolveHost, tryLogin } from "./ssh/login.ts";
 
-export type AddRequest = { name: string; config: string; search: Search; route: Route; identity?: string };
-export type AddedHost = Target &
+export type AddRequest = { name: string; config: string; search: Search; route: EndpointChoice; identity?: string };
+export type AddedHost = LoginTarget &
   Workspace & { change: "wrote" | "updated" | "unchanged"; backup: string | null; login: Login | null };
 /** The block stays when the login fails. `skipped` explains each workspace that could not be searched. */
 export type AddOutcome = { host: AddedHost; skipped: WtError[]; loginFailure: WtError | null };

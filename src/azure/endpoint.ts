@@ -23,10 +23,10 @@ const endpointSchema = v.object({
 export type Endpoint = v.InferOutput<typeof endpointSchema>;
 export type ReportedEndpoint = Omit<Endpoint, "address"> & { address: string | null };
 /** The user's overrides. */
-export type Route = { private?: boolean; port?: number };
+export type EndpointChoice = { private?: boolean; port?: number };
 
 /** Unchecked, so only for showing. `sshPort` is the port on the public address. */
-export function reportedEndpoint(instance: Compute, route: Route = {}): ReportedEndpoint {
+export function reportedEndpoint(instance: Compute, route: EndpointChoice = {}): ReportedEndpoint {
   const { sshSettings, connectivityEndpoints: addresses } = instance;
   const isPrivate = route.private || !instance.enableNodePublicIp;
   return {
@@ -37,7 +37,7 @@ export function reportedEndpoint(instance: Compute, route: Route = {}): Reported
   };
 }
 
-export function checkedEndpoint(instance: Compute, route: Route): Endpoint {
+export function checkedEndpoint(instance: Compute, route: EndpointChoice): Endpoint {
   if (route.port !== undefined && route.port > MAX_PORT) {
     throw usage("bad-value", `--port ${route.port} is not a port number.`, `Give one from 1 to ${MAX_PORT}.`);
   }

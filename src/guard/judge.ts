@@ -5,11 +5,11 @@ import { walkShell } from "../shell-syntax/walk.ts";
 import { gitOutcome } from "./git/outcome.ts";
 import { looksGoverned } from "./mentions.ts";
 import { isPlain, onlyQuotesText } from "./plain.ts";
-import { type Outcome, Surroundings } from "./surroundings.ts";
+import { type Doing, Surroundings } from "./surroundings.ts";
 import { cannotJudge, lineVerdict, type PartVerdict, partVerdict, unjudged, type Verdict } from "./verdict.ts";
 import { wtOutcome } from "./wt-pr.ts";
 
-type Script = Exclude<Outcome, unknown[]>;
+type Script = Exclude<Doing, unknown[]>;
 
 const MOST_ALIAS_DEPTH = 10;
 const MOST_JUDGED = 500;
@@ -77,7 +77,7 @@ class Judge {
     }
   }
 
-  #record(command: ShellCommand, findings: Extract<Outcome, unknown[]>): void {
+  #record(command: ShellCommand, findings: Extract<Doing, unknown[]>): void {
     if (onlyQuotesText(command)) return;
     this.surroundings.noteRun(command);
     if (findings.length === 0) {
@@ -93,7 +93,7 @@ class Judge {
   }
 }
 
-function outcomeOf(command: ShellCommand, surroundings: Surroundings): Promise<Outcome> | null {
+function outcomeOf(command: ShellCommand, surroundings: Surroundings): Promise<Doing> | null {
   switch (command.program) {
     case "git":
     case "git-push":

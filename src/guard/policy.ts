@@ -2,12 +2,12 @@ import * as v from "valibot";
 import type { Repo } from "../git/repo.ts";
 import { validate } from "../platform/validate.ts";
 import { repoLayer, type SettingsLayer, userLayer } from "../settings/settings.ts";
-import { ANSWERS, type Answer, RULES, type Rule, strictest } from "./rules.ts";
+import { ANSWERS, RULES, type Rule, type RuleAnswer, strictest } from "./rules.ts";
 
-export type Policy = {
+export type GuardPolicy = {
   /** Beside `main`, `master` and the default branch. `*` stands for any text. */
   protectedBranches: string[];
-  answer(rule: Rule): Answer;
+  answer(rule: Rule): RuleAnswer;
 };
 
 const ruleEntries = Object.fromEntries(Object.keys(RULES).map((rule) => [rule, v.optional(v.picklist(ANSWERS))]));
@@ -17,12 +17,12 @@ const guardSchema = v.strictObject({
 });
 const schema = v.object({ guard: v.optional(guardSchema, {}) });
 
-export function readPolicy(repo: Repo | undefined): Policy {
+export function readPolicy(repo: Repo | undefined): GuardPolicy {
   return policyOf(userLayer(), repo && repoLayer(repo));
 }
 
 /** Anyone can write a repository's settings, so they count only where they are stricter than the user's. */
-function policyOf(userSettings: SettingsLayer, repoSettings: SettingsLayer | undefined): Policy {
+function policyOf(userSettings: SettingsLayer, repoSettings: SettingsLayer | undefined): GuardPolicy {
   const user = validate(schema, userSettings.values, userSettings.source).guard;
   const repo = repoSettings && validate(schema, repoSettings.values, repoSettings.source).guard;
   return {

@@ -1,6 +1,6 @@
 /** From the most lenient to the strictest. `none` leaves the command to the agent's own permission settings. */
 export const ANSWERS = ["allow", "none", "deny"] as const;
-export type Answer = (typeof ANSWERS)[number];
+export type RuleAnswer = (typeof ANSWERS)[number];
 
 const PUSH_ONE_BRANCH = "Push one branch of your own: git push -u origin HEAD";
 const ASK = "Ask the user to do it.";
@@ -44,7 +44,7 @@ export const RULES = {
     instead: "Give the text with --body, or with --body-file and a regular file in the repository or a temp folder.",
   },
   unknown_target: { answer: "deny", instead: "Run it as a command of its own, with each value written out." },
-} as const satisfies Record<string, { answer: Answer; instead: string }>;
+} as const satisfies Record<string, { answer: RuleAnswer; instead: string }>;
 
 export type Rule = keyof typeof RULES;
 
@@ -57,6 +57,6 @@ export type Finding = {
   instead?: string;
 };
 
-export function strictest(first: Answer, second: Answer): Answer {
+export function strictest(first: RuleAnswer, second: RuleAnswer): RuleAnswer {
   return ANSWERS.indexOf(first) >= ANSWERS.indexOf(second) ? first : second;
 }

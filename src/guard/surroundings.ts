@@ -4,11 +4,11 @@ import { outputOf } from "../shell-syntax/builtins.ts";
 import { type ShellCommand, UNKNOWN } from "../shell-syntax/command.ts";
 import { Checkouts } from "./git/checkouts.ts";
 import { gitHubRemotes } from "./git/remotes.ts";
-import { type Policy, readPolicy } from "./policy.ts";
+import { type GuardPolicy, readPolicy } from "./policy.ts";
 import type { Finding } from "./rules.ts";
 
 /** What a command does: things on GitHub, or it runs a script, as an alias does. */
-export type Outcome = Finding[] | { script: string; cwd: string | null; env?: Environment };
+export type Doing = Finding[] | { script: string; cwd: string | null; env?: Environment };
 
 /** The facts around one command line. Each is gathered when first needed, and once. */
 export class Surroundings {
@@ -19,7 +19,7 @@ export class Surroundings {
   readonly written = new Map<string, string>();
   /** Whether a command has gone before, which may have made a file that is not there yet. */
   hasRunCommands = false;
-  #policy: Policy | undefined;
+  #policy: GuardPolicy | undefined;
   #ownRepositories: Promise<string[]> | undefined;
 
   /** `cwd` is where the agent is working; its repository is "this repository". */
@@ -29,7 +29,7 @@ export class Surroundings {
     return locate(this.cwd)?.repo;
   }
 
-  get policy(): Policy {
+  get policy(): GuardPolicy {
     this.#policy ??= readPolicy(this.repo);
     return this.#policy;
   }

@@ -1,12 +1,16 @@
 import { type ShellCommand, UNKNOWN } from "../shell-syntax/command.ts";
-import { type Answer, type Finding, RULES, type Rule, strictest } from "./rules.ts";
+import { type Finding, RULES, type Rule, type RuleAnswer, strictest } from "./rules.ts";
 
-export type PartVerdict = { command: string; verdict: Answer; rule: Rule | null; reason: string };
-export type Verdict = { verdict: Answer; rule: Rule | null; reason: string; parts: PartVerdict[] };
+export type PartVerdict = { command: string; verdict: RuleAnswer; rule: Rule | null; reason: string };
+export type Verdict = { verdict: RuleAnswer; rule: Rule | null; reason: string; parts: PartVerdict[] };
 
 const LONGEST_QUOTE = 200;
 
-export function partVerdict(command: ShellCommand, findings: Finding[], answerOf: (rule: Rule) => Answer): PartVerdict {
+export function partVerdict(
+  command: ShellCommand,
+  findings: Finding[],
+  answerOf: (rule: Rule) => RuleAnswer,
+): PartVerdict {
   const verdict = findings.map(({ rule }) => answerOf(rule)).reduce(strictest, "allow");
   const decisive = findings.find(({ rule }) => answerOf(rule) === verdict);
   if (!decisive) return unjudged(command);

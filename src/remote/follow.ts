@@ -1,13 +1,13 @@
 import { runAttached } from "../platform/attached.ts";
 import { run } from "../platform/process.ts";
 import { SSH_FAILED, SURVEY, sshCommand, unreachable } from "./ssh.ts";
-import { enterLine, type Target } from "./target.ts";
+import { enterLine, type RowTarget } from "./target.ts";
 
 /** Trying again would not help, and might get this machine banned. */
 const TURNED_AWAY = /Permission denied|Host key verification failed|Too many authentication failures/;
 
 /** Shows a host's session on this terminal until it ends or is left, connecting again whenever the line drops. */
-export async function followSession(host: string, target: Target, onLost: () => void): Promise<number> {
+export async function followSession(host: string, target: RowTarget, onLost: () => void): Promise<number> {
   const attach = sshCommand(host, enterLine(host, target), { prompts: true, terminal: true, ownConnection: true });
   for (;;) {
     // ssh reports a signal as it does a lost line. Connecting again from a closed row would detach the row that replaced it.

@@ -2,10 +2,10 @@
 import { messageOf } from "../platform/errors.ts";
 import { ensureRow, rowsOf, searchRows } from "../rows/choose.ts";
 import type { OpenedRow } from "../tasks/row.ts";
-import { attachmentTo, keyOf, type Target } from "./target.ts";
+import { attachmentTo, hostRowKey, type RowTarget } from "./target.ts";
 
-export async function openHostRow(host: string, target: Target): Promise<OpenedRow> {
-  const key = keyOf(host, target);
+export async function openHostRow(host: string, target: RowTarget): Promise<OpenedRow> {
+  const key = hostRowKey(host, target);
   try {
     const { row, remarks } = await ensureRow(key, (rows) => rows.openOnHost(key, attachmentTo(host, target)));
     return { row, remarks };
@@ -15,8 +15,8 @@ export async function openHostRow(host: string, target: Target): Promise<OpenedR
 }
 
 /** Returns why the row stays, if it does. */
-export async function closeHostRow(host: string, target: Target): Promise<string[]> {
-  const { row } = await searchRows(keyOf(host, target));
+export async function closeHostRow(host: string, target: RowTarget): Promise<string[]> {
+  const { row } = await searchRows(hostRowKey(host, target));
   try {
     if (row) await rowsOf(row).close(row);
     return [];
@@ -29,8 +29,8 @@ export async function closeHostRow(host: string, target: Target): Promise<string
  * For a session that nothing is attached to. A tmux row connects again by itself. A cmux row may have come back
  * from a disconnect as a bare shell, and is closed to make way for a new one, unless something is running in it.
  */
-export async function closeStrandedRow(host: string, target: Target): Promise<string[]> {
-  const { row } = await searchRows(keyOf(host, target));
+export async function closeStrandedRow(host: string, target: RowTarget): Promise<string[]> {
+  const { row } = await searchRows(hostRowKey(host, target));
   try {
     if (row) await rowsOf(row).closeStranded?.(row);
     return [];

@@ -14,7 +14,7 @@ import { readStates } from "../tasks/status/status.ts";
 import { readLines } from "../workflow/status/listing.ts";
 import { surveyCommand } from "./call.ts";
 import { distinctHosts } from "./hosts.ts";
-import { keyOf } from "./target.ts";
+import { hostRowKey } from "./target.ts";
 
 const Count = v.nullable(v.number());
 
@@ -74,7 +74,7 @@ export async function readMachine(host: string | null, withPills: boolean): Prom
   try {
     const inventory = host === null ? await readInventory(withPills) : await askInventory(host, withPills);
     const pills = inventory.flatMap(({ task: { repo, name }, pill }) =>
-      pill ? [{ ...pill, key: { ...keyOf(host ?? "", { kind: "task", repo, name }), host } }] : [],
+      pill ? [{ ...pill, key: { ...hostRowKey(host ?? "", { kind: "task", repo, name }), host } }] : [],
     );
     if (pills.length > 0)
       await preferredRows()

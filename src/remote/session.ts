@@ -10,10 +10,10 @@ import { findRow, openRowHere } from "../tasks/row.ts";
 import { leadTask } from "../tasks/set.ts";
 import { openSideRow } from "../tasks/side-rows.ts";
 import { findTask, requireFolder, requireTask } from "../tasks/task.ts";
-import type { Target } from "./target.ts";
+import type { RowTarget } from "./target.ts";
 
 /** Attaches this terminal, and no other, to the session. After a reboot that means making it and resuming its agent. */
-export async function enterSession(target: Target): Promise<number> {
+export async function enterSession(target: RowTarget): Promise<number> {
   return attachAlone(await ensureSession(target));
 }
 
@@ -32,7 +32,7 @@ export async function endSession(root: string, name: string): Promise<void> {
 }
 
 /** A session that exists is left as it is: connecting again must not restart an agent that the person ended. */
-async function ensureSession(target: Target): Promise<Row> {
+async function ensureSession(target: RowTarget): Promise<Row> {
   if (target.kind !== "task") return (await openSideRow(target)).row;
   const task = leadTask(requireTask(resolveRepo(target.repo), target.name));
   requireFolder(task);

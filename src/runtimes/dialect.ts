@@ -71,7 +71,7 @@ export type HookAnswer = {
 };
 
 /** What only the binding may say, besides what any handler may. */
-export type Answer = HookAnswer & {
+export type WholeAnswer = HookAnswer & {
   /** PreToolUse of an own move: put this question to the person. */
   ask?: string;
   /** PermissionRequest of an own move. */
@@ -114,7 +114,7 @@ export type HookDialect = {
   /** The events whose `context` reaches the model. */
   contextEvents: readonly EventName[];
   /** Leaves out what the event cannot carry. */
-  reply(name: EventName, answer: Answer): Reply;
+  reply(name: EventName, answer: WholeAnswer): Reply;
   /** A hook's "allow" spares the person a question. */
   heedsAllow?: boolean;
   /** For a CLI that moves its sessions itself, and returns to an entered worktree on resume. */

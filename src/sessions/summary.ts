@@ -20,7 +20,7 @@ export type SessionSummary = {
   updated_at: string;
 };
 
-export function summarize(session: Session): SessionSummary {
+export function summarizeSession(session: Session): SessionSummary {
   const { id, runtime, repo, home, worktree } = session;
   const state = stateOf(session);
   const task = worktree ? taskAround(worktree) : undefined;

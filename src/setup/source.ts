@@ -11,14 +11,14 @@ import { shippedHome, TOOLS } from "./layout.ts";
 import { type Platform, thisPlatform } from "./platforms.ts";
 
 /** A source that has to be built has no version until it is. */
-export type Offer = { revision: string; version: string | null };
+export type OfferedRelease = { revision: string; version: string | null };
 
 export function installerCommand(source: string, ...args: string[]): string[] {
   return ["sh", "-c", installScript, "install.sh", `--from=${source}`, ...args];
 }
 
 /** What the source has for this machine. Downloads only the checksums. */
-export async function readOffer(source: string): Promise<Offer> {
+export async function readOffer(source: string): Promise<OfferedRelease> {
   const platform = thisPlatform();
   const [revision = "", archive] = (await askInstaller(source, "--resolve", `--platform=${platform}`))
     .trim()
@@ -44,7 +44,7 @@ export async function unpackRelease(platform: Platform, from?: string): Promise<
 }
 
 /** A source as it is shown: a URL may hold a password or a token. */
-export function withoutCredentials(text: string): string {
+export function shownSource(text: string): string {
   return text.replace(/(https?:\/\/)[^/\s]*@/g, "$1");
 }
 
@@ -68,7 +68,7 @@ function sourceFor(platform: Platform): string {
 async function askInstaller(source: string, ...args: string[]): Promise<string> {
   const { code, stdout, stderr } = await run(installerCommand(source, ...args));
   if (code === 0) return stdout;
-  const said = withoutCredentials(stderr).trim();
+  const said = shownSource(stderr).trim();
   const [, cause = said, next = "Fix that, then run the command again."] =
     /(?:^|\n)error: (.*)\n(.*)$/.exec(said) ?? [];
   throw failed("source-failed", cause, next);

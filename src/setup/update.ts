@@ -2,7 +2,7 @@ import { runAttached } from "../platform/attached.ts";
 import { failed, refused } from "../platform/errors.ts";
 import { daemonNeedsRestart } from "./install/daemon.ts";
 import { type Receipt, readReceipt } from "./install/receipt.ts";
-import { installerCommand, readOffer, withoutCredentials } from "./source.ts";
+import { installerCommand, readOffer, shownSource } from "./source.ts";
 
 export type UpdateStatus = {
   source: string;
@@ -18,7 +18,7 @@ export async function checkForUpdate(): Promise<UpdateStatus> {
   const { version, source, revision } = recordedInstall();
   const offer = await readOffer(source);
   return {
-    source: withoutCredentials(source),
+    source: shownSource(source),
     installed_version: version,
     available_version: offer.version,
     update_available: offer.revision !== revision && (offer.version === null || !isOlder(offer.version, version)),

@@ -2,7 +2,7 @@
 
 /** What a task's agents are doing, sessions and jobs taken together. */
 export type Activity = "waiting" | "working" | "queued" | "idle" | "exited";
-export type Verdict = "ready" | "pending" | "blocked";
+export type GateVerdict = "ready" | "pending" | "blocked";
 export type Problem = { code: string; message: string; next: string };
 
 export type SessionView = { id: string; runtime: string; state: Activity; pane: string | null; since: string };
@@ -87,13 +87,13 @@ export type Board = { repos: RepoGroup[]; news: News[]; problem: Problem | null 
 
 export type GateItemView = { state: "passed" | "pending" | "blocked"; detail: string; next: string | null };
 export type CheckOutput = { name: string; output: string };
-export type Finding = { reviewer: string; text: string };
+export type ReviewFinding = { reviewer: string; text: string };
 export type GateView = {
   checklist: GateItemView[];
   failures: CheckOutput[];
   /** More of the failed check's output is kept than `failures` has. */
   hasWholeOutput: boolean;
-  findings: Finding[];
+  findings: ReviewFinding[];
   conflicts: boolean;
 };
 export type FaultKey = { kind: "check" | "review" | "conflicts"; name: string };
@@ -184,7 +184,7 @@ export type LandPlan = Seen & {
 };
 
 export type LandOutcome = {
-  outcome: "landed" | "empty" | "failed" | Verdict;
+  outcome: "landed" | "empty" | "failed" | GateVerdict;
   obstacles: GateItemView[];
   failures: CheckOutput[];
   remarks: string[];
@@ -242,7 +242,7 @@ export type NewTask = {
   land: boolean;
 };
 
-export type Attempt = {
+export type AttemptView = {
   id: string;
   name: string;
   verdict: string;
@@ -257,8 +257,8 @@ export type Attempt = {
   rule: string | null;
 };
 
-export type HostTask = { id: string | null; repo: string; name: string; status: string; reason: string };
-export type HostView = { host: string; problem: string | null; tasks: HostTask[] };
+export type HostTaskView = { id: string | null; repo: string; name: string; status: string; reason: string };
+export type HostView = { host: string; problem: string | null; tasks: HostTaskView[] };
 
 export type RepoKey = { repo: string };
 /** The server goes by `id`. The name is for messages and links. */
@@ -294,7 +294,7 @@ export type Calls = {
   answer: (key: TaskKey & { request: string; decision: "yes" | "no" }) => null;
   undo: (key: TaskKey & { turn: number | "redo"; turns: number }) => Remarks;
   fix: (key: TaskKey & { head: string; fault: FaultKey }) => null;
-  compare: (key: RepoKey & { name: string }) => Remarks & { attempts: Attempt[] };
+  compare: (key: RepoKey & { name: string }) => Remarks & { attempts: AttemptView[] };
   move: (key: TaskKey & { from: string | null; to: string | null; clone: boolean }) => Remarks;
   remove: (key: TaskKey & Seen) => Remarks & { kept: string | null };
   restore: (key: RepoKey & { kept: string; as?: string }) => Remarks & { name: string };

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { judgeRequest, type RelayFacts } from "../../src/remote/relay/verdict.ts";
+import { judgeRelayed, type RelayFacts } from "../../src/remote/relay/verdict.ts";
 import { REQUEST_KINDS } from "../../src/rows/cmux/relay.ts";
 
 const remote = { enabled: true, destination: "vm", backend: "cmux-tui" };
@@ -9,7 +9,7 @@ const fields = { host: "vm", path: "/home/u/shop", repo: "/home/u/shop", task: "
 
 function judge(kind: RelayFacts["kind"], changes: object = {}, facts: Partial<RelayFacts> = {}) {
   const body = JSON.stringify({ ...fields, ...changes });
-  return judgeRequest({ kind, body, sender, aliases: ["vm", "other"], ...facts });
+  return judgeRelayed({ kind, body, sender, aliases: ["vm", "other"], ...facts });
 }
 
 test.each([...REQUEST_KINDS])("%s is judged by its row, its host and its path", (kind) => {

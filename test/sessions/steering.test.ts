@@ -4,7 +4,7 @@ import { isPromptOf } from "../../src/model/messages.ts";
 import { questionIn } from "../../src/model/turns.ts";
 import { sumTokens } from "../../src/runtimes/runtime.ts";
 import { BUILT_IN, readScreen } from "../../src/runtimes/runtimes.ts";
-import { nextStep } from "../../src/sessions/steering/next-step.ts";
+import { deliveryStep } from "../../src/sessions/steering/next-step.ts";
 import { followFile, tell } from "../../src/sessions/steering/transcript.ts";
 import { asPrompt } from "../../src/sessions/steering/typing.ts";
 import { Lab } from "../support/lab.ts";
@@ -64,7 +64,7 @@ test("no step types over a draft, a dialog or a turn, or repeats what was submit
   await fc.assert(
     fc.property(facts, (given: any) => {
       const { message, occupied, view, hasQueue } = given;
-      const step = nextStep(given).do;
+      const step = deliveryStep(given).do;
       taken.add(step);
       if (occupied || view.dialog) expect(step).toBe("hold");
       if (step === "type") expect(view.prompt).toMatchObject({ empty: true, busy: false });

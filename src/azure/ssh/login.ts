@@ -19,7 +19,7 @@ const LOGIN_OPTIONS = [
   "RequestTTY=no",
 ];
 
-export type Target = Endpoint & { name: string; state: string; identity_file: string; config: string };
+export type LoginTarget = Endpoint & { name: string; state: string; identity_file: string; config: string };
 export type Login = { user: string; hostname: string };
 /** As `ssh -G` prints them. */
 type Destination = { hostname: string; port: string; user: string };
@@ -36,7 +36,7 @@ export async function resolveHost(config: string, name: string): Promise<Destina
 }
 
 /** Logs in once, which also records the host key that later batch-mode connections need. A failure is a result. */
-export async function tryLogin(target: Target): Promise<Login | WtError> {
+export async function tryLogin(target: LoginTarget): Promise<Login | WtError> {
   const { name, state, config } = target;
   const { hostname, port, user } = await resolveHost(config, name);
   if (hostname !== target.address.toLowerCase() || port !== String(target.port) || user !== target.user) {
@@ -55,7 +55,7 @@ export async function tryLogin(target: Target): Promise<Login | WtError> {
   return { user: lines.at(-2) ?? user, hostname: lines.at(-1) ?? hostname };
 }
 
-export function loginFailure(target: Target, stderr: string): WtError {
+export function loginFailure(target: LoginTarget, stderr: string): WtError {
   const { name, state, address, identity_file: key } = target;
   if (stderr.includes("REMOTE HOST IDENTIFICATION HAS CHANGED")) {
     const next = `If the instance was recreated, run ${forgetHostKey(address, target.port)} and then this again.`;

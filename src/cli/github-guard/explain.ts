@@ -1,5 +1,5 @@
 import { judgeLine } from "../../guard/judge.ts";
-import type { Answer } from "../../guard/rules.ts";
+import type { RuleAnswer } from "../../guard/rules.ts";
 import type { Verdict } from "../../guard/verdict.ts";
 import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
@@ -8,7 +8,7 @@ import { jsonFlag } from "../kit/flags.ts";
 import { answer } from "../kit/output.ts";
 import { type Cell, renderFields, renderTable } from "../kit/table.ts";
 
-const LABELS: Record<Answer, Cell> = {
+const LABELS: Record<RuleAnswer, Cell> = {
   allow: { text: "allow", style: "green" },
   none: { text: "no answer", style: "yellow" },
   deny: { text: "deny", style: "red" },

@@ -5,7 +5,7 @@ import { mayReachGitHub } from "../../guard/mentions.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 
-export async function runHook(runtime: AgentName): Promise<void> {
+export async function runGuardHook(runtime: AgentName): Promise<void> {
   const text = await Bun.stdin
     .slice(0, LIMITS.hookPayload + 1)
     .text()

@@ -1,5 +1,5 @@
 import { followSession } from "../../remote/follow.ts";
-import type { Target } from "../../remote/target.ts";
+import type { RowTarget } from "../../remote/target.ts";
 import { rowsOf } from "../../rows/choose.ts";
 import type { Row } from "../../rows/rows.ts";
 import { log } from "../kit/output.ts";
@@ -8,7 +8,7 @@ import { log } from "../kit/output.ts";
 const RESET_TERMINAL = "\x1b[?1049l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?2004l\x1b[?25h";
 
 /** Takes the person to a host's session: through its row, or with no row on this very terminal. */
-export async function visit(host: string, target: Target, row: Row | null): Promise<number> {
+export async function visit(host: string, target: RowTarget, row: Row | null): Promise<number> {
   if (row)
     return rowsOf(row)
       .focus(row)

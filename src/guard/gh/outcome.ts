@@ -2,7 +2,7 @@ import { isKnown, type ShellCommand, UNKNOWN } from "../../shell-syntax/command.
 import { hasOption, optionValues, type SplitArguments, splitArguments } from "../../shell-syntax/options.ts";
 import { askIsOwn } from "../ask-github.ts";
 import type { Finding } from "../rules.ts";
-import type { Outcome, Surroundings } from "../surroundings.ts";
+import type { Doing, Surroundings } from "../surroundings.ts";
 import { expandAlias, noteAlias } from "./aliases.ts";
 import { judgeApi } from "./api.ts";
 import { authorFindings, otherWrite, unknownTarget } from "./effects.ts";
@@ -14,7 +14,7 @@ const REPO_OPTIONS = ["-R", "--repo"];
 /** Commands of gh that no rule covers. No alias can take the name of one. */
 const UNGOVERNED = ["alias", "auth", "browse", "config", "help", "search", "status"];
 
-export async function ghOutcome(command: ShellCommand, surroundings: Surroundings): Promise<Outcome> {
+export async function ghOutcome(command: ShellCommand, surroundings: Surroundings): Promise<Doing> {
   const { group, verb, args } = splitCall(command.words.slice(1));
   if (group === "api") return judgeApi(command, surroundings);
   noteChanges(`${group} ${verb}`, args, command, surroundings);

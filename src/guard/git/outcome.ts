@@ -5,14 +5,14 @@ import { type GitCommand, gitCommand } from "../../shell-syntax/git-command.ts";
 import { optionValues, splitArguments, splitPair } from "../../shell-syntax/options.ts";
 import { aliasWords } from "../alias-words.ts";
 import { LOCAL_GIT_VERBS } from "../mentions.ts";
-import type { Outcome, Surroundings } from "../surroundings.ts";
+import type { Doing, Surroundings } from "../surroundings.ts";
 import { CHANGES } from "./changes.ts";
 import type { Site } from "./checkouts.ts";
 import type { ConfigEntry } from "./config.ts";
 import { judgePush } from "./push.ts";
 
 /** What a call of git does on GitHub. Null, without waiting, for the many verbs that do nothing there. */
-export function gitOutcome(command: ShellCommand, surroundings: Surroundings): Promise<Outcome> | null {
+export function gitOutcome(command: ShellCommand, surroundings: Surroundings): Promise<Doing> | null {
   const git = gitCommand(command);
   if (!git || !isKnown(git.verb)) return null;
   const gitDir = git.options.findLast(({ name }) => name === "--git-dir")?.value;
@@ -35,7 +35,7 @@ function pushArguments({ verb, args }: GitCommand): string[] | null {
 }
 
 /** Judges a push both with and without the earlier commands that may not run. */
-async function judgeEachWay(args: string[], git: GitCommand, site: Site, around: Surroundings): Promise<Outcome> {
+async function judgeEachWay(args: string[], git: GitCommand, site: Site, around: Surroundings): Promise<Doing> {
   const overrides = overriddenConfig(site, git);
   const possible = await Promise.all([around.checkouts.now(site), around.checkouts.otherwise(site)]);
   const findings = possible
@@ -44,7 +44,7 @@ async function judgeEachWay(args: string[], git: GitCommand, site: Site, around:
   return (await Promise.all(findings)).flat();
 }
 
-async function expandAlias(command: ShellCommand, git: GitCommand, site: Site, around: Surroundings): Promise<Outcome> {
+async function expandAlias(command: ShellCommand, git: GitCommand, site: Site, around: Surroundings): Promise<Doing> {
   const { verb, args } = git;
   const overrides = overriddenConfig(site, git);
   const alias = (await around.checkouts.now(site)).config.with(...overrides).get(`alias.${verb}`);
@@ -60,7 +60,7 @@ async function expandAlias(command: ShellCommand, git: GitCommand, site: Site, a
 }
 
 /** The scripts that `git rebase --exec`, `git submodule foreach` and `git bisect run` start. */
-function nestedScript({ verb, args, cwd }: GitCommand): Outcome | null {
+function nestedScript({ verb, args, cwd }: GitCommand): Doing | null {
   const inShell = (script: string): string => shellLine(["sh", "-c", script]);
   if (verb === "rebase") {
     const scripts = optionValues(splitArguments(args, ["-x", "--exec"]), "-x", "--exec");

@@ -22,7 +22,7 @@ import { recoverRepo } from "../../tasks/recovery.ts";
 import { liveSet } from "../../tasks/set.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
-import { receiptPath } from "./receipts.ts";
+import { requestNotePath } from "./receipts.ts";
 
 /** `setup` is there once the first attempt has finished. */
 const Receipt = v.optional(
@@ -53,7 +53,7 @@ export async function createOnce(
   attempts: PlannedAttempt[] | null,
   also: Repo[],
 ): Promise<(Prepared & { copied: string[] })[]> {
-  const path = receiptPath(`received-${id}`);
+  const path = requestNotePath(`received-${id}`);
   using _lock = await acquireLock(`${path}.lock`, LONGEST_WAIT_MS);
   const receipt = validate(Receipt, readJsonc(path), path);
   const earlier = receipt ? await madeSince(receipt.since, repo, request, attempts !== null) : [];

@@ -10,14 +10,14 @@ const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 
 /** The same request gets the same id for as long as it is unanswered. */
 export function openRequest(request: unknown): { id: string; answered(): void } {
-  const path = receiptPath(`sent-${fingerprint(JSON.stringify(request))}`);
+  const path = requestNotePath(`sent-${fingerprint(JSON.stringify(request))}`);
   const id = readRaw(path) ?? crypto.randomUUID();
   writeAtomic(path, id);
   return { id, answered: () => rmSync(path, { force: true }) };
 }
 
 /** Also drops the notes that are too old for anyone to be waiting on. */
-export function receiptPath(name: string): string {
+export function requestNotePath(name: string): string {
   const folder = join(stateDir(), "receipts");
   removeOlderFiles(folder, KEPT_MS);
   return join(folder, encodeURIComponent(name));

@@ -71,7 +71,7 @@ const Offer = v.object({
 const Tokens = v.nullable(v.number());
 const Usage = { input_tokens: Tokens, cached_input_tokens: Tokens, output_tokens: Tokens, cost_usd: Tokens };
 
-const History = v.object({
+const PackedHistory = v.object({
   messages: v.array(
     v.object({
       key: v.nullable(Text),
@@ -152,7 +152,7 @@ const PackedTask = v.object({
   isAccepted: v.boolean(),
   group: v.nullable(v.object({ id: Id, kind: v.picklist(["set", "attempts"]), name: Word, position: Count })),
   work: Work,
-  history: History,
+  history: PackedHistory,
   /** `item` is all of the file but its first `from` bytes, which the other side has. */
   conversation: v.nullable(
     v.object({ session: SessionId, since: Time, file: FileName, sha256: Sha256, from: Count, item: Item }),
@@ -234,14 +234,14 @@ export const CALLS = {
   clone: { given: Clone, gives: v.object({ root: Text }) },
 } as const;
 
-export type CallName = keyof typeof CALLS;
-export type Given<Name extends CallName> = v.InferOutput<(typeof CALLS)[Name]["given"]>;
-export type Gives<Name extends CallName> = v.InferOutput<(typeof CALLS)[Name]["gives"]>;
+export type MoveCall = keyof typeof CALLS;
+export type Given<Name extends MoveCall> = v.InferOutput<(typeof CALLS)[Name]["given"]>;
+export type Gives<Name extends MoveCall> = v.InferOutput<(typeof CALLS)[Name]["gives"]>;
 
 /** One machine's part in a move. `host` is null for this one. Calls are answered in order. */
 export type Side = AsyncDisposable & {
   host: string | null;
-  call<Name extends CallName>(
+  call<Name extends MoveCall>(
     name: Name,
     given: Given<Name>,
     bytes?: Uint8Array,
@@ -255,5 +255,5 @@ export type Manifest = v.InferOutput<typeof Manifest>;
 export type PackedTask = v.InferOutput<typeof PackedTask>;
 export type PackedObjects = v.InferOutput<typeof Objects>;
 export type PackedWork = v.InferOutput<typeof Work>;
-export type History = v.InferOutput<typeof History>;
+export type PackedHistory = v.InferOutput<typeof PackedHistory>;
 export type CloneRequest = v.InferOutput<typeof Clone>;

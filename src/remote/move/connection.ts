@@ -6,7 +6,7 @@ import { asWtError, failed, WtError } from "../../platform/errors.ts";
 import { lastLine } from "../../platform/process.ts";
 import { validate } from "../../platform/validate.ts";
 import { streamCommand } from "../call.ts";
-import { CALLS, type CallName, type Given, type Side } from "./calls.ts";
+import { CALLS, type Given, type MoveCall, type Side } from "./calls.ts";
 import { encodeFrame, type Frame, frameReader, NO_BYTES } from "./frames.ts";
 
 /** A host does not notice a laptop that has gone to sleep, so it gives up on one that stops saying it is there. */
@@ -14,7 +14,7 @@ const HEARTBEAT_MS = 5000;
 const SILENCE_MS = 45_000;
 const USAGE_EXIT = 2;
 
-const Call = v.object({ name: v.picklist(Object.keys(CALLS) as CallName[]), given: v.unknown() });
+const Call = v.object({ name: v.picklist(Object.keys(CALLS) as MoveCall[]), given: v.unknown() });
 const Failure = v.object({
   message: v.string(),
   code: v.string(),
@@ -24,9 +24,9 @@ const Failure = v.object({
 const Reply = v.union([v.object({ failure: Failure }), v.object({ gives: v.unknown() })]);
 
 /** `reword` makes the advice in a host's error right for this terminal. */
-export type Line = { prompts: boolean; onRemarks(bytes: Uint8Array): void; reword(text: string): string };
+export type ConnectOptions = { prompts: boolean; onRemarks(bytes: Uint8Array): void; reword(text: string): string };
 
-export function connect(host: string, { prompts, onRemarks, reword }: Line): Side {
+export function connect(host: string, { prompts, onRemarks, reword }: ConnectOptions): Side {
   const outgoing = new PassThrough();
   const waiting: PromiseWithResolvers<Frame>[] = [];
   const read = frameReader();
@@ -105,7 +105,7 @@ export async function answerCalls(
 async function answer(side: Side, frame: Frame): Promise<Frame> {
   try {
     const { name, given } = validate(Call, frame.header, "The call");
-    const checked: Given<CallName> = validate(CALLS[name].given, given, "The call");
+    const checked: Given<MoveCall> = validate(CALLS[name].given, given, "The call");
     const { bytes = NO_BYTES, ...gives } = await side.call(name, checked, frame.bytes);
     return { header: { gives }, bytes };
   } catch (error) {

@@ -10,14 +10,14 @@ import { requireWritableState } from "../../platform/store/store.ts";
 import { VERSION } from "../../platform/version.ts";
 import { Arrival } from "./arrival.ts";
 import { Learner } from "./bases.ts";
-import { type CallName, type Given, type Gives, type Manifest, MOVE_PROTOCOL, type Side } from "./calls.ts";
+import { type Given, type Gives, type Manifest, MOVE_PROTOCOL, type MoveCall, type Side } from "./calls.ts";
 import { Cargo } from "./cargo.ts";
 import { clearLeft, Departure } from "./departure.ts";
 import { NO_BYTES } from "./frames.ts";
 import { settleTasks } from "./settle.ts";
 
 type Handlers = {
-  [Name in CallName]: (given: Given<Name>, bytes: Uint8Array) => Promise<Gives<Name> & { bytes?: Uint8Array }>;
+  [Name in MoveCall]: (given: Given<Name>, bytes: Uint8Array) => Promise<Gives<Name> & { bytes?: Uint8Array }>;
 };
 
 /** `gone` aborts when nobody is waiting for an answer any more. */

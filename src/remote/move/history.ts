@@ -5,12 +5,12 @@ import { insertJob, jobsOfTask, nextJobNumber, promptOf } from "../../jobs/queue
 import type { StoredTask } from "../../model/tasks.ts";
 import { turnsOf } from "../../model/turns.ts";
 import { store } from "../../platform/store/store.ts";
-import type { History } from "./calls.ts";
+import type { PackedHistory } from "./calls.ts";
 
 /** Its agent must have ended. */
-export function packHistory(task: StoredTask): History {
+export function packHistory(task: StoredTask): PackedHistory {
   // What was typed to an agent that ended without taking it went with that agent.
-  const messages = store().query<History["messages"][number], [string]>(
+  const messages = store().query<PackedHistory["messages"][number], [string]>(
     `SELECT key, iif(state = 'delivered', 'queued', state) AS state, turn, created_at, text
      FROM messages WHERE task = ? ORDER BY id`,
   );
@@ -18,7 +18,7 @@ export function packHistory(task: StoredTask): History {
 }
 
 /** Call it in a transaction, once its turns are here. Messages replace those from an earlier stay; jobs that are here stay as they are. */
-export function unpackHistory(task: StoredTask, { messages, jobs }: History): void {
+export function unpackHistory(task: StoredTask, { messages, jobs }: PackedHistory): void {
   store().run("DELETE FROM messages WHERE task = ?", [task.id]);
   const addMessage = store().query(
     `INSERT INTO messages (task, key, state, turn, created_at, text) VALUES ($task, $key, $state, $turn, $created_at, $text)`,
@@ -47,7 +47,7 @@ export function unpackHistory(task: StoredTask, { messages, jobs }: History): vo
 }
 
 /** A job that delegated travels as one, with its last word. */
-function packJobs(task: StoredTask): History["jobs"] {
+function packJobs(task: StoredTask): PackedHistory["jobs"] {
   return jobsOfTask(task).flatMap((request) => {
     const { agent, state, commit, finished_at, result, error } = lastWord(request).job;
     if (request.kind !== "request" || state === "queued" || state === "running" || finished_at === null) return [];

@@ -102,10 +102,10 @@ export async function checkoutBytes(repo: Repo, commit: string): Promise<number>
   ]);
   const sizes = [...listing.matchAll(/ (\d+)\t/g)].map(([, size]) => Number(size));
   // LFS content is in the git folder too.
-  return onDisk([...sizes, ...lfs.map(([, path]) => 2 * statSync(path).size)]);
+  return roomFor([...sizes, ...lfs.map(([, path]) => 2 * statSync(path).size)]);
 }
 
-export function onDisk(sizes: number[]): number {
+export function roomFor(sizes: number[]): number {
   return sizes.reduce((sum, size) => sum + Math.ceil(size / BLOCK_BYTES) * BLOCK_BYTES, 0);
 }
 

@@ -38,7 +38,7 @@ import { findTopology } from "../../teams/team.ts";
 import type { Given, Offer, Offered } from "./calls.ts";
 import { conversationOf } from "./conversation.ts";
 import { filesBelow, ignoredAmong } from "./ignored.ts";
-import { checkoutBytes, lfsFiles, onDisk, recentCommits } from "./objects.ts";
+import { checkoutBytes, lfsFiles, recentCommits, roomFor } from "./objects.ts";
 
 /** The named tasks with the rest of their stacks and sets, and those that an earlier move has given up. */
 export async function chooseTasks({
@@ -182,7 +182,7 @@ async function survey(task: Task, withIgnored: boolean): Promise<Survey> {
     root: task.root,
 
     // As it arrives, in a checkpoint, and in its place.
-    bytes: 3 * onDisk(sizes.map((path) => lstatSync(path, { throwIfNoEntry: false })?.size ?? 0)),
+    bytes: 3 * roomFor(sizes.map((path) => lstatSync(path, { throwIfNoEntry: false })?.size ?? 0)),
     holdsCaller: row !== null && (await rowsOf(row).holdsCaller(row)),
   };
 }

@@ -16,16 +16,16 @@ import {
 import { surveyCommand } from "../call.ts";
 import { openInEditor } from "../editor.ts";
 import { hostAliases } from "../hosts.ts";
-import { attachmentTo, keyOf, type Target } from "../target.ts";
-import { judgeRequest } from "./verdict.ts";
+import { attachmentTo, hostRowKey, type RowTarget } from "../target.ts";
+import { judgeRelayed } from "./verdict.ts";
 
 type Notification = { id: string; row: string; kind: RowRequest["kind"]; body: string };
-type TaskTarget = Extract<Target, { kind: "task" }>;
+type TaskTarget = Extract<RowTarget, { kind: "task" }>;
 
 const HOST_TIME_MS = 5000;
 
-export async function answerRequest({ id, row, kind, body }: Notification): Promise<void> {
-  const verdict = judgeRequest({ kind, body, sender: await findWorkspace(row), aliases: hostAliases() });
+export async function carryOutRequest({ id, row, kind, body }: Notification): Promise<void> {
+  const verdict = judgeRelayed({ kind, body, sender: await findWorkspace(row), aliases: hostAliases() });
   if (verdict.outcome === "ignore") return;
   if (verdict.outcome === "refuse") throw refusal(kind, verdict.reason);
   const { host, request } = verdict;
@@ -40,7 +40,7 @@ export async function answerRequest({ id, row, kind, body }: Notification): Prom
 }
 
 async function showTaskRow(host: string, target: TaskTarget): Promise<void> {
-  const key = keyOf(host, target);
+  const key = hostRowKey(host, target);
   using _lock = await lockRow(key);
   const existing = await cmuxRows.find(key);
   if (existing) await cmuxRows.focus(existing);
@@ -57,7 +57,7 @@ async function closeTaskRow(host: string, target: TaskTarget, row: string): Prom
     );
   await ask("--check");
   const now = await findWorkspace(row);
-  if (now && !isRowOf(now, keyOf(host, target))) throw refusal("wt-close", "the row has been renamed");
+  if (now && !isRowOf(now, hostRowKey(host, target))) throw refusal("wt-close", "the row has been renamed");
   if (now && (await runsAgent(row))) throw refusal("wt-close", "an agent is running in the row");
   if (now) await closeWorkspace(row, { force: true });
   try {

@@ -26,8 +26,8 @@ export async function handleEvent(json: string | undefined): Promise<void> {
     const found = await findNotification(payload.notification_id, row);
     const kind = REQUEST_KINDS.find((known) => known === found?.title);
     if (!found || !kind) return;
-    const { answerRequest } = await import("./answer.ts");
-    await answerRequest({ id: found.id, row, kind, body: found.body });
+    const { carryOutRequest } = await import("./answer.ts");
+    await carryOutRequest({ id: found.id, row, kind, body: found.body });
   } catch (error) {
     appendLog(
       "cmux-hook",

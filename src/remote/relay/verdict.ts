@@ -6,11 +6,11 @@ import { describeIssue } from "../../platform/validate.ts";
 import type { Workspace } from "../../rows/cmux/index.ts";
 import { isPlainPath, isRowOf, type RowRequest } from "../../rows/cmux/index.ts";
 import { TASK_NAME } from "../../tasks/name.ts";
-import { keyOf } from "../target.ts";
+import { hostRowKey } from "../target.ts";
 
 export type RelayFacts = { kind: RowRequest["kind"]; body: string; sender: Workspace | undefined; aliases: string[] };
 
-export type Verdict =
+export type RelayVerdict =
   { outcome: "ignore" } | { outcome: "refuse"; reason: string } | { outcome: "act"; host: string; request: RowRequest };
 
 const Host = v.pipe(v.string(), v.regex(HOST_ALIAS, "not an ssh alias"));
@@ -19,8 +19,8 @@ const Name = v.pipe(v.string(), v.regex(TASK_NAME, "not a task's name"));
 const OpenBody = v.pipe(v.string(), v.parseJson(), v.object({ host: Host, path: Path }));
 const TaskBody = v.pipe(v.string(), v.parseJson(), v.object({ host: Host, repo: Path, task: Name }));
 
-export function judgeRequest({ kind, body, sender, aliases }: RelayFacts): Verdict {
-  const refuse = (reason: string): Verdict => ({ outcome: "refuse", reason });
+export function judgeRelayed({ kind, body, sender, aliases }: RelayFacts): RelayVerdict {
+  const refuse = (reason: string): RelayVerdict => ({ outcome: "refuse", reason });
   if (!sender) return refuse("its row is gone");
   if (!sender.remote?.enabled) return { outcome: "ignore" };
   if (sender.remote.backend !== "cmux-tui") return refuse("its row does not use cmux-tui");
@@ -32,7 +32,7 @@ export function judgeRequest({ kind, body, sender, aliases }: RelayFacts): Verdi
   if (host !== sender.remote.destination) return refuse(`it names ${host} but came from ${sender.remote.destination}`);
   if (
     request.kind === "wt-close" &&
-    !isRowOf(sender, keyOf(host, { kind: "task", repo: request.repo, name: request.task }))
+    !isRowOf(sender, hostRowKey(host, { kind: "task", repo: request.repo, name: request.task }))
   ) {
     return refuse(`it did not come from the row of ${request.task}`);
   }

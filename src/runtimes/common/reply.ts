@@ -1,5 +1,5 @@
 // The JSON answer that Claude Code and Codex both read. Codex runs a denied command if it has a field it does not know.
-import type { Answer, EventName, Reply } from "../dialect.ts";
+import type { EventName, Reply, WholeAnswer } from "../dialect.ts";
 
 export const JSON_CONTEXT_EVENTS: EventName[] = [
   "SessionStart",
@@ -9,7 +9,7 @@ export const JSON_CONTEXT_EVENTS: EventName[] = [
   "SubagentStart",
 ];
 
-export function jsonReply(name: EventName, answer: Answer): Reply {
+export function jsonReply(name: EventName, answer: WholeAnswer): Reply {
   const block = name === "Stop" ? answer.block : undefined;
   const context = JSON_CONTEXT_EVENTS.includes(name) ? answer.context : undefined;
   const decision = decisionOn(name, answer);
@@ -22,7 +22,7 @@ export function jsonReply(name: EventName, answer: Answer): Reply {
   return stdout === "{}" ? {} : { stdout };
 }
 
-function decisionOn(name: EventName, { deny, ask, approve, input }: Answer): object | undefined {
+function decisionOn(name: EventName, { deny, ask, approve, input }: WholeAnswer): object | undefined {
   if (name === "PermissionRequest" && approve) return { decision: { behavior: "allow" } };
   if (name !== "PreToolUse") return undefined;
   if (deny) return { permissionDecision: "deny", permissionDecisionReason: deny };

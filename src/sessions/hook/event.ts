@@ -1,7 +1,7 @@
 // What a hook handler sees and may say, the same for every runtime.
 
 import type { Session } from "../../model/sessions.ts";
-import type { Answer, EventName, HookAnswer, ToolCall } from "../../runtimes/dialect.ts";
+import type { EventName, HookAnswer, ToolCall, WholeAnswer } from "../../runtimes/dialect.ts";
 import { dialectOf } from "../../runtimes/registry.ts";
 
 export type HookEvent = {
@@ -25,8 +25,8 @@ export function carriesContext(name: EventName, { runtime }: Pick<Session, "runt
   return dialectOf(runtime).contextEvents.includes(name);
 }
 
-export function mergeAnswers(answers: Answer[]): Answer {
-  const merged: Answer = Object.assign({}, ...answers);
+export function mergeAnswers(answers: WholeAnswer[]): WholeAnswer {
+  const merged: WholeAnswer = Object.assign({}, ...answers);
   for (const key of ["deny", "block", "context", "warning"] as const) {
     const texts: string[] = [];
     for (const { [key]: text } of answers) if (text) texts.push(text);

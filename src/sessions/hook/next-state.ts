@@ -3,7 +3,7 @@
 import type { AgentState, Session } from "../../model/sessions.ts";
 import type { EventName, Payload } from "../../runtimes/dialect.ts";
 
-export type Activity = Pick<Session, "state" | "waitingSubagent">;
+export type AgentActivity = Pick<Session, "state" | "waitingSubagent">;
 
 const LONGEST_CAUSE = 200;
 
@@ -26,7 +26,7 @@ const AFTER_NOTIFICATION = new Map<unknown, AgentState>([
   ["idle_prompt", "idle"],
 ]);
 
-export function nextActivity({ state, waitingSubagent }: Activity, payload: Payload): Activity {
+export function nextActivity({ state, waitingSubagent }: AgentActivity, payload: Payload): AgentActivity {
   const { hook_event_name: name, agent_id: subagent = null } = payload;
   const unchanged = { state, waitingSubagent };
   const next = name === "Notification" ? AFTER_NOTIFICATION.get(payload.notification_type) : AFTER_EVENT[name];

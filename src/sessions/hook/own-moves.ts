@@ -5,7 +5,7 @@ import { findSession, newSession, type Session, updateSession } from "../../mode
 import { explained, failed, WtError } from "../../platform/errors.ts";
 import { realPath } from "../../platform/paths.ts";
 import { ancestors } from "../../platform/process-identity.ts";
-import type { Answer, OwnMove, Payload, Reply } from "../../runtimes/dialect.ts";
+import type { OwnMove, Payload, Reply, WholeAnswer } from "../../runtimes/dialect.ts";
 import { dialectOf } from "../../runtimes/registry.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { removeTask } from "../../tasks/removal/remove.ts";
@@ -17,7 +17,7 @@ import { ignoreAdvice, ignoreQuestion, missingIgnoreLine } from "../binding/igno
 import { checkEntry, requireNoSubagents, subagentRefusal } from "../binding/move.ts";
 
 /** PreToolUse and PermissionRequest of the two tools. */
-export async function judgeMove(session: Session, move: OwnMove, payload: Payload): Promise<Answer> {
+export async function judgeMove(session: Session, move: OwnMove, payload: Payload): Promise<WholeAnswer> {
   try {
     if (payload.agent_id) throw subagentRefusal();
     if (move.kind === "exit") {

@@ -8,7 +8,7 @@ import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
 import { storeForHook, transaction } from "../../platform/store/store.ts";
 import { terminalHere } from "../../rows/here.ts";
-import type { Answer, EventName, Payload, Reply, ToolCall } from "../../runtimes/dialect.ts";
+import type { EventName, Payload, Reply, ToolCall, WholeAnswer } from "../../runtimes/dialect.ts";
 import { dialectOf } from "../../runtimes/registry.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { activeDirectory } from "../directory.ts";
@@ -56,7 +56,7 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
   };
   const event = eventOf(session, payload);
 
-  const answers: Answer[] = [followed.answer];
+  const answers: WholeAnswer[] = [followed.answer];
   for (const handler of [() => applyBinding(event, payload), ...handlers]) {
     answers.push((await logged(runtime, () => handler(event))) ?? {});
   }
@@ -107,7 +107,7 @@ function eventOf(session: Session, payload: Payload): HookEvent {
   };
 }
 
-async function applyBinding({ name, session, directory }: HookEvent, payload: Payload): Promise<Answer> {
+async function applyBinding({ name, session, directory }: HookEvent, payload: Payload): Promise<WholeAnswer> {
   const { rewriteCall, ownMoves } = dialectOf(session.runtime);
   if (name === "PreToolUse" && directory !== payload.cwd) return { input: rewriteCall?.(payload, directory) };
   const move = (name === "PreToolUse" || name === "PermissionRequest") && ownMoves?.read(payload);
@@ -131,7 +131,7 @@ async function record(
       subagents: nextSubagents(stored?.subagents ?? [], payload),
       ...(requests && { requests: requests.nextRequests(stored?.requests ?? [], payload, call) }),
     });
-    return turns?.noteTurn(updated, payload) ? updated.task : null;
+    return turns?.noteTurnEvent(updated, payload) ? updated.task : null;
   });
   if (needsCourier) (await import("../steering/summon.ts")).summonCourier(needsCourier);
   if (name === "SessionStart") forgetStaleSessions();

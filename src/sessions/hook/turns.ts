@@ -19,7 +19,7 @@ const ENDS: Partial<Record<Payload["hook_event_name"], TurnEnd>> = {
 };
 
 /** A transcript knows better than a hook. True if there is one that nobody may be reading. */
-export function noteTurn(session: Session, payload: Payload): boolean {
+export function noteTurnEvent(session: Session, payload: Payload): boolean {
   const { task: id, job, process } = session;
   if (!id || job || !process) return false;
   if (!payload.transcript_path && !dialectOf(session.runtime).keepsTranscript) {

@@ -17,7 +17,7 @@ import { findInstalled } from "../launcher.ts";
 import type { OpenAgent } from "./agent.ts";
 import { adoptLastSession } from "./agent.ts";
 import { beginGuessedTurn } from "./guess.ts";
-import { nextStep } from "./next-step.ts";
+import { deliveryStep } from "./next-step.ts";
 import { asPrompt, type Hold, submitAgain, typeBlindly, typeInto, type View } from "./typing.ts";
 
 /** An agent that ends this often without taking its message is not started again. */
@@ -62,7 +62,7 @@ export class Delivery {
     if (!isQuiet || !message.attempt) this.#quietSince = performance.now();
     if ("why" in seen || seen.prompt) this.#promptSeenAt = performance.now();
     const quietMs = performance.now() - this.#quietSince;
-    const step = nextStep({ message, occupied, view: seen, hasQueue: this.#hasQueue(agent), quietMs });
+    const step = deliveryStep({ message, occupied, view: seen, hasQueue: this.#hasQueue(agent), quietMs });
     const { terminal, process } = agent;
     const text = asPrompt(message.text);
     const attempt = (route: Attempt["route"]): void =>

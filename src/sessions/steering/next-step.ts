@@ -21,7 +21,7 @@ export type DeliveryStep = { do: "hold"; hold: Hold | null } | { do: "type" | "q
 /** How long an idle agent may take to show a paste, to report a prompt, and to look at its queue (every 10 s). */
 const PATIENCE_MS = { paste: 5000, prompt: 15_000, queue: 45_000 };
 
-export function nextStep({
+export function deliveryStep({
   message: { state, attempt },
   occupied,
   view,

@@ -61,7 +61,7 @@ export function lockKeyboard({ kind, id }: Terminal): Promise<Disposable> {
 }
 
 /** For an agent whose prompt box is unknown, and so cannot be seen to hold the text. */
-export async function typeBlindly(terminal: Terminal, text: string, marks: Marks): Promise<void> {
+export async function typeBlindly(terminal: Terminal, text: string, marks: TypingNotes): Promise<void> {
   using _keyboard = await lockKeyboard(terminal);
   marks.pasting?.();
   await ioOf(terminal).paste(text);
@@ -71,10 +71,10 @@ export async function typeBlindly(terminal: Terminal, text: string, marks: Marks
 }
 
 /** Each is called before the step that it names, so that a kill leaves a record of whatever may have happened. */
-export type Marks = { pasting?(): void; submitting?(): void };
+export type TypingNotes = { pasting?(): void; submitting?(): void };
 
 /** Returns what kept it from typing anything, or else whether the text has left the box. */
-export async function typeInto(terminal: Terminal, text: string, marks: Marks): Promise<Hold | boolean> {
+export async function typeInto(terminal: Terminal, text: string, marks: TypingNotes): Promise<Hold | boolean> {
   using _keyboard = await lockKeyboard(terminal);
   const hold = whyNotType(await viewOf(terminal));
   if (hold) return hold;
@@ -88,13 +88,13 @@ export async function typeInto(terminal: Terminal, text: string, marks: Marks): 
  * For text that is still in the box. Esc puts a prompt back there too, so a caller that can tell whether a turn has
  * taken it asks that first.
  */
-export async function submitAgain(terminal: Terminal, text: string, marks: Marks = {}): Promise<boolean> {
+export async function submitAgain(terminal: Terminal, text: string, marks: TypingNotes = {}): Promise<boolean> {
   using _keyboard = await lockKeyboard(terminal);
   return await submit(terminal, text, marks);
 }
 
 /** Presses Enter once, and says whether the text has left the box. */
-async function submit(terminal: Terminal, text: string, { submitting }: Marks): Promise<boolean> {
+async function submit(terminal: Terminal, text: string, { submitting }: TypingNotes): Promise<boolean> {
   const comesTrue = async (isSo: (prompt: Prompt | null) => boolean): Promise<boolean> => {
     for (let look = 0; look < LOOKS; look++) {
       await Bun.sleep(PAUSE_MS);

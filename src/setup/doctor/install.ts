@@ -8,7 +8,7 @@ import { rowSettings } from "../../rows/settings.ts";
 import { userSettingsPath } from "../../settings/settings.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { presentAt } from "../install/files.ts";
-import { AS_BEFORE, placeFiles } from "../install/install.ts";
+import { AS_BEFORE, installFiles } from "../install/install.ts";
 import { pathAdvice } from "../install/path-advice.ts";
 import { type Receipt, readReceipt } from "../install/receipt.ts";
 import { binDir, isRunningInstalled, TOOLS } from "../layout.ts";
@@ -42,12 +42,12 @@ function checkFiles({ files, version, origin }: Receipt): Finding {
 
 /** What installing again would put right. With no flag, that moves no file of the user's. */
 async function checkDotfiles(): Promise<Finding[]> {
-  const { changes, problems } = await placeFiles(AS_BEFORE, true);
+  const { changes, problems } = await installFiles(AS_BEFORE, true);
   const findings = problems.map((problem) => failure("dotfiles", problem, "Correct that file, then run: wt install"));
   if (changes.length === 0) return findings;
   const paths = listSome([...new Set(changes.map(({ path }) => withTilde(path)))]);
   const reinstall = async (): Promise<string> => {
-    await placeFiles(AS_BEFORE, false);
+    await installFiles(AS_BEFORE, false);
     return `Set up ${paths} again.`;
   };
   return [...findings, warning("dotfiles", `not as installed: ${paths}`, FIX, reinstall)];

@@ -16,7 +16,7 @@ import { isWithin, toolPath, withTilde } from "../../platform/paths.ts";
 import { binDir, dataDir, shippedHome, TOOLS } from "../layout.ts";
 import { planDisplace, planKeepEdits, planPutBack } from "./backup.ts";
 import type { Plan } from "./plan.ts";
-import { fingerprintFile, type Receipt } from "./receipt.ts";
+import { quickHashOfFile, type Receipt } from "./receipt.ts";
 
 /** Fingerprints: of what is at the path, of what the last install put there, and of what this one would. */
 export type FileFacts = { present: string | null; recorded: string | undefined; wanted: string; isDotfile: boolean };
@@ -49,7 +49,7 @@ export function shippedFiles(): Map<string, string> {
 /** Copies the wanted files and removes every other on the receipt. */
 export function planFiles(plan: Plan, wanted: Map<string, string>, { replaceWt }: { replaceWt: boolean }): void {
   for (const [path, source] of wanted) {
-    const facts = { present: presentAt(path), recorded: plan.receipt.files[path], wanted: fingerprintFile(source) };
+    const facts = { present: presentAt(path), recorded: plan.receipt.files[path], wanted: quickHashOfFile(source) };
     const verdict = fileVerdict({ ...facts, isDotfile: isDotfile(path) });
     if (verdict === "displace" && path === binDir("wt") && !replaceWt) {
       throw refused(
@@ -72,7 +72,7 @@ export function planFiles(plan: Plan, wanted: Map<string, string>, { replaceWt }
 export function presentAt(path: string): string | null {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return null;
-  return stats.isFile() ? fingerprintFile(path) : "";
+  return stats.isFile() ? quickHashOfFile(path) : "";
 }
 
 /** A rename swaps a binary even while it runs: the old process keeps the old file. */

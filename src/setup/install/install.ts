@@ -39,7 +39,7 @@ export const AS_BEFORE: InstallRequest = {
 };
 
 export async function install(request: InstallRequest, dryRun: boolean): Promise<Installed> {
-  const plan = await placeFiles(request, dryRun);
+  const plan = await installFiles(request, dryRun);
   // At once: the hooks of running agents are the new ones from now on.
   const upgraded = dryRun ? [] : await upgradeStore();
   const outcome = joinOutcomes([plan, await installPlugins(request.trustHooks, dryRun)]);
@@ -50,7 +50,7 @@ export async function install(request: InstallRequest, dryRun: boolean): Promise
 }
 
 /** All of an install but the plugin. */
-export async function placeFiles(request: InstallRequest, dryRun: boolean): Promise<Plan> {
+export async function installFiles(request: InstallRequest, dryRun: boolean): Promise<Plan> {
   // Planned before taking the lock, which needs a folder, so that a refusal leaves no trace.
   const seen = readRaw(receiptPath());
   const plan = planInstall(request);

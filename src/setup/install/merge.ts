@@ -7,7 +7,7 @@ import { editedJsonc, type JsonEdit, parseJsonc, readJsonc } from "../../platfor
 import { realPath, withTilde } from "../../platform/paths.ts";
 import { validate } from "../../platform/validate.ts";
 import type { Plan } from "./plan.ts";
-import { fingerprint, type MergedFile, type MergedValue, type Receipt } from "./receipt.ts";
+import { type MergedFile, type MergedValue, quickHash, type Receipt } from "./receipt.ts";
 
 export type WantedValue = Omit<MergedValue, "previous"> & {
   /** Replace even a value of ours that the user has changed since. */
@@ -36,14 +36,14 @@ export function valueVerdict(
 }
 
 /** Whether the file is as our last edit left it, so that its former text can be put back whole. */
-export function isUntouched(path: string, { undo }: MergedFile): boolean {
-  return undo?.written === fingerprint(readRaw(path) ?? "");
+export function isAsWritten(path: string, { undo }: MergedFile): boolean {
+  return undo?.written === quickHash(readRaw(path) ?? "");
 }
 
 /** Makes our values in one file exactly `wanted`. */
 export function planMerge(plan: Plan, path: string, wanted: WantedValue[]): void {
   const record = plan.receipt.merged[path];
-  if (record?.undo && wanted.length === 0 && isUntouched(path, record)) {
+  if (record?.undo && wanted.length === 0 && isAsWritten(path, record)) {
     planExactUndo(plan, path, record.undo.original);
     return;
   }
@@ -73,7 +73,7 @@ function chooseEdits(
   const edits: MergedValue[] = [];
   const values: MergedValue[] = [];
   for (const value of wanted) {
-    const present = locate(data, value, path).value;
+    const present = findValue(data, value, path).value;
     const ours = recorded.find(sameKey(value));
     const verdict = valueVerdict(present, ours, value);
     if (verdict === "write") edits.push(value);
@@ -84,7 +84,7 @@ function chooseEdits(
       plan.remarks.push(`${describe(value, path)} stays as you changed it; --refresh-config renews it.`);
   }
   for (const ours of recorded.filter((value) => !wanted.some(sameKey(value)))) {
-    const present = locate(data, ours, path).value;
+    const present = findValue(data, ours, path).value;
     if (Bun.deepEquals(present, ours.value)) edits.push({ ...ours, value: ours.previous });
     else if (present !== undefined) plan.remarks.push(`${describe(ours, path)} stays as you changed it.`);
   }
@@ -95,14 +95,14 @@ function chooseEdits(
 function applyEdits(plan: Plan, path: string, edits: MergedValue[], values: MergedValue[]): void {
   const record = plan.receipt.merged[path];
   const original = readRaw(path);
-  const earlier = record ? isUntouched(path, record) && record.undo : { original };
+  const earlier = record ? isAsWritten(path, record) && record.undo : { original };
   let text = readTextIfExists(path) ?? "";
   // One at a time, since an edit moves the items of a list.
   for (const edit of edits) {
-    text = editedJsonc(text, [{ ...locate(parseJsonc(text, path), edit, path), value: edit.value }]);
+    text = editedJsonc(text, [{ ...findValue(parseJsonc(text, path), edit, path), value: edit.value }]);
   }
   const content = original?.startsWith("\uFEFF") ? `\uFEFF${text}` : text;
-  const undo = earlier ? { original: earlier.original, written: fingerprint(content) } : null;
+  const undo = earlier ? { original: earlier.original, written: quickHash(content) } : null;
   plan.makeFolderFor(path);
   plan.transact(
     path,
@@ -125,7 +125,11 @@ function recordMerge({ merged }: Receipt, path: string, file: MergedFile): void 
 }
 
 /** Where a key is in a file's data, or where it would go, and the value there. */
-export function locate(data: unknown, { key, inList }: Pick<MergedValue, "key" | "inList">, source: string): JsonEdit {
+export function findValue(
+  data: unknown,
+  { key, inList }: Pick<MergedValue, "key" | "inList">,
+  source: string,
+): JsonEdit {
   const field = (table: unknown, name: string): unknown => validate(Table, table, source)[name];
   if (!inList) return { path: key, value: key.reduce(field, data) };
   const listPath = key.slice(0, -1);

@@ -91,10 +91,10 @@ function identityOf(path: string): string {
 }
 
 /** Tells changed content from unchanged. Not a cryptographic hash, which would take seconds over the binaries. */
-export function fingerprint(content: string | Uint8Array): string {
+export function quickHash(content: string | Uint8Array): string {
   return Bun.hash.xxHash3(content).toString(16);
 }
 
-export function fingerprintFile(path: string): string {
-  return fingerprint(readFileSync(path));
+export function quickHashOfFile(path: string): string {
+  return quickHash(readFileSync(path));
 }

@@ -8,7 +8,7 @@ import { planFiles } from "./files.ts";
 import { planGitconfig } from "./gitconfig.ts";
 import { lockPath, tellCmux } from "./install.ts";
 import { planLinks } from "./links.ts";
-import { isUntouched, planMerge } from "./merge.ts";
+import { isAsWritten, planMerge } from "./merge.ts";
 import { joinOutcomes, type Outcome, Plan } from "./plan.ts";
 import { planPluginRemoval } from "./plugins.ts";
 import { type Receipt, readReceipt, receiptPath } from "./receipt.ts";
@@ -49,7 +49,7 @@ export async function uninstall(dryRun: boolean): Promise<Outcome | null> {
 function stages(receipt: Receipt): ((plan: Plan) => void)[] {
   const merged = Object.entries(receipt.merged);
   const unmerge = (untouched: boolean): ((plan: Plan) => void) => {
-    const paths = merged.filter(([path, file]) => isUntouched(path, file) === untouched).map(([path]) => path);
+    const paths = merged.filter(([path, file]) => isAsWritten(path, file) === untouched).map(([path]) => path);
     return (plan) => {
       for (const path of paths) plan.attempt(() => planMerge(plan, path, []));
     };

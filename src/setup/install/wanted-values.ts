@@ -9,7 +9,7 @@ import { rowSettings } from "../../rows/settings.ts";
 import { BUILT_IN } from "../../runtimes/runtimes.ts";
 import { userSettingsPath } from "../../settings/settings.ts";
 import { binDir } from "../layout.ts";
-import { locate, type WantedValue } from "./merge.ts";
+import { findValue, type WantedValue } from "./merge.ts";
 import type { Receipt } from "./receipt.ts";
 
 export type SettingsRequest = { hostAlias?: string; reposDir?: string[]; refresh: boolean };
@@ -62,14 +62,19 @@ function actions(force: boolean): WantedValue[] {
 function relay(force: boolean): WantedValue[] {
   const rule = relayRule(binDir("cmux-hook"));
   const place = { key: ["rules", rule.id], inList: true };
-  const present = locate(readJsonc(automationsPath()), place, automationsPath()).value;
+  const present = findValue(readJsonc(automationsPath()), place, automationsPath()).value;
   const enabled = v.is(v.object({ enabled: v.boolean() }), present) ? { enabled: present.enabled } : {};
   return [formatVersion(automationsPath(), "version"), { ...place, value: { ...rule, ...enabled }, force }];
 }
 
 /** Both of cmux's files need one; a file that has it keeps its own. */
 function formatVersion(path: string, name: string): WantedValue {
-  return { key: [name], value: locate(readJsonc(path), { key: [name] }, path).value ?? 1, force: false, lasting: true };
+  return {
+    key: [name],
+    value: findValue(readJsonc(path), { key: [name] }, path).value ?? 1,
+    force: false,
+    lasting: true,
+  };
 }
 
 function keysOf(shortcut: string): string {

@@ -5,7 +5,7 @@ import { scratchFolder } from "../../platform/scratch-folder.ts";
 import type { AgentCli } from "../../runtimes/plugin-host.ts";
 import type { PluginSite } from "./host.ts";
 import { readEntries } from "./settings/file.ts";
-import type { Entry } from "./settings/format.ts";
+import type { Setting } from "./settings/format.ts";
 
 /** Runs outside any project, whose settings would colour the answer. */
 export async function runCli({ program, env }: AgentCli, args: string[]): Promise<string> {
@@ -22,7 +22,7 @@ export async function runCli({ program, env }: AgentCli, args: string[]): Promis
  * Runs `plugin` commands with empty settings, and returns the entries that they wrote there. On the user's own
  * file, both CLIs would rewrite the layout.
  */
-export async function runPluginCommands(host: PluginSite, cli: AgentCli, commands: string[][]): Promise<Entry[]> {
+export async function runPluginCommands(host: PluginSite, cli: AgentCli, commands: string[][]): Promise<Setting[]> {
   using scratch = scratchFolder();
   const redirected = { ...cli, env: { ...cli.env, ...host.redirect(scratch.path) } };
   for (const args of commands) await runCli(redirected, ["plugin", ...args]);

@@ -16,7 +16,7 @@ import { directChanges, directSite, hasDirectHooks, setDirectHooks } from "./dir
 import { cacheFolder, folderIsCurrent, marketplaceFolder, writeFolder } from "./folder.ts";
 import { PLUGIN_ID, PLUGIN_RUNTIMES, type PluginSite, pluginSite } from "./host.ts";
 import { readEntries, writeEntries } from "./settings/file.ts";
-import type { Entry } from "./settings/format.ts";
+import type { Setting } from "./settings/format.ts";
 import { ourHooks, trustEntry, wasTrusted, willRun } from "./trust.ts";
 
 export { checkPlugin } from "./check.ts";
@@ -116,7 +116,7 @@ async function offerTrust(
   return "granted";
 }
 
-function replacing(entries: Entry[], newer: Entry[]): Entry[] {
+function replacing(entries: Setting[], newer: Setting[]): Setting[] {
   return [...new Map([...entries, ...newer].map((entry) => [entry.path.join("\0"), entry])).values()];
 }
 

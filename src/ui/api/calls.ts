@@ -6,15 +6,15 @@ import { validate } from "../../platform/validate.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { CallName, Input, Output, RepoKey } from "../protocol.ts";
 import { type Context, taskAt } from "./context.ts";
-import { diffOf, hunksOf } from "./diff.ts";
+import { diffViewOf, hunksOf } from "./diff.ts";
 import { hostViews, move } from "./hosts.ts";
-import { findTasks, forecastIn, gateIn, historyOf, mailOf, wholeOutputOf } from "./inspect.ts";
-import { cancel, jobsIn, outputOf, reportOn, resume, retry } from "./jobs.ts";
+import { findTasks, forecastIn, gateIn, historyViewOf, mailOf, wholeOutputOf } from "./inspect.ts";
+import { cancel, jobOutputOf, jobsIn, reportOn, resume, retry } from "./jobs.ts";
 import { land, planOf } from "./land.ts";
 import { noteLook } from "./last-look.ts";
 import { remove, removedIn, restore, stakesOf } from "./removal.ts";
 import { choicesFor, compare, start } from "./start.ts";
-import { answer, fix, screenOf, send, talkOf, typeInto, undo } from "./talk.ts";
+import { answer, fix, passKeys, screenOf, send, talkOf, undo } from "./talk.ts";
 
 type Handler<Name extends CallName> = {
   schema: v.GenericSchema<Input<Name>>;
@@ -38,8 +38,8 @@ const OfJob = v.object({ job: Text });
 const HANDLERS: { [Name in CallName]: Handler<Name> } = {
   gate: { schema: OfTask, answer: (key, context) => gateIn(context.monitor.watchAt(key.repo), taskAt(key, context)) },
   wholeOutput: { schema: OfTask, answer: (key, context) => wholeOutputOf(taskAt(key, context)) },
-  history: { schema: OfTask, answer: (key, context) => historyOf(taskAt(key, context)) },
-  diff: { schema: v.object(SCOPE), answer: diffOf },
+  history: { schema: OfTask, answer: (key, context) => historyViewOf(taskAt(key, context)) },
+  diff: { schema: v.object(SCOPE), answer: diffViewOf },
   hunks: { schema: v.object({ ...SCOPE, blobs: v.tuple([ObjectId, ObjectId]) }), answer: hunksOf },
   looked: {
     schema: v.object({ ...TASK, tree: Text }),
@@ -65,7 +65,7 @@ const HANDLERS: { [Name in CallName]: Handler<Name> } = {
     answer: (key, context) => jobsIn(context.monitor.watchAt(key.repo).repo, anyTaskAt(key, context), key.most),
   },
   job: { schema: OfJob, answer: ({ job }) => reportOn(job) },
-  output: { schema: v.object({ job: Text, offset: Offset }), answer: ({ job, offset }) => outputOf(job, offset) },
+  output: { schema: v.object({ job: Text, offset: Offset }), answer: ({ job, offset }) => jobOutputOf(job, offset) },
   choices: { schema: v.object({}), answer: (_, context) => choicesFor(context) },
   hosts: { schema: v.object({}), answer: hostViews },
   stakes: { schema: OfTask, answer: (key, context) => stakesOf(taskAt(key, context), context) },
@@ -85,7 +85,7 @@ const HANDLERS: { [Name in CallName]: Handler<Name> } = {
   },
   type: {
     schema: v.object({ ...TASK, terminal: Text, keys: Text }),
-    answer: (key, context) => typeInto(taskAt(key, context), key),
+    answer: (key, context) => passKeys(taskAt(key, context), key),
   },
   answer: {
     schema: v.object({ ...TASK, request: Text, decision: v.picklist(["yes", "no"]) }),

@@ -14,7 +14,7 @@ import { changedPaths, lastLook, scratchWithLook } from "./last-look.ts";
 /** With `only`, files at other paths are none of the task's doing. */
 type Range = { range: string[]; remarks: string[]; only?: Set<string> };
 
-export async function diffOf(key: Input<"diff">, context: Context): Promise<Diff> {
+export async function diffViewOf(key: Input<"diff">, context: Context): Promise<Diff> {
   const task = taskAt(key, context);
   using scratch = scratchWithLook(task);
   const { range, remarks, only } = await rangeOf(task, key, scratch, context);

@@ -72,7 +72,7 @@ export function forecastIn({ forecast }: RepoWatch, only?: string): ForecastView
   );
 }
 
-export async function historyOf(task: Task): Promise<History> {
+export async function historyViewOf(task: Task): Promise<History> {
   const state = await readState(task);
   const uncommitted = (state.changes ?? []).map(({ path, state }) => ({ path, state }));
   return { brief: briefOf(task), commits: await readCommits(state, MOST_COMMITS), uncommitted };

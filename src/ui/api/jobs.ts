@@ -36,7 +36,7 @@ export function reportOn(id: string): JobReport {
   };
 }
 
-export function outputOf(id: string, offset: number): Promise<Output<"output">> {
+export function jobOutputOf(id: string, offset: number): Promise<Output<"output">> {
   return readProgress(requireJob(id), offset);
 }
 

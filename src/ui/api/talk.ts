@@ -70,7 +70,7 @@ export async function screenOf(task: Task): Promise<ScreenView> {
 }
 
 /** Keys go only to the terminal that was shown. */
-export async function typeInto(task: Task, { terminal: shown, keys }: Input<"type">): Promise<null> {
+export async function passKeys(task: Task, { terminal: shown, keys }: Input<"type">): Promise<null> {
   const { terminal } = await requireScreen(leadTask(task));
   const { type } = ioOf(terminal);
   if (!type || nameOf(terminal) !== shown) throw changedSince("The terminal");

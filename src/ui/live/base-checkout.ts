@@ -9,7 +9,7 @@ import { stateInTheWay, workInTheWay } from "../../landing/local/advance.ts";
 
 import { forkPoint } from "../../tasks/status/history.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
-import { EditWatch, headStamp, stampOf } from "./edit-watch.ts";
+import { EditWatch, headStamp, writeStamp } from "./edit-watch.ts";
 import { takeTurns } from "./turns.ts";
 
 /** A checkout that a landing would write to. `hold` stops every landing there. */
@@ -33,7 +33,7 @@ export class MainCheckout {
     const { repo } = this;
     const path = mainCheckout(repo);
     const gitDir = locate(path)?.gitDir ?? repo.commonDir;
-    const stamp = stampOf(join(gitDir, "index")) + headStamp({ gitDir });
+    const stamp = writeStamp(join(gitDir, "index")) + headStamp({ gitDir });
     this.#edits ??= new EditWatch(path);
     const edits = this.#edits;
     const age = performance.now() - this.#last.at;

@@ -85,7 +85,7 @@ export class EditWatch {
 }
 
 /** Changes whenever the file is written; "" when it cannot be found. */
-export function stampOf(path: string): string {
+export function writeStamp(path: string): string {
   try {
     const { ctimeMs, size } = lstatSync(path);
     return `${ctimeMs} ${size}`;
@@ -96,7 +96,7 @@ export function stampOf(path: string): string {
 
 /** Changes with any commit or checkout, also when HEAD is off the task's branch. */
 export function headStamp({ gitDir }: { gitDir: string }): string {
-  return ["logs/HEAD", "HEAD", "reftable/tables.list"].map((name) => stampOf(join(gitDir, name))).join();
+  return ["logs/HEAD", "HEAD", "reftable/tables.list"].map((name) => writeStamp(join(gitDir, name))).join();
 }
 
 /** Empty ones too, which `git status` never names. An ignored folder at the top of them is left out. */

@@ -14,7 +14,7 @@ import type { Judged } from "../../workflow/status/facts.ts";
 import { judgeState } from "../../workflow/status/facts.ts";
 import type { GateSummary, GitSummary } from "../protocol.ts";
 import { type BaseCheckout, holdIn } from "./base-checkout.ts";
-import { headStamp, stampOf } from "./edit-watch.ts";
+import { headStamp, writeStamp } from "./edit-watch.ts";
 
 export type Reading = Judged & { summary: GitSummary };
 
@@ -69,6 +69,6 @@ export function summarizeGate({ checklist }: Gate): GateSummary {
 function revisionOf({ task, standing, changes, notes }: TaskState, brief: string): string {
   const stamps = [...(changes ?? []), ...notes]
     .slice(0, STAMPED_FILES)
-    .map(({ path }) => stampOf(join(task.path, path)));
+    .map(({ path }) => writeStamp(join(task.path, path)));
   return fingerprint(JSON.stringify([standing, changes, stamps, task.checkoutBranch, headStamp(task), brief]));
 }

@@ -14,7 +14,7 @@ import { problemFrom } from "../problem.ts";
 import type { Problem } from "../protocol.ts";
 import { activityOf } from "./activity.ts";
 import { type BaseCheckout, MainCheckout } from "./base-checkout.ts";
-import { EditWatch, headStamp, stampOf } from "./edit-watch.ts";
+import { EditWatch, headStamp, writeStamp } from "./edit-watch.ts";
 import { type Reading, readTask } from "./reading.ts";
 import type { TaskSurvey } from "./survey.ts";
 import type { Candidate } from "./turns.ts";
@@ -160,7 +160,7 @@ function ownCue({ task, sessions, jobs, paused }: TaskSurvey, refs: Refs): strin
   return JSON.stringify([
     [task.id, task.rulesLost, task.owner, task.base, task.scope, task.verify, task.missing, task.checkoutBranch],
     localBranch(refs, task.branch)?.commit,
-    stampOf(join(task.gitDir, "index")),
+    writeStamp(join(task.gitDir, "index")),
     headStamp(task),
     [...sessions, ...jobs].map(({ state }) => state),
     paused?.id,

@@ -6,7 +6,7 @@ import { fileVerdict } from "../../../src/setup/install/files.ts";
 import { withInclude, withoutInclude } from "../../../src/setup/install/gitconfig.ts";
 import { valueVerdict } from "../../../src/setup/install/merge.ts";
 import { PLATFORMS, parsePlatform } from "../../../src/setup/platforms.ts";
-import { withoutCredentials } from "../../../src/setup/source.ts";
+import { shownSource } from "../../../src/setup/source.ts";
 
 const content = fc.constantFrom("a", "b", "c");
 
@@ -71,7 +71,7 @@ test("a platform is read past whatever a login prints", async () => {
 test("a source is shown without its password", async () => {
   await fc.assert(
     fc.property(fc.stringMatching(/^[\w:@%.-]+$/), (secret) => {
-      expect(withoutCredentials(`https://${secret}@host/a@b`)).toBe("https://host/a@b");
+      expect(shownSource(`https://${secret}@host/a@b`)).toBe("https://host/a@b");
     }),
   );
 });

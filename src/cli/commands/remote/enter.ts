@@ -1,6 +1,6 @@
 import { decodeWord } from "../../../remote/receive.ts";
 import { enterSession } from "../../../remote/session.ts";
-import { Target } from "../../../remote/target.ts";
+import { RowTarget } from "../../../remote/target.ts";
 import { command } from "../../kit/command.ts";
 import { actAsHost } from "../../on-host/serve.ts";
 
@@ -15,6 +15,6 @@ export default command({
   args: targetArguments,
   run({ host, target }) {
     actAsHost(host);
-    return enterSession(decodeWord(Target, target));
+    return enterSession(decodeWord(RowTarget, target));
   },
 });

@@ -1,6 +1,6 @@
 import { decodeWord } from "../../../remote/receive.ts";
 import { checkedHost } from "../../../remote/ssh.ts";
-import { Target } from "../../../remote/target.ts";
+import { RowTarget } from "../../../remote/target.ts";
 import { command } from "../../kit/command.ts";
 import { visit } from "../../on-host/visit.ts";
 import { targetArguments } from "./enter.ts";
@@ -9,5 +9,5 @@ export default command({
   description: "In a tmux row: show a host's session, connecting again whenever the line drops",
   examples: ["wt remote follow vm1 eyJraW5kIjoiZHJpdmVyIn0"],
   args: targetArguments,
-  run: ({ host, target }) => visit(checkedHost(host), decodeWord(Target, target), null),
+  run: ({ host, target }) => visit(checkedHost(host), decodeWord(RowTarget, target), null),
 });

@@ -2,7 +2,7 @@ import { stateOf } from "../../../model/agent-state.ts";
 import { allSessions } from "../../../model/sessions.ts";
 import { withTilde } from "../../../platform/paths.ts";
 import { timeAgo } from "../../../platform/text.ts";
-import { type SessionSummary, summarize } from "../../../sessions/summary.ts";
+import { type SessionSummary, summarizeSession } from "../../../sessions/summary.ts";
 import { resolveRepo } from "../../../tasks/repos.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
@@ -22,7 +22,7 @@ export default command({
     const root = args.repo === undefined ? undefined : resolveRepo(args.repo).root;
     const sessions = allSessions()
       .filter((session) => (!root || session.repo === root) && (args.all || stateOf(session) !== "exited"))
-      .map(summarize);
+      .map(summarizeSession);
     if (sessions.length > 0 || args.json) answer(args.json, sessions, render);
     else
       log.info(

@@ -1,7 +1,7 @@
 import { withTilde } from "../../../platform/paths.ts";
 import { timeAgo } from "../../../platform/text.ts";
 import { chooseSession } from "../../../sessions/choose.ts";
-import { type SessionSummary, summarize } from "../../../sessions/summary.ts";
+import { type SessionSummary, summarizeSession } from "../../../sessions/summary.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
@@ -13,7 +13,7 @@ export default command({
   examples: ["wt session show 01a2ae10"],
   args: { session: { type: "positional", description: SESSION_HELP }, json: jsonFlag },
   async run(args) {
-    answer(args.json, summarize(chooseSession(args.session).session), render);
+    answer(args.json, summarizeSession(chooseSession(args.session).session), render);
   },
 });
 

@@ -9,7 +9,7 @@ import { fingerprint } from "../../../platform/fingerprint.ts";
 import { realPath } from "../../../platform/paths.ts";
 import { MARKETPLACE } from "../../../runtimes/plugin-host.ts";
 import { PLUGIN_ID, type PluginSite } from "../host.ts";
-import { type Entry, isTable, type KeyPath, valueAt } from "./format.ts";
+import { isTable, type KeyPath, type Setting, valueAt } from "./format.ts";
 
 /** The user's text (null: no file), and the fingerprint of what we made of it. */
 const Undo = v.pipe(v.string(), v.parseJson(), v.object({ before: v.nullable(v.string()), after: v.string() }));
@@ -19,12 +19,12 @@ export function settingsPath(host: PluginSite): string {
 }
 
 /** Those that are present. Throws when the file does not parse. */
-export function readEntries(host: PluginSite, path: string = settingsPath(host)): Entry[] {
+export function readEntries(host: PluginSite, path: string = settingsPath(host)): Setting[] {
   return entriesIn(host, host.format.parse(readTextIfExists(path) ?? "", path));
 }
 
 /** Makes ours exactly `entries`. False when they were already. */
-export function writeEntries(host: PluginSite, entries: Entry[]): boolean {
+export function writeEntries(host: PluginSite, entries: Setting[]): boolean {
   const { format } = host;
   const path = settingsPath(host);
   const current = readTextIfExists(path) ?? "";
@@ -68,7 +68,7 @@ function undoPath(host: PluginSite): string {
   return join(host.home, MARKETPLACE, "settings-undo.json");
 }
 
-function entriesIn({ keys, trust }: PluginSite, data: unknown): Entry[] {
+function entriesIn({ keys, trust }: PluginSite, data: unknown): Setting[] {
   const granted = trust ? Object.keys(valueAt(data, trust.table) ?? {}).map((key) => [...trust.table, key]) : [];
   const ours = granted.filter((path) => path.at(-1)?.startsWith(`${PLUGIN_ID}:`));
   return [...keys, ...ours]
@@ -76,12 +76,12 @@ function entriesIn({ keys, trust }: PluginSite, data: unknown): Entry[] {
     .filter(({ value }) => value !== undefined);
 }
 
-function sameEntries(some: Entry[], others: Entry[]): boolean {
+function sameEntries(some: Setting[], others: Setting[]): boolean {
   return some.length === others.length && some.every((entry) => others.some((other) => Bun.deepEquals(entry, other)));
 }
 
 /** An edit must change our entries and nothing else, whatever way the file is written. */
-function checkEdit(host: PluginSite, data: unknown, text: string, entries: Entry[]): void {
+function checkEdit(host: PluginSite, data: unknown, text: string, entries: Setting[]): void {
   const path = settingsPath(host);
   const theirs = (settings: unknown): unknown =>
     without(

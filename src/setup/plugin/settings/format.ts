@@ -1,13 +1,13 @@
 import { editedJsonc, parseJsonc } from "../../../platform/jsonc.ts";
 export type KeyPath = string[];
-export type Entry = { path: KeyPath; value: unknown };
+export type Setting = { path: KeyPath; value: unknown };
 
 /** Edits a settings file's text, leaving the rest of it alone. Texts have no BOM. */
 export type SettingsFormat = {
   /** Throws an error that names `source` and the place. */
   parse(text: string, source: string): unknown;
   /** The entries must be absent. */
-  add(text: string, entries: Entry[]): string;
+  add(text: string, entries: Setting[]): string;
   remove(text: string, paths: KeyPath[]): string;
 };
 

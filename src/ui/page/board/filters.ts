@@ -41,12 +41,12 @@ export function rowOf({ repos }: Board, { repo, id }: TaskKey): TaskRow | undefi
   return repos.find(({ root }) => root === repo)?.tasks.find((task) => task.id === id);
 }
 
-export function keyOf({ root }: RepoGroup, { name, id }: TaskRow): TaskKey {
+export function taskKeyOf({ root }: RepoGroup, { name, id }: TaskRow): TaskKey {
   return { repo: root, task: name, id };
 }
 
 /** A set is one row, its lead's, with the status of whichever member holds the rest up. */
-export function rowsOf(board: Board, { tasks }: RepoGroup): TaskRow[] {
+export function listedIn(board: Board, { tasks }: RepoGroup): TaskRow[] {
   return tasks.flatMap((task) => {
     if (task.set.length < 2) return task;
     if (task.set[0]?.id !== task.id) return [];
@@ -64,14 +64,14 @@ export function waitersOn(board: Board): Waiter[] {
   return board.repos
     .flatMap((repo): Waiter[] => [
       ...repo.needs.map((need) => ({ repo, need })),
-      ...rowsOf(board, repo).flatMap((task) => (task.need ? { repo, task, need: task.need } : [])),
+      ...listedIn(board, repo).flatMap((task) => (task.need ? { repo, task, need: task.need } : [])),
     ])
     .sort((a, b) => a.need.since.localeCompare(b.need.since));
 }
 
 export function countOf(board: Board, filter: FilterName): number {
   if (filter === "waiting") return waitersOn(board).length;
-  return board.repos.flatMap((repo) => rowsOf(board, repo)).filter(FILTERS[filter].passes).length;
+  return board.repos.flatMap((repo) => listedIn(board, repo)).filter(FILTERS[filter].passes).length;
 }
 
 /** Every word of `search` must be found in the task or its repo's name. The server has `found` those in whole briefs. */

@@ -5,7 +5,7 @@ import { linkTo } from "../data/route.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Capped } from "../parts/capped.tsx";
 import { PermissionCard } from "../talk/permission.tsx";
-import { keyOf, type Waiter, waitersOn } from "./filters.ts";
+import { taskKeyOf, type Waiter, waitersOn } from "./filters.ts";
 
 const SHOWN = 6;
 
@@ -33,7 +33,9 @@ function Need({ repo, task, need: { job, text, since } }: Waiter): VNode {
       </span>
       <span class="what">{task?.permission ? "asks to use" : text}</span>
       <Ago time={since} />
-      {task?.permission && <PermissionCard key={task.permission.id} target={keyOf(repo, task)} {...task.permission} />}
+      {task?.permission && (
+        <PermissionCard key={task.permission.id} target={taskKeyOf(repo, task)} {...task.permission} />
+      )}
     </li>
   );
 }

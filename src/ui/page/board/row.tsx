@@ -4,7 +4,7 @@ import { counted } from "../../../platform/text.ts";
 import type { TaskRow } from "../../protocol.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Icon, type IconName } from "../parts/icon.tsx";
-import { State, Verdict } from "../parts/status.tsx";
+import { State, StatusPill } from "../parts/status.tsx";
 
 type Props = { task: TaskRow; depth: number; link: string; open: boolean };
 
@@ -38,7 +38,7 @@ function draw({ task, depth, link, open }: Props): VNode {
         </span>
         <Signals task={task} />
         <span class="gate" title={reason}>
-          <Verdict task={task} />
+          <StatusPill task={task} />
           <small>{reason}</small>
         </span>
         <span class="when">{git?.last_commit_at && git.ahead !== 0 && <Ago time={git.last_commit_at} />}</span>

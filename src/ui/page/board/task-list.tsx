@@ -6,7 +6,7 @@ import { useCall, useLast } from "../data/use-call.ts";
 import { More } from "../parts/capped.tsx";
 import { Command } from "../parts/command.tsx";
 import { Empty, ProblemNote } from "../parts/notices.tsx";
-import { asTree, countOf, FILTERS, type FilterName, matches, rowsOf } from "./filters.ts";
+import { asTree, countOf, FILTERS, type FilterName, listedIn, matches } from "./filters.ts";
 import { Legend } from "./legend.tsx";
 import { Needs } from "./needs.tsx";
 import { Row } from "./row.tsx";
@@ -27,7 +27,7 @@ export function TaskList({ board, filter, search, route }: Props): VNode {
   const { label, none, passes } = FILTERS[filter];
   const matching = board.repos.map((repo) => ({
     repo,
-    tasks: rowsOf(board, repo).filter((task) => matches(repo, task, search, found)),
+    tasks: listedIn(board, repo).filter((task) => matches(repo, task, search, found)),
   }));
   const hidden = matching.flatMap(({ tasks }) => tasks).length;
   const groups = matching

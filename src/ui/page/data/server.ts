@@ -1,6 +1,6 @@
 import type { CallName, Input, Output, Problem } from "../../protocol.ts";
 
-export type Answer<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: Problem };
+export type CallResult<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: Problem };
 
 export const STOPPED: Problem = {
   code: "stopped",
@@ -25,7 +25,7 @@ export function addressOf(path: string, ticket?: string): URL {
   return address;
 }
 
-export function call<Name extends CallName>(name: Name, input: Input<Name>): Promise<Answer<Output<Name>>> {
+export function call<Name extends CallName>(name: Name, input: Input<Name>): Promise<CallResult<Output<Name>>> {
   return post(name, input);
 }
 
@@ -34,7 +34,7 @@ export async function act<Name extends CallName>(
   name: Name,
   input: Input<Name>,
   { ticket = crypto.randomUUID(), onDoubt }: { ticket?: string; onDoubt?: () => void } = {},
-): Promise<Answer<Output<Name>>> {
+): Promise<CallResult<Output<Name>>> {
   let answer = await post<Output<Name>>(name, input, ticket);
   while (answer.problem === STOPPED) {
     onDoubt?.();
@@ -44,7 +44,7 @@ export async function act<Name extends CallName>(
   return answer;
 }
 
-async function post<Value>(name: string, input: object, ticket?: string): Promise<Answer<Value>> {
+async function post<Value>(name: string, input: object, ticket?: string): Promise<CallResult<Value>> {
   if (isRefused) return { problem: RESTARTED };
   try {
     // The note of a look is sent as the page closes.

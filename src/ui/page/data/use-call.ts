@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { CallName, Input, Output } from "../../protocol.ts";
-import { type Answer, call, RESTARTED, STOPPED } from "./server.ts";
+import { type CallResult, call, RESTARTED, STOPPED } from "./server.ts";
 
 const POLL_MS = 700;
 
@@ -30,9 +30,9 @@ export function useCall<Name extends CallName>(
   input: Input<Name>,
   revision?: string,
   restMs?: number,
-): Answer<Output<Name>> | null {
+): CallResult<Output<Name>> | null {
   const subject = JSON.stringify([name, input]);
-  const [held, setHeld] = useState<{ subject: string; text: string; answer: Answer<Output<Name>> } | null>(null);
+  const [held, setHeld] = useState<{ subject: string; text: string; answer: CallResult<Output<Name>> } | null>(null);
   const answered = useRef("");
   usePolling(
     subject,
@@ -53,7 +53,7 @@ export function useCall<Name extends CallName>(
 }
 
 /** The last answer stays while the next is awaited, so that a list which grows keeps its place. */
-export function useLast<Value>(answer: Answer<Value> | null): Answer<Value> | null {
+export function useLast<Value>(answer: CallResult<Value> | null): CallResult<Value> | null {
   const last = useRef(answer);
   last.current = answer ?? last.current;
   return last.current;

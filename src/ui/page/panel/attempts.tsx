@@ -3,16 +3,16 @@ import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 import { formatDuration } from "../../../platform/duration.ts";
 import { counted } from "../../../platform/text.ts";
-import type { Attempt, Output, RepoGroup, TaskKey, TaskRow } from "../../protocol.ts";
+import type { AttemptView, Output, RepoGroup, TaskKey, TaskRow } from "../../protocol.ts";
 import { ActionContext } from "../actions/context.ts";
 import { LandDialog } from "../actions/land-dialog.tsx";
-import { keyOf } from "../board/filters.ts";
+import { taskKeyOf } from "../board/filters.ts";
 import { linkTo } from "../data/route.ts";
 import { useAction } from "../data/use-action.ts";
 import { useCall } from "../data/use-call.ts";
 import { Size } from "../diff/file.tsx";
 import { Empty, ProblemNote } from "../parts/notices.tsx";
-import { Checklist, Verdict } from "../parts/status.tsx";
+import { Checklist, StatusPill } from "../parts/status.tsx";
 
 export function Attempts({ repo, name }: { repo: RepoGroup; name: string }): VNode {
   const { run, busy, problem } = useAction("compare");
@@ -46,7 +46,7 @@ export function Attempts({ repo, name }: { repo: RepoGroup; name: string }): VNo
           .map((task) => (
             <Card
               key={task.id}
-              {...{ task, target: keyOf(repo, task), result: results[rank(task)] }}
+              {...{ task, target: taskKeyOf(repo, task), result: results[rank(task)] }}
               rivals={tasks.filter((other) => other !== task).map((other) => other.name)}
             />
           ))}
@@ -55,7 +55,7 @@ export function Attempts({ repo, name }: { repo: RepoGroup; name: string }): VNo
   );
 }
 
-type CardProps = { task: TaskRow; target: TaskKey; rivals: string[]; result: Attempt | undefined };
+type CardProps = { task: TaskRow; target: TaskKey; rivals: string[]; result: AttemptView | undefined };
 
 function Card({ task, target, rivals, result }: CardProps): VNode {
   const { ask } = useContext(ActionContext);
@@ -63,7 +63,7 @@ function Card({ task, target, rivals, result }: CardProps): VNode {
   return (
     <article class="card" aria-label={task.name}>
       <h3>
-        <a href={linkTo(target)}>{task.name}</a> <Verdict task={task} />
+        <a href={linkTo(target)}>{task.name}</a> <StatusPill task={task} />
       </h3>
       <p class="quiet sentence">{task.reason}</p>
       {result && <Result {...result} />}
@@ -88,7 +88,7 @@ function Card({ task, target, rivals, result }: CardProps): VNode {
   );
 }
 
-function Result({ checks, files, insertions, deletions, seconds, tokens }: Attempt): VNode {
+function Result({ checks, files, insertions, deletions, seconds, tokens }: AttemptView): VNode {
   const facts = [
     files !== null && counted(files, "file"),
     seconds && formatDuration(seconds * 1000),

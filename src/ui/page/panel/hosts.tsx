@@ -1,7 +1,7 @@
 // The tasks on the person's other machines. ssh is used only while this is open.
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
-import type { Board, HostTask } from "../../protocol.ts";
+import type { Board, HostTaskView } from "../../protocol.ts";
 import { ActionContext } from "../actions/context.ts";
 import { MoveDialog } from "../actions/move-dialog.tsx";
 import { useCall } from "../data/use-call.ts";
@@ -39,12 +39,12 @@ function AllHosts(): VNode {
 }
 
 /** Two repos of one name go by their paths. */
-function labelOf(root: string, tasks: HostTask[]): string {
+function labelOf(root: string, tasks: HostTaskView[]): string {
   const name = root.slice(root.lastIndexOf("/") + 1);
   return tasks.some(({ repo }) => repo !== root && repo.endsWith(`/${name}`)) ? root : name;
 }
 
-type LineProps = { host: string; label: string; task: HostTask };
+type LineProps = { host: string; label: string; task: HostTaskView };
 
 function Line({ host, label, task: { id, repo, name, status, reason } }: LineProps): VNode {
   const { ask } = useContext(ActionContext);

@@ -6,7 +6,7 @@ import { ActionContext } from "../actions/context.ts";
 import { DeleteDialog } from "../actions/delete-dialog.tsx";
 import { LandDialog } from "../actions/land-dialog.tsx";
 import { MoveDialog } from "../actions/move-dialog.tsx";
-import { keyOf } from "../board/filters.ts";
+import { taskKeyOf } from "../board/filters.ts";
 import { linkTo, type Route } from "../data/route.ts";
 import { useCall } from "../data/use-call.ts";
 import { Changes } from "../diff/changes.tsx";
@@ -50,7 +50,7 @@ export function OpenPanel({ board, route }: { board: Board; route: Route }): VNo
 
 function TaskPanel({ repo, task, route }: { repo: RepoGroup; task: TaskRow; route: Route }): VNode {
   const { ask } = useContext(ActionContext);
-  const target = keyOf(repo, task);
+  const target = taskKeyOf(repo, task);
   const hasHosts = useCall("choices", {}, "")?.value?.hosts.length;
   const { git, branch, landing } = task;
   const buttons = (

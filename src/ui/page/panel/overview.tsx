@@ -10,7 +10,7 @@ import { Ago } from "../parts/ago.tsx";
 import { Capped, Paths } from "../parts/capped.tsx";
 import { AttachCommand } from "../parts/command.tsx";
 import { Loaded, ProblemNote } from "../parts/notices.tsx";
-import { Checklist, Failure, State, Verdict } from "../parts/status.tsx";
+import { Checklist, Failure, State, StatusPill } from "../parts/status.tsx";
 
 const MOST_LISTED = 50;
 
@@ -27,7 +27,7 @@ export function Overview({ target, task }: Props): VNode {
           {({ brief }) => (brief ? <p class="prose">{brief}</p> : <p class="quiet">It was started with no brief.</p>)}
         </Loaded>
       </Section>
-      <Section title="Gate" aside={<Verdict task={task} />}>
+      <Section title="Gate" aside={<StatusPill task={task} />}>
         {(task.landing || task.missing || !task.git?.gate) && <p class="quiet sentence">{reasonFor(task)}</p>}
         {gate && <Checklist items={gate.checklist} />}
         {gate && <Faults {...{ target, gate }} head={task.git?.head ?? ""} />}

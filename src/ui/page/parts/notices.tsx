@@ -1,7 +1,7 @@
 // What stands in for content that is missing, late or broken.
 import type { ComponentChildren, VNode } from "preact";
 import type { Problem } from "../../protocol.ts";
-import type { Answer } from "../data/server.ts";
+import type { CallResult } from "../data/server.ts";
 
 export function ProblemNote({ problem, banner }: { problem: Problem; banner?: boolean }): VNode {
   return (
@@ -24,7 +24,7 @@ export function Loading(): VNode {
   return <p class="loading">Reading…</p>;
 }
 
-type LoadedProps<Value> = { answer: Answer<Value> | null; children: (value: Value) => ComponentChildren };
+type LoadedProps<Value> = { answer: CallResult<Value> | null; children: (value: Value) => ComponentChildren };
 
 export function Loaded<Value>({ answer, children }: LoadedProps<Value>): ComponentChildren {
   if (!answer) return <Loading />;

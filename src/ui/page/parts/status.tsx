@@ -15,7 +15,7 @@ const PILLS: Partial<Record<TaskRow["status"], string>> = {
   reviewing: "busy",
 };
 
-export function Verdict({ task }: { task: TaskRow }): VNode | null {
+export function StatusPill({ task }: { task: TaskRow }): VNode | null {
   const { git, landing, problem, missing, status } = task;
   if (landing) return <span class="pill busy">landing</span>;
   if (problem) return <span class="pill blocked">error</span>;
