@@ -1,7 +1,6 @@
 // Restacks tasks because a person asked, and has a task's author resolve what that runs into. As for a landing, the base
 // is merged in and left open, since an agent's sandbox may not let it rebase.
 
-import { resolveCommit } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { LandRequest } from "../landing/route.ts";
 import { type Restacked, type RestackRequest, restack } from "../landing/stacks/restack.ts";
@@ -20,6 +19,7 @@ import { concludeBaseMerge } from "../workflow/fix.ts";
 import { fixMessage, fixPrompt } from "../workflow/prompts.ts";
 import { isAsUnlanded } from "../workflow/unasked.ts";
 import { waitForTasks } from "../workflow/wait.ts";
+import { tipOf } from "../workflow/work.ts";
 import { runTree } from "./foreground.ts";
 
 type Watch = Pick<LandRequest, "onProgress"> & { signal: AbortSignal };
@@ -30,8 +30,8 @@ export function restackByHand(
   { fix, ...request }: Omit<RestackRequest, "around"> & Watch & { fix: boolean },
 ): AsyncGenerator<Restacked> {
   const around: RestackRequest["around"] = async (task, attempt) => {
-    const { verdict, branch } = task;
-    const isUnlanded = verdict && isAsUnlanded(task, (await resolveCommit(repo.root, `refs/heads/${branch}`)) ?? "");
+    const { verdict } = task;
+    const isUnlanded = verdict && isAsUnlanded(task, (await tipOf(task)) ?? "");
     const result = await (fix ? withFix(task, attempt, request) : attempt());
     // A restack does not put right what it was unlanded for, so `wt land --all` must go on leaving it alone.
     if (isUnlanded && result.updated && result.commit)

@@ -2,7 +2,6 @@
 // It keeps no place of its own. Each pass reads where the task stands and takes one step, and every step is safe to
 // repeat, so a crash anywhere costs only that pass.
 
-import { resolveCommit } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Work } from "../landing/gate/facts.ts";
 import type { Gate } from "../landing/gate/gate.ts";
@@ -40,7 +39,7 @@ import { advanceGoals } from "./goals/run.ts";
 import { askForReviews } from "./reviews.ts";
 import { culpritsIn, linkPullsOf, partsOf } from "./set.ts";
 import { gateOf } from "./task-gate.ts";
-import { lastImplementNumber, workOn } from "./work.ts";
+import { lastImplementNumber, tipOf, workOn } from "./work.ts";
 
 /** `signal` aborts when the process is asked to stop. `log` adds a line to the daemon's log. */
 export type StepContext = { repo: Repo; signal: AbortSignal; log: (message: string) => void };
@@ -214,10 +213,6 @@ function workAround(task: Task): Work {
   const work = workOn(task);
   if (isOutdone(task)) return { ...work, atWork: [...work.atWork, "the landing of a rival"] };
   return isRecalled(task) ? { ...work, atWork: [...work.atWork, "a change of its autopilot"] } : work;
-}
-
-function tipOf({ repo, branch }: Task): Promise<string | null> {
-  return resolveCommit(repo.root, `refs/heads/${branch}`);
 }
 
 function waiting(gate: Gate, { name }: Task): Progress {

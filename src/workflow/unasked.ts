@@ -1,6 +1,5 @@
 // The tasks that land only when a person names them.
 
-import { resolveCommit } from "../git/git.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Hold } from "../landing/gate/facts.ts";
 import { standingLandings } from "../landing/landed.ts";
@@ -14,6 +13,7 @@ import { normalizeName } from "../tasks/name.ts";
 import { requirePerson } from "../tasks/rules.ts";
 import { findTask, type Task, taskWithId } from "../tasks/task.ts";
 import { winnerOver } from "./attempts/standing.ts";
+import { tipOf } from "./work.ts";
 
 /** The verdict on the head with which a task comes back from `wt unland`. */
 export const UNLANDED = "it was unlanded";
@@ -25,7 +25,7 @@ export function isAsUnlanded({ verdict }: StoredTask, head: string | undefined):
 /** Why this task stays unless it is named; null if it need not. */
 export async function heldUntilNamed(task: Task): Promise<Landing | null> {
   if (task.group === null && task.verdict?.reason !== UNLANDED) return null;
-  const head = (await resolveCommit(task.repo.root, `refs/heads/${task.branch}`)) ?? "";
+  const head = (await tipOf(task)) ?? "";
   const hold = holdOn(task, head);
   if (!hold) return null;
   return {

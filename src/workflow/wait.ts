@@ -25,6 +25,7 @@ import { findTask, requireTask, taskWithId } from "../tasks/task.ts";
 import { isOutdone } from "./attempts/standing.ts";
 import { isStopped, isTurnDue } from "./author.ts";
 import { absentStatus, BEING_MADE, judgeState, statusOf, statusWithoutGit } from "./status/facts.ts";
+import { tipOf } from "./work.ts";
 
 export const WAIT_GOALS = ["idle", "landed"] as const;
 export type WaitGoal = (typeof WAIT_GOALS)[number];
@@ -44,7 +45,6 @@ export type WaitOptions = {
 };
 
 const GLANCE_MS = 10;
-const LANDING_GRACE_MS = 3000;
 const HELD_GRACE_MS = 1000;
 
 /** Returns once all have reached the goal, or with `any` one; once one needs a person or has failed; or at the timeout. */
@@ -79,9 +79,6 @@ export async function waitForTasks(
       (id) => seen.get(id)?.outcome !== "reached" && (events.length === 0 || events.some(({ task }) => task === id)),
     );
     await mapParallel(concerned, look);
-    // The winner is read half way through its landing for a moment, in which a loser would speak for all.
-    const isLost = contests.some(({ length }) => length > 1) && outcomeOf(results(), any) === "needs-person";
-    if (isLost && liveDaemon()) await Bun.sleep(LANDING_GRACE_MS).then(() => mapParallel(ids, look));
     if (outcomeOf(results(), any) !== "pending") return results();
   }
   await mapParallel(
@@ -100,7 +97,8 @@ function leaderOf(rivals: Waited[]): Waited | undefined {
   if (landed) return stored.some(isOutdone) && liveDaemon() ? { ...landed, outcome: "pending" } : landed;
   const running = rivals.filter(({ id }) => !stored.some((task) => task.id === id && isStopped(task)));
   const first = (outcome: WaitOutcome): Waited | undefined => rivals.find((rival) => rival.outcome === outcome);
-  return running.find(({ status }) => status === "waiting") ?? first("pending") ?? first("needs-person") ?? rivals[0];
+  const asking = running.find(({ status }) => status === "waiting");
+  return asking ?? first("pending") ?? first("reached") ?? first("needs-person") ?? rivals[0];
 }
 
 /** What the tasks come to together. Pure. */
@@ -169,10 +167,14 @@ async function lookAt(repo: Repo, id: string, until: WaitGoal): Promise<Waited> 
   if (!task) return result(quick, until === "idle" || quick.status === "landed" ? "reached" : "failed");
   if (isTurnDue(task)) return result(quick, "pending");
 
-  const status = statusOf(await judgeState(await readStateWith(task, readRefs(repo))));
+  const state = await readStateWith(task, await readRefs(repo));
+  const status = statusOf(await judgeState(state));
+  // A merge writes its files before it moves the branch, and logs no event. Read in between, they look uncommitted.
+  const isTorn =
+    !!state.changes?.length && task.branch !== null && (await tipOf(task)) !== (state.standing.tip?.commit ?? null);
   // What git said is from before whatever has happened since, and that event brings another look.
   const isOutdated = eventsAfter(cursor, { task: id }).length > 0 || !taskWithId(repo, id);
-  return result(status, isOutdated ? "pending" : judgeStatus(status, quick, task, until));
+  return result(status, isTorn || isOutdated ? "pending" : judgeStatus(status, quick, task, until));
 }
 
 function judgeStatus({ status, reason }: TaskStatus, quick: TaskStatus, task: Task, until: WaitGoal): WaitOutcome {

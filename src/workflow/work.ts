@@ -1,5 +1,6 @@
 // What the jobs and agents in a task tell the gate.
 
+import { resolveCommit } from "../git/git.ts";
 import { lastWord, pausedJobIn } from "../jobs/delegation/rounds.ts";
 import { claimOn } from "../jobs/locks/claims.ts";
 import { isActive, type Job } from "../jobs/queue/job.ts";
@@ -43,6 +44,10 @@ function guessedWork(task: Task): string[] {
   return launched?.isGuessed && lastTurn(leadOf(task))?.outcome === null && !isOwnAgent(task)
     ? [`${launched.runtime}'s turn`]
     : [];
+}
+
+export function tipOf({ repo, branch }: Task): Promise<string | null> {
+  return resolveCommit(repo.root, `refs/heads/${branch}`);
 }
 
 /** The implement jobs that a person, a goal or the workflow asked for, oldest first, less those turned away. */

@@ -1,12 +1,12 @@
 // The autopilot's choice among attempts: once none can get any further, the best of those that have passed.
 
-import { resolveCommit } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { changeTask, type StoredTask } from "../../model/tasks.ts";
 import { readState } from "../../tasks/status/status.ts";
 import { type Task, taskWithId } from "../../tasks/task.ts";
 import { hasFinished, isStopped } from "../author.ts";
 import { currentVerdict, statusWithoutGit } from "../status/facts.ts";
+import { tipOf } from "../work.ts";
 import { measure } from "./measure.ts";
 import { rankAttempts } from "./rank.ts";
 import { CHOSEN, COULD_LAND, chosenAmong, contestOf, isOutdone } from "./standing.ts";
@@ -40,7 +40,7 @@ async function progressOf(task: Task): Promise<"under way" | "passed" | "out"> {
     const isActive = status === "working" || status === "reviewing";
     return status === "blocked" || (!isActive && isStopped(task)) ? "out" : "under way";
   }
-  const verdict = currentVerdict(task, (await resolveCommit(task.repo.root, `refs/heads/${task.branch}`)) ?? "");
+  const verdict = currentVerdict(task, (await tipOf(task)) ?? "");
   // The loop has no verdict on one that has neither an agent nor a commit.
   if (!verdict) return isStopped(task) ? "out" : "under way";
   return verdict.kind === "blocked" ? "out" : verdict.reason === COULD_LAND ? "passed" : "under way";

@@ -1,6 +1,6 @@
 // Gives a task its work again once its landing is off the base. Every step may be repeated, and the record comes last.
 
-import { commitTree, git, resolveCommit } from "../../git/git.ts";
+import { commitTree, git } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { forgetChecks } from "../../landing/gate/seen-checks.ts";
@@ -17,7 +17,7 @@ import { isMerged, readStanding } from "../../tasks/status/standing.ts";
 import { syncTask } from "../../tasks/sync.ts";
 import { refreshTask, type Task, taskWithId, updateTask } from "../../tasks/task.ts";
 import { UNLANDED } from "../unasked.ts";
-import { lastImplementNumber } from "../work.ts";
+import { lastImplementNumber, tipOf } from "../work.ts";
 
 /** Throws if something has taken the place of a removed task. */
 export async function requireWayBack(repo: Repo, { id, name }: StoredTask): Promise<void> {
@@ -51,7 +51,7 @@ export async function bringBack(repo: Repo, stored: StoredTask, landed: Landed):
   if (pullOf(task)?.seen?.state === "merged") forgetPull(task);
   forgetChecks(task);
   remarks.push(...(await applyAgain(task, landed)));
-  const head = (await resolveCommit(repo.root, `refs/heads/${task.branch}`)) ?? "";
+  const head = (await tipOf(task)) ?? "";
   editTask(task.id, { verdict: { kind: "note", reason: UNLANDED, head, job: lastImplementNumber(task) } });
   recordUnlanding(repo, landed);
   return remarks;

@@ -5,7 +5,7 @@ import { result, say, shellAgent } from "../../support/jobs.ts";
 import { Lab } from "../../support/lab.ts";
 import { orJust } from "../../support/short-form.ts";
 import { commit, withAgents } from "../autopilot/fixtures.ts";
-import { filesOn, land } from "./fixtures.ts";
+import { filesOn, land, wrapGit } from "./fixtures.ts";
 
 const CHECK = "! grep -s broken tax.txt";
 
@@ -153,6 +153,29 @@ test("with --land an agent that dies at its start is passed over, and one that w
   expect(await repo.json(...wait)).toMatchObject([
     { name: "tax-1", reason: expect.stringContaining("the only one of 3 attempts") },
   ]);
+});
+
+test("an attempt whose checkout moves while it is read does not end the wait for a stuck rival", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  for (const attempt of await attempts(repo, 2)) {
+    await attempt.commit({ "tax.txt": "7\n" });
+    attempt.write("late.txt", "");
+  }
+  const commitLate = `"$GIT" add late.txt; "$GIT" commit -qm Late >&2`;
+  wrapGit(lab, `case "$PWD $*" in *tax-2*" status "*) "$GIT" "$@"; ${commitLate}; exit 0;; esac`);
+  const { code, stdout } = await repo.wt("wait", "tax", "--until=landed", "--timeout=2s", "--json");
+  expect([code, JSON.parse(stdout)]).toMatchObject([1, [{ name: "tax-2", status: "ready", outcome: "pending" }]]);
+});
+
+test("an attempt that was merged with git has landed, whatever became of its rivals", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const [stuck, merged] = await attempts(repo, 2);
+  await stuck.commit({ "tax.txt": "8\n" });
+  await merged.commit({ "tax.txt": "7\n" });
+  await repo.git("merge", "-q", "wt/tax-2");
+  expect(await repo.json("wait", "tax", "--until=landed")).toMatchObject([{ name: "tax-2", status: "landed" }]);
 });
 
 test.each(orJust(["claude", "codex"], 0))("the real %s judges attempts, and cannot write", async (judge) => {
