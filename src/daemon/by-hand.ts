@@ -2,15 +2,14 @@
 // by the task's author, and closing its agent.
 
 import type { Repo } from "../git/repo.ts";
-import { lastWord } from "../jobs/delegation/rounds.ts";
 import type { Job } from "../jobs/queue/job.ts";
-import { requireJob } from "../jobs/queue/records.ts";
 import type { Work } from "../landing/gate/facts.ts";
 import { passesExcept, unansweredObjections } from "../landing/gate/gate.ts";
 import { finalLanding } from "../landing/landed.ts";
 import { landQueue } from "../landing/queue.ts";
 import type { LandingReport } from "../landing/report.ts";
 import type { Landing, LandRequest, MemberLanding, Part, Route } from "../landing/route.ts";
+import { blankLanding } from "../landing/route.ts";
 import type { RouteName } from "../landing/settings.ts";
 import { isAutomatic } from "../landing/settings.ts";
 import { newId } from "../model/ids.ts";
@@ -36,7 +35,7 @@ import { heldUntilNamed } from "../workflow/unasked.ts";
 import type { Waited } from "../workflow/wait.ts";
 import { waitForTasks } from "../workflow/wait.ts";
 import { workOn } from "../workflow/work.ts";
-import { queueAndClaim, runTree } from "./foreground.ts";
+import { runNow, runTree } from "./foreground.ts";
 
 export type HandRequest = Omit<LandRequest, "work" | "unattended"> & {
   fix?: boolean;
@@ -99,11 +98,11 @@ export async function reviewNow(
     );
   }
   const head = standing.tip.commit;
-  const { job, claimed } = await queueAndClaim(() => queueReview(task, reviewer, base, head));
-  onProgress?.(`${reviewer} is reviewing ${head.slice(0, 7)}, as ${job.id}`);
-  await runTree(job, claimed, { signal: signal ?? new AbortController().signal, log: () => {} });
-  signal?.throwIfAborted();
-  return lastWord(requireJob(job.id)).job;
+  return runNow(
+    () => queueReview(task, reviewer, base, head),
+    signal,
+    ({ id }) => onProgress?.(`${reviewer} is reviewing ${head.slice(0, 7)}, as ${id}`),
+  );
 }
 
 /** A request for changes stands until its reviewer has read what came after. Returns remarks. */
@@ -200,7 +199,7 @@ async function landWithFixes(
     const job = await inMember(faulty.task, () =>
       handOver(faulty.task, faults, faulty.route.name, `fix:${task.id}:${run}:${round}`),
     );
-    if (job) await runTree(job, null, { signal: signal ?? new AbortController().signal, log: () => {} });
+    if (job) await runTree(job, null, { signal });
     checksDue = Date.now() + settings.verify_timeout_minutes * 60_000;
   }
 }
@@ -210,14 +209,5 @@ function removedMeanwhile({ repo, id, name }: Task): Landing {
   const stored = storedTask(id);
   const landed = stored && finalLanding(repo, stored);
   if (!landed) throw failed("no-task", `The task "${name}" has been removed.`, "See what is kept with: wt restore");
-  return {
-    outcome: "landed",
-    base: landed.base,
-    commit: landed.commit,
-    gate: null,
-    checks: [],
-    reviews: [],
-    removed: true,
-    remarks: [],
-  };
+  return { ...blankLanding("landed", landed.base), commit: landed.commit, removed: true };
 }

@@ -1,11 +1,14 @@
 // Starts and stops the daemon from another process.
 
+import { selectJobs } from "../jobs/queue/records.ts";
 import { recoverJobs } from "../jobs/run/recovery.ts";
 import { jobSettings } from "../jobs/settings.ts";
 import { liveDaemon } from "../model/daemon.ts";
+import { hasPilotedTasks } from "../model/tasks.ts";
 import { asWtError, failed } from "../platform/errors.ts";
 import { stateDir, toolPath } from "../platform/paths.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
+import { store } from "../platform/store/store.ts";
 import { startDetached } from "../runtimes/caller.ts";
 import { endLockHolder } from "./lock.ts";
 import { type DaemonOptions, type DaemonStatus, daemonArguments, daemonStatus } from "./state.ts";
@@ -53,4 +56,14 @@ export async function stopDaemon(): Promise<{ stopped: number | null; remarks: s
     const { message, details } = asWtError(error);
     return { stopped, remarks: [`Its jobs could not be put back in the queue: ${message}. ${details.next}`] };
   }
+}
+
+/** After a reboot, if anything is waiting for it. One that died is started as it was. */
+export async function reviveDaemon(): Promise<"started" | "running" | "not-needed"> {
+  if (liveDaemon()) return "running";
+  const dead = store().query<{ options: string }, []>("SELECT options FROM daemon").get();
+  const hasWork = selectJobs("WHERE finished_at IS NULL AND held = 0 LIMIT 1").length > 0 || hasPilotedTasks();
+  if (!dead && !hasWork) return "not-needed";
+  const { started } = await startDaemon({ ...DAEMON_DEFAULTS, ...JSON.parse(dead?.options ?? "{}") });
+  return started ? "started" : "running";
 }

@@ -1,15 +1,14 @@
-// Runs the steps of extensions.ts, for one repo at a time across all processes.
+// What the daemon does besides running jobs. For any one repo it runs one step at a time, across all processes.
 
 import { coppiceDir } from "../git/repo.ts";
-import { eventsOf, recordEvent } from "../jobs/queue/events.ts";
+import { deleteAgent, findAgent } from "../jobs/agents/records.ts";
 import type { Job } from "../jobs/queue/job.ts";
-import { selectJobs } from "../jobs/queue/records.ts";
+import { eventsOf, recordEvent, selectJobs } from "../jobs/queue/records.ts";
 import { repoAt } from "../jobs/repos.ts";
 import { messageOf } from "../platform/errors.ts";
 import { tryLock } from "../platform/lock.ts";
 import { store } from "../platform/store/store.ts";
 import type { StepContext } from "../workflow/advance.ts";
-import { AFTER_JOB, ON_POLL, ON_WAKE } from "./extensions.ts";
 
 const OWED = "INDEXED BY jobs_to_follow_up WHERE followed_up = 0";
 
@@ -32,6 +31,7 @@ type Attendance = Omit<StepContext, "repo"> & {
 export async function attendRepo(root: string, { poll, woken, failures, ...rest }: Attendance): Promise<boolean> {
   const owed = (): Job[] =>
     selectJobs(`${OWED} AND repo = ? ORDER BY number`, root).filter(({ number }) => !failures.has(number));
+  const logFailure = (error: unknown): void => rest.log(`${root}: ${messageOf(error)}`);
   try {
     const context = { ...rest, repo: repoAt(root) };
     using lock = tryLock(coppiceDir(context.repo, "locks", "follow-up"));
@@ -39,19 +39,25 @@ export async function attendRepo(root: string, { poll, woken, failures, ...rest 
     for (const job of owed()) {
       if (!context.signal.aborted && !(await followUp(job, context))) failures.add(job.number);
     }
-    for (const step of poll ? ON_POLL : woken ? ON_WAKE : []) {
-      if (!context.signal.aborted) await step(context).catch((error) => rest.log(`${root}: ${messageOf(error)}`));
-    }
+    if (poll && !context.signal.aborted)
+      await (await import("./github/steps.ts")).pollGitHub(context).catch(logFailure);
+    if ((poll || woken) && !context.signal.aborted)
+      await (await import("../workflow/advance.ts")).advanceTasks(context).catch(logFailure);
   } catch (error) {
-    rest.log(`${root}: ${messageOf(error)}`);
+    logFailure(error);
     for (const { number } of owed()) failures.add(number);
   }
   return true;
 }
 
+/** After a throw or a crash every step runs again, so each must be safe to repeat. */
 async function followUp(job: Job, context: StepContext): Promise<boolean> {
   try {
-    for (const step of AFTER_JOB) await step(job, context);
+    await (await import("./github/steps.ts")).reportJob(job, context);
+    // A reviewer that was made for one job has nothing more to do.
+    if (job.kind === "request" && job.state === "succeeded" && findAgent(job.agent)?.kind === "ephemeral")
+      deleteAgent(job.agent);
+    if (job.task_id !== null) await (await import("../workflow/advance.ts")).advanceTasks(context, job.task_id);
   } catch (error) {
     context.log(`following up ${job.id} failed: ${messageOf(error)}`);
     if (eventsOf(job).at(-1)?.type !== "follow_up_failed") recordEvent(job, "follow_up_failed", messageOf(error));

@@ -1,6 +1,6 @@
 // Runs jobs in the process that asked for them, with no daemon needed.
 
-import { isSettled } from "../jobs/delegation/rounds.ts";
+import { isSettled, lastWord } from "../jobs/delegation/rounds.ts";
 import { cancelJob } from "../jobs/queue/control.ts";
 import { isActive, isBelow, type Job } from "../jobs/queue/job.ts";
 import { jobsOfTree, requireJob, updateJob } from "../jobs/queue/records.ts";
@@ -11,7 +11,7 @@ import { transaction } from "../platform/store/store.ts";
 import { attendRepo } from "./follow-up.ts";
 import { schedule } from "./scheduler.ts";
 
-type Foreground = { signal: AbortSignal; log: (message: string) => void };
+type Foreground = { signal?: AbortSignal; log?: (message: string) => void };
 
 const TREE_WORKERS = 4;
 
@@ -23,6 +23,19 @@ export async function queueAndClaim(queue: () => Job): Promise<{ job: Job; claim
     const job = queue();
     return { job, claimed: claimJob(job.id) };
   });
+}
+
+/** Queues a job and runs it here. Returns its last word, or throws if `signal` has aborted. */
+export async function runNow(
+  queue: () => Job,
+  signal: AbortSignal | undefined,
+  onQueued: (job: Job) => void,
+): Promise<Job> {
+  const { job, claimed } = await queueAndClaim(queue);
+  onQueued(job);
+  await runTree(job, claimed, { signal });
+  signal?.throwIfAborted();
+  return lastWord(requireJob(job.id)).job;
 }
 
 /** Takes a queued job out of its wait for a rate limit. For one that has delegated, only what is left will run. */
@@ -46,7 +59,8 @@ export function claimNow(id: string): Promise<{ job: Job; claimed: Claimed | nul
  * Runs a job and all that it delegates, until what is left waits for a person or for a rate limit. When `signal`
  * aborts they are cancelled: back in the queue, a daemon would take up what the person has just stopped.
  */
-export async function runTree(job: Job, claimed: Claimed | null, { signal, log }: Foreground): Promise<void> {
+export async function runTree(job: Job, claimed: Claimed | null, foreground: Foreground): Promise<void> {
+  const { signal = new AbortController().signal, log = () => {} } = foreground;
   const ours = (): Job[] => jobsOfTree(job.root_job_id).filter((member) => isActive(member) && isBelow(member, job));
   const stop = new AbortController();
   let cancelled: Promise<unknown> | undefined;

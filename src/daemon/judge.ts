@@ -1,10 +1,8 @@
 // Has a reviewer rank attempts. The job belongs to no task, so it counts in no gate.
 
 import type { Repo } from "../git/repo.ts";
-import { lastWord } from "../jobs/delegation/rounds.ts";
 import { enqueue } from "../jobs/queue/enqueue.ts";
 import { errorOf } from "../jobs/queue/job.ts";
-import { requireJob } from "../jobs/queue/records.ts";
 import type { LandRequest } from "../landing/route.ts";
 import { briefOf } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
@@ -14,7 +12,7 @@ import { type Task, taskWithId } from "../tasks/task.ts";
 import type { Compared } from "../workflow/attempts/compare.ts";
 import { quoted } from "../workflow/prompts.ts";
 import { agentToReview } from "../workflow/reviews.ts";
-import { queueAndClaim, runTree } from "./foreground.ts";
+import { runNow } from "./foreground.ts";
 
 type Entry = { task: Task; compared: Compared };
 
@@ -39,22 +37,16 @@ export async function judgeAttempts(
       "Leave out --judge.",
     );
   const prompt = await promptFor(entries);
-  const { job, claimed } = await queueAndClaim(() =>
-    enqueue({ repo: repo.root, agent: agentToReview(repo.root, reviewer), action: "review", prompt }),
+  const { id, state, error, result } = await runNow(
+    () => enqueue({ repo: repo.root, agent: agentToReview(repo.root, reviewer), action: "review", prompt }),
+    signal,
+    (job) => onProgress?.(`${reviewer} is ranking them, as ${job.id}`),
   );
-  onProgress?.(`${reviewer} is ranking them, as ${job.id}`);
-  await runTree(job, claimed, { signal: signal ?? new AbortController().signal, log: () => {} });
-  signal?.throwIfAborted();
-  const { state, error, result } = lastWord(requireJob(job.id)).job;
   if (error) throw errorOf({ ...error, message: `${reviewer} gave no ranking: ${error.message}` });
   const names = entries.map(({ task }) => task.name);
   const ranking = state === "succeeded" && readRanking(result?.findings ?? [], names);
   if (!ranking)
-    throw failed(
-      "no-ranking",
-      `${reviewer} did not rank each attempt once.`,
-      `See its answer with: wt job show ${job.id}`,
-    );
+    throw failed("no-ranking", `${reviewer} did not rank each attempt once.`, `See its answer with: wt job show ${id}`);
   return all.map((compared) => ({ ...compared, judge: ranking.get(compared.name) ?? null }));
 }
 

@@ -6,7 +6,7 @@ import type { LandRequest } from "../landing/route.ts";
 import { type Restacked, type RestackRequest, restack } from "../landing/stacks/restack.ts";
 import { newId } from "../model/ids.ts";
 import { obstacleToLease } from "../model/leases.ts";
-import { briefOf, editTask } from "../model/tasks.ts";
+import { editTask } from "../model/tasks.ts";
 import { listSome } from "../platform/text.ts";
 import { isOwnAgent } from "../tasks/rules.ts";
 import { noteSynced, readCourse } from "../tasks/sync.ts";
@@ -16,7 +16,6 @@ import { authorJob, canBeTold, hasFinished, tellAuthor } from "../workflow/autho
 import { hasOpenBaseMerge, openBaseMerge } from "../workflow/base-merge.ts";
 import { conflictFault } from "../workflow/faults.ts";
 import { concludeBaseMerge } from "../workflow/fix.ts";
-import { fixMessage, fixPrompt } from "../workflow/prompts.ts";
 import { isAsUnlanded } from "../workflow/unasked.ts";
 import { waitForTasks } from "../workflow/wait.ts";
 import { tipOf } from "../workflow/work.ts";
@@ -72,10 +71,8 @@ async function withFix(task: Task, attempt: () => Promise<Restacked>, watch: Wat
 /** Returns why the merge is not concluded. */
 async function ask(task: Task, summary: string, { signal, onProgress }: Watch): Promise<string | null> {
   onProgress?.(`${summary}; asking its agent`);
-  const faults = [conflictFault(summary)];
-  const text = { job: fixPrompt(briefOf(task), faults), agent: fixMessage(faults) };
-  const job = await tellAuthor(task, text, `sync:${task.id}:${newId()}`);
-  if (job) await runTree(job, null, { signal, log: () => {} });
+  const job = await tellAuthor(task, [conflictFault(summary)], `sync:${task.id}:${newId()}`);
+  if (job) await runTree(job, null, { signal });
   const [rest] = await waitForTasks(task.repo, [task.id], { until: "idle", signal });
   signal.throwIfAborted();
   const now = refreshTask(task);

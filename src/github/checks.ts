@@ -1,11 +1,11 @@
 // GitHub has two systems of checks, commit statuses and check runs. Here they are one list.
 
 import * as v from "valibot";
+import { cut } from "../platform/text.ts";
 import { endpoint, readAll, readPlain, type Version, versionOf } from "./api.ts";
 import { isRejection, unlessWithheld } from "./failure.ts";
 import type { GitHubRemote } from "./remote.ts";
 import { hasPassed, type Run, readRuns } from "./runs.ts";
-import { cut } from "./text.ts";
 
 /** One that is `halted` ended with no word on the commit, so no commit can fix it. Its detail says how it ended. */
 export type Check = { name: string; state: "passed" | "pending" | "failed" | "halted"; detail: string };

@@ -1,9 +1,9 @@
 import * as v from "valibot";
+import { cut } from "../platform/text.ts";
 import { endpoint, read, readPages, write } from "./api.ts";
 import { isRejection } from "./failure.ts";
 import type { Feed } from "./feed.ts";
 import type { GitHubRemote } from "./remote.ts";
-import { cut } from "./text.ts";
 
 const Comment = v.pipe(
   v.object({

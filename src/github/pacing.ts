@@ -1,9 +1,10 @@
 // Keeps to GitHub's limits: one request at a time, a gap between writes, and silence while a rate limit lasts.
+import * as v from "valibot";
 import { store } from "../platform/store/store.ts";
+import { readSettings } from "../settings/settings.ts";
 import { GitHubError } from "./failure.ts";
 import { exchange, type Request } from "./gh.ts";
 import { type Reply, rateLimitMs } from "./reply.ts";
-import { githubSettings } from "./settings.ts";
 
 let queue: Promise<unknown> = Promise.resolve();
 let lastWriteAt = 0;
@@ -44,4 +45,20 @@ async function send(host: string, request: Request): Promise<Reply> {
 
 function limited(until: string): GitHubError {
   return new GitHubError("rate-limit", `GitHub's rate limit holds until ${until}.`);
+}
+
+const Seconds = v.pipe(v.number(), v.minValue(0), v.maxValue(3600));
+
+const Settings = v.object({
+  github: v.optional(
+    v.strictObject({
+      timeout_seconds: v.optional(v.pipe(Seconds, v.gtValue(0)), 30),
+      write_gap_seconds: v.optional(Seconds, 1),
+    }),
+    {},
+  ),
+});
+
+function githubSettings(): v.InferOutput<typeof Settings>["github"] {
+  return readSettings(Settings).github;
 }

@@ -1,13 +1,15 @@
 // Sets our commit statuses. Each is stored first, so that it is still set after a fault or a crash.
+
 import * as v from "valibot";
 import { coppiceDir, type Repo } from "../git/repo.ts";
 import { tryLock } from "../platform/lock.ts";
 import { store } from "../platform/store/store.ts";
+import { cut } from "../platform/text.ts";
 import { endpoint, write } from "./api.ts";
 import { OWN_PREFIX } from "./checks.ts";
 import { GitHubError, isRejection } from "./failure.ts";
 import type { GitHubRemote } from "./remote.ts";
-import { cut, redact } from "./text.ts";
+import { redact } from "./text.ts";
 
 /** It shows as `coppice/<name>`. */
 export type Status = { name: string; state: "pending" | "success" | "failure"; description: string };

@@ -1,11 +1,6 @@
 // Makes text that someone else wrote fit to publish.
 import { printable } from "../platform/text.ts";
 
-/** At most `limit` UTF-16 units, ending in an ellipsis when some were dropped. */
-export function cut(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
-}
-
 const SECRETS =
   /\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|sk-[\w-]{20,}|xox[abprs]-[\w-]{10,}|AKIA[A-Z0-9]{16})|-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*KEY-----|$)/gs;
 

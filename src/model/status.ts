@@ -1,6 +1,6 @@
 // The one status of a task: facts in, status out. Nothing stores it.
 
-import { listSome } from "../platform/text.ts";
+import { cut, listSome } from "../platform/text.ts";
 
 /** Whoever needs a person comes first. */
 export const STATUSES = ["waiting", "blocked", "ready", "working", "reviewing", "idle", "planned", "landed"] as const;
@@ -62,8 +62,7 @@ const LONGEST_REASON = 300;
 export function deriveStatus(facts: StatusFacts): TaskStatus {
   const [status, { text, since }] = firstMatch(facts);
   const line = [text, ...(status === "landed" ? [] : facts.caveats)].join("; ").replace(/\s+/g, " ").trim();
-  const reason = line.length > LONGEST_REASON ? `${line.slice(0, LONGEST_REASON - 1).toWellFormed()}…` : line;
-  return { status, reason, since: since ?? facts.changedAt };
+  return { status, reason: cut(line, LONGEST_REASON), since: since ?? facts.changedAt };
 }
 
 function firstMatch(facts: StatusFacts): [Status, Fact] {

@@ -13,6 +13,11 @@ export function firstLine(text: string): string {
   return /[^\r\n]*/.exec(text.trimStart())?.[0].trim() ?? "";
 }
 
+/** At most `limit` UTF-16 units, ending in an ellipsis when some were dropped. */
+export function cut(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}
+
 /** Makes someone else's text safe to print: no control character but newline and tab reaches the terminal. */
 export function printable(text: string): string {
   return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");

@@ -11,8 +11,8 @@ import { unreadPaths } from "./mail/list.ts";
 import { memberTasks, openSessionsOf } from "./members.ts";
 import { openProposals } from "./memory.ts";
 import { COORDINATOR, findTopology, mailRoot } from "./team.ts";
-import { scopeOf } from "./topology/member.ts";
 import type { Topology } from "./topology/schema.ts";
+import { scopeOf } from "./topology/schema.ts";
 
 /** As `--json` prints it. These fields are a promise. */
 export type TeamStatus = {

@@ -22,6 +22,8 @@ import { sendMessage } from "../sessions/steering/send.ts";
 import { leadTask } from "../tasks/set.ts";
 import { taskSettings } from "../tasks/settings.ts";
 import type { Task } from "../tasks/task.ts";
+import type { Fault } from "./faults.ts";
+import { fixMessage, fixPrompt } from "./prompts.ts";
 import { implementRequests, pullNumberOf, workOn } from "./work.ts";
 
 /** Its owner's last request, unless its own agent has taken a turn since. */
@@ -100,11 +102,15 @@ export function wasTold(key: string): boolean {
 }
 
 /** Once for each key. Returns the job that it queued, if its author works by jobs. */
-export async function tellAuthor(task: Task, text: { job: string; agent: string }, key: string): Promise<Job | null> {
+export async function tellAuthor(task: Task, faults: Fault[], key: string): Promise<Job | null> {
   const request = authorJob(task);
-  if (!request) return sendMessage(leadTask(task), whereItFails(task, text.agent), { key }).then(() => null);
+  if (!request) {
+    await sendMessage(leadTask(task), whereItFails(task, fixMessage(faults)), { key });
+    return null;
+  }
+  const prompt = fixPrompt(briefOf(task), faults);
   const place = { repo: task.repo.root, task_id: task.id, pull_request: pullNumberOf(task) };
-  const job = enqueue({ ...place, agent: task.owner ?? request.agent, action: "implement", prompt: text.job, key });
+  const job = enqueue({ ...place, agent: task.owner ?? request.agent, action: "implement", prompt, key });
   if (job.error) throw errorOf({ ...job.error, message: `${job.id} ${job.state}: ${job.error.message}` }, "refused");
   return job;
 }

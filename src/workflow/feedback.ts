@@ -5,13 +5,11 @@ import { requireGitHubRemote } from "../github/remote.ts";
 import { readReviews } from "../github/reviews.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
 import { leadOf } from "../model/sets.ts";
-import { briefOf } from "../model/tasks.ts";
 import { lastTurn } from "../model/turns.ts";
 import type { Task } from "../tasks/task.ts";
 import { canBeTold, tellAuthor, wasTold } from "./author.ts";
 import type { Fault } from "./faults.ts";
 import { reviewFault } from "./faults.ts";
-import { fixMessage, fixPrompt } from "./prompts.ts";
 
 /** Those whose last opinion is a request for changes, by the task's id, and the head and turn at which that was read. */
 const known = new Map<string, { at: string; objectors: string[] }>();
@@ -34,7 +32,7 @@ export async function passOnFeedback(task: Task, head: string): Promise<{ passed
     const key = `feedback:${task.id}:${id}`;
     if (text === "" || wasTold(key) || !canBeTold(task)) continue;
     const faults = [{ ...reviewFault(author, text), summary: `a review by ${author} on #${number}` }];
-    await tellAuthor(task, { job: fixPrompt(briefOf(task), faults), agent: fixMessage(faults) }, key);
+    await tellAuthor(task, faults, key);
     passed.push(author);
   }
   const opinions = new Map(

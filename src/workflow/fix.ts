@@ -10,7 +10,6 @@ import { forgetChecks } from "../landing/gate/seen-checks.ts";
 import type { RouteName } from "../landing/settings.ts";
 import { takeLease } from "../model/leases.ts";
 import type { LoopVerdict } from "../model/tasks.ts";
-import { briefOf } from "../model/tasks.ts";
 import { counted } from "../platform/text.ts";
 import { requireRecipient } from "../sessions/steering/send.ts";
 import { leadTask } from "../tasks/set.ts";
@@ -19,7 +18,6 @@ import { unmergedFiles } from "../tasks/update-checkout.ts";
 import { authorJob, canBeTold, isStopped, tellAuthor, wasTold } from "./author.ts";
 import { baseOn, hasOpenBaseMerge, openBaseMerge } from "./base-merge.ts";
 import type { Fault } from "./faults.ts";
-import { fixMessage, fixPrompt } from "./prompts.ts";
 import { implementRequests } from "./work.ts";
 
 export type Progress = Pick<LoopVerdict, "kind" | "reason">;
@@ -58,7 +56,7 @@ export async function handOver(task: Task, faults: Fault[], route: RouteName, ke
     route === "pull-request" && !authorJob(task)
       ? await (await import("./feedback.ts")).withLogs(task, faults)
       : faults;
-  const job = await tellAuthor(task, { job: fixPrompt(briefOf(task), told), agent: fixMessage(told) }, key);
+  const job = await tellAuthor(task, told, key);
   // If the agent finds nothing to change, a check that failed by chance gets another run.
   forgetChecks(task);
   return job;

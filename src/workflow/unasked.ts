@@ -4,6 +4,7 @@ import type { Repo } from "../git/repo.ts";
 import type { Hold } from "../landing/gate/facts.ts";
 import { standingLandings } from "../landing/landed.ts";
 import type { Landing } from "../landing/route.ts";
+import { blankLanding } from "../landing/route.ts";
 import { areRivals, otherAttempts } from "../model/attempts.ts";
 import { groupOf } from "../model/groups.ts";
 import type { StoredTask } from "../model/tasks.ts";
@@ -29,15 +30,7 @@ export async function heldUntilNamed(task: Task): Promise<Landing | null> {
   const hold = holdOn(task, head);
   if (!hold) return null;
   return {
-    ...{
-      outcome: "pending",
-      base: task.base ?? "",
-      commit: null,
-      checks: [],
-      reviews: [],
-      removed: false,
-      remarks: [],
-    },
+    ...blankLanding("pending", task.base ?? ""),
     gate: { verdict: "pending", head, reasons: [hold.detail], checklist: [{ ...hold, condition: "route" }] },
   };
 }

@@ -3,7 +3,7 @@
 import { resolveCommit } from "../git/git.ts";
 import { lastWord, pausedJobIn } from "../jobs/delegation/rounds.ts";
 import { claimOn } from "../jobs/locks/claims.ts";
-import { isActive, type Job } from "../jobs/queue/job.ts";
+import { findingText, isActive, type Job } from "../jobs/queue/job.ts";
 import { jobsOfTask } from "../jobs/queue/records.ts";
 import type { Review, Work } from "../landing/gate/facts.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
@@ -96,6 +96,6 @@ function decisionOf({ state, result }: Job): Review["decision"] {
 }
 
 function textOf({ result, error }: Job): string {
-  const findings = result?.findings.map((finding) => (typeof finding === "string" ? finding : JSON.stringify(finding)));
+  const findings = result?.findings.map(findingText);
   return [result?.summary ?? error?.message, ...(findings ?? []).map((finding) => `- ${finding}`)].join("\n");
 }

@@ -3,7 +3,8 @@ import * as fc from "fast-check";
 import { marked } from "marked";
 import { parseRemoteUrl } from "../../src/github/remote.ts";
 import { complaintIn, nextPage, parseReply, rateLimitMs } from "../../src/github/reply.ts";
-import { cut, plain } from "../../src/github/text.ts";
+import { plain } from "../../src/github/text.ts";
+import { cut } from "../../src/platform/text.ts";
 
 test.each([
   ["https://github.com/acme/shop.git", false],

@@ -1,4 +1,4 @@
-import { reviveDaemon } from "../../daemon/revive.ts";
+import { reviveDaemon } from "../../daemon/control.ts";
 import { EXIT, usage } from "../../platform/errors.ts";
 import { printable } from "../../platform/text.ts";
 import { type Resumed, resumeTask, wasLeftOpen } from "../../sessions/steering/resume.ts";

@@ -1,13 +1,11 @@
 import { reviewNow } from "../../daemon/by-hand.ts";
 import { usualRoute } from "../../landing/routes.ts";
 import { landingSettings } from "../../landing/settings.ts";
-import { briefOf } from "../../model/tasks.ts";
 import { EXIT, failed } from "../../platform/errors.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
 import { canBeTold, tellAuthor } from "../../workflow/author.ts";
 import { reviewFault } from "../../workflow/faults.ts";
-import { fixMessage, fixPrompt } from "../../workflow/prompts.ts";
 import { defaultReviewer } from "../../workflow/reviews.ts";
 import { reviewIn } from "../../workflow/work.ts";
 import { adviseOnQueued } from "../jobs/daemon.ts";
@@ -46,12 +44,7 @@ export default command({
     const { decision, text } = reviewIn(job);
     const sent = args.send && decision === "changes_requested";
     if (sent) {
-      const faults = [reviewFault(reviewer, text)];
-      const fixing = await tellAuthor(
-        task,
-        { job: fixPrompt(briefOf(task), faults), agent: fixMessage(faults) },
-        `review-sent:${job.id}`,
-      );
+      const fixing = await tellAuthor(task, [reviewFault(reviewer, text)], `review-sent:${job.id}`);
       if (fixing) adviseOnQueued(fixing);
     }
     const { summary = job.error?.message ?? "", findings = [] } = job.result ?? {};

@@ -1,13 +1,15 @@
-// Runs a job while a person waits, and reports how it ended.
+// Shows a tree of jobs as it runs, whichever process runs it, and reports how it ended.
+
 import { lastWord } from "../../jobs/delegation/rounds.ts";
-import { eventsOf } from "../../jobs/queue/events.ts";
 import type { Job } from "../../jobs/queue/job.ts";
-import { requireJob } from "../../jobs/queue/records.ts";
+import { isBelow } from "../../jobs/queue/job.ts";
+import { eventsOf, jobsOfTree, requireJob } from "../../jobs/queue/records.ts";
+import { readProgress } from "../../jobs/run/output.ts";
+import { eventsAfter, followEvents } from "../../model/events.ts";
 import { EXIT } from "../../platform/errors.ts";
 import { isTerminal } from "../../platform/terminal.ts";
 import { answer, log, write } from "../kit/output.ts";
-import { followJob } from "./progress.ts";
-import { renderResult } from "./render.ts";
+import { renderEvent, renderResult } from "./render.ts";
 
 /** Progress shows only on a terminal. */
 export async function withProgress(job: Job, work: Promise<void>): Promise<void> {
@@ -49,4 +51,27 @@ function describeEnd(job: Job): string {
   }
   const made = commit ? `, as ${commit.slice(0, 7)}. See it with: wt diff ${task}` : "";
   return `${id} ${state}${result && result.decision !== state ? `: ${result.decision}` : ""}${made}`;
+}
+
+/** Output is a file, and writes no event. */
+const OUTPUT_MS = 100;
+
+/** Writes the events and output of the job and of all below it, until `isOver` says so. */
+export async function followJob(job: Job, write: (text: string) => void, isOver: () => boolean): Promise<void> {
+  const seen = new Map<string, { event: number; offset: number }>();
+  for await (const _ of followEvents("now", { repo: job.repo }, { tickMs: OUTPUT_MS })) {
+    const last = isOver();
+    for (const member of jobsOfTree(job.root_job_id)) {
+      if (!isBelow(member, job)) continue;
+      const { event = 0, offset = 0 } = seen.get(member.id) ?? {};
+      const events = eventsAfter(event, { job: member.number });
+      const output = await readProgress(member, offset);
+      const lines = events.map((entry) => `${renderEvent(entry, member)}\n`);
+      // Output has no times of its own. It belongs after the latest start.
+      lines.splice(events.findLastIndex(({ type }) => type === "running") + 1, 0, output.text);
+      if (lines.some(Boolean)) write(lines.join(""));
+      seen.set(member.id, { event: events.at(-1)?.id ?? event, offset: output.offset });
+    }
+    if (last) return;
+  }
 }

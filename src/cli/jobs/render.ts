@@ -3,10 +3,11 @@
 import { basename } from "node:path";
 import type { Agent } from "../../jobs/agents/records.ts";
 import type { ListedLock } from "../../jobs/locks/list.ts";
-import type { JobEvent } from "../../jobs/queue/events.ts";
 import type { Job, JobResult, JobState } from "../../jobs/queue/job.ts";
+import { findingText } from "../../jobs/queue/job.ts";
+import type { JobEvent } from "../../jobs/queue/records.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { firstLine, printable, timeAgo } from "../../platform/text.ts";
+import { cut, firstLine, printable, timeAgo } from "../../platform/text.ts";
 import { isAgent } from "../../runtimes/runtime.ts";
 import { paint, type Style } from "../kit/output.ts";
 import { type Cell, renderFields, renderTable } from "../kit/table.ts";
@@ -35,14 +36,14 @@ export function renderJobs(jobs: Job[]): string {
       basename(job.repo),
       job.task,
       timeAgo(job.created_at),
-      job.title.length > 50 ? `${job.title.slice(0, 49).toWellFormed()}…` : job.title,
+      cut(job.title, 50),
     ]),
   );
 }
 
 export function renderResult({ summary, findings, changes_made, tests_run, needs, artifact_body }: JobResult): string {
   const lists = Object.entries({ Findings: findings, Changes: changes_made, Tests: tests_run, Needs: needs });
-  const item = (value: unknown): string => `- ${typeof value === "string" ? value : JSON.stringify(value)}`;
+  const item = (value: unknown): string => `- ${findingText(value)}`;
   const blocks = lists.flatMap(([title, values]) => (values.length > 0 ? [title, ...values.map(item)].join("\n") : []));
   return printable([summary, ...blocks, artifact_body].filter(Boolean).join("\n\n"));
 }

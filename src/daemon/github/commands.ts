@@ -3,7 +3,7 @@
 import type { Repo } from "../../git/repo.ts";
 import type { Thread } from "../../github/comments.ts";
 import { readPull } from "../../github/pulls.ts";
-import { cut, plain } from "../../github/text.ts";
+import { plain } from "../../github/text.ts";
 import { accessProblem } from "../../jobs/agents/admission.ts";
 import { listAgents } from "../../jobs/agents/records.ts";
 import { agentFor, listTypes } from "../../jobs/agents/types.ts";
@@ -18,6 +18,7 @@ import type { LandRequest } from "../../landing/route.ts";
 import { isAutomatic, landingSettings, requiredReviews } from "../../landing/settings.ts";
 import { othersInSet } from "../../model/sets.ts";
 import { failed } from "../../platform/errors.ts";
+import { cut } from "../../platform/text.ts";
 import { listTasks, type Task } from "../../tasks/task.ts";
 import { afterLanding } from "../../workflow/after-landing.ts";
 import { concludeLanded } from "../../workflow/goals/conclude.ts";

@@ -1,9 +1,12 @@
 // The comments that wt writes. Every value from an agent or a person goes through `plain`.
-import { cut, plain, redact } from "../../github/text.ts";
+
+import { plain, redact } from "../../github/text.ts";
 import type { Agent } from "../../jobs/agents/records.ts";
 import type { Job } from "../../jobs/queue/job.ts";
+import { findingText } from "../../jobs/queue/job.ts";
 import type { Gate } from "../../landing/gate/gate.ts";
 import { publicDetail } from "../../landing/pull-request/gate-status.ts";
+import { cut } from "../../platform/text.ts";
 
 const FIELD_LIMIT = 2000;
 const ANSWER_LIMIT = 20_000;
@@ -19,7 +22,7 @@ export function resultComment(job: Job, template: string | null): string {
     Job: `${job.id} (${job.action})`,
     Commit: job.commit ?? (job.task === null ? null : job.head),
   };
-  const findings = result?.findings.map((finding) => (typeof finding === "string" ? finding : JSON.stringify(finding)));
+  const findings = result?.findings.map(findingText);
   return paragraphs(
     Object.entries(attribution)
       .flatMap(([label, value]) => (value ? `> **${label}:** ${plain(value)}` : []))

@@ -1,8 +1,7 @@
 // Moves a round on after one of its jobs has changed. Always called inside that change's transaction.
 import { fingerprint } from "../../platform/fingerprint.ts";
-import { recordEvent } from "../queue/events.ts";
 import { isActive, type Job } from "../queue/job.ts";
-import { updateJob } from "../queue/records.ts";
+import { recordEvent, updateJob } from "../queue/records.ts";
 import { requeueForRetry, transition } from "../queue/transitions.ts";
 import { jobSettings } from "../settings.ts";
 import { queueContinuation } from "./continuation.ts";
@@ -10,7 +9,7 @@ import { type Child, nextStep } from "./decide.ts";
 import { describeChildren } from "./report.ts";
 import { childrenOf, delegatorOf, isKilled, isOnMainLine, lastWord, type Round, roundOf, saveRound } from "./rounds.ts";
 
-const SKIPPED = "skipped";
+export const SKIPPED = "skipped";
 /** However many a delegation asks for. */
 const MOST_RETRIES = 10;
 

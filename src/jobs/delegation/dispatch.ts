@@ -9,20 +9,19 @@ import { POLICIES, type Policy } from "../../runtimes/runtime.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { findAgent, saveAgent } from "../agents/records.ts";
 import { agentFor } from "../agents/types.ts";
-import { recordEvent } from "../queue/events.ts";
 import { addJob } from "../queue/insert.ts";
 import { isActive, type Job } from "../queue/job.ts";
-import { jobsOfTree, nextJobNumber } from "../queue/records.ts";
+import { jobsOfTree, nextJobNumber, recordEvent } from "../queue/records.ts";
 import { repoAt } from "../repos.ts";
 import type { Delegation } from "../result/schema.ts";
 import { jobSettings } from "../settings.ts";
 import { advanceRound } from "./advance.ts";
 import { countIdleRounds, mayGrow, type TreeFacts } from "./bounds.ts";
 import { queueContinuation } from "./continuation.ts";
-import { isKilled, isOnMainLine, roundsOfTree, saveRound } from "./rounds.ts";
+import { isKilled, isOnMainLine, mayDelegate, roundsOfTree, saveRound } from "./rounds.ts";
 
 export function dispatchDelegations(parent: Job, delegations: Delegation[]): void {
-  if (parent.kind === "closing" || parent.kind === "merge_back" || findAgent(parent.agent)?.kind === "ephemeral") {
+  if (!mayDelegate(parent, findAgent(parent.agent))) {
     recordEvent(parent, "delegations_ignored", "this job may not delegate");
     return;
   }

@@ -1,5 +1,7 @@
 // How one job's outcome is told to an agent in another.
+
 import type { Job } from "../queue/job.ts";
+import { findingText } from "../queue/job.ts";
 import { requireJob } from "../queue/records.ts";
 import { childrenOf, lastWord } from "./rounds.ts";
 
@@ -14,7 +16,7 @@ export function describeOutcome(label: string, { agent, state, result, error, ta
     Need: result?.needs,
   };
   const items = Object.entries(lists).flatMap(([name, values = []]) =>
-    values.map((value) => `- ${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`),
+    values.map((value) => `- ${name}: ${findingText(value)}`),
   );
   const lines = [
     `### ${label} (${agent}): ${state}${result ? `, ${result.decision}` : ""}`,

@@ -1,11 +1,11 @@
 // Rounds that have stopped, and how they go on.
+
 import { failed } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { recordEvent } from "../queue/events.ts";
 import { isActive, type Job } from "../queue/job.ts";
-import { appendToPrompt, requireJob } from "../queue/records.ts";
+import { appendToPrompt, recordEvent, requireJob } from "../queue/records.ts";
 import { requeueForRetry, transition } from "../queue/transitions.ts";
-import { advanceRound, blockRound } from "./advance.ts";
+import { advanceRound, blockRound, SKIPPED } from "./advance.ts";
 import { childrenOf, delegatorOf, lastWord, pausedRounds, roundOf, saveRound } from "./rounds.ts";
 
 export const RESUME_CHOICES = ["retry", "continue", "abort"] as const;
@@ -60,7 +60,7 @@ export function reopenAbove(job: Job): void {
   }
   reopen(parent);
   for (const sibling of childrenOf(parent)) {
-    if (sibling.error?.code === "skipped") requeueForRetry(sibling, `since ${job.id} is retried`);
+    if (sibling.error?.code === SKIPPED) requeueForRetry(sibling, `since ${job.id} is retried`);
   }
   advanceRound(parent);
   reopenAbove(parent);

@@ -1,8 +1,9 @@
 // A round is the delegations of one result, from their dispatch until their outcome goes back to the parent's agent.
+
 import { store } from "../../platform/store/store.ts";
-import { eventsOf } from "../queue/events.ts";
+import type { Agent } from "../agents/records.ts";
 import { isActive, type Job } from "../queue/job.ts";
-import { findJob, requireJob, selectJobs } from "../queue/records.ts";
+import { eventsOf, findJob, requireJob, selectJobs } from "../queue/records.ts";
 
 export type Round = {
   parent: string;
@@ -78,6 +79,10 @@ export function originOf(job: Job): Job {
 export function delegatorOf(job: Job): Job | null {
   const { kind, parent_job_id } = originOf(job);
   return kind === "delegation" && parent_job_id !== null ? requireJob(parent_job_id) : null;
+}
+
+export function mayDelegate({ kind }: Job, agent: Agent | undefined): boolean {
+  return kind !== "closing" && kind !== "merge_back" && agent?.kind !== "ephemeral";
 }
 
 /** The root, or one of its continuations. */

@@ -7,9 +7,8 @@ import { reopenAbove, retryRound } from "../delegation/resume.ts";
 import { isKilled, isOnMainLine, roundOf, roundsOfTree } from "../delegation/rounds.ts";
 import { claimOn } from "../locks/claims.ts";
 import { recoverJobs } from "../run/recovery.ts";
-import { recordEvent } from "./events.ts";
 import type { Job } from "./job.ts";
-import { jobsOfTree, requireJob } from "./records.ts";
+import { jobsOfTree, recordEvent, requireJob } from "./records.ts";
 import { settle } from "./settle.ts";
 import { requeueForRetry } from "./transitions.ts";
 

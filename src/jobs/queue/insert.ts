@@ -4,9 +4,8 @@ import { checkSize, LIMITS } from "../../platform/limits.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { firstLine } from "../../platform/text.ts";
 import { nameFrom } from "../../tasks/name.ts";
-import { recordEvent } from "./events.ts";
 import type { Job } from "./job.ts";
-import { insertJob, nextJobNumber } from "./records.ts";
+import { insertJob, nextJobNumber, recordEvent } from "./records.ts";
 
 type Optional = "task_id" | "pull_request" | "issue" | "comment" | "expected_head" | "model" | "timeout_ms";
 

@@ -107,6 +107,11 @@ export function isBelow({ id }: Job, top: Job): boolean {
   return id === top.id || id.startsWith(`${top.id}/`);
 }
 
+/** A finding may be any JSON value. */
+export function findingText(finding: unknown): string {
+  return typeof finding === "string" ? finding : JSON.stringify(finding);
+}
+
 export function problemOf({ message, details }: WtError): Problem {
   return { code: details.code, message, next: details.next };
 }

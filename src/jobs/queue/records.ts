@@ -1,5 +1,8 @@
-// Reading and writing jobs. A job's state changes only in transitions.ts.
+// Reading and writing jobs and their events. A job's state changes only in transitions.ts.
+
 import type { SQLQueryBindings } from "bun:sqlite";
+import type { LoggedEvent } from "../../model/events.ts";
+import { appendEvent, eventsAfter } from "../../model/events.ts";
 import { failed } from "../../platform/errors.ts";
 import { store } from "../../platform/store/store.ts";
 import type { Job, JobState } from "./job.ts";
@@ -124,4 +127,16 @@ function columnsOf(fields: Record<string, string | number | boolean | object | n
     names: given.map(([name]) => `"${name}"`),
     values: given.map(([, value = null]) => (typeof value === "object" && value ? JSON.stringify(value) : value)),
   };
+}
+
+/** `type` is the state that a job moved to, or a word for something else that happened, such as `committed`. */
+export type JobEvent = Pick<LoggedEvent, "id" | "at" | "type" | "message">;
+
+export function recordEvent({ repo, task_id, number }: Job, type: string, message: string): void {
+  appendEvent({ repo, task: task_id, job: number, type, message });
+}
+
+/** Oldest first. */
+export function eventsOf(job: Job): JobEvent[] {
+  return eventsAfter(0, { job: job.number }).map(({ id, at, type, message }) => ({ id, at, type, message }));
 }

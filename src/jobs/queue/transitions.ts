@@ -1,9 +1,8 @@
 // Every way a job's state can change. A change and its event are one transaction.
 import { failed } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
-import { recordEvent } from "./events.ts";
 import { isActive, type Job, type JobState } from "./job.ts";
-import { type JobChanges, requireJob, updateJob } from "./records.ts";
+import { type JobChanges, recordEvent, requireJob, updateJob } from "./records.ts";
 
 type Rule = { from: JobState[]; to: JobState; event: string };
 

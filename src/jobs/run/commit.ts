@@ -10,7 +10,7 @@ import { failed, refused } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
 import { modifiedAt } from "../../platform/lazy-fs.ts";
 import { runSupervised } from "../../platform/supervised.ts";
-import { firstLine, listSome } from "../../platform/text.ts";
+import { cut, firstLine, listSome } from "../../platform/text.ts";
 import type { Task } from "../../tasks/task.ts";
 import { readUncommitted } from "../../tasks/uncommitted.ts";
 import type { Job } from "../queue/job.ts";
@@ -93,7 +93,7 @@ export function hasConflictMarkers(file: string): boolean {
 
 function commitMessage({ job }: Run, { summary, changes_made }: Answer): string {
   const line = firstLine(summary);
-  const subject = line.length > SUBJECT_LENGTH ? `${line.slice(0, SUBJECT_LENGTH - 1).toWellFormed()}…` : line;
+  const subject = cut(line, SUBJECT_LENGTH);
   const parts = [
     subject,
     subject === line ? summary.trim().slice(line.length).trim() : summary,

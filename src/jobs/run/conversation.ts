@@ -3,12 +3,10 @@
 import { formatDuration } from "../../platform/duration.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
-import type { Usage } from "../../runtimes/runtime.ts";
 import { headlessOf } from "../../runtimes/runtimes.ts";
 import { noteTurn } from "../agents/records.ts";
-import { recordEvent } from "../queue/events.ts";
 import type { Job } from "../queue/job.ts";
-import { lastSession, requireJob, updateJob } from "../queue/records.ts";
+import { lastSession, recordEvent, requireJob, updateJob } from "../queue/records.ts";
 import { extractAnswer } from "../result/extract.ts";
 import type { Answer } from "../result/schema.ts";
 import type { Claimed } from "./claim.ts";
@@ -16,7 +14,7 @@ import { explainFailure } from "./failures.ts";
 import { OutputFile, outputPath } from "./output.ts";
 import { patiently } from "./patience.ts";
 import { jobPrompt, repairPrompt } from "./prompt.ts";
-import { runTurn, type TurnOptions, type TurnOutcome } from "./turn.ts";
+import { runTurn, type TurnOptions, type TurnOutcome, usageSum } from "./turn.ts";
 import type { Workplace } from "./workplace.ts";
 
 /** A job at work. `supervision` goes to every child that it starts; `timeoutMs` there is for each of them. */
@@ -91,18 +89,7 @@ function recordTurn(job: Job, { session, usage, denied, failure }: TurnOutcome):
   transaction(() => {
     for (const call of denied) recordEvent(job, "permission_denied", call);
     if (session || usage)
-      updateJob(job, { ...(usage && sum(requireJob(job.id), usage)), session: session ?? undefined });
+      updateJob(job, { ...(usage && usageSum(requireJob(job.id), usage)), session: session ?? undefined });
     if (job.temporary_worker === null) noteTurn(job.agent, failure ? null : session);
   });
-}
-
-function sum(before: Usage, added: Usage): Usage {
-  const total = (key: keyof Usage): number | null =>
-    added[key] === null ? before[key] : (before[key] ?? 0) + added[key];
-  return {
-    input_tokens: total("input_tokens"),
-    cached_input_tokens: total("cached_input_tokens"),
-    output_tokens: total("output_tokens"),
-    cost_usd: total("cost_usd"),
-  };
 }

@@ -2,9 +2,9 @@
 import { formatDuration } from "../../platform/duration.ts";
 import type { WtError } from "../../platform/errors.ts";
 import { describeOutcome } from "../delegation/report.ts";
-import { eventsOf } from "../queue/events.ts";
 import { addJob } from "../queue/insert.ts";
 import { type Job, type JobResult, problemOf } from "../queue/job.ts";
+import { eventsOf } from "../queue/records.ts";
 import { settle } from "../queue/settle.ts";
 import { TRANSITIONS, transition } from "../queue/transitions.ts";
 import type { Answer } from "../result/schema.ts";

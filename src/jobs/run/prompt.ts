@@ -1,6 +1,8 @@
 // What an agent is told.
+
 import type { Agent } from "../agents/records.ts";
 import { dependencyReport } from "../delegation/report.ts";
+import { mayDelegate } from "../delegation/rounds.ts";
 import type { Action, Job } from "../queue/job.ts";
 import { promptOf } from "../queue/records.ts";
 import { requireTemplate } from "../templates/catalog.ts";
@@ -35,7 +37,6 @@ export function jobPrompt(job: Job, agent: Agent, workplace: Workplace, notice: 
     head && `Commit: ${head}`,
     job.delegation?.phase && `Phase: ${job.delegation.phase}`,
   ];
-  const mayDelegate = agent.kind !== "ephemeral" && job.kind !== "closing" && job.kind !== "merge_back";
   return paragraphs([
     introduction(agent),
     `# Job ${job.id}: ${job.action}`,
@@ -46,7 +47,7 @@ export function jobPrompt(job: Job, agent: Agent, workplace: Workplace, notice: 
     dependencyReport(job),
     `## Request\n\n${promptOf(job)}`,
     `## Result\n\n${CONTRACT}`,
-    mayDelegate && DELEGATING,
+    mayDelegate(job, agent) && DELEGATING,
   ]);
 }
 

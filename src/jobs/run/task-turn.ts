@@ -5,12 +5,11 @@ import { messageOf } from "../../platform/errors.ts";
 import { thisProcess } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { markEnds, markStart } from "../../tasks/checkpoints/marks.ts";
-import { recordEvent } from "../queue/events.ts";
-import { promptOf, requireJob } from "../queue/records.ts";
+import { promptOf, recordEvent, requireJob } from "../queue/records.ts";
 import type { Run } from "./conversation.ts";
 import type { Outcome } from "./finish.ts";
 import { patiently } from "./patience.ts";
-import { since } from "./turn.ts";
+import { usageSince } from "./turn.ts";
 
 /** `work` is given what the agent should know of undone turns. A checkpoint that fails does not fail the job. */
 export async function asTurnOfTask(run: Run, work: (notice: string | null) => Promise<Outcome>): Promise<Outcome> {
@@ -45,7 +44,7 @@ export async function asTurnOfTask(run: Run, work: (notice: string | null) => Pr
     await store(() => {
       const now = requireJob(job.id);
       endTurn(task, n, now.state === "cancelled" ? { outcome: "interrupted" } : result);
-      recordJobUsage(task, n, now.session, since(job, now));
+      recordJobUsage(task, n, now.session, usageSince(job, now));
     });
   }
 }

@@ -64,21 +64,28 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
     ...outcome,
     ended,
     text: lines ? outcome.text : stdout,
-    usage: outcome.usage && since(storedUsage && outcome.session !== turn.session ? {} : before, outcome.usage),
+    usage: outcome.usage && usageSince(storedUsage && outcome.session !== turn.session ? {} : before, outcome.usage),
   };
 }
 
 /** A figure that is below the earlier total cannot include it. */
-export function since(before: Partial<Usage>, reported: Usage): Usage {
-  const added = (key: keyof Usage): number | null => {
-    const [total, earlier] = [reported[key], before[key] ?? 0];
-    return total !== null && total >= earlier ? total - earlier : total;
-  };
+export function usageSince(before: Partial<Usage>, reported: Usage): Usage {
+  return combined(before, reported, (earlier, total) =>
+    total !== null && total >= (earlier ?? 0) ? total - (earlier ?? 0) : total,
+  );
+}
+
+export function usageSum(before: Usage, added: Usage): Usage {
+  return combined(before, added, (earlier, more) => (more === null ? earlier : (earlier ?? 0) + more));
+}
+
+function combined(a: Partial<Usage>, b: Usage, join: (a: number | null, b: number | null) => number | null): Usage {
+  const figure = (key: keyof Usage): number | null => join(a[key] ?? null, b[key]);
   return {
-    input_tokens: added("input_tokens"),
-    cached_input_tokens: added("cached_input_tokens"),
-    output_tokens: added("output_tokens"),
-    cost_usd: added("cost_usd"),
+    input_tokens: figure("input_tokens"),
+    cached_input_tokens: figure("cached_input_tokens"),
+    output_tokens: figure("output_tokens"),
+    cost_usd: figure("cost_usd"),
   };
 }
 

@@ -7,8 +7,8 @@ import { refused } from "../../platform/errors.ts";
 import { baseTips } from "../../tasks/base.ts";
 import { openTask } from "../../tasks/create/open.ts";
 import type { Task } from "../../tasks/task.ts";
-import { recordEvent } from "../queue/events.ts";
 import type { Job } from "../queue/job.ts";
+import { recordEvent } from "../queue/records.ts";
 import { repoAt } from "../repos.ts";
 
 /** `head` is read for reviews and implement jobs; `diff` for reviews, since a read-only agent may have no git. */

@@ -10,7 +10,7 @@ import { makeMailbox } from "../mail/mailboxes.ts";
 import { isMember } from "../members.ts";
 import { makeMemory } from "../memory.ts";
 import { COORDINATOR, findTopology, mailRoot, rememberTopology } from "../team.ts";
-import { scopeOf } from "../topology/member.ts";
+import { scopeOf } from "../topology/schema.ts";
 import { coordinatorBlock, memberBrief } from "./instructions.ts";
 import { type LocalFiles, localFileNames, writeLocalFiles } from "./local-files.ts";
 import type { MemberPlan, Plan } from "./plan.ts";

@@ -1,6 +1,7 @@
 // What members and the coordinator are told.
-import { branchOf, tasksFileOf } from "../topology/member.ts";
+
 import type { Member, Topology } from "../topology/schema.ts";
+import { branchOf, tasksFileOf } from "../topology/schema.ts";
 
 export function memberInstructions(member: Member, { agents }: Topology): string {
   const teammates = agents.filter(({ name }) => name !== member.name).map(rosterLine);

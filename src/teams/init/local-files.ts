@@ -8,8 +8,8 @@ import { fingerprints } from "../../tasks/included.ts";
 import { type Task, updateTask } from "../../tasks/task.ts";
 import { archiveFiles } from "../archive.ts";
 import { mailRoot } from "../team.ts";
-import { tasksFileOf } from "../topology/member.ts";
 import type { Member, Topology } from "../topology/schema.ts";
+import { tasksFileOf } from "../topology/schema.ts";
 import { hideInWorktree } from "./hide.ts";
 import { memberInstructions, tasksFile } from "./instructions.ts";
 

@@ -11,8 +11,8 @@ import { baseTips } from "../../tasks/base.ts";
 import { worktreesFolder } from "../../tasks/create/create.ts";
 import { listTasks } from "../../tasks/task.ts";
 import { findTopology, mailRoot } from "../team.ts";
-import { branchOf } from "../topology/member.ts";
 import type { Member, Topology } from "../topology/schema.ts";
+import { branchOf } from "../topology/schema.ts";
 import { scopeWarnings } from "../topology/warnings.ts";
 import { checkRootDoc, rootDocs } from "./root-docs.ts";
 

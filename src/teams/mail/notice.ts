@@ -1,7 +1,7 @@
 // What a hook tells an agent about its mail.
 
 import { rmSync } from "node:fs";
-import { counted, printable } from "../../platform/text.ts";
+import { counted, cut, printable } from "../../platform/text.ts";
 import { lastLookPath } from "./last-look.ts";
 import { claimFile } from "./letter-files.ts";
 import { type MailSummary, summarize, unreadPaths } from "./list.ts";
@@ -29,7 +29,6 @@ export function takeNotice(root: string, recipient: string, receipt: "told" | "r
 }
 
 function describe({ id, from, topic, path }: MailSummary): string {
-  const body = bodyOf(path);
-  const preview = body.length > PREVIEW_LENGTH ? `${body.slice(0, PREVIEW_LENGTH).toWellFormed()}…` : body;
+  const preview = cut(bodyOf(path), PREVIEW_LENGTH);
   return printable(`- ${id} from ${from}, ${JSON.stringify(topic)}: ${JSON.stringify(preview)}`);
 }

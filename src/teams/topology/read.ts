@@ -5,8 +5,7 @@ import { parseJsonc } from "../../platform/jsonc.ts";
 import { closest, didYouMean } from "../../platform/suggest.ts";
 import { validate } from "../../platform/validate.ts";
 import { COORDINATOR } from "../team.ts";
-import { branchOf } from "./member.ts";
-import { MemberFields, TmuxFields, type Topology, TopologyFields } from "./schema.ts";
+import { branchOf, MemberFields, TmuxFields, type Topology, TopologyFields } from "./schema.ts";
 
 export type ReadTopology = { topology: Topology; warnings: string[] };
 

@@ -1,5 +1,7 @@
 // The topology file: who is in the team, and what each member may write.
+
 import * as v from "valibot";
+import type { Scope } from "../../model/tasks.ts";
 import { agentNameOr } from "../../runtimes/runtimes.ts";
 import { TASK_NAME } from "../../tasks/name.ts";
 import { normalizePattern, patternProblem } from "../../tasks/scope.ts";
@@ -95,3 +97,19 @@ export const TopologyFields = v.object({
 
 export type Topology = v.InferOutput<typeof TopologyFields>;
 export type Member = v.InferOutput<typeof MemberFields>;
+
+export function branchOf(member: Member): string {
+  return member.branch ?? `feat/${member.name}`;
+}
+
+export function scopeOf(member: Member): Scope {
+  return { allow: member.allowed_paths, forbid: member.forbidden_paths };
+}
+
+/** `agent-frontend` has `TASKS_FRONTEND.md`. */
+export function tasksFileOf(name: string): string {
+  return `TASKS_${name
+    .replace(/^agent-(?=.)/, "")
+    .replaceAll("-", "_")
+    .toUpperCase()}.md`;
+}

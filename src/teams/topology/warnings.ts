@@ -1,8 +1,8 @@
 // What is legal in a topology and yet probably not meant.
 import { listSome } from "../../platform/text.ts";
 import { isGlob, normalizePattern, scopeCheck } from "../../tasks/scope.ts";
-import { scopeOf } from "./member.ts";
 import type { Member } from "./schema.ts";
+import { scopeOf } from "./schema.ts";
 
 /** `files` are the repo's tracked files. */
 export function scopeWarnings(members: Member[], files: string[]): string[] {

@@ -2,10 +2,9 @@
 
 import { lastWord, pausedJobIn } from "../../jobs/delegation/rounds.ts";
 import { isCutOff } from "../../jobs/locks/claims.ts";
-import { eventsOf } from "../../jobs/queue/events.ts";
 import type { Job } from "../../jobs/queue/job.ts";
 import { isActive } from "../../jobs/queue/job.ts";
-import { jobsOfTask } from "../../jobs/queue/records.ts";
+import { eventsOf, jobsOfTask } from "../../jobs/queue/records.ts";
 import { whyJobWaits } from "../../jobs/run/claim.ts";
 import { lastLanding } from "../../landing/landed.ts";
 import { LANDING } from "../../landing/route.ts";

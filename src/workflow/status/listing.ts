@@ -15,7 +15,7 @@ import { leadOf, othersInSet } from "../../model/sets.ts";
 import type { Status, TaskStatus } from "../../model/status.ts";
 import { deriveStatus, NO_FACTS } from "../../model/status.ts";
 import type { Autopilot, StoredTask } from "../../model/tasks.ts";
-import { usageOf } from "../../model/usage.ts";
+import { usageOf } from "../../model/turns.ts";
 import { mapParallel } from "../../platform/parallel.ts";
 import { inSnapshot, store } from "../../platform/store/store.ts";
 import type { Usage } from "../../runtimes/runtime.ts";

@@ -1,5 +1,4 @@
-import { eventsOf } from "../../../jobs/queue/events.ts";
-import { requireJob } from "../../../jobs/queue/records.ts";
+import { eventsOf, requireJob } from "../../../jobs/queue/records.ts";
 import { jobArgument } from "../../jobs/flags.ts";
 import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
