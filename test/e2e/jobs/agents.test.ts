@@ -58,6 +58,7 @@ test("a message reaches the agent as text, and run chooses the action", async ()
   const routed = (...words) => repo.json("agent", "run", "lead", ...words, "--background");
   expect(await routed("Refactor the cart")).toMatchObject({ action: "implement", task: "refactor-the-cart-2" });
   expect(await routed("Why?", "--task", "cart")).toMatchObject({ action: "implement", task: "cart" });
+  expect((await repo.json("job", "list", "--task", "Cart"))[0]).toMatchObject({ action: "implement", task: "cart" });
   expect(await routed("Edit it", "--head-sha", "abcdef1")).toMatchObject({ action: "review" });
   expect(await repo.wt("job", "run", "4")).toMatchObject(fails(3, "not at abcdef1"));
   expect(await repo.at(".worktrees/cart").json("agent", "review", "lead", "Look")).toMatchObject({ task: "cart" });

@@ -1,5 +1,6 @@
 import { JOB_STATES } from "../../../jobs/queue/job.ts";
 import { listJobs } from "../../../jobs/queue/records.ts";
+import { normalizeName } from "../../../tasks/name.ts";
 import { repoFilterFlag, rootFilter } from "../../jobs/flags.ts";
 import { renderJobs } from "../../jobs/render.ts";
 import { command } from "../../kit/command.ts";
@@ -19,7 +20,10 @@ export default command({
     json: jsonFlag,
   },
   async run({ state, agent, task, limit, all, repo, json }) {
-    const jobs = listJobs({ state, agent: agent?.toLowerCase(), task, repo: rootFilter(repo) }, all ? -1 : limit);
+    const jobs = listJobs(
+      { state, agent: agent?.toLowerCase(), task: task && normalizeName(task), repo: rootFilter(repo) },
+      all ? -1 : limit,
+    );
     answer(json, jobs, () => (jobs.length > 0 ? renderJobs(jobs) : "No jobs."));
     const isCut = !all && limit > 0 && jobs.filter(({ finished_at }) => finished_at !== null).length === limit;
     if (isCut) log.info(`These are the latest ${limit} finished jobs. For more, pass --limit or --all.`);
