@@ -20,6 +20,7 @@ import { parentName } from "../tasks/stacks/shape.ts";
 import type { Task } from "../tasks/task.ts";
 import { fromIssue, requirePilotable } from "../workflow/autopilot.ts";
 import { DAEMON_DEFAULTS, startDaemon } from "./control.ts";
+import { takesWork } from "./state.ts";
 
 export type NewTask = CreateRequest & { fromIssue?: number };
 
@@ -53,7 +54,7 @@ export async function engageDaemon(repo: Repo, agent: TaskDetails["agent"]): Pro
   try {
     enableRepo(repo.root);
     const status = await startDaemon(DAEMON_DEFAULTS);
-    if (status.running && ((status.repo ?? repo.root) !== repo.root || status.session !== null)) {
+    if (status.running && !takesWork(status, repo.root)) {
       remarks.push(
         "The daemon is limited to other work, so the autopilot waits. Run: wt daemon stop, then wt daemon start",
       );

@@ -27,6 +27,11 @@ export function daemonStatus(): DaemonStatus {
   };
 }
 
+/** Whether a daemon with these options takes all the work of this repo, or with `tree` that of one tree of jobs. */
+export function takesWork({ repo, session }: DaemonOptions, root: string, tree: string | null = null): boolean {
+  return (repo === null || repo === root) && (session === null || session === tree);
+}
+
 export function stoppedStatus(): DaemonStatus {
   return { running: false, pid: null, log: logPath(DAEMON_LOG) };
 }

@@ -1,9 +1,11 @@
 // The repos that take jobs.
 
+import { resolve } from "node:path";
 import { locate, type Repo } from "../git/repo.ts";
 import { reconcileRepo, recordRepo } from "../model/repos.ts";
-import { failed } from "../platform/errors.ts";
+import { failed, usage } from "../platform/errors.ts";
 import { store, transaction } from "../platform/store/store.ts";
+import { labelledRepo, remoteSlugs, resolveRepo } from "../tasks/repos.ts";
 
 type EnabledRepo = { root: string; watch_issues: boolean; enabled_at: string };
 
@@ -48,4 +50,17 @@ export function labelRepo(root: string, label: string): void {
     store().run("UPDATE job_repos SET label = NULL WHERE label = ?", [label]);
     store().run("UPDATE job_repos SET label = ? WHERE root = ?", [label, root]);
   });
+}
+
+/** With `--path`, `--repo owner/name` must agree with the checkout's remotes. With no remote it becomes its name. */
+export function checkoutFor(spec: string | undefined, path: string | undefined): { repo: Repo; label?: string } {
+  if (path === undefined) return { repo: resolveRepo(spec) };
+  const repo = resolveRepo(resolve(path));
+  if (spec === undefined) return { repo };
+  const isSlug = /^\w[\w.-]*\/[\w.-]+$/.test(spec);
+  const slugs = remoteSlugs(repo);
+  if (slugs.includes(spec.toLowerCase())) return { repo };
+  if (isSlug && slugs.length === 0 && !labelledRepo(spec)) return { repo, label: spec };
+  if ((isSlug ? labelledRepo(spec) : resolveRepo(spec))?.root === repo.root) return { repo };
+  throw usage("wrong-repo", `${repo.root} is not a checkout of ${spec}.`, "Correct --repo, or leave it out.");
 }

@@ -1,12 +1,16 @@
-// Turns what a person asks of an agent into a job, ready to be queued.
+// Turns what a person asks of an agent into a job.
 
 import type { Repo } from "../git/repo.ts";
 import { findAgent } from "../jobs/agents/records.ts";
 import { findType } from "../jobs/agents/types.ts";
+import { enqueue } from "../jobs/queue/enqueue.ts";
 import type { NewJob } from "../jobs/queue/insert.ts";
+import type { Job } from "../jobs/queue/job.ts";
 import type { RouteFlags } from "../jobs/queue/route.ts";
+import { editTask, storedTask } from "../model/tasks.ts";
 import { failed, usage } from "../platform/errors.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
+import { transaction } from "../platform/store/store.ts";
 import { findTask } from "../tasks/task.ts";
 import { resolveTask } from "./goals/reference.ts";
 import { pullNumberOf } from "./work.ts";
@@ -33,6 +37,16 @@ export async function jobFor(repo: Repo, { task, pr, headSha, ...request }: Requ
   // With no task the job runs in the main checkout, which is not at the pull request's head.
   const expected_head = place.task_id === null ? null : job.expected_head;
   return { ...job, ...place, expected_head, prompt: `${job.prompt}\n\n${context}` };
+}
+
+/** `base` is for a task that is still only planned. */
+export function queueRequest(wanted: NewJob, { asType, base }: { asType: boolean; base?: string }): Job {
+  return transaction(() => {
+    const job = enqueue(wanted, { asType });
+    const task = storedTask(job.task_id);
+    if (task?.phase === "planned" && base !== undefined) editTask(task.id, { base });
+    return job;
+  });
 }
 
 async function requirePullHead(repo: Repo, number: number, expected: string): Promise<void> {

@@ -1,21 +1,14 @@
-import type { Repo } from "../../git/repo.ts";
 import { openScratch } from "../../git/snapshot.ts";
 import { landingSettings } from "../../landing/settings.ts";
-import { attemptsNamed, openAttempts } from "../../model/attempts.ts";
-import { groupOf, membersOf } from "../../model/groups.ts";
-import { type StoredTask, storedTaskNamed } from "../../model/tasks.ts";
 import { formatDuration } from "../../platform/duration.ts";
 import { EXIT, failed, usage } from "../../platform/errors.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
-import { didYouMean } from "../../platform/suggest.ts";
 import { isTerminal } from "../../platform/terminal.ts";
-import { counted, listSome, printable } from "../../platform/text.ts";
-import { explainAbsence } from "../../tasks/absence.ts";
-import { normalizeName } from "../../tasks/name.ts";
+import { counted, printable } from "../../platform/text.ts";
 import { checkedCommands } from "../../tasks/rules.ts";
 import { plainDiff } from "../../tasks/status/history.ts";
-import { findTask, type Task, taskAround, taskWithId } from "../../tasks/task.ts";
-import { type Compared, tryAttempts } from "../../workflow/attempts/compare.ts";
+import { type Task, taskWithId } from "../../tasks/task.ts";
+import { attemptsMeant, type Compared, tryAttempts } from "../../workflow/attempts/compare.ts";
 import { treesToCompare } from "../../workflow/attempts/difference.ts";
 import { type AttemptVerdict, type Ranked, rankAttempts, tokensOf } from "../../workflow/attempts/rank.ts";
 import { requireReviewer } from "../../workflow/reviews.ts";
@@ -54,7 +47,7 @@ export default command({
     if (args.diff && judge !== undefined)
       throw usage("conflict", "--diff shows no ranking, which is what --judge adds to.", "Pass one of them.");
     const repo = await targetRepo(args);
-    const attempts = attemptsMeant(repo, args);
+    const attempts = attemptsMeant(repo, args.names, args.repo ? null : process.cwd());
     const live = (tasks: { id: string }[]): Task[] => tasks.flatMap(({ id }) => taskWithId(repo, id) ?? []);
     if (args.diff && live(attempts).length <= 2) return showDifference(live(attempts), args.json);
     if (judge !== undefined) await requireReviewer(repo, judge);
@@ -74,28 +67,6 @@ export default command({
     return compared.some(({ verdict }) => verdict === "failed") ? EXIT.failed : 0;
   },
 });
-
-function attemptsMeant(repo: Repo, { names, repo: elsewhere }: { names: string[]; repo?: string }): StoredTask[] {
-  if (names.length > 1) {
-    const tasks = names.map((name) => findTask(repo, name) ?? explainAbsence(repo, name));
-    return [...new Map(tasks.map((task) => [task.id, task])).values()];
-  }
-  const name = names[0] === undefined ? undefined : normalizeName(names[0]);
-  const shared = name === undefined ? [] : attemptsNamed(repo.root, name);
-  if (shared.length > 0) return shared;
-  const task =
-    name !== undefined ? storedTaskNamed(repo.root, name) : elsewhere ? undefined : taskAround(process.cwd());
-  const open = openAttempts(repo.root);
-  const group = (task && groupOf(task, "attempts")) ?? (name === undefined && open.length === 1 ? open[0] : undefined);
-  if (group) return membersOf(group);
-  const known = open.map((each) => each.name);
-  const next =
-    known.length > 0
-      ? `There are attempts at: ${listSome(known, 10)}`
-      : "Make some with: wt new <name> -a claude,codex";
-  if (name === undefined) throw usage("no-task", "You are not inside an attempt.", next);
-  throw failed("no-attempts", `${repo.slug} has no attempts at "${name}".`, didYouMean(name, known, next));
-}
 
 async function showDifference([a, b]: Task[], json: boolean): Promise<number> {
   if (!a || !b)

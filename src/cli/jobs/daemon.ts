@@ -1,6 +1,7 @@
 // The daemon's flags, and what is said about it.
+
 import { DAEMON_DEFAULTS, startDaemon } from "../../daemon/control.ts";
-import { type DaemonOptions, type DaemonStatus, daemonStatus } from "../../daemon/state.ts";
+import { type DaemonOptions, type DaemonStatus, daemonStatus, takesWork } from "../../daemon/state.ts";
 import type { Job } from "../../jobs/queue/job.ts";
 import { requireJob } from "../../jobs/queue/records.ts";
 import { enableRepo } from "../../jobs/repos.ts";
@@ -51,7 +52,7 @@ export function adviseOnQueued({ id, state, repo, root_job_id }: Job): void {
   if (state !== "queued") return;
   const status = daemonStatus();
   if (!status.running) log.warn(`No daemon is running. Run: wt daemon start, or just this job: wt job run ${id}`);
-  else if ((status.repo ?? repo) !== repo || (status.session ?? root_job_id) !== root_job_id) {
+  else if (!takesWork(status, repo, root_job_id)) {
     log.warn(`The daemon is limited to other jobs. Run this one with: wt job run ${id}`);
   }
 }

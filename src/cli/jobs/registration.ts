@@ -1,19 +1,17 @@
 // What `setup`, `agent start` and `agent subscribe` share.
 
-import { resolve } from "node:path";
 import { DAEMON_DEFAULTS } from "../../daemon/control.ts";
 import type { DaemonStatus } from "../../daemon/state.ts";
 import type { Repo } from "../../git/repo.ts";
 import { type Agent, listAgents } from "../../jobs/agents/records.ts";
 import type { Registration } from "../../jobs/agents/register.ts";
 import { ACTIONS } from "../../jobs/queue/job.ts";
-import { labelRepo } from "../../jobs/repos.ts";
+import { checkoutFor, labelRepo } from "../../jobs/repos.ts";
 import { updateTemplate } from "../../jobs/templates/sources.ts";
 import { usage } from "../../platform/errors.ts";
 import { AGENT_NAMES } from "../../runtimes/registry.ts";
 import { isAgent, POLICIES, type RuntimeName } from "../../runtimes/runtime.ts";
 import { definedNames } from "../../runtimes/runtimes.ts";
-import { labelledRepo, remoteSlugs, resolveRepo } from "../../tasks/repos.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { log } from "../kit/output.ts";
@@ -60,7 +58,7 @@ export async function register(
   args: Arguments,
   save: (repo: Repo, wanted: Registration) => Agent | Promise<Agent>,
 ): Promise<{ agent: Agent; repo: Repo; daemon: DaemonStatus | null }> {
-  const { repo, label } = checkoutFrom(args);
+  const { repo, label } = checkoutFor(args.repo, args.path);
   if (args["update-template"]) {
     if (!args.template) throw usage("missing-argument", "--update-template needs --template.", "Name the template.");
     await updateTemplate(args.template);
@@ -72,17 +70,4 @@ export async function register(
   }
   if (label) labelRepo(repo.root, label);
   return { agent, repo, daemon: args["start-daemon"] ? await ensureDaemon(DAEMON_DEFAULTS) : null };
-}
-
-/** With `--path`, `--repo owner/name` must agree with the checkout's remotes. With no remote it becomes its name. */
-function checkoutFrom({ repo: spec, path }: Arguments): { repo: Repo; label?: string } {
-  if (path === undefined) return { repo: resolveRepo(spec) };
-  const repo = resolveRepo(resolve(path));
-  if (spec === undefined) return { repo };
-  const isSlug = /^\w[\w.-]*\/[\w.-]+$/.test(spec);
-  const slugs = remoteSlugs(repo);
-  if (slugs.includes(spec.toLowerCase())) return { repo };
-  if (isSlug && slugs.length === 0 && !labelledRepo(spec)) return { repo, label: spec };
-  if ((isSlug ? labelledRepo(spec) : resolveRepo(spec))?.root === repo.root) return { repo };
-  throw usage("wrong-repo", `${repo.root} is not a checkout of ${spec}.`, "Correct --repo, or leave it out.");
 }

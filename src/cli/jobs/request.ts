@@ -1,16 +1,13 @@
 // `agent run`, `ask`, `review` and `implement`.
 
-import { enqueue } from "../../jobs/queue/enqueue.ts";
 import type { Action, Job } from "../../jobs/queue/job.ts";
 import { whyJobWaits } from "../../jobs/run/claim.ts";
-import { editTask, storedTask } from "../../model/tasks.ts";
 import { readText } from "../../platform/files.ts";
 import { LIMITS } from "../../platform/limits.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
-import { transaction } from "../../platform/store/store.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { taskAround } from "../../tasks/task.ts";
-import { jobFor } from "../../workflow/request.ts";
+import { jobFor, queueRequest } from "../../workflow/request.ts";
 import type { Parsed } from "../kit/arguments.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
@@ -56,13 +53,7 @@ export async function requestJob(args: Arguments, action: Action, prompt: string
     model: args.model,
     timeout_ms: args.timeout === undefined ? null : durationFrom("--timeout", args.timeout),
   });
-  const queue = (): Job =>
-    transaction(() => {
-      const job = enqueue(wanted, { asType: args.type });
-      const task = storedTask(job.task_id);
-      if (task?.phase === "planned" && args.base !== undefined) editTask(task.id, { base: args.base });
-      return job;
-    });
+  const queue = (): Job => queueRequest(wanted, { asType: args.type, base: args.base });
   if (args.background) return reportQueued(queue(), args.json);
 
   const { queueAndClaim, runTree } = await import("../../daemon/foreground.ts");

@@ -15,10 +15,17 @@ import { pullOf } from "../../landing/pull-request/record.ts";
 import type { Landing, LandRequest } from "../../landing/route.ts";
 import { openRoute, usualRoute } from "../../landing/routes.ts";
 import type { RouteName } from "../../landing/settings.ts";
+import { attemptsNamed, openAttempts } from "../../model/attempts.ts";
+import { groupOf, membersOf } from "../../model/groups.ts";
 import type { StoredTask } from "../../model/tasks.ts";
-import { asWtError, explained } from "../../platform/errors.ts";
+import { storedTaskNamed } from "../../model/tasks.ts";
+import { asWtError, explained, failed, usage } from "../../platform/errors.ts";
+import { didYouMean } from "../../platform/suggest.ts";
+import { listSome } from "../../platform/text.ts";
+import { explainAbsence } from "../../tasks/absence.ts";
+import { normalizeName } from "../../tasks/name.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
-import { type Task, taskWithId } from "../../tasks/task.ts";
+import { findTask, type Task, taskAround, taskWithId } from "../../tasks/task.ts";
 import { verifyCommands } from "../../tasks/trust.ts";
 import { isTurnDue } from "../author.ts";
 import { absentStatus, statusWithoutGit } from "../status/facts.ts";
@@ -33,6 +40,28 @@ export type Compared = Omit<Entrant, "checks"> &
   Pick<StoredTask, "id" | "name" | "agent" | "model"> & { reasons: string[]; checks: Check[] };
 
 type Trial = Omit<Compared, "id" | "name" | "agent" | "model" | "judge">;
+
+/** Several tasks, or the attempts that one name stands for. With no name, those around `cwd`, or the only open ones. */
+export function attemptsMeant(repo: Repo, names: string[], cwd: string | null): StoredTask[] {
+  if (names.length > 1) {
+    const tasks = names.map((name) => findTask(repo, name) ?? explainAbsence(repo, name));
+    return [...new Map(tasks.map((task) => [task.id, task])).values()];
+  }
+  const name = names[0] === undefined ? undefined : normalizeName(names[0]);
+  const shared = name === undefined ? [] : attemptsNamed(repo.root, name);
+  if (shared.length > 0) return shared;
+  const task = name !== undefined ? storedTaskNamed(repo.root, name) : cwd === null ? undefined : taskAround(cwd);
+  const open = openAttempts(repo.root);
+  const group = (task && groupOf(task, "attempts")) ?? (name === undefined && open.length === 1 ? open[0] : undefined);
+  if (group) return membersOf(group);
+  const known = open.map((each) => each.name);
+  const next =
+    known.length > 0
+      ? `There are attempts at: ${listSome(known, 10)}`
+      : "Make some with: wt new <name> -a claude,codex";
+  if (name === undefined) throw usage("no-task", "You are not inside an attempt.", next);
+  throw failed("no-attempts", `${repo.slug} has no attempts at "${name}".`, didYouMean(name, known, next));
+}
 
 /** One at a time, as landing does: checks may share a database or a cache. */
 export async function tryAttempts(
