@@ -1,7 +1,7 @@
 // Bare `wt`: the tasks, and the command that is likely to come next.
 
 import { locate } from "../git/repo.ts";
-import { nextStep } from "../workflow/status/next-step.ts";
+import { suggestedCommand } from "../workflow/status/next-step.ts";
 import { readTasks, renderTasks } from "./commands/list.ts";
 import { print } from "./kit/output.ts";
 import { targetRepo } from "./kit/target.ts";
@@ -12,6 +12,6 @@ export async function glance(): Promise<boolean> {
   if (!locate(process.cwd())) return false;
   const tasks = await readTasks([await targetRepo({})], false);
   print((await renderTasks(tasks, false, false)) || "No tasks yet.");
-  print(`\nNext: ${nextStep(byUrgency(tasks)[0])}\nMore: wt help`);
+  print(`\nNext: ${suggestedCommand(byUrgency(tasks)[0])}\nMore: wt help`);
   return true;
 }

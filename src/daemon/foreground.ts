@@ -2,7 +2,7 @@
 
 import { isSettled, lastWord } from "../jobs/delegation/rounds.ts";
 import { cancelJob } from "../jobs/queue/control.ts";
-import { isActive, isBelow, type Job } from "../jobs/queue/job.ts";
+import { descendsFrom, isActive, type Job } from "../jobs/queue/job.ts";
 import { jobsOfTree, requireJob, updateJob } from "../jobs/queue/records.ts";
 import { type Claimed, claimJob } from "../jobs/run/claim.ts";
 import { recoverJobs } from "../jobs/run/recovery.ts";
@@ -61,7 +61,8 @@ export function claimNow(id: string): Promise<{ job: Job; claimed: Claimed | nul
  */
 export async function runTree(job: Job, claimed: Claimed | null, foreground: Foreground): Promise<void> {
   const { signal = new AbortController().signal, log = () => {} } = foreground;
-  const ours = (): Job[] => jobsOfTree(job.root_job_id).filter((member) => isActive(member) && isBelow(member, job));
+  const ours = (): Job[] =>
+    jobsOfTree(job.root_job_id).filter((member) => isActive(member) && descendsFrom(member, job));
   const stop = new AbortController();
   let cancelled: Promise<unknown> | undefined;
   const cancel = (): void => {

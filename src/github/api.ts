@@ -11,8 +11,8 @@ import { nextPage, type Reply } from "./reply.ts";
 type Schema<Output> = v.GenericSchema<unknown, Output>;
 
 /** One version of one address. */
-export type Version = { url: string; etag: string | null };
-export type Page<Body> = Version & { body: Body };
+export type PageVersion = { url: string; etag: string | null };
+export type Page<Body> = PageVersion & { body: Body };
 
 const PAGE_SIZE = 100;
 
@@ -47,7 +47,7 @@ export function readAll<Body>(
   return Array.fromAsync(readPages(github, url, schema, what));
 }
 
-export function versionOf({ url, etag }: Version): Version {
+export function versionOf({ url, etag }: PageVersion): PageVersion {
   return { url, etag };
 }
 
@@ -76,7 +76,7 @@ export async function* readPages<Body>(
 }
 
 /** One request, which GitHub does not count against the rate limit when the answer is no. */
-export async function hasChanged(github: GitHubRemote, { url, etag }: Version, what: string): Promise<boolean> {
+export async function hasChanged(github: GitHubRemote, { url, etag }: PageVersion, what: string): Promise<boolean> {
   return (await request(github, { method: "GET", url, etag }, what)).status !== 304;
 }
 

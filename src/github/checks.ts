@@ -2,19 +2,19 @@
 
 import * as v from "valibot";
 import { cut } from "../platform/text.ts";
-import { endpoint, readAll, readPlain, type Version, versionOf } from "./api.ts";
+import { endpoint, type PageVersion, readAll, readPlain, versionOf } from "./api.ts";
 import { isRejection, unlessWithheld } from "./failure.ts";
 import type { GitHubRemote } from "./remote.ts";
-import { hasPassed, type Run, readRuns } from "./runs.ts";
+import { type CheckRun, hasPassed, readRuns } from "./runs.ts";
 
 /** One that is `halted` ended with no word on the commit, so no commit can fix it. Its detail says how it ended. */
-export type Check = { name: string; state: "passed" | "pending" | "failed" | "halted"; detail: string };
+export type GitHubCheck = { name: string; state: "passed" | "pending" | "failed" | "halted"; detail: string };
 
 export type Checks = {
-  checks: Check[];
+  checks: GitHubCheck[];
   /** The pages that were read, and those of them that hold a check which has not passed. */
-  pages: Version[];
-  awaited: Version[];
+  pages: PageVersion[];
+  awaited: PageVersion[];
   /** False when the token may not read every kind of check. */
   isWhole: boolean;
 };
@@ -78,12 +78,12 @@ function endOf(log: string): string {
   return (last < 0 ? lines : lines.slice(0, last + 1)).join("\n").slice(-LOG_LIMIT);
 }
 
-function fromStatus({ context, state, description }: v.InferOutput<typeof Statuses>["statuses"][number]): Check {
+function fromStatus({ context, state, description }: v.InferOutput<typeof Statuses>["statuses"][number]): GitHubCheck {
   const verdict = state === "success" ? "passed" : state === "pending" ? "pending" : "failed";
   return { name: context, state: verdict, detail: description };
 }
 
-function fromRun({ name, conclusion, detail }: Run): Check {
+function fromRun({ name, conclusion, detail }: CheckRun): GitHubCheck {
   const halt = HALTS.get(conclusion ?? "");
   if (halt) return { name, state: "halted", detail: halt };
   const state = conclusion === null ? "pending" : hasPassed({ conclusion }) ? "passed" : "failed";

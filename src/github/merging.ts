@@ -1,7 +1,7 @@
 // GitHub has two ways to merge. The plain one uses an admin's right to bypass rules unasked, and knows neither queues
 // nor stacks. The one in the background does none of that, but an older server lacks it.
 import * as v from "valibot";
-import { endpoint, read, readAll, Sha, type Version, versionOf, write } from "./api.ts";
+import { endpoint, type PageVersion, read, readAll, Sha, versionOf, write } from "./api.ts";
 import { SHORT_WAITS_MS } from "./backoff.ts";
 import { GitHubError, isRejection, unlessWithheld } from "./failure.ts";
 import type { GitHubRemote } from "./remote.ts";
@@ -78,7 +78,7 @@ export type QueuePlace = "in" | "out" | "unknown";
 export async function readQueuePlace(
   github: GitHubRemote,
   number: number,
-): Promise<{ place: QueuePlace; pages: Version[] }> {
+): Promise<{ place: QueuePlace; pages: PageVersion[] }> {
   const url = endpoint(github, ["issues", number, "timeline"], {});
   const schema = v.array(v.object({ event: v.nullish(v.string(), "") }));
   const pages = (await unlessWithheld(readAll(github, url, schema, `show the timeline of #${number}`))) ?? [];

@@ -1,7 +1,7 @@
 // People's reviews of a pull request. Each comment on a line belongs to one.
 
 import * as v from "valibot";
-import { endpoint, type Page, readAll, type Version, versionOf } from "./api.ts";
+import { endpoint, type Page, type PageVersion, readAll, versionOf } from "./api.ts";
 import { readWriteAccess } from "./comments.ts";
 import { unlessWithheld } from "./failure.ts";
 import type { GitHubRemote } from "./remote.ts";
@@ -47,7 +47,7 @@ export async function readReviews(github: GitHubRemote, number: number): Promise
     });
 }
 
-export type Opinions = { approvers: string[]; objectors: string[]; pages: Version[] };
+export type Opinions = { approvers: string[]; objectors: string[]; pages: PageVersion[] };
 
 /**
  * Each person's last opinion, of whichever commit; null when the token may not read them. A stranger cannot hold a

@@ -1,10 +1,10 @@
 // A commit's check runs. GitHub keeps every run that was ever started for it, and only the newest of each counts.
 import * as v from "valibot";
-import { endpoint, type Page, readAll, type Version, versionOf } from "./api.ts";
+import { endpoint, type Page, type PageVersion, readAll, versionOf } from "./api.ts";
 import { unlessWithheld } from "./failure.ts";
 import type { GitHubRemote } from "./remote.ts";
 
-export type Run = {
+export type CheckRun = {
   id: number;
   name: string;
   /** Null while it has not ended. */
@@ -17,11 +17,11 @@ export type Run = {
   detail: string;
   hasLog: boolean;
   /** The page that changes when it does. */
-  page: Version;
+  page: PageVersion;
 };
 
 /** `isWhole` is false when the token may not read check runs: then these are the jobs of Actions alone, if those. */
-export type Runs = { runs: Run[]; pages: Version[]; isWhole: boolean };
+export type Runs = { runs: CheckRun[]; pages: PageVersion[]; isWhole: boolean };
 
 const ACTIONS = "github-actions";
 
@@ -72,11 +72,11 @@ export async function readRuns(github: GitHubRemote, commit: string): Promise<Ru
   return { runs: newestRuns(runs), pages: pages.map(versionOf), isWhole: true };
 }
 
-export function hasPassed({ conclusion }: Pick<Run, "conclusion">): boolean {
+export function hasPassed({ conclusion }: Pick<CheckRun, "conclusion">): boolean {
   return conclusion === "success" || conclusion === "neutral" || conclusion === "skipped";
 }
 
-type Rival = Pick<Run, "id" | "name" | "conclusion" | "startedAt" | "app" | "workflow">;
+type Rival = Pick<CheckRun, "id" | "name" | "conclusion" | "startedAt" | "app" | "workflow">;
 
 /** A workflow that runs on two events may cancel one run for the sake of the other, which then stands for both. */
 export function newestRuns<Each extends Rival>(runs: Each[]): Each[] {
@@ -98,7 +98,7 @@ function newer<Each extends Rival>(first: Each, second: Each): Each {
 /** A fine-grained token cannot be given the Checks API, but it can be given Actions. */
 async function readJobs(github: GitHubRemote, commit: string): Promise<Runs> {
   const pages = await readWorkflowRuns(github, commit);
-  const runs: Run[] = [];
+  const runs: CheckRun[] = [];
   for (const whole of newestRuns(pages.flatMap(workflowRunsOn))) {
     const url = endpoint(github, ["actions", "runs", whole.id, "jobs"], {});
     const listed = await unlessWithheld(readAll(github, url, v.object({ jobs: v.array(Job) }), "list a run's jobs"));
@@ -117,7 +117,7 @@ async function readWorkflowRuns(github: GitHubRemote, commit: string): Promise<W
   return (await unlessWithheld(readAll(github, url, WorkflowRuns, "list workflow runs"))) ?? [];
 }
 
-function workflowRunsOn(page: WorkflowPage): (Run & { suite: number | undefined })[] {
+function workflowRunsOn(page: WorkflowPage): (CheckRun & { suite: number | undefined })[] {
   return page.body.workflow_runs.map(({ workflow_id, event, check_suite_id, run_started_at, ...run }) => ({
     ...fromJob({ ...run, started_at: run_started_at }, page),
     workflow: { id: workflow_id, event },
@@ -126,7 +126,7 @@ function workflowRunsOn(page: WorkflowPage): (Run & { suite: number | undefined 
   }));
 }
 
-function fromJob({ id, name, status, conclusion, started_at }: v.InferOutput<typeof Job>, page: Version): Run {
+function fromJob({ id, name, status, conclusion, started_at }: v.InferOutput<typeof Job>, page: PageVersion): CheckRun {
   return {
     ...{ id, name, startedAt: started_at, conclusion: status === "completed" ? conclusion : null },
     ...{ app: ACTIONS, workflow: null, detail: "", hasLog: true, page: versionOf(page) },

@@ -12,14 +12,14 @@ import type { GitHubRemote } from "./remote.ts";
 import { redact } from "./text.ts";
 
 /** It shows as `coppice/<name>`. */
-export type Status = { name: string; state: "pending" | "success" | "failure"; description: string };
+export type CommitStatus = { name: string; state: "pending" | "success" | "failure"; description: string };
 
-type Queued = Omit<Status, "name"> & { id: number; sha: string; context: string };
+type Queued = Omit<CommitStatus, "name"> & { id: number; sha: string; context: string };
 
 const DESCRIPTION_LIMIT = 140;
 
 /** Replaces one of the same name that has not been sent yet. */
-export function queueStatus(repo: Repo, commit: string, { name, state, description }: Status): void {
+export function queueStatus(repo: Repo, commit: string, { name, state, description }: CommitStatus): void {
   // A description is one line, and GitHub has been known to refuse emoji in it.
   const line = cut(redact(description).replace(/[\s\u{10000}-\u{10FFFF}]+/gu, " "), DESCRIPTION_LIMIT);
   const sql = "INSERT OR REPLACE INTO github_statuses (repo, sha, context, state, description) VALUES (?, ?, ?, ?, ?)";

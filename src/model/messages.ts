@@ -12,7 +12,7 @@ import { storedTask } from "./tasks.ts";
 import { lastTurn } from "./turns.ts";
 
 /** How the message is going to which agent. `text` is what the agent is given. */
-export type Attempt = { route: "keys" | "queue"; at: string; process: ProcessIdentity; text: string };
+export type DeliveryAttempt = { route: "keys" | "queue"; at: string; process: ProcessIdentity; text: string };
 
 export type AgentMessage = {
   id: number;
@@ -25,7 +25,7 @@ export type AgentMessage = {
   needs_person: boolean;
   /** How often the agent has been started for it. */
   starts: number;
-  attempt: Attempt | null;
+  attempt: DeliveryAttempt | null;
   /** The number of the turn that took it. */
   turn: number | null;
   created_at: string;
@@ -91,7 +91,7 @@ export function takeMessage(task: Owner, turn: number, prompt: { text: string; a
 }
 
 /** A CLI changes the spacing of what is typed and wraps a long paste in tags. Its own queue changes nothing. */
-export function isPromptOf({ route, text }: Pick<Attempt, "route" | "text">, prompt: string): boolean {
+export function isPromptOf({ route, text }: Pick<DeliveryAttempt, "route" | "text">, prompt: string): boolean {
   return route === "queue" ? squeezed(prompt) === squeezed(text) : squeezed(prompt).includes(squeezed(text));
 }
 

@@ -24,7 +24,7 @@ import { requireCoordinator } from "./members.ts";
 export const MEMORY_TARGETS = ["shared", "decisions", "glossary"] as const;
 export type MemoryTarget = (typeof MEMORY_TARGETS)[number];
 
-export type Proposal = {
+export type MemoryProposal = {
   id: string;
   topic: string;
   from: string;
@@ -33,7 +33,7 @@ export type Proposal = {
   body: string;
   path: string;
 };
-export type Memory = { files: { target: MemoryTarget; path: string; text: string }[]; proposals: Proposal[] };
+export type Memory = { files: { target: MemoryTarget; path: string; text: string }[]; proposals: MemoryProposal[] };
 
 const TITLES: Record<MemoryTarget, string> = { shared: "Shared Memory", decisions: "Decisions", glossary: "Glossary" };
 const PROPOSAL_TITLE = "Memory Proposal: ";
@@ -68,14 +68,14 @@ export function renderMemory({ files, proposals }: Memory): string {
     .join("\n\n");
 }
 
-export function openProposals(root: string): Proposal[] {
+export function openProposals(root: string): MemoryProposal[] {
   return readProposals(lettersIn(proposalsFolder(root)));
 }
 
 export function proposeMemory(
   { root, actor }: Desk,
   draft: { target: MemoryTarget; topic: string; body: string },
-): Proposal {
+): MemoryProposal {
   const { target, body } = draft;
   const topic = checkedTopic(draft.topic);
   if (body.trim() === "")
@@ -94,7 +94,7 @@ export function proposeMemory(
 }
 
 /** Appends the whole proposal to its target, and files it under `accepted`. */
-export async function acceptProposal(desk: Desk, id: string): Promise<Proposal> {
+export async function acceptProposal(desk: Desk, id: string): Promise<MemoryProposal> {
   using _lock = await lockAsCoordinator(desk);
   const proposal = findProposal(desk.root, id);
   const target = MEMORY_TARGETS.find((known) => known === proposal.target);
@@ -114,7 +114,7 @@ export async function acceptProposal(desk: Desk, id: string): Promise<Proposal> 
 }
 
 /** Files the proposal under `rejected`. A reason is mailed to its author. */
-export async function rejectProposal(desk: Desk, id: string, reason?: string): Promise<Proposal> {
+export async function rejectProposal(desk: Desk, id: string, reason?: string): Promise<MemoryProposal> {
   using _lock = await lockAsCoordinator(desk);
   const proposal = findProposal(desk.root, id);
   if (reason && hasMailbox(desk.root, proposal.from)) {
@@ -132,16 +132,16 @@ function lockAsCoordinator({ root, actor }: Desk): Promise<Disposable> {
   return acquireLock(join(root, "runtime/memory.lock"));
 }
 
-function findProposal(root: string, id: string): Proposal {
+function findProposal(root: string, id: string): MemoryProposal {
   const [found] = readProposals([findLetter(id, [[proposalsFolder(root)]], "proposal", "wt memory read")]);
   return found ?? findProposal(root, id);
 }
 
-function fileAway(root: string, proposal: Proposal, verdict: "accepted" | "rejected"): Proposal {
+function fileAway(root: string, proposal: MemoryProposal, verdict: "accepted" | "rejected"): MemoryProposal {
   return { ...proposal, path: moveLetter(proposal.path, join(proposalsFolder(root), verdict)) ?? proposal.path };
 }
 
-function readProposals(paths: string[]): Proposal[] {
+function readProposals(paths: string[]): MemoryProposal[] {
   return readHeads(paths).map(({ path, title, headers, date }) => ({
     id: letterId(path),
     topic: title.replace(PROPOSAL_TITLE, ""),

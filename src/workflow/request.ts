@@ -15,9 +15,10 @@ import { findTask } from "../tasks/task.ts";
 import { resolveTask } from "./goals/reference.ts";
 import { pullNumberOf } from "./work.ts";
 
-export type Request = Omit<RouteFlags, "action"> & Pick<NewJob, "agent" | "action" | "prompt" | "model" | "timeout_ms">;
+export type JobRequest = Omit<RouteFlags, "action"> &
+  Pick<NewJob, "agent" | "action" | "prompt" | "model" | "timeout_ms">;
 
-export async function jobFor(repo: Repo, { task, pr, headSha, ...request }: Request): Promise<NewJob> {
+export async function jobFor(repo: Repo, { task, pr, headSha, ...request }: JobRequest): Promise<NewJob> {
   if (headSha !== undefined && !/^[0-9a-f]{7,64}$/i.test(headSha)) {
     throw usage("bad-value", `--head-sha takes a commit's id, not "${headSha}".`, "Give at least its first 7 digits.");
   }

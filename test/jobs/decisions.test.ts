@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { BOUNDS, countIdleRounds, mayGrow } from "../../src/jobs/delegation/bounds.ts";
-import { type Child, nextStep } from "../../src/jobs/delegation/decide.ts";
+import { type Child, nextRoundStep } from "../../src/jobs/delegation/decide.ts";
 import { FAILURE_POLICIES } from "../../src/jobs/queue/job.ts";
 import { ordersGitWork, routeMessage } from "../../src/jobs/queue/route.ts";
 
@@ -62,8 +62,8 @@ test("any round comes to an end, and no child starts before its deps have succee
           approves: child.approves && child.status === "succeeded",
           mayRetry: child.runs <= child.retry,
         }));
-      let step = nextStep(view(), false);
-      for (let moves = 0; "id" in step || step.kind === "wait"; moves++, step = nextStep(view(), false)) {
+      let step = nextRoundStep(view(), false);
+      for (let moves = 0; "id" in step || step.kind === "wait"; moves++, step = nextRoundStep(view(), false)) {
         expect(moves).toBeLessThan(100);
         const ready = children.filter(({ status }) => status === "queued" || status === "working");
         const child = "id" in step ? children[Number(step.id)]! : ready[picks[moves % picks.length]! % ready.length]!;

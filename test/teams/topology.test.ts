@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { WtError } from "../../src/platform/errors.ts";
-import { withBlock } from "../../src/teams/init/root-docs.ts";
+import { withRootBlock } from "../../src/teams/init/root-docs.ts";
 import { findAreas, joinAreas } from "../../src/teams/propose/areas.ts";
 import { parseTopology } from "../../src/teams/topology/read.ts";
 import { scopeWarnings } from "../../src/teams/topology/warnings.ts";
@@ -97,11 +97,11 @@ test("a marked block is replaced, and comes out without a trace", async () => {
   await fc.assert(
     fc.property(lines, fc.constantFrom("\n", "\r\n"), fc.string(), (own, ending, block) => {
       const text = own.map((line) => line + ending).join("");
-      const once = withBlock(text, `${block}\n<!-- MWA:END -->`, "AGENTS.md");
-      expect(withBlock(once, "new", "AGENTS.md")).toBe(withBlock(text, "new", "AGENTS.md"));
-      expect(withBlock(once, null, "AGENTS.md")).toBe(text);
+      const once = withRootBlock(text, `${block}\n<!-- MWA:END -->`, "AGENTS.md");
+      expect(withRootBlock(once, "new", "AGENTS.md")).toBe(withRootBlock(text, "new", "AGENTS.md"));
+      expect(withRootBlock(once, null, "AGENTS.md")).toBe(text);
     }),
     { seed: 5 },
   );
-  expect(() => withBlock("<!-- MWA:BEGIN -->\nMy own text\n", "new", "AGENTS.md")).toThrow("exactly one");
+  expect(() => withRootBlock("<!-- MWA:BEGIN -->\nMy own text\n", "new", "AGENTS.md")).toThrow("exactly one");
 });

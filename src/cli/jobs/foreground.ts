@@ -2,7 +2,7 @@
 
 import { lastWord } from "../../jobs/delegation/rounds.ts";
 import type { Job } from "../../jobs/queue/job.ts";
-import { isBelow } from "../../jobs/queue/job.ts";
+import { descendsFrom } from "../../jobs/queue/job.ts";
 import { eventsOf, jobsOfTree, requireJob } from "../../jobs/queue/records.ts";
 import { readProgress } from "../../jobs/run/output.ts";
 import { eventsAfter, followEvents } from "../../model/events.ts";
@@ -62,7 +62,7 @@ export async function followJob(job: Job, write: (text: string) => void, isOver:
   for await (const _ of followEvents("now", { repo: job.repo }, { tickMs: OUTPUT_MS })) {
     const last = isOver();
     for (const member of jobsOfTree(job.root_job_id)) {
-      if (!isBelow(member, job)) continue;
+      if (!descendsFrom(member, job)) continue;
       const { event = 0, offset = 0 } = seen.get(member.id) ?? {};
       const events = eventsAfter(event, { job: member.number });
       const output = await readProgress(member, offset);

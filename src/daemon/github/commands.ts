@@ -25,18 +25,18 @@ import { concludeLanded } from "../../workflow/goals/conclude.ts";
 import { pullTarget } from "../../workflow/pull-target.ts";
 import { describeTitled } from "../../workflow/status/listing.ts";
 import { workOn } from "../../workflow/work.ts";
-import type { Command } from "./parse.ts";
+import type { CommentCommand } from "./parse.ts";
 import { gateChecklist, helpComment, statusComment } from "./render.ts";
-import type { Site } from "./site.ts";
+import type { GitHubContext } from "./site.ts";
 
 /** Where a command was written. */
-export type Origin = { thread: Thread; comment: number; position: number };
+type Origin = { thread: Thread; comment: number; position: number };
 
 /** Does what must not happen twice, and returns the reply. It runs in the transaction that marks the command. */
 type LastStep = () => string;
 
 /** Does the part of a command that is safe to repeat. */
-export async function prepareCommand(site: Site, command: Command, origin: Origin): Promise<LastStep> {
+export async function prepareCommand(site: GitHubContext, command: CommentCommand, origin: Origin): Promise<LastStep> {
   const { repo } = site;
   switch (command.kind) {
     case "job":
@@ -73,7 +73,7 @@ const BARE_REQUESTS: Record<Action, string> = {
 
 async function prepareJob(
   repo: Repo,
-  { agent, action, text }: Extract<Command, { kind: "job" }>,
+  { agent, action, text }: Extract<CommentCommand, { kind: "job" }>,
   { thread, comment, position }: Origin,
 ): Promise<LastStep> {
   // Checked before a worktree is made for it.
@@ -107,7 +107,7 @@ function help({ root }: Repo): string {
   return helpComment([...agents, ...listTypes()]);
 }
 
-async function status(site: Site, number: number): Promise<string> {
+async function status(site: GitHubContext, number: number): Promise<string> {
   const { repo } = site;
   const task = await taskOf(site, number);
   const clause = "WHERE repo = ? AND (pull_request = ? OR task_id = ?) ORDER BY number DESC LIMIT 20";
@@ -117,7 +117,7 @@ async function status(site: Site, number: number): Promise<string> {
   return statusComment({ name: task.name, state: (await describeTitled(repo, [task]))[0]?.state }, jobs, gate);
 }
 
-async function merge(site: Site, number: number): Promise<string> {
+async function merge(site: GitHubContext, number: number): Promise<string> {
   const { repo, log } = site;
   const task = await taskOf(site, number);
   if (!task) throw failed("no-task", `No task has the branch of #${number}.`, "Merge it on GitHub.");
@@ -133,12 +133,12 @@ async function merge(site: Site, number: number): Promise<string> {
 }
 
 /** An agent can comment under the user's login, so a comment gets no easier a gate than the daemon does. */
-function landRequest({ repo, signal }: Site): LandRequest {
+function landRequest({ repo, signal }: GitHubContext): LandRequest {
   const usual = landingSettings(repo);
   const settings = { ...usual, required_reviews: requiredReviews(usual, true) };
   return { settings, work: workOn, unattended: false, signal };
 }
 
-async function taskOf({ repo, github }: Site, number: number): Promise<Task | undefined> {
+async function taskOf({ repo, github }: GitHubContext, number: number): Promise<Task | undefined> {
   return noticePull(listTasks(repo), await readPull(github, number));
 }

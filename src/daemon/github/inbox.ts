@@ -14,8 +14,8 @@ import { asWtError, type WtError } from "../../platform/errors.ts";
 import { homeDir } from "../../platform/paths.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { prepareCommand } from "./commands.ts";
-import { type Command, parseCommands } from "./parse.ts";
-import type { Site } from "./site.ts";
+import { type CommentCommand, parseCommands } from "./parse.ts";
+import type { GitHubContext } from "./site.ts";
 
 type Entry = {
   id: number;
@@ -46,7 +46,7 @@ export function receiveComment({ root }: Repo, { id, number, author, body }: Com
 }
 
 /** In order within each thread: one that must be tried again holds back those after it. */
-export async function handleCommands(site: Site): Promise<void> {
+export async function handleCommands(site: GitHubContext): Promise<void> {
   const waiting = store()
     .query<Entry, [string]>("SELECT * FROM github_commands WHERE repo = ? AND outcome IS NULL ORDER BY id")
     .all(site.repo.root);
@@ -58,7 +58,7 @@ export async function handleCommands(site: Site): Promise<void> {
   }
 }
 
-async function tryToHandle(site: Site, entry: Entry): Promise<boolean> {
+async function tryToHandle(site: GitHubContext, entry: Entry): Promise<boolean> {
   try {
     await handle(site, entry);
   } catch (thrown) {
@@ -82,10 +82,10 @@ function mayPass(error: WtError): boolean {
   return error instanceof GitHubError || ["fetch-failed", "locked", "store-busy"].includes(error.details.code);
 }
 
-async function handle(site: Site, entry: Entry): Promise<void> {
+async function handle(site: GitHubContext, entry: Entry): Promise<void> {
   const { repo, github } = site;
   const { comment, position, number, author } = entry;
-  const command: Command = JSON.parse(entry.command);
+  const command: CommentCommand = JSON.parse(entry.command);
   const thread = await readThread(github, number);
   const isQuestion = command.kind === "job" && command.action === "ask";
   if (!thread.isPull && !(isQuestion && watchesIssues(repo.root))) return finish(site, entry, "ignored");
@@ -102,7 +102,7 @@ function wasRefused({ root }: Repo, { number, author }: Entry): boolean {
   return store().query(sql).get(root, number, author) !== null;
 }
 
-function finish({ repo }: Site, { id, number }: Entry, outcome: Outcome, act?: () => string): void {
+function finish({ repo }: GitHubContext, { id, number }: Entry, outcome: Outcome, act?: () => string): void {
   transaction(() => {
     if (act) queueComment(repo, number, act());
     store().run("UPDATE github_commands SET outcome = ? WHERE id = ?", [outcome, id]);

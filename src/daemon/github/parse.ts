@@ -2,7 +2,7 @@
 import { RESUME_CHOICES } from "../../jobs/delegation/resume.ts";
 import { ACTIONS, type Action } from "../../jobs/queue/job.ts";
 
-export type Command =
+export type CommentCommand =
   | { kind: "help" | "status" | "merge" }
   | { kind: "retry" | "cancel"; job: string }
   | { kind: "resume"; job: string; choice: (typeof RESUME_CHOICES)[number]; text: string }
@@ -13,8 +13,8 @@ export type Command =
  * A command starts a line. The lines after it, up to the next command, continue its text. `@name` counts only
  * when `isAgent` says so, since people are mentioned in the same way.
  */
-export function parseCommands(body: string, isAgent: (name: string) => boolean): Command[] {
-  const commands: Command[] = [];
+export function parseCommands(body: string, isAgent: (name: string) => boolean): CommentCommand[] {
+  const commands: CommentCommand[] = [];
   for (const { line, isProse } of classifyLines(body)) {
     const command = isProse ? parseLine(line.trim(), isAgent) : null;
     const previous = commands.at(-1);
@@ -24,7 +24,7 @@ export function parseCommands(body: string, isAgent: (name: string) => boolean):
   return commands.map((command) => ("text" in command ? { ...command, text: command.text.trim() } : command));
 }
 
-function parseLine(line: string, isAgent: (name: string) => boolean): Command | null {
+function parseLine(line: string, isAgent: (name: string) => boolean): CommentCommand | null {
   const [prefix = "", first = "", second = "", third = ""] = line.split(/\s+/, 4);
   const after = (words: number): string => line.replace(new RegExp(`^(?:\\S+\\s*){${words}}`), "");
   if (prefix.startsWith("@")) {

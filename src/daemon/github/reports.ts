@@ -10,7 +10,7 @@ import { pullOf } from "../../landing/pull-request/record.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { taskWithId } from "../../tasks/task.ts";
 import { pauseComment, resultComment } from "./render.ts";
-import type { Site } from "./site.ts";
+import type { GitHubContext } from "./site.ts";
 
 /** A question asked at the terminal stays private, and so does the talk between agents. */
 export function isPublic(job: Job): boolean {
@@ -26,7 +26,7 @@ export function oweReport({ id, attempt, state, repo }: Job): void {
 }
 
 /** Tells the thread of a job's tree, once for each pause, that only a person can take the tree further. */
-export function announcePauses(site: Site, root: Job): void {
+export function announcePauses(site: GitHubContext, root: Job): void {
   const thread = threadOf(site, root);
   if (typeof thread !== "number") return;
   const sql = "INSERT OR IGNORE INTO github_reports (job, attempt, state, repo, waiting) VALUES (?, ?, ?, ?, 0)";
@@ -42,7 +42,7 @@ export function announcePauses(site: Site, root: Job): void {
 type Report = { rowid: number; job: string; attempt: number; state: string };
 
 /** Queues the status and the comment of each report that has somewhere to go. */
-export function queueReports(site: Site): void {
+export function queueReports(site: GitHubContext): void {
   const reports = store()
     .query<Report, [string]>("SELECT rowid, * FROM github_reports WHERE repo = ? AND waiting ORDER BY rowid")
     .all(site.repo.root);
@@ -60,7 +60,7 @@ export function queueReports(site: Site): void {
   }
 }
 
-function threadOf({ repo }: Site, job: Job): number | "not yet" | null {
+function threadOf({ repo }: GitHubContext, job: Job): number | "not yet" | null {
   const named = job.issue ?? job.pull_request;
   if (named !== null || job.task_id === null) return named;
   const task = taskWithId(repo, job.task_id);
@@ -68,7 +68,7 @@ function threadOf({ repo }: Site, job: Job): number | "not yet" | null {
   return pullOf(task)?.number ?? (job.commit === null ? null : "not yet");
 }
 
-function queueJobStatus({ repo }: Site, job: Job): void {
+function queueJobStatus({ repo }: GitHubContext, job: Job): void {
   const commit = job.action === "implement" ? job.commit : job.action === "review" && job.task ? job.head : null;
   if (commit === null || job.result === null) return;
   queueStatus(repo, commit, {

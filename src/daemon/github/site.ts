@@ -3,10 +3,10 @@ import { landingSettings } from "../../landing/settings.ts";
 import type { StepContext } from "../../workflow/advance.ts";
 
 /** A daemon's step in a repo that is on GitHub. */
-export type Site = StepContext & { github: GitHubRemote };
+export type GitHubContext = StepContext & { github: GitHubRemote };
 
 /** Null when the repo is not on GitHub, or its settings choose the local route: then GitHub is left alone. */
-export async function siteOf(context: StepContext): Promise<Site | null> {
+export async function githubContext(context: StepContext): Promise<GitHubContext | null> {
   const github = await githubRemote(context.repo);
   return github && landingSettings(context.repo).route !== "local" ? { ...context, github } : null;
 }

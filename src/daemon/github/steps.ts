@@ -22,19 +22,19 @@ import { tasksUnderWay } from "../../workflow/goals/conclude.ts";
 import { workOn } from "../../workflow/work.ts";
 import { handleCommands, receiveComment } from "./inbox.ts";
 import { announcePauses, isPublic, oweReport, queueReports } from "./reports.ts";
-import { type Site, siteOf } from "./site.ts";
+import { type GitHubContext, githubContext } from "./site.ts";
 
 /** Pushes what an implement job made, and publishes any job's result. What fails is left for the next poll. */
 export async function reportJob(job: Job, context: StepContext): Promise<void> {
   const root = requireJob(job.root_job_id);
-  const site = isPublic(root) ? await siteOf(context) : null;
+  const site = isPublic(root) ? await githubContext(context) : null;
   if (!site) return;
   if (isPublic(job)) await publishResult(site, job);
   announcePauses(site, root);
   await logFailure(site, () => sendQueued(site));
 }
 
-async function publishResult(site: Site, job: Job): Promise<void> {
+async function publishResult(site: GitHubContext, job: Job): Promise<void> {
   oweReport(job);
   const task = job.commit !== null ? taskWithId(site.repo, job.task_id) : undefined;
   if (task && workOn(task).atWork.length === 0) {
@@ -47,7 +47,7 @@ async function publishResult(site: Site, job: Job): Promise<void> {
 
 /** When nothing has changed this is three requests at most: the two feeds, and one page of awaited checks. */
 export async function pollGitHub(context: StepContext): Promise<void> {
-  const site = await siteOf(context);
+  const site = await githubContext(context);
   const since = enabledRepos().find(({ root }) => root === context.repo.root)?.enabled_at;
   if (!site || !since) return;
   const { repo, github } = site;
@@ -68,7 +68,7 @@ export async function pollGitHub(context: StepContext): Promise<void> {
 }
 
 /** Reads a pull request that has changed. One that a person merged is concluded, whatever state its task is in. */
-async function catchUp({ repo, github, log }: Site, task: Task): Promise<void> {
+async function catchUp({ repo, github, log }: GitHubContext, task: Task): Promise<void> {
   const number = pullOf(task)?.number;
   if (number === undefined) return;
 
@@ -78,12 +78,12 @@ async function catchUp({ repo, github, log }: Site, task: Task): Promise<void> {
   for (const remark of (await (await pullRequestRoute(repo)).land(task, request)).remarks) log(remark);
 }
 
-async function sendQueued({ repo, github, log }: Site): Promise<void> {
+async function sendQueued({ repo, github, log }: GitHubContext): Promise<void> {
   for (const remark of await flushStatuses(repo, github)) log(remark);
   for (const remark of await flushComments(repo, github)) log(remark);
 }
 
-async function logFailure({ log }: Site, work: () => Promise<void>): Promise<void> {
+async function logFailure({ log }: GitHubContext, work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {

@@ -73,7 +73,7 @@ export function denyRepo(name: string, root: string): void {
 }
 
 /** Records a finished turn. `session` becomes the agent's only if it has none. */
-export function noteTurn(name: string, session: string | null): void {
+export function noteAgentUsed(name: string, session: string | null): void {
   store()
     .query("UPDATE agents SET used_at = ?, session = coalesce(session, ?) WHERE name = ?")
     .run(new Date().toISOString(), session, name);

@@ -5,9 +5,18 @@ import { recordEvent, updateJob } from "../queue/records.ts";
 import { requeueForRetry, transition } from "../queue/transitions.ts";
 import { jobSettings } from "../settings.ts";
 import { queueContinuation } from "./continuation.ts";
-import { type Child, nextStep } from "./decide.ts";
+import { type Child, nextRoundStep } from "./decide.ts";
 import { describeChildren } from "./report.ts";
-import { childrenOf, delegatorOf, isKilled, isOnMainLine, lastWord, type Round, roundOf, saveRound } from "./rounds.ts";
+import {
+  delegationsOf,
+  delegatorOf,
+  isKilled,
+  isOnMainLine,
+  lastWord,
+  type Round,
+  roundOf,
+  saveRound,
+} from "./rounds.ts";
 
 export const SKIPPED = "skipped";
 /** However many a delegation asks for. */
@@ -25,8 +34,8 @@ export function advanceRound(parent: Job, excuse: string | null = null): void {
   const killed = isKilled(parent.root_job_id);
   if (!round || !(round.state === "open" || (round.state === "paused" && killed))) return;
   for (;;) {
-    const children = childrenOf(parent);
-    const step = nextStep(children.flatMap(standingOf), killed || excuse !== null);
+    const children = delegationsOf(parent);
+    const step = nextRoundStep(children.flatMap(standingOf), killed || excuse !== null);
     const child = "id" in step ? children.find(({ delegation_id }) => delegation_id === step.id) : undefined;
     if (child && step.kind === "release") updateJob(child, { held: false });
     else if (child && step.kind === "retry") requeueForRetry(lastWord(child).job, "as its delegation allows");

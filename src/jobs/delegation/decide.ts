@@ -17,7 +17,7 @@ export type Step =
   | { kind: "wait" | "continue" };
 
 /** One step at a time: the caller takes it and asks again. With `excused`, failures only skip their dependents. */
-export function nextStep(children: Child[], excused: boolean): Step {
+export function nextRoundStep(children: Child[], excused: boolean): Step {
   const having = (...statuses: Child["status"][]): Child[] =>
     children.filter(({ status }) => statuses.includes(status));
   const failures = excused ? [] : having("failed");

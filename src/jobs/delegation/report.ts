@@ -3,7 +3,7 @@
 import type { Job } from "../queue/job.ts";
 import { findingText } from "../queue/job.ts";
 import { requireJob } from "../queue/records.ts";
-import { childrenOf, lastWord } from "./rounds.ts";
+import { delegationsOf, lastWord } from "./rounds.ts";
 
 /** Sixteen of them must fit in one prompt. */
 const LONGEST_OUTCOME = 12_000;
@@ -36,7 +36,7 @@ export function describeChildren(children: Job[]): string {
 /** What the delegations that this one waited for came to. */
 export function dependencyReport({ delegation, parent_job_id }: Job): string | null {
   if (!delegation?.deps.length || parent_job_id === null) return null;
-  const siblings = childrenOf(requireJob(parent_job_id));
+  const siblings = delegationsOf(requireJob(parent_job_id));
   const needed = siblings.filter(({ delegation_id }) => delegation.deps.includes(delegation_id ?? ""));
   return `## Results that this job builds on\n\n${describeChildren(needed)}`;
 }

@@ -6,7 +6,7 @@ import { isActive, type Job } from "../queue/job.ts";
 import { appendToPrompt, recordEvent, requireJob } from "../queue/records.ts";
 import { requeueForRetry, transition } from "../queue/transitions.ts";
 import { advanceRound, blockRound, SKIPPED } from "./advance.ts";
-import { childrenOf, delegatorOf, lastWord, pausedRounds, roundOf, saveRound } from "./rounds.ts";
+import { delegationsOf, delegatorOf, lastWord, pausedRounds, roundOf, saveRound } from "./rounds.ts";
 
 export const RESUME_CHOICES = ["retry", "continue", "abort"] as const;
 
@@ -32,7 +32,7 @@ export function resumeJob(id: string, choice: (typeof RESUME_CHOICES)[number], t
 
 /** Runs again those of a job's delegations that did not succeed. */
 export function retryRound(parent: Job, guidance = ""): void {
-  const lost = childrenOf(parent)
+  const lost = delegationsOf(parent)
     .map((child) => lastWord(child).job)
     .filter((job) => job.state !== "succeeded" && !isActive(job));
   if (lost.length === 0) {
@@ -59,7 +59,7 @@ export function reopenAbove(job: Job): void {
     throw failed("round-closed", message, "Queue a new job instead.");
   }
   reopen(parent);
-  for (const sibling of childrenOf(parent)) {
+  for (const sibling of delegationsOf(parent)) {
     if (sibling.error?.code === SKIPPED) requeueForRetry(sibling, `since ${job.id} is retried`);
   }
   advanceRound(parent);

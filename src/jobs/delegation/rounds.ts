@@ -41,7 +41,7 @@ export function saveRound(round: Round): void {
     .run(round);
 }
 
-export function childrenOf({ id, root_job_id }: Job): Job[] {
+export function delegationsOf({ id, root_job_id }: Job): Job[] {
   return selectJobs(
     "WHERE root_job_id = ? AND parent_job_id = ? AND kind = 'delegation' ORDER BY number",
     root_job_id,
@@ -65,7 +65,7 @@ export function lastWord(job: Job): { job: Job; pending: boolean } {
 export function isSettled(job: Job): boolean {
   const { job: last, pending } = lastWord(job);
   if (!pending) return !isActive(last);
-  const waited = childrenOf(last).filter(({ held }) => !held);
+  const waited = delegationsOf(last).filter(({ held }) => !held);
   return waited.every(isSettled);
 }
 

@@ -103,7 +103,7 @@ export function isActive({ state }: Pick<Job, "state">): boolean {
 }
 
 /** The job itself, or one of its delegations or continuations at any depth. */
-export function isBelow({ id }: Job, top: Job): boolean {
+export function descendsFrom({ id }: Job, top: Job): boolean {
   return id === top.id || id.startsWith(`${top.id}/`);
 }
 

@@ -45,7 +45,7 @@ const Delegation = v.strictObject({
   phase: v.optional(v.string()),
 });
 
-const Answer = v.strictObject({
+const JobAnswer = v.strictObject({
   decision: v.picklist(DECISIONS),
   summary: Text,
   findings: v.nullish(v.array(v.unknown()), []),
@@ -57,14 +57,14 @@ const Answer = v.strictObject({
 });
 
 export type Delegation = v.InferOutput<typeof Delegation>;
-export type Answer = v.InferOutput<typeof Answer>;
-export type Checked = { answer: Answer } | { problems: string[] };
+export type JobAnswer = v.InferOutput<typeof JobAnswer>;
+export type Checked = { answer: JobAnswer } | { problems: string[] };
 
 const Labelled = v.object({ id: v.string() });
 
 /** Gives every problem at once, since the agent has one turn to mend them. */
 export function checkAnswer(data: unknown): Checked {
-  const parsed = v.safeParse(Answer, data);
+  const parsed = v.safeParse(JobAnswer, data);
   const problems = parsed.success ? relationProblems(parsed.output) : parsed.issues.map(describe);
   return parsed.success && problems.length === 0 ? { answer: parsed.output } : { problems };
 }
@@ -80,7 +80,7 @@ function label(index: number, id: string): string {
   return `delegations[${index}] (id ${JSON.stringify(id)})`;
 }
 
-function relationProblems({ delegations, artifact_body }: Answer): string[] {
+function relationProblems({ delegations, artifact_body }: JobAnswer): string[] {
   const firstWithId = new Map(delegations.toReversed().map((delegation) => [delegation.id, delegation]));
   const stuck = waitingOnCycle(delegations);
   return delegations.flatMap((delegation, index) => {

@@ -14,7 +14,7 @@ import { cut, firstLine, listSome } from "../../platform/text.ts";
 import type { Task } from "../../tasks/task.ts";
 import { readUncommitted } from "../../tasks/uncommitted.ts";
 import type { Job } from "../queue/job.ts";
-import type { Answer } from "../result/schema.ts";
+import type { JobAnswer } from "../result/schema.ts";
 import { type Run, timedOut } from "./conversation.ts";
 import { patiently } from "./patience.ts";
 
@@ -51,7 +51,7 @@ function requireSoleWriter({ id, started_at }: Job, task: Task): void {
 }
 
 /** Also concludes a merge that is in progress. The repo's own commit hooks run. */
-export async function commitWork(run: Run, task: Task, answer: Answer): Promise<void> {
+export async function commitWork(run: Run, task: Task, answer: JobAnswer): Promise<void> {
   requireOwnBranch(task);
   const work = await workToCommit(run.job, task);
   if (work.length === 0 && readRaw(join(task.gitDir, "MERGE_HEAD")) === null) return;
@@ -91,7 +91,7 @@ export function hasConflictMarkers(file: string): boolean {
   return /^<{7} /m.test(readRaw(file) ?? "");
 }
 
-function commitMessage({ job }: Run, { summary, changes_made }: Answer): string {
+function commitMessage({ job }: Run, { summary, changes_made }: JobAnswer): string {
   const line = firstLine(summary);
   const subject = cut(line, SUBJECT_LENGTH);
   const parts = [

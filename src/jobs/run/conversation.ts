@@ -4,24 +4,24 @@ import { formatDuration } from "../../platform/duration.ts";
 import { failed, type WtError } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { headlessOf } from "../../runtimes/runtimes.ts";
-import { noteTurn } from "../agents/records.ts";
+import { noteAgentUsed } from "../agents/records.ts";
 import type { Job } from "../queue/job.ts";
 import { lastSession, recordEvent, requireJob, updateJob } from "../queue/records.ts";
 import { extractAnswer } from "../result/extract.ts";
-import type { Answer } from "../result/schema.ts";
+import type { JobAnswer } from "../result/schema.ts";
 import type { Claimed } from "./claim.ts";
 import { explainFailure } from "./failures.ts";
 import { OutputFile, outputPath } from "./output.ts";
 import { patiently } from "./patience.ts";
 import { jobPrompt, repairPrompt } from "./prompt.ts";
-import { runTurn, type TurnOptions, type TurnOutcome, usageSum } from "./turn.ts";
+import { runTurn, type TurnOptions, type TurnReport, usageSum } from "./turn.ts";
 import type { Workplace } from "./workplace.ts";
 
 /** A job at work. `supervision` goes to every child that it starts; `timeoutMs` there is for each of them. */
 export type Run = Claimed & { workplace: Workplace; supervision: TurnOptions & { timeoutMs: number } };
 
 /** `answer` is an error when the repair turn did not help either. */
-export type Reply = { answer: Answer | WtError; denied: string[] };
+type Reply = { answer: JobAnswer | WtError; denied: string[] };
 
 export async function converse(run: Run, notice: string | null): Promise<Reply> {
   const { job, agent, workplace } = run;
@@ -68,7 +68,7 @@ function sessionFor({ job, agent, workplace }: Run): string | null {
   return isElsewhere(here) ? null : here;
 }
 
-async function takeTurn(run: Run, prompt: string, session: string | null, fork: boolean): Promise<TurnOutcome> {
+async function takeTurn(run: Run, prompt: string, session: string | null, fork: boolean): Promise<TurnReport> {
   const { job, agent, workplace, supervision } = run;
   const path = outputPath(job);
   using output = new OutputFile(path);
@@ -85,11 +85,11 @@ async function takeTurn(run: Run, prompt: string, session: string | null, fork: 
 }
 
 /** A failed turn costs money too. Its session may not have been stored, so it does not become the agent's. */
-function recordTurn(job: Job, { session, usage, denied, failure }: TurnOutcome): void {
+function recordTurn(job: Job, { session, usage, denied, failure }: TurnReport): void {
   transaction(() => {
     for (const call of denied) recordEvent(job, "permission_denied", call);
     if (session || usage)
       updateJob(job, { ...(usage && usageSum(requireJob(job.id), usage)), session: session ?? undefined });
-    if (job.temporary_worker === null) noteTurn(job.agent, failure ? null : session);
+    if (job.temporary_worker === null) noteAgentUsed(job.agent, failure ? null : session);
   });
 }

@@ -11,20 +11,20 @@ import { ownTask } from "../locks/branch-locks.ts";
 import { recordTree, releaseClaim } from "../locks/claims.ts";
 import { errorOf, type Job } from "../queue/job.ts";
 import { recordEvent, requireJob, updateJob } from "../queue/records.ts";
-import type { Answer } from "../result/schema.ts";
+import type { JobAnswer } from "../result/schema.ts";
 import { jobSettings } from "../settings.ts";
 import type { Claimed } from "./claim.ts";
 import { commitWork, requireOwnBranch, workToCommit } from "./commit.ts";
 import { converse, type Run } from "./conversation.ts";
 import { explainDenial } from "./failures.ts";
-import { finishJob, type Outcome } from "./finish.ts";
+import { finishJob, type RunOutcome } from "./finish.ts";
 import { patiently } from "./patience.ts";
 import { asTurnOfTask } from "./task-turn.ts";
 import { prepareWorkplace } from "./workplace.ts";
 
 /** When `signal` aborts, the agent is ended and the job goes back to the queue, unless it was cancelled. */
 export async function executeJob(claimed: Claimed, signal: AbortSignal): Promise<Job> {
-  let outcome: Outcome;
+  let outcome: RunOutcome;
   try {
     const run = await patiently(signal, () => prepare(claimed, signal));
     outcome = await asTurnOfTask(run, (notice) => perform(run, notice));
@@ -44,7 +44,7 @@ export async function executeJob(claimed: Claimed, signal: AbortSignal): Promise
   }
 }
 
-function conclude(claimed: Job, outcome: Outcome): Job {
+function conclude(claimed: Job, outcome: RunOutcome): Job {
   return transaction(() => {
     releaseClaim(claimed);
     const job = requireJob(claimed.id);
@@ -89,7 +89,7 @@ function whileRunning(job: Job, work: () => void): void {
   });
 }
 
-async function perform(run: Run, notice: string | null): Promise<Outcome> {
+async function perform(run: Run, notice: string | null): Promise<RunOutcome> {
   const { job, agent, workplace } = run;
   const { answer, denied } = await converse(run, notice);
   const task = job.action === "implement" ? workplace.task : null;
@@ -107,7 +107,7 @@ async function hasWorked(job: Job, task: Task): Promise<boolean> {
   return (await workToCommit(job, task)).length > 0 || (await resolveCommit(task.path, "HEAD")) !== job.head;
 }
 
-async function commit(run: Run, task: Task, answer: Answer): Promise<Outcome> {
+async function commit(run: Run, task: Task, answer: JobAnswer): Promise<RunOutcome> {
   try {
     await commitWork(run, task, answer);
   } catch (error) {

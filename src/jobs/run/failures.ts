@@ -3,12 +3,12 @@ import { failed, refused, type WtError } from "../../platform/errors.ts";
 import { listSome } from "../../platform/text.ts";
 import { headlessOf } from "../../runtimes/runtimes.ts";
 import type { Agent } from "../agents/records.ts";
-import type { TurnOutcome } from "./turn.ts";
+import type { TurnReport } from "./turn.ts";
 
 type Subject = Pick<Agent, "name" | "runtime" | "session" | "autonomy_policy">;
 
 /** `again` is the command that repeats the attempt. What a person can put right is `refused`, which blocks a job. */
-export function explainFailure(agent: Subject, failure: NonNullable<TurnOutcome["failure"]>, again: string): WtError {
+export function explainFailure(agent: Subject, failure: NonNullable<TurnReport["failure"]>, again: string): WtError {
   const { name, runtime, session } = agent;
   const said = failure.text.replace(/\s+/g, " ").slice(0, 500);
   switch (failure.kind) {

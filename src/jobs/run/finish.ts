@@ -7,16 +7,17 @@ import { type Job, type JobResult, problemOf } from "../queue/job.ts";
 import { eventsOf } from "../queue/records.ts";
 import { settle } from "../queue/settle.ts";
 import { TRANSITIONS, transition } from "../queue/transitions.ts";
-import type { Answer } from "../result/schema.ts";
+import type { JobAnswer } from "../result/schema.ts";
 import { jobSettings } from "../settings.ts";
 
-export type Outcome = "interrupted" | { answer: Answer; commit: string | null } | { error: WtError; answer?: Answer };
+export type RunOutcome =
+  "interrupted" | { answer: JobAnswer; commit: string | null } | { error: WtError; answer?: JobAnswer };
 
 /** Each wait is twice the last, so by default a job outlasts a limit of eight hours. */
 const MOST_DEFERRALS = 9;
 
 /** Call it in a transaction, for a running job. */
-export function finishJob(job: Job, outcome: Outcome): Job {
+export function finishJob(job: Job, outcome: RunOutcome): Job {
   if (outcome === "interrupted") return transition(job, "requeue", "its worker was stopped");
   const result = outcome.answer ? resultOf(outcome.answer) : null;
   if ("error" in outcome) {
@@ -33,7 +34,7 @@ export function finishJob(job: Job, outcome: Outcome): Job {
   return settled;
 }
 
-function resultOf({ delegations, ...answer }: Answer): JobResult {
+function resultOf({ delegations, ...answer }: JobAnswer): JobResult {
   return {
     ...answer,
     delegations: delegations.map(({ id, agent, action, prompt }) => ({ id, agent, action, prompt })),

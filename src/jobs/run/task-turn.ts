@@ -7,12 +7,15 @@ import { transaction } from "../../platform/store/store.ts";
 import { markEnds, markStart } from "../../tasks/checkpoints/marks.ts";
 import { promptOf, recordEvent, requireJob } from "../queue/records.ts";
 import type { Run } from "./conversation.ts";
-import type { Outcome } from "./finish.ts";
+import type { RunOutcome } from "./finish.ts";
 import { patiently } from "./patience.ts";
 import { usageSince } from "./turn.ts";
 
 /** `work` is given what the agent should know of undone turns. A checkpoint that fails does not fail the job. */
-export async function asTurnOfTask(run: Run, work: (notice: string | null) => Promise<Outcome>): Promise<Outcome> {
+export async function asTurnOfTask(
+  run: Run,
+  work: (notice: string | null) => Promise<RunOutcome>,
+): Promise<RunOutcome> {
   const { job, agent, workplace, supervision } = run;
   const { task } = workplace;
   if (!task) return work(null);
@@ -49,7 +52,7 @@ export async function asTurnOfTask(run: Run, work: (notice: string | null) => Pr
   }
 }
 
-function resultOf(outcome: Outcome): TurnResult {
+function resultOf(outcome: RunOutcome): TurnResult {
   if (outcome === "interrupted") return { outcome };
   if ("error" in outcome) return { outcome: "failed", answer: outcome.error.message };
   const { decision, summary } = outcome.answer;

@@ -10,7 +10,7 @@ import { apartFromCaller } from "../../runtimes/caller.ts";
 import type { FailureKind, RuntimeName, Turn, TurnEvent, Usage } from "../../runtimes/runtime.ts";
 import { headlessOf } from "../../runtimes/runtimes.ts";
 
-export type TurnOutcome = {
+export type TurnReport = {
   ended: SupervisedResult["ended"];
   /** The end of everything the agent said. */
   text: string;
@@ -27,7 +27,7 @@ const LONGEST_TEXT = 2 * 1024 * 1024;
 const LONGEST_LINE = 8 * 1024 * 1024;
 const MOST_DENIALS = 20;
 
-export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnOutcome> {
+export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOptions): Promise<TurnReport> {
   const { command, readLine, diagnose, usedBefore, storedUsage, deniedLast } = headlessOf(name);
   const { argv, input, env } = command(turn);
   const [wanted, ...args] = argv;
@@ -35,7 +35,7 @@ export async function runTurn(name: RuntimeName, turn: Turn, options: TurnOption
   if (!program) throw failed("no-program", `${wanted} is not installed.`, "Install it, or put it on PATH.");
 
   const before = (turn.session !== null && (usedBefore ?? storedUsage)?.(turn.session)) || {};
-  const outcome: TurnOutcome = { ended: "exit", text: "", session: null, usage: null, denied: [], failure: null };
+  const outcome: TurnReport = { ended: "exit", text: "", session: null, usage: null, denied: [], failure: null };
   const lines = readLine && lineSplitter((line) => absorb(outcome, readLine(line)));
   // An agent found through the login shell may need its neighbours, such as node; any may call `wt`.
   const inherited = apartFromCaller();
@@ -89,7 +89,7 @@ function combined(a: Partial<Usage>, b: Usage, join: (a: number | null, b: numbe
   };
 }
 
-function absorb(outcome: TurnOutcome, events: TurnEvent[]): void {
+function absorb(outcome: TurnReport, events: TurnEvent[]): void {
   for (const event of events) {
     if (event.type === "session") outcome.session = event.id;
     if (event.type === "text") outcome.text = `${outcome.text}${event.text}\n`.slice(-LONGEST_TEXT);

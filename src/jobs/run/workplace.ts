@@ -30,10 +30,10 @@ export async function prepareWorkplace(job: Job): Promise<Workplace> {
       "Queue the job again for the commit that is there now.",
     );
   }
-  return { folder, task, head, diff: job.action === "review" && task && head ? await diffOf(task, head) : null };
+  return { folder, task, head, diff: job.action === "review" && task && head ? await diffToReview(task, head) : null };
 }
 
-export async function diffOf(
+export async function diffToReview(
   { repo, path, base }: Pick<Task, "repo" | "path" | "base">,
   head: string,
 ): Promise<string | null> {

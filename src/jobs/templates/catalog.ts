@@ -49,7 +49,7 @@ export function requireTemplate(id: string): Template {
 /** `hash` and `description` are null until it has been fetched. */
 type TemplateSummary = Omit<Snapshot, "content"> & { hash: string | null; description: string | null };
 
-export function summarize({ content, ...snapshot }: Snapshot): TemplateSummary {
+export function summarizeTemplate({ content, ...snapshot }: Snapshot): TemplateSummary {
   if (content === null) return { ...snapshot, hash: null, description: null };
   const { description } = parseTemplate(content, `The template ${snapshot.id}`);
   return { ...snapshot, hash: `sha256:${Bun.SHA256.hash(content, "hex")}`, description };

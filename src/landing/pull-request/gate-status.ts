@@ -1,5 +1,5 @@
 // Shows the gate on GitHub, as the commit status `coppice/gate`.
-import { flushStatuses, queueStatus, type Status } from "../../github/statuses.ts";
+import { type CommitStatus, flushStatuses, queueStatus } from "../../github/statuses.ts";
 import type { Gate, GateItem } from "../gate/gate.ts";
 import { pullOf, updatePull } from "./record.ts";
 import type { Linked } from "./sighting.ts";
@@ -18,7 +18,7 @@ export function reportGate({ task, github }: Linked, head: string, gate: Gate | 
   return flushStatuses(task.repo, github);
 }
 
-function statusFor(gate: Gate | null): Status {
+function statusFor(gate: Gate | null): CommitStatus {
   if (gate === null) return { name: "gate", state: "success", description: "Passed and merged" };
   const reasons = gate.checklist.filter(({ state }) => state === gate.verdict).map(publicDetail);
   const state = gate.verdict === "blocked" ? "failure" : "pending";

@@ -1,6 +1,6 @@
 // What GitHub holds against an open pull request, besides failed checks and conflicts. An admin's merge would go
 // through most of it, so it is never left to GitHub to refuse. Pure.
-import { type Check, OWN_PREFIX } from "../../github/checks.ts";
+import { type GitHubCheck, OWN_PREFIX } from "../../github/checks.ts";
 import type { QueuePlace } from "../../github/merging.ts";
 import type { Pull } from "../../github/pulls.ts";
 import type { Opinions } from "../../github/reviews.ts";
@@ -11,7 +11,7 @@ import { blocked, type Hold, pending } from "../gate/facts.ts";
 export type PullView = {
   pull: Pull;
   behind: number;
-  checks: Check[];
+  checks: GitHubCheck[];
   seesAllChecks: boolean;
   /** Read only before a write, or to explain a block. */
   terms: { rules: BranchRules; opinions: Opinions | null } | null;

@@ -1,7 +1,7 @@
 // What the store knows of a task's pull request. It lets a poll in which nothing changed ask GitHub nothing.
 
 import { coppiceDir } from "../../git/repo.ts";
-import type { Version } from "../../github/api.ts";
+import type { PageVersion } from "../../github/api.ts";
 import type { QueuePlace } from "../../github/merging.ts";
 import type { BranchRules } from "../../github/rules.ts";
 import { store, transaction } from "../../platform/store/store.ts";
@@ -41,7 +41,7 @@ export type Sighting = {
 export type MergeTerms = { rules: BranchRules; isStacked: boolean; mustUpdate: boolean };
 
 /** A page whose change would matter. */
-export type Watch = Version & { lookedAt: string };
+export type Watch = PageVersion & { lookedAt: string };
 
 /** A write that GitHub refused or is still carrying out. It holds for this head only. */
 export type Setback = { head: string; hold: Hold; count: number; notBefore: string };

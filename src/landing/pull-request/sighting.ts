@@ -4,8 +4,8 @@ import { git } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { openScratch } from "../../git/snapshot.ts";
 import { trialMerge } from "../../git/trial-merge.ts";
-import type { Page, Version } from "../../github/api.ts";
-import { type Check, readChecks } from "../../github/checks.ts";
+import type { Page, PageVersion } from "../../github/api.ts";
+import { type GitHubCheck, readChecks } from "../../github/checks.ts";
 import { readQueuePlace } from "../../github/merging.ts";
 import { type Pull, readPullPage, readSettledPull } from "../../github/pulls.ts";
 import type { GitHubRemote } from "../../github/remote.ts";
@@ -43,7 +43,7 @@ export async function freshSighting(linked: Linked, depth: Depth): Promise<Sight
 }
 
 /** `awaited` are the pages whose change would matter. */
-type Sighted = { seen: Sighting; awaited: Version[] };
+type Sighted = { seen: Sighting; awaited: PageVersion[] };
 
 function outline({ state, merged, draft, head, base, merge_commit_sha }: Pull): Sighting {
   return {
@@ -106,7 +106,7 @@ async function sightOpen(linked: Linked, page: Page<Pull>, depth: Depth): Promis
 }
 
 /** A required check that the token cannot see has passed if GitHub lets the pull request merge. */
-function impliedChecks({ pull, checks, seesAllChecks, terms }: PullView): Check[] {
+function impliedChecks({ pull, checks, seesAllChecks, terms }: PullView): GitHubCheck[] {
   if (seesAllChecks || !terms || !isUnblocked(pull)) return [];
   const unseen = terms.rules.checks.filter((required) => !checks.some(({ name }) => name === required));
   return unseen.map((name) => ({ name, state: "passed", detail: "" }));

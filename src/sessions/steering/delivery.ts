@@ -4,7 +4,7 @@
 import { stateOf } from "../../model/agent-state.ts";
 import { describeHolder, holdersOf, isAgentExpected, occupantsOf } from "../../model/leases.ts";
 import type { MessageEdit } from "../../model/messages.ts";
-import { type AgentMessage, type Attempt, editMessage, untakenMessages } from "../../model/messages.ts";
+import { type AgentMessage, type DeliveryAttempt, editMessage, untakenMessages } from "../../model/messages.ts";
 import { livePresence, presenceOf } from "../../model/presence.ts";
 import { lastTurn } from "../../model/turns.ts";
 import { run } from "../../platform/process.ts";
@@ -65,7 +65,7 @@ export class Delivery {
     const step = deliveryStep({ message, occupied, view: seen, hasQueue: this.#hasQueue(agent), quietMs });
     const { terminal, process } = agent;
     const text = asPrompt(message.text);
-    const attempt = (route: Attempt["route"]): void =>
+    const attempt = (route: DeliveryAttempt["route"]): void =>
       editMessage(message, { ...UNHELD, attempt: { route, text, process, at: new Date().toISOString() } });
     const submitting = (): void =>
       transaction(() => {

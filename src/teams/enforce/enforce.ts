@@ -11,7 +11,7 @@ import { isNotePath, scopeCheck, type Violation } from "../../tasks/scope.ts";
 
 import { mailRoot } from "../team.ts";
 import { caseBlindCheck, mayIgnoreCase, respelled } from "./letter-case.ts";
-import { type Layout, type Surroundings, trespassReason, violationReason, zoneOf } from "./verdict.ts";
+import { type Layout, type TeamLayout, trespassReason, violationReason, zoneOf } from "./verdict.ts";
 import { filesOf, followPath, type Write } from "./writes.ts";
 
 /** Why the call may not run; undefined when it may. `elsewhere` are the worktrees of its set, which have their own scopes. */
@@ -60,7 +60,7 @@ function asSpelledIn({ task, others, repoRoot, commonDir, mailRoot }: Layout, { 
 }
 
 /** Only a denial needs them. */
-async function withMailboxes(around: Layout): Promise<Surroundings> {
+async function withMailboxes(around: Layout): Promise<TeamLayout> {
   return { ...around, mailboxes: (await import("../mail/mailboxes.ts")).listMailboxes(around.mailRoot) };
 }
 

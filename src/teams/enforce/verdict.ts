@@ -14,7 +14,7 @@ export type Layout = {
   commonDir: string;
   mailRoot: string;
 };
-export type Surroundings = Layout & { mailboxes: string[] };
+export type TeamLayout = Layout & { mailboxes: string[] };
 
 /** The part of the repository that a path is in. `path` in a zone is relative to its checkout. */
 export type Zone =
@@ -35,7 +35,7 @@ export function zoneOf(path: string, { task, others, repoRoot, commonDir, mailRo
 }
 
 /** For a path outside the task's own worktree. */
-export function trespassReason(path: string, zone: Zone, around: Surroundings): string {
+export function trespassReason(path: string, zone: Zone, around: TeamLayout): string {
   if (!("path" in zone)) {
     return zone.kind === "mail"
       ? `${path} is the team's mail or memory. Use \`wt mail\` and \`wt memory propose\`.`
@@ -52,14 +52,14 @@ export function trespassReason(path: string, zone: Zone, around: Surroundings): 
     .join(" ");
 }
 
-export function violationReason(violation: Violation, around: Surroundings): string {
+export function violationReason(violation: Violation, around: TeamLayout): string {
   const { name, scope } = around.task;
   const allowed = scope?.allow.length ? ` It may write ${scope.allow.join(", ")}.` : "";
   return `Outside the scope of ${name}: ${describeViolation(violation)}.${allowed} ${askOwner(ownerOf(violation.path, around), around)}`;
 }
 
 /** A task that names the path comes before one that may write anything, and a member before a stranger. */
-function ownerOf(path: string, { others, mailboxes }: Surroundings): string | undefined {
+function ownerOf(path: string, { others, mailboxes }: TeamLayout): string | undefined {
   const rank = ({ name, scope }: Worker): number =>
     Number(mailboxes.includes(name)) * 2 + Number(!!scope?.allow.length);
   return others
@@ -67,7 +67,7 @@ function ownerOf(path: string, { others, mailboxes }: Surroundings): string | un
     .sort((a, b) => rank(b) - rank(a))[0]?.name;
 }
 
-function askOwner(owner: string | undefined, { mailboxes }: Surroundings): string {
+function askOwner(owner: string | undefined, { mailboxes }: TeamLayout): string {
   const ownership = owner ? `It belongs to ${owner}.` : "No other task owns it.";
   const recipient = [owner, COORDINATOR].find((name) => name && mailboxes.includes(name));
   return recipient

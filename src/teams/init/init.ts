@@ -13,14 +13,14 @@ import { COORDINATOR, findTopology, mailRoot, rememberTopology } from "../team.t
 import { scopeOf } from "../topology/schema.ts";
 import { coordinatorBlock, memberBrief } from "./instructions.ts";
 import { type LocalFiles, localFileNames, writeLocalFiles } from "./local-files.ts";
-import type { MemberPlan, Plan } from "./plan.ts";
+import type { MemberPlan, TeamPlan } from "./plan.ts";
 import { writeRootBlock } from "./root-docs.ts";
 
 export type InitializedMember = LocalFiles & { name: string; path: string; branch: string | null; created: boolean };
 
 /** Carries out a plan that the person has confirmed. After a failure, running it again finishes the rest. */
 export async function initTeam(
-  plan: Plan,
+  plan: TeamPlan,
   askTrust?: AskTrust,
 ): Promise<{ members: InitializedMember[]; remarks: string[] }> {
   const { repo, topology, mailRoot: root } = plan;
@@ -60,7 +60,11 @@ export async function readyMember(task: Task): Promise<string[]> {
   return [root];
 }
 
-async function taskFor(plan: Plan, step: MemberPlan, askTrust?: AskTrust): Promise<{ task: Task; remarks: string[] }> {
+async function taskFor(
+  plan: TeamPlan,
+  step: MemberPlan,
+  askTrust?: AskTrust,
+): Promise<{ task: Task; remarks: string[] }> {
   const { repo, topology } = plan;
   const { member, path, existing } = step;
   const rules = { scope: scopeOf(member), verify: member.verification, member: true };

@@ -26,7 +26,7 @@ export type MemberPlan = {
 
 export type InitOptions = { force: boolean; writeRootDocs: boolean };
 
-export type Plan = {
+export type TeamPlan = {
   repo: Repo;
   topology: Topology;
   base: string;
@@ -37,7 +37,11 @@ export type Plan = {
   warnings: string[];
 };
 
-export async function planTeam(repo: Repo, topology: Topology, { force, writeRootDocs }: InitOptions): Promise<Plan> {
+export async function planTeam(
+  repo: Repo,
+  topology: Topology,
+  { force, writeRootDocs }: InitOptions,
+): Promise<TeamPlan> {
   const [refs, config] = await Promise.all([readRefs(repo), readGitConfig(repo.root)]);
   const { base, commit } = await findBase(repo, refs, topology.base_branch);
   const folder = topology.worktree_root ? fromRoot(repo, topology.worktree_root) : worktreesFolder(repo, config);

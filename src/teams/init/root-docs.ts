@@ -15,7 +15,7 @@ export function rootDocs(repo: Repo): string[] {
 
 /** Throws unless the block can be written there without harm to the rest. */
 export function checkRootDoc(path: string): void {
-  withBlock(readTextIfExists(path) ?? "", "", path);
+  withRootBlock(readTextIfExists(path) ?? "", "", path);
 }
 
 export function hasRootBlock(path: string): boolean {
@@ -23,20 +23,20 @@ export function hasRootBlock(path: string): boolean {
 }
 
 export function writeRootBlock(path: string, block: string): void {
-  writeAtomic(path, withBlock(readRaw(path) ?? "", block, path));
+  writeAtomic(path, withRootBlock(readRaw(path) ?? "", block, path));
 }
 
 /** A file that held nothing else goes too. */
 export function removeRootBlock(path: string): void {
   if (!hasRootBlock(path)) return;
   checkRootDoc(path);
-  const rest = withBlock(readRaw(path) ?? "", null, path);
+  const rest = withRootBlock(readRaw(path) ?? "", null, path);
   if (rest === "" && lstatSync(path).isFile()) rmSync(path);
   else writeAtomic(path, rest);
 }
 
 /** `text` with its marked block replaced, added or, for null, removed, in the text's own line ending. */
-export function withBlock(text: string, block: string | null, source: string): string {
+export function withRootBlock(text: string, block: string | null, source: string): string {
   const ending = text.includes("\r\n") ? "\r\n" : "\n";
   const body = block?.replaceAll("<!--", "&lt;!--").trim();
   const marked = `${BEGIN}\n${body}\n${END}`.replace(/\r?\n/g, ending);

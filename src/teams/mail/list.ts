@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { COORDINATOR } from "../team.ts";
 import type { Desk } from "./desk.ts";
 import { type LetterHead, letterId, lettersIn, readHeads } from "./letter-files.ts";
-import { hasReceipt, listMailboxes, type Receipt } from "./mailboxes.ts";
+import { hasReceipt, listMailboxes, type MailReceipt } from "./mailboxes.ts";
 
 /** A message as `--json` prints it. */
 export type MailSummary = {
@@ -24,17 +24,17 @@ export type MailSummary = {
 export function listMail({ root, actor }: Desk, withDone = false): MailSummary[] {
   const boxes = withDone ? ["inbox", "done"] : ["inbox"];
   const paths = listMailboxes(root).flatMap((name) => boxes.flatMap((box) => lettersIn(join(root, name, box))));
-  return summarize(root, paths).filter(({ from, to }) => [COORDINATOR, from, to].includes(actor));
+  return summarizeMail(root, paths).filter(({ from, to }) => [COORDINATOR, from, to].includes(actor));
 }
 
 /** The paths of a recipient's unread messages, less those that have the receipt `unless`. Opens none of them. */
-export function unreadPaths(root: string, recipient: string, unless?: Receipt): string[] {
+export function unreadPaths(root: string, recipient: string, unless?: MailReceipt): string[] {
   return lettersIn(join(root, recipient, "inbox")).filter(
     (path) => !(unless && hasReceipt(root, recipient, path, unless)) && !hasReceipt(root, recipient, path, "read"),
   );
 }
 
-export function summarize(root: string, paths: string[]): MailSummary[] {
+export function summarizeMail(root: string, paths: string[]): MailSummary[] {
   return readHeads(paths).map((head) => summaryOf(root, head));
 }
 

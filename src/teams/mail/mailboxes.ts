@@ -13,7 +13,7 @@ const BOXES = ["inbox", "outbox", "done"] as const;
  * What has happened to a message, kept beside it because its own file never changes. `sent` reserves its name.
  * `told`: a hook told the agent. `reminded`: a hook held the agent back from going idle. `announced`: by the watcher.
  */
-export type Receipt = "sent" | "told" | "reminded" | "announced" | "read";
+export type MailReceipt = "sent" | "told" | "reminded" | "announced" | "read";
 
 export function hasMailbox(root: string, name: string): boolean {
   return BOXES.every((box) => existsSync(join(root, name, box)));
@@ -40,14 +40,14 @@ export function makeMailbox(root: string, name: string): void {
 }
 
 /** True for the one caller that adds it. */
-export function addReceipt(root: string, recipient: string, message: string, receipt: Receipt): boolean {
+export function addReceipt(root: string, recipient: string, message: string, receipt: MailReceipt): boolean {
   return claimFile(receiptPath(root, recipient, message, receipt));
 }
 
-export function hasReceipt(root: string, recipient: string, message: string, receipt: Receipt): boolean {
+export function hasReceipt(root: string, recipient: string, message: string, receipt: MailReceipt): boolean {
   return existsSync(receiptPath(root, recipient, message, receipt));
 }
 
-function receiptPath(root: string, recipient: string, message: string, receipt: Receipt): string {
+function receiptPath(root: string, recipient: string, message: string, receipt: MailReceipt): string {
   return join(root, "runtime", receipt, recipient, basename(message));
 }

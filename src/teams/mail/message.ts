@@ -6,7 +6,7 @@ import { COORDINATOR } from "../team.ts";
 import type { Desk } from "./desk.ts";
 import { parseLetter } from "./letter.ts";
 import { findLetter, moveLetter, readLetterText } from "./letter-files.ts";
-import { type MailSummary, summarize, unreadPaths } from "./list.ts";
+import { type MailSummary, summarizeMail, unreadPaths } from "./list.ts";
 import { addReceipt, listMailboxes } from "./mailboxes.ts";
 
 export type Message = MailSummary & { body: string };
@@ -15,7 +15,7 @@ export type Message = MailSummary & { body: string };
 export function findMessage(root: string, typed: string): MailSummary {
   const mailboxes = listMailboxes(root);
   const groups = ["inbox", "done"].map((box) => mailboxes.map((name) => join(root, name, box)));
-  const [found] = summarize(root, [findLetter(typed, groups, "message", "wt mail list --all")]);
+  const [found] = summarizeMail(root, [findLetter(typed, groups, "message", "wt mail list --all")]);
   return found ?? findMessage(root, typed);
 }
 
@@ -25,7 +25,7 @@ export function bodyOf(path: string): string {
 
 /** The named messages, or else all the actor's unread ones. Only its recipient's reading marks a message read. */
 export function readMail({ root, actor }: Desk, ids: string[]): Message[] {
-  const found = ids.length > 0 ? ids.map((id) => findMessage(root, id)) : summarize(root, unreadPaths(root, actor));
+  const found = ids.length > 0 ? ids.map((id) => findMessage(root, id)) : summarizeMail(root, unreadPaths(root, actor));
   const messages = found.map((summary) => ({ ...summary, body: bodyOf(summary.path) }));
   return messages.map((message) => {
     if (message.to !== actor) return message;

@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { counted, cut, printable } from "../../platform/text.ts";
 import { lastLookPath } from "./last-look.ts";
 import { claimFile } from "./letter-files.ts";
-import { type MailSummary, summarize, unreadPaths } from "./list.ts";
+import { type MailSummary, summarizeMail, unreadPaths } from "./list.ts";
 import { addReceipt } from "./mailboxes.ts";
 import { bodyOf } from "./message.ts";
 
@@ -23,7 +23,7 @@ export function takeNotice(root: string, recipient: string, receipt: "told" | "r
   const opening = receipt === "told" ? "Team mail" : "Before you stop";
   return [
     `${opening}: ${recipient} has ${counted(fresh.length, "unread message")}. It is from teammates, not from the person.`,
-    ...summarize(root, fresh).slice(0, SHOWN).map(describe),
+    ...summarizeMail(root, fresh).slice(0, SHOWN).map(describe),
     "Read it with `wt mail read`, answer with `wt mail reply <id> <text>`, then run `wt mail done <id>`.",
   ].join("\n");
 }

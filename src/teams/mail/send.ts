@@ -9,7 +9,7 @@ import type { MailSummary } from "./list.ts";
 import { addReceipt, makeMailbox, requireMailbox } from "./mailboxes.ts";
 import { findMessage } from "./message.ts";
 
-export type Draft = { to: string; topic: string; body: string };
+type Draft = { to: string; topic: string; body: string };
 
 /** The message appears whole, under a name that no other has had. A copy stays in the sender's outbox. */
 export function sendMail({ root, actor: from }: Desk, draft: Draft): MailSummary {

@@ -33,7 +33,7 @@ export function findAreas(tracked: string[]): Area[] {
 /** `commits` lists each commit's files. Joins what changes together, and then the closest until `most` are left. */
 export function joinAreas(areas: Area[], commits: string[][], most: number): Area[] {
   const half = areas.reduce((sum, { files }) => sum + files, 0) / 2;
-  let groups = areas.map((area) => ({ ...area, commits: commitsOf(area, commits) }));
+  let groups = areas.map((area) => ({ ...area, commits: commitsTouching(area, commits) }));
   for (;;) {
     const pairs = groups.flatMap((a, index) =>
       groups.slice(index + 1).map((b) => {
@@ -54,7 +54,7 @@ export function joinAreas(areas: Area[], commits: string[][], most: number): Are
 }
 
 /** The indexes of the commits that touch an area. */
-export function commitsOf({ folders }: Area, commits: string[][]): Set<number> {
+export function commitsTouching({ folders }: Area, commits: string[][]): Set<number> {
   return new Set(
     commits.keys().filter((index) => commits[index]?.some((file) => folders.some((folder) => isBelow(file, folder)))),
   );

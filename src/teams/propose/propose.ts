@@ -10,7 +10,7 @@ import { nameFrom } from "../../tasks/name.ts";
 import { taskSettings } from "../../tasks/settings.ts";
 import { DEFAULT_MAIL_FOLDER } from "../team.ts";
 import type { TopologyFields } from "../topology/schema.ts";
-import { type Area, commitsOf, FEWEST_SHARED_COMMITS, findAreas, isBelow, joinAreas } from "./areas.ts";
+import { type Area, commitsTouching, FEWEST_SHARED_COMMITS, findAreas, isBelow, joinAreas } from "./areas.ts";
 import { checksIn } from "./checks.ts";
 
 const HISTORY = 500;
@@ -95,9 +95,9 @@ function nameAreas(areas: Area[]): string[] {
 }
 
 function couplings(area: Area, areas: Area[], names: string[], commits: string[][]): string[] {
-  const own = commitsOf(area, commits);
+  const own = commitsTouching(area, commits);
   return areas.flatMap((other, index) => {
-    const both = other === area ? 0 : own.intersection(commitsOf(other, commits)).size;
+    const both = other === area ? 0 : own.intersection(commitsTouching(other, commits)).size;
     const often = both >= FEWEST_SHARED_COMMITS && both >= own.size / 5;
     return often
       ? `${both} of its last ${own.size} commits also changed the files of ${names[index]}: expect to need its help.`

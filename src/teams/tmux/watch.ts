@@ -10,7 +10,7 @@ import { displayOn, findPane, foregroundPrograms } from "../../rows/tmux/index.t
 import { AGENT_NAMES } from "../../runtimes/registry.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { submitAgain, typeInto } from "../../sessions/steering/typing.ts";
-import { type MailSummary, summarize, unreadPaths } from "../mail/list.ts";
+import { type MailSummary, summarizeMail, unreadPaths } from "../mail/list.ts";
 import { addReceipt, hasReceipt, listMailboxes } from "../mail/mailboxes.ts";
 import { openSessionsOf } from "../members.ts";
 import { findTopology, mailRoot } from "../team.ts";
@@ -69,7 +69,7 @@ async function announce(
   const isStale = (path: string): boolean =>
     seen.has(path) || (mode !== "display" && hasReceipt(root, recipient, path, "reminded"));
   for (const path of paths.filter(isStale)) addReceipt(root, recipient, path, "announced");
-  const messages = summarize(
+  const messages = summarizeMail(
     root,
     paths.filter((path) => !isStale(path)),
   );

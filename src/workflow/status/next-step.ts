@@ -3,7 +3,9 @@ import { shellQuote } from "../../platform/shell-quote.ts";
 import type { TaskLine } from "./listing.ts";
 
 /** The command that a person most likely wants for this task, or with no task at all. Pure. */
-export function nextStep(task: Pick<TaskLine, "name" | "status" | "permission" | "autopilot"> | undefined): string {
+export function suggestedCommand(
+  task: Pick<TaskLine, "name" | "status" | "permission" | "autopilot"> | undefined,
+): string {
   if (!task) return 'wt new <name> -p "<brief>"';
   const name = shellQuote(task.name);
   const steps: Record<Status, string> = {

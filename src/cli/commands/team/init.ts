@@ -6,7 +6,7 @@ import type { AgentName } from "../../../runtimes/runtime.ts";
 import { checkPlugin, PLUGIN_RUNTIMES } from "../../../setup/plugin/plugin.ts";
 import { taskSettings } from "../../../tasks/settings.ts";
 import { type InitializedMember, initTeam } from "../../../teams/init/init.ts";
-import { type MemberPlan, type Plan, planTeam } from "../../../teams/init/plan.ts";
+import { type MemberPlan, planTeam, type TeamPlan } from "../../../teams/init/plan.ts";
 import { actorAt, memberTasks, requireCoordinator } from "../../../teams/members.ts";
 import { requireTopology } from "../../../teams/team.ts";
 import { readTopology } from "../../../teams/topology/read.ts";
@@ -87,7 +87,7 @@ async function hookWarnings(repo: Repo, topology: Topology): Promise<string[]> {
 }
 
 /** Confirming this is what lets the topology's commands run, so each is shown whole. */
-function renderPlan({ topology, base, mailRoot, members, rootDocs, force }: Plan): string {
+function renderPlan({ topology, base, mailRoot, members, rootDocs, force }: TeamPlan): string {
   const { coordinator_command, agent_command, notify_mode, targets } = topology.tmux;
   const team = block(`A team on ${base}`, [
     ["mail in", [withTilde(mailRoot)]],

@@ -1,4 +1,4 @@
-import { summarize } from "../../../../jobs/templates/catalog.ts";
+import { summarizeTemplate } from "../../../../jobs/templates/catalog.ts";
 import { addTemplate } from "../../../../jobs/templates/sources.ts";
 import { usage } from "../../../../platform/errors.ts";
 import { templateArgument } from "../../../jobs/flags.ts";
@@ -21,7 +21,7 @@ export default command({
   },
   async run({ id, file, git, ref, json }) {
     if (ref !== undefined && git === undefined) throw usage("missing-argument", "--ref needs --git.", "Pass both.");
-    const added = summarize(await addTemplate(id, { path: file, url: git, ref }));
+    const added = summarizeTemplate(await addTemplate(id, { path: file, url: git, ref }));
     answer(json, added, () => `Added ${id}${git ? `. Fetch it with: wt agent template update ${id}` : ""}`);
   },
 });

@@ -1,4 +1,4 @@
-import { listSnapshots, summarize } from "../../../../jobs/templates/catalog.ts";
+import { listSnapshots, summarizeTemplate } from "../../../../jobs/templates/catalog.ts";
 import { describeSource } from "../../../../jobs/templates/sources.ts";
 import { withTilde } from "../../../../platform/paths.ts";
 import { command } from "../../../kit/command.ts";
@@ -11,7 +11,7 @@ export default command({
   examples: ["wt agent template list"],
   args: { json: jsonFlag },
   async run({ json }) {
-    answer(json, listSnapshots().map(summarize), (templates) =>
+    answer(json, listSnapshots().map(summarizeTemplate), (templates) =>
       renderTable(
         ["id", "source", "description"],
         templates.map(({ id, source, description }) => [

@@ -1,4 +1,4 @@
-import { summarize } from "../../../../jobs/templates/catalog.ts";
+import { summarizeTemplate } from "../../../../jobs/templates/catalog.ts";
 import { updateTemplate } from "../../../../jobs/templates/sources.ts";
 import { templateArgument } from "../../../jobs/flags.ts";
 import { command } from "../../../kit/command.ts";
@@ -12,7 +12,7 @@ export default command({
   args: { id: templateArgument, json: jsonFlag },
   async run(args) {
     const { changed, ...snapshot } = await updateTemplate(args.id);
-    answer(args.json, { ...summarize(snapshot), changed }, ({ id }) =>
+    answer(args.json, { ...summarizeTemplate(snapshot), changed }, ({ id }) =>
       changed ? `Updated ${id}` : `${id} is up to date.`,
     );
   },
