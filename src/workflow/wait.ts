@@ -168,7 +168,9 @@ async function lookAt(repo: Repo, id: string, until: WaitGoal): Promise<Waited> 
   if (isTurnDue(task)) return result(quick, "pending");
 
   const state = await readStateWith(task, await readRefs(repo));
-  const status = statusOf(await judgeState(state));
+  // Another task's landing looks like uncommitted work while it writes the base's checkout, and must not end this wait.
+  const sources = until === "landed" ? { checkouts: async () => undefined } : {};
+  const status = statusOf(await judgeState(state, sources));
   // A merge writes its files before it moves the branch, and logs no event. Read in between, they look uncommitted.
   const isTorn =
     !!state.changes?.length && task.branch !== null && (await tipOf(task)) !== (state.standing.tip?.commit ?? null);

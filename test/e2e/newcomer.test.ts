@@ -77,3 +77,24 @@ test("with --json every failure is one document, and a flag that is given twice 
     stderr: "warning: --repo takes one value and was given 2. Only the last counts.\n",
   });
 });
+
+test("a task is not called ready while the checkout of its base is in the way", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", { rate: "0\n", ".gitignore": "local\n" });
+  await (await repo.task("tax")).commit({ rate: "1\n" });
+  await (await repo.task("cart")).commit({ ".gitignore": "", local: "theirs\n" });
+  const statuses = async () => Object.fromEntries((await repo.json("list")).map(({ name, status }) => [name, status]));
+  repo.write("unrelated", "mine\n");
+  expect(await statuses()).toEqual({ tax: "ready", cart: "ready" });
+
+  repo.write("rate", "mine\n");
+  expect(await statuses()).toEqual({ tax: "blocked", cart: "ready" });
+  for (const command of ["show", "wait", "land"])
+    expect((await repo.wt(command, "tax")).stdout).toMatch(/blocked.*would overwrite uncommitted work in \S+: rate/s);
+
+  await repo.git("restore", "rate");
+  repo.write("local", "mine\n");
+  expect(await statuses()).toEqual({ tax: "ready", cart: "blocked" });
+  expect((await repo.wt("land", "cart")).code).toBe(3);
+  await repo.json("land", "tax");
+});

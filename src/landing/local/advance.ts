@@ -113,7 +113,7 @@ async function filesInTheWay(checkout: string, { from, to }: Move, changes: Chan
   return [...clashes, ...hidden, ...untrackedInTheWay(checkout, changes, incoming)];
 }
 
-function checkoutWith(repo: Repo, branch: string): string | null {
+export function checkoutWith(repo: Repo, branch: string): string | null {
   return (
     checkoutsOf(repo, branch).find(
       (checkout) => locate(checkout)?.repo.commonDir === repo.commonDir && existsSync(join(checkout, ".git")),

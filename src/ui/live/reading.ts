@@ -2,7 +2,6 @@
 
 import { join } from "node:path";
 import type { Refs } from "../../git/refs.ts";
-import type { Hold } from "../../landing/gate/facts.ts";
 import type { Gate } from "../../landing/gate/gate.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { fingerprint } from "../../platform/fingerprint.ts";
@@ -10,10 +9,10 @@ import { firstLine } from "../../platform/text.ts";
 import { isMerged } from "../../tasks/status/standing.ts";
 import { readStateWith, summarizeTask, type TaskState } from "../../tasks/status/status.ts";
 import type { Task } from "../../tasks/task.ts";
+import type { BaseCheckout } from "../../workflow/status/base-checkout.ts";
 import type { Judged } from "../../workflow/status/facts.ts";
 import { judgeState } from "../../workflow/status/facts.ts";
 import type { GateSummary, GitSummary } from "../protocol.ts";
-import { type BaseCheckout, holdIn } from "./base-checkout.ts";
 import { headStamp, writeStamp } from "./edit-watch.ts";
 
 export type Reading = Judged & { summary: GitSummary };
@@ -31,9 +30,7 @@ export async function readTask(
   const brief = briefOf(task);
   const revision = revisionOf(state, brief);
   if (unchanged?.summary.revision === revision && !unchanged.problem) return unchanged;
-  const judged = await judgeState(state);
-  const hold = checkout && judged.gate && !isMerged(state.standing) && (await holdIn(checkout, state));
-  if (hold) judged.gate &&= heldBy(hold, judged.gate);
+  const judged = await judgeState(state, { checkouts: async () => checkout });
   const { parent, base, ahead, behind, dirty, last_commit_at } = summarizeTask(state);
   const summary: GitSummary = {
     revision,
@@ -49,15 +46,6 @@ export async function readTask(
     gate: judged.gate && summarizeGate(judged.gate),
   };
   return { ...judged, summary };
-}
-
-function heldBy(hold: Hold, { head, reasons, checklist }: Gate): Gate {
-  return {
-    verdict: "blocked",
-    head,
-    reasons: [hold.detail, ...reasons],
-    checklist: [{ condition: "route", ...hold }, ...checklist],
-  };
 }
 
 export function summarizeGate({ checklist }: Gate): GateSummary {

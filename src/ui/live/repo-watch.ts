@@ -10,11 +10,12 @@ import { baseBranch, baseTips } from "../../tasks/base.ts";
 import { type Forecast, forecastConflicts } from "../../tasks/conflicts/forecast.ts";
 
 import { verifyCommands } from "../../tasks/trust.ts";
+import type { BaseCheckout } from "../../workflow/status/base-checkout.ts";
 import { problemFrom } from "../problem.ts";
 import type { Problem } from "../protocol.ts";
 import { activityOf } from "./activity.ts";
-import { type BaseCheckout, MainCheckout } from "./base-checkout.ts";
 import { EditWatch, headStamp, writeStamp } from "./edit-watch.ts";
+import { MainCheckout } from "./main-checkout.ts";
 import { type Reading, readTask } from "./reading.ts";
 import type { TaskSurvey } from "./survey.ts";
 import type { Candidate } from "./turns.ts";

@@ -1,5 +1,6 @@
 // Gathers what `deriveStatus` is told. It runs no check and uses no network.
 
+import { unlessUnfetched } from "../../git/partial.ts";
 import type { Refs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { jobsOfTask, selectJobs } from "../../jobs/queue/records.ts";
@@ -39,6 +40,7 @@ import { gateOf, isUnattended, readGateRules } from "../task-gate.ts";
 import { isAsUnlanded, UNLANDED } from "../unasked.ts";
 import { lastImplementNumber } from "../work.ts";
 import { readActivity } from "./activity.ts";
+import { type BaseCheckouts, baseCheckouts, heldBy, holdIn } from "./base-checkout.ts";
 
 /** What git and the gate say about a task with a worktree. This is the costly part, which the page keeps. */
 export type Judged = {
@@ -47,12 +49,17 @@ export type Judged = {
   gate: Gate | null;
   rules: GateRules | null;
   problem: WtError | null;
+  /** Only the checkout of its base blocks it, which is no fault of its own. */
+  isBaseInTheWay?: boolean;
 };
 
-/** Settings that cannot be read block the task, and do not hide it. `readRules` is called only if there is work to judge. */
+/** For a caller that has these already. They are asked only if there is work to judge. */
+type Sources = { readRules?: () => Promise<GateRules>; checkouts?: BaseCheckouts };
+
+/** Settings that cannot be read block the task, and do not hide it. */
 export async function judgeState(
   state: TaskState,
-  readRules: () => Promise<GateRules> = () => readGateRules(state.task.repo),
+  { readRules = () => readGateRules(state.task.repo), checkouts = baseCheckouts(state.task.repo) }: Sources = {},
 ): Promise<Judged> {
   const { task, standing, changes } = state;
   const begun = await hasBegun(state);
@@ -60,7 +67,12 @@ export async function judgeState(
   if (isQuiet) return { state, begun, gate: null, rules: null, problem: null };
   try {
     const rules = await readRules();
-    return { state, begun, gate: await gateOf(state, rules), rules, problem: null };
+    const judged = { state, begun, gate: await gateOf(state, rules), rules, problem: null };
+    const { gate } = judged;
+    if (!gate || gate.verdict === "blocked" || rules.route !== "local" || isMerged(standing)) return judged;
+    const checkout = await checkouts(task.base);
+    const hold = checkout && (await unlessUnfetched(task.repo, holdIn(checkout, state)));
+    return hold ? { ...judged, gate: heldBy(hold, gate), isBaseInTheWay: true } : judged;
   } catch (error) {
     return { state, begun, gate: null, rules: null, problem: asWtError(error) };
   }
@@ -68,7 +80,8 @@ export async function judgeState(
 
 export function judgeStates(repo: Repo, states: TaskState[]): Promise<Judged[]> {
   let rules: Promise<GateRules> | undefined;
-  return mapParallel(states, (state) => judgeState(state, () => (rules ??= readGateRules(repo))));
+  const sources = { readRules: () => (rules ??= readGateRules(repo)), checkouts: baseCheckouts(repo) };
+  return mapParallel(states, (state) => judgeState(state, sources));
 }
 
 export const BEING_MADE = deriveStatus({ ...NO_FACTS, work: [{ text: "its worktree is being made" }] });
@@ -88,7 +101,8 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
   const gate = readGate(judged, commits);
   const verdict = currentVerdict(task, standing.tip?.commit);
   // Until the loop has seen it, a fault is no news for a person: a fix may be about to follow.
-  const hasFault = gate.blocks.length + (changes?.length ?? 0) > 0 && verdict?.kind !== "blocked";
+  const hasFault =
+    !judged.isBaseInTheWay && gate.blocks.length + (changes?.length ?? 0) > 0 && verdict?.kind !== "blocked";
   const isOwedJudgement = isPiloted(task)
     ? (hasFault || (commits > 0 && verdict === null)) && liveDaemon() !== null && canBeTold(task) && hasFinished(task)
     : hasFault &&

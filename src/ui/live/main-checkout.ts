@@ -1,25 +1,13 @@
-// What is going on in the checkout of a task's base that would stop a landing there. The gate learns that only as it lands.
+// The main checkout, kept up to date for the tasks that would land in it.
 
 import { join } from "node:path";
-import { type Change, readChanges } from "../../git/changes.ts";
+import { readChanges } from "../../git/changes.ts";
 import { localBranch, type Refs } from "../../git/refs.ts";
 import { checkedOutBranch, checkoutsOf, locate, mainCheckout, type Repo } from "../../git/repo.ts";
-import type { Hold } from "../../landing/gate/facts.ts";
-import { stateInTheWay, workInTheWay } from "../../landing/local/advance.ts";
-
-import { forkPoint } from "../../tasks/status/history.ts";
-import type { TaskState } from "../../tasks/status/status.ts";
+import { stateInTheWay } from "../../landing/local/advance.ts";
+import type { BaseCheckout } from "../../workflow/status/base-checkout.ts";
 import { EditWatch, headStamp, writeStamp } from "./edit-watch.ts";
 import { takeTurns } from "./turns.ts";
-
-/** A checkout that a landing would write to. `hold` stops every landing there. */
-export type BaseCheckout = { path: string; branch: string; hold: Hold | null; changes: Change[] };
-
-export async function holdIn({ path, branch, hold, changes }: BaseCheckout, state: TaskState): Promise<Hold | null> {
-  if (hold || changes.length === 0) return hold;
-  const [from, to] = [await forkPoint(state), state.standing.tip?.commit];
-  return from && to ? workInTheWay(path, { branch, from, to }, changes) : null;
-}
 
 export class MainCheckout {
   #seen: BaseCheckout | null = null;
