@@ -3,7 +3,9 @@
 import { isAncestor, resolveCommit } from "../git/git.ts";
 import { type Refs, readRefs } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
+import { agentState } from "../model/agent-state.ts";
 import { appendEvent } from "../model/events.ts";
+import { leadOf } from "../model/sets.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { messageOf } from "../platform/errors.ts";
 import { store, transaction } from "../platform/store/store.ts";
@@ -99,7 +101,10 @@ export async function clearAway(
   if (dryRun) return { removed: false, remarks };
   const kept = (why: string) => ({
     removed: false,
-    remarks: [...remarks, `${why} Remove it later with: wt rm ${task.name}`],
+    remarks: [
+      ...remarks,
+      `${why} Remove it later with: wt rm ${task.name}${agentState(leadOf(task)) === "idle" ? " --close" : ""}`,
+    ],
   });
   try {
     const isLocal = lastLanding(task)?.route === "local";

@@ -24,6 +24,11 @@ export function otherAttempts(task: Pick<StoredTask, "id" | "group">): StoredTas
   return group ? membersOf(group).filter(({ id }) => id !== task.id) : [];
 }
 
+/** The name that it shares with its rivals, while one of them still has a worktree. */
+export function openContest(task: Pick<StoredTask, "id" | "group">): string | undefined {
+  return otherAttempts(task).some(isOpen) ? groupOf(task, "attempts")?.name : undefined;
+}
+
 export function areRivals(a: Pick<StoredTask, "group">, b: Pick<StoredTask, "group">): boolean {
   return a.group === b.group && groupOf(a, "attempts") !== undefined;
 }

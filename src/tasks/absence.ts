@@ -1,5 +1,6 @@
 import type { Repo } from "../git/repo.ts";
 import { attemptsNamed, isOpen } from "../model/attempts.ts";
+import { storedTask } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
 import { listSome } from "../platform/text.ts";
 import { listKept } from "./kept/shelf.ts";
@@ -20,4 +21,15 @@ export function explainAbsence(repo: Repo, typed: string): Task {
   if (!stored?.move && listKept(repo).some(({ record }) => record.name === name))
     throw failed("no-task", `"${name}" was removed.`, `Bring it back with: wt restore ${name}`);
   return requireTask(repo, name);
+}
+
+/** The names of the tasks that went from here to each host. A move is told of for as long as its copy is kept. */
+export function sentToHosts(repo: Repo): Map<string, string[]> {
+  const sent = new Map<string, string[]>();
+  for (const id of new Set(listKept(repo).map(({ record }) => record.id))) {
+    const task = storedTask(id ?? null);
+    if (task?.phase === "removed" && task.move?.state === "left" && task.move.peer !== null)
+      sent.getOrInsert(task.move.peer, []).push(task.name);
+  }
+  return sent;
 }

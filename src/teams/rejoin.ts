@@ -38,7 +38,10 @@ export async function rejoinTeam(task: Task): Promise<string[]> {
   if (!before || task.member === false) return [];
   const root = mailRoot(repo, before);
   const found = findSeat(root, task.id);
-  if (!found) return [];
+  if (!found)
+    return task.member && !before.agents.some((other) => other.name === name)
+      ? [`${name} has not taken its old place in the team, which has no member of that name.`]
+      : [];
   const { archive, member, notes, docs } = found;
   if (member.name !== name || before.agents.some((other) => other.name === name))
     return [`${name} has not taken its old place as ${member.name} in the team. Its notes and mail are in ${archive}`];

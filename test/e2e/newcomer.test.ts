@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { shellAgent } from "../support/jobs.ts";
 import { Lab } from "../support/lab.ts";
+import { commit, withAgents } from "./autopilot/fixtures.ts";
 
 test("help is short, and bare wt shows the tasks and what to do next", async () => {
   await using lab = new Lab();
@@ -97,4 +98,23 @@ test("a task is not called ready while the checkout of its base is in the way", 
   expect(await statuses()).toEqual({ tax: "ready", cart: "blocked" });
   expect((await repo.wt("land", "cart")).code).toBe(3);
   await repo.json("land", "tax");
+});
+
+test("the advice among attempts, and after a landing with the agent still open, can be followed", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const { brief } = await withAgents(lab, repo);
+  const next = async () => /^Next: (.*)/m.exec(await repo.ok(["wt"]))[1];
+  for (const { path } of await repo.json("new", "tax", "-a", "none", "--attempts", "2", "--no-workspace"))
+    await repo.at(path).commit({ tax: path });
+  expect(await next()).toBe("wt compare tax");
+  await repo.json("rm", "tax-1", "--force");
+  expect(await next()).toBe("wt land tax-2");
+  await repo.json("land", "tax-2");
+
+  await repo.json("new", "cart", "-p", brief("cart", [commit("cart")]));
+  await repo.json("wait", "cart");
+  expect((await repo.wt("land", "cart")).stderr).toContain("Remove it later with: wt rm cart --close");
+  await repo.ok(["sh", "-c", await next()]);
+  expect(await repo.ok(["wt"])).toStartWith("No task is open here.\n\nNext: wt new");
 });

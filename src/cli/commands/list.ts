@@ -1,7 +1,9 @@
 import { keepGitOffline } from "../../git/environment.ts";
 import { reuseGitConfig } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
+import { selectTasks } from "../../model/tasks.ts";
 import { usage } from "../../platform/errors.ts";
+import { listSome } from "../../platform/text.ts";
 import { noteDisplayed } from "../../sessions/steering/requests.ts";
 import { knownRepos } from "../../tasks/repos.ts";
 import { readStates } from "../../tasks/status/status.ts";
@@ -14,7 +16,7 @@ import { renderTable } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
 import { driverCells, taskColumns, taskRows } from "../task-table.ts";
 
-const NO_TASKS = 'No tasks yet. Start one with: wt new <name> -p "<brief>"';
+const START_ONE = 'Start one with: wt new <name> -p "<brief>"';
 
 export default command({
   description: "List the tasks with their status, whoever needs you first",
@@ -32,19 +34,21 @@ export default command({
       throw usage("conflict", "--watch never ends, and --json prints one document.", "Pass one of them.");
     if (args.hosts) return (await import("../on-host/list.ts")).listOnAllHosts(args);
     const pills = Boolean(process.env.CMUX_WORKSPACE_ID) && !args.watch;
-    const read = async (): Promise<TaskLine[]> => readTasks(args.all ? knownRepos() : [await targetRepo(args)], pills);
+    const repos = async (): Promise<Repo[]> => (args.all ? knownRepos() : [await targetRepo(args)]);
+    const read = async (): Promise<TaskLine[]> => readTasks(await repos(), pills);
+    const none = async (): Promise<string> => `${await describeNone(await repos())}\n${START_ONE}`;
     if (args.watch) {
       const { showLive } = await import("../kit/live.ts");
       await showLive(async () => {
         const tasks = await read();
-        return (await renderTasks(tasks, args.all, args.ports)) || NO_TASKS;
+        return (await renderTasks(tasks, args.all, args.ports)) || none();
       });
     }
     const tasks = await read();
     if (args.json) return printJson(tasks);
     const table = await renderTasks(tasks, args.all, args.ports);
     if (table) print(table);
-    else log.info(NO_TASKS);
+    else log.info(await none());
   },
 });
 
@@ -67,4 +71,14 @@ export async function renderTasks(tasks: TaskLine[], withRepo: boolean, ports: b
   const drivers = withRepo ? (await import("../../sessions/driver.ts")).waitingDrivers() : [];
   const rows = [...drivers.map(driverCells), ...taskRows(tasks, ports).map((cells) => cells.slice(from))];
   return rows.length > 0 ? renderTable(taskColumns(ports).slice(from), rows) : "";
+}
+
+/** What to say in place of an empty table, which must not read as if landed or moved work had never been. */
+export async function describeNone(repos: Repo[]): Promise<string> {
+  const { sentToHosts } = await import("../../tasks/absence.ts");
+  const moves = repos
+    .flatMap((repo) => [...sentToHosts(repo)])
+    .map(([host, names]) => `Moved to ${host}: ${listSome(names)}. See: wt -H ${host} list`);
+  const isNew = repos.every(({ root }) => selectTasks("WHERE repo = ? LIMIT 1", root).length === 0);
+  return [isNew ? "No tasks yet." : "No task is open here.", ...moves].join("\n");
 }

@@ -10,7 +10,7 @@ import { seenChecks } from "../../landing/gate/seen-checks.ts";
 import type { Landed } from "../../landing/landed.ts";
 import { finalLanding, isStillLanded, standingLandings } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
-import { isOpen, otherAttempts } from "../../model/attempts.ts";
+import { openContest } from "../../model/attempts.ts";
 import { liveDaemon } from "../../model/daemon.ts";
 import { lastEventAt } from "../../model/events.ts";
 import { groupOf } from "../../model/groups.ts";
@@ -256,7 +256,7 @@ function describeReadiness({ state: { task, standing }, rules }: Judged, commits
   const head = standing.tip?.commit;
 
   if (isAsUnlanded(task, head)) return `${UNLANDED}; fix it, then land it again`;
-  const shared = otherAttempts(task).some(isOpen) && groupOf(task, "attempts")?.name;
+  const shared = openContest(task);
   if (shared && awaitsChoice(task)) return "it waits for its rivals, and then the best will land";
   if (shared && !isPiloted(task))
     return `${counted(commits, "commit")}; choose among the attempts with wt compare ${shared}`;

@@ -58,6 +58,11 @@ test("the same task arrives on a bare VM, goes on to another, and comes home", a
   ]);
   expect([onVm.read("node_modules/ready"), onVm.exists(".env")]).toEqual(["ready\n", false]);
   expect([task.exists(), await repo.json("list")]).toEqual([false, []]);
+  const told = "No task is open here.\nMoved to vm: cart. See: wt -H vm list\n";
+  expect([(await repo.wt()).stdout, (await repo.wt("list")).stderr]).toEqual([
+    expect.stringContaining(told),
+    expect.stringContaining(told),
+  ]);
   for (const command of ["show", "attach", "land", "wait"])
     expect([command, await repo.wt(command, "cart")]).toMatchObject([
       command,

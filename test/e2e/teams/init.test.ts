@@ -78,6 +78,8 @@ test("local files are hidden in their worktree alone, and stay unless forced", a
   await repo.json("rm", "agent-web");
   await repo.json("restore", "agent-web");
   expect([web.exists("CLAUDE.md"), await web.git("status", "--short")]).toEqual([true, ""]);
+  await repo.json("rm", "agent-web");
+  expect((await repo.wt("restore", "agent-web", "--as", "other")).stderr).toContain("not taken its old place");
 });
 
 test("tracked instruction files are left alone, and never in the way of sync or landing", async () => {
