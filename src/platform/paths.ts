@@ -45,6 +45,13 @@ export function foldersOf(paths: Iterable<string>): Set<string> {
   return folders;
 }
 
+/** Any text as one part of a path, which `decodeURIComponent` reads back. */
+export function fileNameFor(text: string): string {
+  const encoded = encodeURIComponent(text);
+  // A name holds 255 bytes, and a letter of another script takes six or nine of them once it is encoded.
+  return encoded.length <= 230 ? encoded : text.replace(/[%/]/g, encodeURIComponent);
+}
+
 export function expandTilde(path: string): string {
   return path === "~" || path.startsWith("~/") ? homeDir() + path.slice(1) : path;
 }

@@ -6,6 +6,7 @@ import { defaultBranch, isDefaultGuessed, type Refs, readRefs, remoteDefault } f
 import { followedBy, splitRemoteName } from "../git/remotes.ts";
 import { coppiceDir, type Repo } from "../git/repo.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
+import { fileNameFor } from "../platform/paths.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
 import { baseBranch, baseUpstream } from "./base.ts";
 import { lockWorktrees } from "./journal.ts";
@@ -15,7 +16,7 @@ export const FIRST_FETCH_MS = 120_000;
 
 /** Refreshes one remote branch, by default within a few seconds. Returns git's reason when it could not. */
 export async function fetchBranch(repo: Repo, refs: Refs, name: string, timeoutMs?: number): Promise<string | null> {
-  const lockPath = coppiceDir(repo, "locks", `fetch-${encodeURIComponent(name)}`);
+  const lockPath = coppiceDir(repo, "locks", `fetch-${fileNameFor(name)}`);
   using lock = tryLock(lockPath);
   if (!lock) {
     // Another command is fetching the same branch, and its result serves this one too.

@@ -5,6 +5,7 @@ import { rmSync } from "node:fs";
 import { coppiceDir, type Repo } from "../git/repo.ts";
 import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
+import { fileNameFor } from "../platform/paths.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
 import { isAlive, thisProcess } from "../platform/process-identity.ts";
 
@@ -95,7 +96,7 @@ export function pendingNames(repo: Repo): string[] {
 }
 
 export function taskLockPath(repo: Repo, name: string): string {
-  return coppiceDir(repo, "locks", `task-${encodeURIComponent(name)}`);
+  return coppiceDir(repo, "locks", `task-${fileNameFor(name)}`);
 }
 
 /** Git fails when it reads another worktree's half-made folder, so these are added and taken away one at a time. */
@@ -108,5 +109,5 @@ function readNote(repo: Repo, name: string): (Pending & { by?: ProcessIdentity }
 }
 
 function notePath(repo: Repo, name: string): string {
-  return coppiceDir(repo, "pending", `${encodeURIComponent(name)}.json`);
+  return coppiceDir(repo, "pending", `${fileNameFor(name)}.json`);
 }

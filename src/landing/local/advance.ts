@@ -11,7 +11,7 @@ import { howToEnd, inProgress, openOperation, operationHolding } from "../../git
 import { checkedOutBranch, checkoutsOf, coppiceDir, isMainCheckoutLost, locate, type Repo } from "../../git/repo.ts";
 
 import { acquireLock, tryLock } from "../../platform/lock.ts";
-import { withTilde } from "../../platform/paths.ts";
+import { fileNameFor, withTilde } from "../../platform/paths.ts";
 import { listSome } from "../../platform/text.ts";
 import { footprintOf, overlap } from "../../tasks/conflicts/footprint.ts";
 import { updateCheckout } from "../../tasks/update-checkout.ts";
@@ -27,7 +27,7 @@ export async function lockBase(
   wait: boolean,
   onWait?: () => void,
 ): Promise<Disposable | null> {
-  const path = coppiceDir(repo, "locks", `land-${encodeURIComponent(branch)}`);
+  const path = coppiceDir(repo, "locks", `land-${fileNameFor(branch)}`);
   const lock = tryLock(path);
   if (lock || !wait) return lock;
   onWait?.();

@@ -8,6 +8,7 @@ import type { Checkout } from "../../git/checkout-safety.ts";
 import type { Repo } from "../../git/repo.ts";
 import { listFolder, readNote, writeAtomic } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
+import { fileNameFor } from "../../platform/paths.ts";
 import { dependencyFolderOf, holdsRepository } from "../regenerable.ts";
 import type { Dependencies } from "../settings.ts";
 import { type AskTrust, installCommands } from "../trust.ts";
@@ -169,5 +170,5 @@ function writeStamp({ path, gitDir, wanted }: Job, key: string, paths: string[],
 }
 
 function stampPath(gitDir: string, lock: string): string {
-  return join(gitDir, STAMPS, encodeURIComponent(lock));
+  return join(gitDir, STAMPS, fileNameFor(lock));
 }

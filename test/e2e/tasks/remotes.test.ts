@@ -154,3 +154,17 @@ test("offline, a partial clone starts a task from the files that it has", async 
   });
   expect((await repo.task("b")).read("a.txt")).toBe("one\n");
 });
+
+test("a base and a worktree may have long names in another script", async () => {
+  await using lab = new Lab();
+  const repo = await lab.clone();
+  const base = "исправление-ошибки-авторизации-пользователей-в-приложении";
+  await repo.git("branch", base);
+  await repo.git("push", "-q", "-u", "origin", base);
+  await (await repo.task("cart", "-b", base)).commit({ a: "a" });
+  expect(await repo.json("land", "cart")).toMatchObject([{ outcome: "landed", base }]);
+
+  await repo.git("worktree", "add", "-q", "-b", "by-hand", lab.file(base));
+  expect(await repo.json("list")).toMatchObject([{ name: base }]);
+  expect(await repo.json("rm", base)).toMatchObject({ name: base });
+});
