@@ -1,8 +1,8 @@
 import { landingSettings } from "../../landing/settings.ts";
 import { openAgentOf } from "../../sessions/steering/agent.ts";
 import { stopBeforeRemoval } from "../../sessions/steering/stop.ts";
-import { type Removed, removeTask, requireAllRemovable } from "../../tasks/removal/remove.ts";
-import { coveredBy, inMember, leadTask } from "../../tasks/set.ts";
+import { type Removed, removeEach, requireAllRemovable } from "../../tasks/removal/remove.ts";
+import { coveredBy, leadTask } from "../../tasks/set.ts";
 import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, repoFlag, taskArgument } from "../kit/flags.ts";
@@ -48,9 +48,7 @@ export default command({
     const removals = async function* (): AsyncGenerator<Removed> {
       for (const [own, members] of covers) {
         const all: Answered<Removed>[] = [];
-        // The named one goes last, so that the same command can finish after a kill.
-        for (const task of [...members.filter(({ id }) => id !== own.id), own]) {
-          const value = await inMember(task, () => removeTask(task, options));
+        for await (const { task, removed: value } of removeEach(own, members, options)) {
           all[members.indexOf(task)] = { task, value };
           const { dropped, remarks } = value;
           if (dropped.length > 0)

@@ -94,3 +94,13 @@ export async function requireRemovable(task: Task, options: InspectOptions): Pro
 export async function requireAllRemovable(tasks: Task[], options: RemoveOptions): Promise<void> {
   for (const task of tasks.length > 1 ? tasks : []) await inMember(task, () => requireRemovable(task, options));
 }
+
+/** For the members of a set. The named one goes last, so that the same command can finish after a kill. */
+export async function* removeEach(
+  named: Task,
+  members: Task[],
+  options: RemoveOptions,
+): AsyncGenerator<{ task: Task; removed: Removed }> {
+  for (const task of [...members.filter(({ id }) => id !== named.id), named])
+    yield { task, removed: await inMember(task, () => removeTask(task, options)) };
+}
