@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { failed, systemCode } from "./errors.ts";
 import {
@@ -5,6 +6,7 @@ import {
   existsSync,
   fchmodSync,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -52,6 +54,16 @@ export function readNote<Note>(path: string): Note | null {
     return JSON.parse(readRaw(path) ?? "null");
   } catch {
     return null;
+  }
+}
+
+/** As `lstat`. Undefined where nothing is, also if a file stands in the place of one of its folders. */
+export function statsIfAny(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (systemCode(error) === "ENOTDIR") return undefined;
+    throw error;
   }
 }
 

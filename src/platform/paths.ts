@@ -36,7 +36,7 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
-/** The folders above some relative paths, each once. Those of one path come nearest first. */
+/** The folders above some paths, each once. Those of one path come nearest first. */
 export function foldersOf(paths: Iterable<string>): Set<string> {
   const folders = new Set<string>();
   for (const path of paths)

@@ -1,14 +1,14 @@
 // `.wt-include` names the ignored files, such as `.env`, that each new task gets a copy of.
 
-import { constants, cpSync, existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
+import { constants, cpSync, existsSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Change, parseStatus } from "../git/changes.ts";
 import { git, splitNul } from "../git/git.ts";
 import { mainCheckout, type Repo } from "../git/repo.ts";
 import { failed } from "../platform/errors.ts";
-import { readText } from "../platform/files.ts";
+import { readText, statsIfAny } from "../platform/files.ts";
 import { fingerprint } from "../platform/fingerprint.ts";
-import { isWithin, realPath } from "../platform/paths.ts";
+import { foldersOf, isWithin, realPath } from "../platform/paths.ts";
 import { inBatches } from "../platform/process.ts";
 import { dependencyFolderOf } from "./regenerable.ts";
 
@@ -66,7 +66,9 @@ async function changesWithin(checkout: string, tops: string[]): Promise<Change[]
 export function copyIncluded(paths: string[], from: string, to: string): string[] {
   return paths.filter((path) => {
     const target = join(to, path);
-    if (!isWithin(realPath(dirname(target)), to) || lstatSync(target, { throwIfNoEntry: false })) return false;
+    const parent = realPath(dirname(target));
+    const isBelowFile = [parent, ...foldersOf([parent])].some((folder) => statsIfAny(folder)?.isFile());
+    if (isBelowFile || !isWithin(parent, to) || statsIfAny(target)) return false;
     cpSync(join(from, path), target, {
       mode: constants.COPYFILE_FICLONE,
       verbatimSymlinks: true,
@@ -78,7 +80,7 @@ export function copyIncluded(paths: string[], from: string, to: string): string[
 
 /** Tells one content of a path from another. Null for a folder, whose content this cannot vouch for. */
 export function fingerprintOf(path: string): string | null {
-  const stats = existsSync(dirname(path)) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+  const stats = statsIfAny(path);
   if (!stats) return "absent";
   if (stats.isSymbolicLink()) return fingerprint(`link ${readlinkSync(path)}`);
   if (!stats.isFile()) return null;

@@ -1,12 +1,12 @@
 // What a task's set-up changed is no work, and must not stop the base from coming in. A copy is kept meanwhile.
 
-import { cpSync, existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Change } from "../git/changes.ts";
 import { tryGit } from "../git/git.ts";
 import { lockingGit } from "../git/locking.ts";
 import { editTask } from "../model/tasks.ts";
-import { readRaw, writeAtomic } from "../platform/files.ts";
+import { readRaw, statsIfAny, writeAtomic } from "../platform/files.ts";
 import { removeTree } from "../platform/folders.ts";
 import { withTilde } from "../platform/paths.ts";
 import { run } from "../platform/process.ts";
@@ -61,7 +61,7 @@ export async function bringBackSetUp(task: Task, before: string, isStopped: bool
 
 async function mergeInto(task: Task, path: string, before: string): Promise<boolean> {
   const [file, copy, work] = [join(task.path, path), join(folderOf(task), "files", path), join(folderOf(task), "old")];
-  if (![file, copy].every((each) => lstatSync(each, { throwIfNoEntry: false })?.isFile())) return false;
+  if (![file, copy].every((each) => statsIfAny(each)?.isFile())) return false;
   const { code } = await run(["/bin/sh", "-c", MERGE, "wt", file, `${before}:${path}`, copy, work], { cwd: task.path });
   if (code === 0) writeFileSync(file, readFileSync(`${work}.merged`));
   return code === 0;
@@ -70,8 +70,7 @@ async function mergeInto(task: Task, path: string, before: string): Promise<bool
 /** Where `from` is absent, so is `to` afterwards. */
 function replace(from: string, to: string): void {
   rmSync(to, { force: true });
-  if (existsSync(join(from, "..")) && lstatSync(from, { throwIfNoEntry: false }))
-    cpSync(from, to, { verbatimSymlinks: true });
+  if (statsIfAny(from)) cpSync(from, to, { verbatimSymlinks: true });
 }
 
 function folderOf({ gitDir }: Task): string {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { statSync, utimesSync } from "node:fs";
+import { rmSync, statSync, utimesSync } from "node:fs";
 import { Lab } from "../../support/lab.ts";
 
 test("diff and show give the task's own changes, untracked included, and write nothing", async () => {
@@ -70,4 +70,22 @@ test("with no name, --repo never means a task of another repository", async () =
 
   const member = await shop.task("both", "--also", web.path);
   expect((await member.json("path", "-r", web.path)).path).toBe(web.file(".worktrees/both"));
+});
+
+test("a file may take the place of a folder that has included or set-up files", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", { ".gitignore": "*.env\n", ".wt-include": "*.env\n", "config/a": "a" });
+  repo.write("config/local.env", "secret");
+  repo.write(".wt-setup", "#!/bin/sh\ntest ! -d config || echo b >> config/a\n", 0o755);
+  await repo.json("trust");
+  const [task, other] = [await repo.task("cart"), await repo.task("other")];
+  rmSync(task.file("config"), { recursive: true });
+  task.write("config", "a file");
+  expect(await repo.json("show", "cart")).toMatchObject({ dirty: 2 });
+  await task.commit({});
+  expect((await repo.task("child", "-b", "cart")).read("config")).toBe("a file");
+
+  rmSync(other.file("config/local.env"));
+  const { code, stderr } = await repo.wt("set", "other", "--base", "cart");
+  expect([stderr, code, other.read("config")]).toEqual([expect.stringContaining("no longer applies"), 0, "a file"]);
 });
