@@ -6,7 +6,7 @@ import { failed } from "../../platform/errors.ts";
 import { listFolder } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
 import { stateDir } from "../../platform/paths.ts";
-import { isAlive, thisProcess } from "../../platform/process-identity.ts";
+import { isOrphaned, ownedName } from "../../platform/process-identity.ts";
 import type { Manifest, Side } from "./calls.ts";
 
 const CHUNK_BYTES = 512 * 1024;
@@ -142,12 +142,8 @@ export async function sha256Of(path: string, size?: number): Promise<string> {
 
 function makeFolder(): string {
   const parent = join(stateDir(), "moves");
-  for (const name of listFolder(parent)) {
-    const [pid, started = ""] = name.split("_");
-    if (!isAlive({ pid: Number(pid), started })) removeTree(join(parent, name));
-  }
-  const { pid, started } = thisProcess();
-  const folder = join(parent, [pid, started, crypto.randomUUID()].join("_"));
+  for (const name of listFolder(parent).filter(isOrphaned)) removeTree(join(parent, name));
+  const folder = join(parent, ownedName());
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }

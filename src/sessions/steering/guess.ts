@@ -10,7 +10,7 @@ import { transaction } from "../../platform/store/store.ts";
 type Owner = { id: string };
 
 /** An agent at work draws a spinner or a clock, or prints, more often than this. */
-export const STILL_MS = 8000;
+const STILL_MS = 8000;
 
 /** The turn is that of `wt run`, which outlives the agent and so can say how it ended. */
 export function beginGuessedTurn(task: Owner, prompt: string): void {
