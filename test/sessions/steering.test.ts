@@ -5,6 +5,7 @@ import { questionIn } from "../../src/model/turns.ts";
 import { sumTokens } from "../../src/runtimes/runtime.ts";
 import { BUILT_IN, readScreen } from "../../src/runtimes/runtimes.ts";
 import { deliveryStep } from "../../src/sessions/steering/next-step.ts";
+import { isOnScreen } from "../../src/sessions/steering/requests.ts";
 import { followFile, tell } from "../../src/sessions/steering/transcript.ts";
 import { asPrompt } from "../../src/sessions/steering/typing.ts";
 import { Lab } from "../support/lab.ts";
@@ -157,4 +158,12 @@ test("a transcript gives the same turns however it is written, and counts a resp
     }),
     { seed: 16, numRuns: 50 },
   );
+});
+
+test("a dialog that hides its command is taken only for a session's one request", () => {
+  const hidden = "(value cannot be shown in full — approval withheld; one-time options only)";
+  const text = [RULE, " Bash command", ` ${hidden}`, " Do you want to proceed?", " ❯ 1. Yes", "   2. No"].join("\n");
+  const { dialog } = readScreen({ text, cursor: null, isScrolling: false, isWatched: false });
+  const [one, two] = ["one", "two"].map((id) => ({ id, text: `Bash: ${id}`, sign: id.repeat(2000) }));
+  expect([[one], [one, two]].map((requests) => isOnScreen(one, { requests }, dialog))).toEqual([true, false]);
 });
