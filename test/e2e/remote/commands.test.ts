@@ -95,7 +95,7 @@ test("commands pass through with their output and exit code, over one connection
   await lab.shows("person", "code 1");
   expect(await lab.screen("person")).toMatch(/NAME +TASKS +PATH/);
   await lab.tmux("send-keys", "-t", "person", "Enter");
-  await lab.shows("person", "No tasks yet");
+  await lab.shows("person", "No task is open here");
   await lab.tmux("send-keys", "-t", "person", "C-c");
   await lab.shows("person", "code 130");
   expect(vm.read("sshd/log").match(/Accepted publickey/g)).toHaveLength(1);
