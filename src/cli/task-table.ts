@@ -4,13 +4,14 @@ import { basename } from "node:path";
 import type { Session } from "../model/sessions.ts";
 import type { Status } from "../model/status.ts";
 import { STATUSES } from "../model/status.ts";
+import { isTerminal } from "../platform/terminal.ts";
 import { timeAgo } from "../platform/text.ts";
 import type { ListedTask } from "../remote/inventory.ts";
 import { portRange } from "../tasks/ports.ts";
 import { parentsFrom, under } from "../tasks/stacks/shape.ts";
 import { stateCell } from "./commands/session/shared.ts";
 import type { Style } from "./kit/output.ts";
-import type { Cell } from "./kit/table.ts";
+import { type Cell, renderFitted } from "./kit/table.ts";
 
 const COLUMNS = [
   "repo",
@@ -27,6 +28,9 @@ const COLUMNS = [
   "dirty",
 ];
 
+/** The least missed comes first. */
+const SPARE_COLUMNS = ["merged", "branch", "behind", "base", "agent", "ahead", "dirty"];
+
 const STYLES: Record<Status, Style> = {
   waiting: "yellow",
   blocked: "red",
@@ -41,6 +45,16 @@ const LONGEST_REASON = 64;
 
 export function taskColumns(ports: boolean): string[] {
   return ports ? [...COLUMNS, "ports"] : COLUMNS;
+}
+
+/** A table whose lines wrap cannot be read, so a narrow terminal gets fewer columns. A pipe gets them all. */
+export function renderTaskTable(header: string[], rows: Cell[][]): string {
+  return renderFitted(
+    header,
+    rows,
+    SPARE_COLUMNS,
+    (isTerminal(1) && process.stdout.columns) || Number.POSITIVE_INFINITY,
+  );
 }
 
 /** Whoever needs a person comes first. A host with an earlier release gives no status. */

@@ -118,3 +118,22 @@ test("the advice among attempts, and after a landing with the agent still open, 
   await repo.ok(["sh", "-c", await next()]);
   expect(await repo.ok(["wt"])).toStartWith("No task is open here.\n\nNext: wt new");
 });
+
+test("the list fits a narrow terminal by leaving columns out, and a wide one or a pipe gets them all", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.task("fix-login");
+  const header = (text) => /^NAME.*/m.exec(text)[0].trim().split(/ +/).join(" ");
+  const on = async (width) => {
+    await lab.tmux("new-session", "-d", "-s", `w${width}`, "-c", repo.path, "read start; wt; read end");
+    await lab.tmux("resize-window", "-t", `w${width}`, "-x", `${width}`);
+    await lab.tmux("send-keys", "-t", `w${width}`, "Enter");
+    await lab.shows(`w${width}`, "Next:");
+    return lab.tmux("capture-pane", "-p", "-t", `w${width}`);
+  };
+  const narrow = await on(80);
+  expect(header(narrow)).toBe("NAME STATUS FOR REASON AGENT BASE AHEAD DIRTY");
+  expect(narrow).toMatch(/\nfix-login +idle +<1m +not begun, so nothing to land +- +main +0 +0\n\nNext:/);
+  const all = "NAME STATUS FOR REASON AGENT BRANCH BASE AHEAD BEHIND MERGED DIRTY";
+  expect([header(await on(150)), header(await repo.ok(["wt", "list"]))]).toEqual([all, all]);
+});

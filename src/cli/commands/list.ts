@@ -12,9 +12,8 @@ import { readLines } from "../../workflow/status/listing.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { log, print, printJson } from "../kit/output.ts";
-import { renderTable } from "../kit/table.ts";
 import { targetRepo } from "../kit/target.ts";
-import { driverCells, taskColumns, taskRows } from "../task-table.ts";
+import { driverCells, renderTaskTable, taskColumns, taskRows } from "../task-table.ts";
 
 const START_ONE = 'Start one with: wt new <name> -p "<brief>"';
 
@@ -70,7 +69,7 @@ export async function renderTasks(tasks: TaskLine[], withRepo: boolean, ports: b
   const from = withRepo ? 0 : 1;
   const drivers = withRepo ? (await import("../../sessions/driver.ts")).waitingDrivers() : [];
   const rows = [...drivers.map(driverCells), ...taskRows(tasks, ports).map((cells) => cells.slice(from))];
-  return rows.length > 0 ? renderTable(taskColumns(ports).slice(from), rows) : "";
+  return rows.length > 0 ? renderTaskTable(taskColumns(ports).slice(from), rows) : "";
 }
 
 /** What to say in place of an empty table, which must not read as if landed or moved work had never been. */

@@ -8,6 +8,15 @@ export function renderTable(header: string[], rows: Cell[][]): string {
   return align([header.map((text) => ({ text: text.toUpperCase(), style: "dim" as const })), ...rows]);
 }
 
+/** Leaves out the `spare` columns, first to last, until it fits in `width`. No cell is cut. */
+export function renderFitted(header: string[], rows: Cell[][], spare: string[], width: number): string {
+  const table = renderTable(header, rows);
+  const [first, ...rest] = spare;
+  if (first === undefined || table.split("\n").every((line) => Bun.stringWidth(line) <= width)) return table;
+  const without = <T>(cells: T[]): T[] => cells.filter((_, column) => header[column] !== first);
+  return renderFitted(without(header), rows.map(without), rest, width);
+}
+
 /** "label  value" lines, for one thing's details. Missing values are left out. */
 export function renderFields(fields: [label: string, value: Cell][]): string {
   const present = fields.filter(([, value]) => value !== null && value !== undefined && value !== "");

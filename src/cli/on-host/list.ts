@@ -3,8 +3,8 @@
 import { listMachines, type Machine } from "../../remote/inventory.ts";
 import { preferredRows } from "../../rows/choose.ts";
 import { answer, log } from "../kit/output.ts";
-import { type Cell, renderTable } from "../kit/table.ts";
-import { taskColumns, taskRows } from "../task-table.ts";
+import type { Cell } from "../kit/table.ts";
+import { renderTaskTable, taskColumns, taskRows } from "../task-table.ts";
 
 export async function listOnAllHosts({
   json,
@@ -21,7 +21,7 @@ export async function listOnAllHosts({
 }
 
 function renderMachines(machines: Machine[], ports: boolean): string {
-  return renderTable(
+  return renderTaskTable(
     ["host", ...taskColumns(ports)],
     machines.flatMap((machine) => linesOf(machine, ports)),
   );
