@@ -1,10 +1,12 @@
 // What tasks ask of a remote: its branches, and which of them is the default.
 
+import { rmSync, writeFileSync } from "node:fs";
 import { FETCH, gitReason, isAncestor, mergeBase, tryGit, tryGitRemote } from "../git/git.ts";
 import { isShallow } from "../git/partial.ts";
 import { defaultBranch, isDefaultGuessed, type Refs, readRefs, remoteDefault } from "../git/refs.ts";
 import { followedBy, splitRemoteName } from "../git/remotes.ts";
 import { coppiceDir, type Repo } from "../git/repo.ts";
+import { readNote } from "../platform/files.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
 import { fileNameFor } from "../platform/paths.ts";
 import { shellQuote } from "../platform/shell-quote.ts";
@@ -17,18 +19,21 @@ export const FIRST_FETCH_MS = 120_000;
 /** Refreshes one remote branch, by default within a few seconds. Returns git's reason when it could not. */
 export async function fetchBranch(repo: Repo, refs: Refs, name: string, timeoutMs?: number): Promise<string | null> {
   const lockPath = coppiceDir(repo, "locks", `fetch-${fileNameFor(name)}`);
+  const outcomePath = `${lockPath}.outcome`;
   using lock = tryLock(lockPath);
-  if (!lock) {
-    // Another command is fetching the same branch, and its result serves this one too.
-    using _finished = await acquireLock(lockPath);
-    return null;
-  }
+  using _awaited = lock ? null : await acquireLock(lockPath);
+  // Another command was fetching the same branch. Unless it was killed, its result serves this one too.
+  const shared = lock ? null : readNote<{ failure: string | null }>(outcomePath);
+  if (shared) return shared.failure;
+  rmSync(outcomePath, { force: true });
   // A fetch reads the HEAD of every worktree.
   using _worktrees = await lockWorktrees(repo);
   const { remote, branch } = splitRemoteName(refs.remotes, name);
   const refspec = `+refs/heads/${branch}:refs/remotes/${name}`;
   const { code, stderr } = await tryGitRemote(repo.root, [...FETCH, "--", remote, refspec], timeoutMs);
-  return code === 0 ? null : gitReason(stderr);
+  const failure = code === 0 ? null : gitReason(stderr);
+  writeFileSync(outcomePath, JSON.stringify({ failure }));
+  return failure;
 }
 
 /** Refreshes the remote side of a base. Returns a remark when it could not; null when the base has no such side. */

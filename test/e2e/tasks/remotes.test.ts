@@ -168,3 +168,11 @@ test("a base and a worktree may have long names in another script", async () => 
   expect(await repo.json("list")).toMatchObject([{ name: base }]);
   expect(await repo.json("rm", base)).toMatchObject({ name: base });
 });
+
+test("commands that share one fetch are each told that it failed", async () => {
+  await using lab = new Lab();
+  const { repo } = await cloned(lab);
+  await repo.git("config", "remote.origin.uploadpack", "sleep 1.5; false");
+  const results = await Promise.all(["a", "b", "c"].map((name) => repo.wt("new", name, ...NEW)));
+  for (const { stderr } of results) expect(stderr).toContain("Could not fetch origin/develop");
+});
