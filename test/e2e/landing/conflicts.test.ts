@@ -4,6 +4,9 @@ import { isGitAtLeast } from "../../../src/git/git.ts";
 import { Lab } from "../../support/lab.ts";
 import { ageGit, lines, wrapGit } from "./fixtures.ts";
 
+/** The older gits that this one can act as. From 2.50 its `merge-recursive` is another program than theirs. */
+const AGES = [...((await isGitAtLeast("2.38")) ? ["2.38.0"] : []), ...((await isGitAtLeast("2.50")) ? [] : ["2.34.1"])];
+
 test("the forecast sees committed, uncommitted and untracked work, and writes nothing", async () => {
   await using lab = new Lab();
   const repo = await lab.repo("shop", { "cart.txt": lines(), "tax.txt": lines() });
@@ -33,8 +36,7 @@ test("the forecast sees committed, uncommitted and untracked work, and writes no
   expect((await repo.run(["git", "cat-file", "-e", await b.git("hash-object", "cart.txt")])).code).toBe(1);
   expect((await repo.wt("conflicts")).stdout).toMatch(/^stale +its base +tax.txt\na +b +cart.txt$/m);
 
-  for (const version of ["2.38.0", "2.34.1"]) {
-    if (!(await isGitAtLeast(version.slice(0, 4)))) continue;
+  for (const version of AGES) {
     ageGit(lab, version);
     expect(await repo.json("conflicts")).toEqual(forecast);
     expect(await everything()).toBe(before);
@@ -64,8 +66,10 @@ test("conflicts between different paths are found: renames, and a file in a fold
     { a: "file", b: "folder", paths: ["docs"] },
   ];
   expect(await repo.json("conflicts")).toMatchObject({ pairs, base: [] });
-  ageGit(lab, "2.34.1");
-  expect(await repo.json("conflicts")).toMatchObject({ pairs, base: [] });
+  for (const version of AGES) {
+    ageGit(lab, version);
+    expect(await repo.json("conflicts")).toMatchObject({ pairs, base: [] });
+  }
 });
 
 test("tasks in different files, or with different bases, cost no trial merge", async () => {
