@@ -62,7 +62,9 @@ export async function inspectTask(task: Task, options: InspectOptions): Promise<
     name: task.name,
     occupants:
       occupants.length > 0 || options.endsAgent
-        ? occupants.map(({ label, pid }) => `${label} (process ${pid})`)
+        ? [...Map.groupBy(occupants, ({ label }) => label)].map(
+            ([label, each]) => `${label} (process ${each.map(({ pid }) => pid).join(", ")})`,
+          )
         : await agentsInRow(task),
     callerInside: !missing && options.cwd !== undefined && isWithin(realPath(options.cwd), path),
     nestedWorktrees: linkedWorktrees(repo).flatMap((other) =>
