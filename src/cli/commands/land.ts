@@ -9,13 +9,13 @@ import { EXIT, failed, usage } from "../../platform/errors.ts";
 import { abortOnSignals } from "../../platform/signals.ts";
 import { printable } from "../../platform/text.ts";
 import { checkedCommands, requireMayLand } from "../../tasks/rules.ts";
-import { findTask, taskAround } from "../../tasks/task.ts";
+import { findTask } from "../../tasks/task.ts";
 import { settleChoice } from "../../workflow/unasked.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, repoFlag, ruleFlags } from "../kit/flags.ts";
 import { renderChecklist, renderFailures } from "../kit/gate.ts";
 import { log, paint, print, printJson } from "../kit/output.ts";
-import { askTrust, remark, targetRepo } from "../kit/target.ts";
+import { askTrust, remark, targetRepo, taskHere } from "../kit/target.ts";
 
 export default command({
   description: "Merge tasks into their base through the gate, one after another",
@@ -59,7 +59,7 @@ export default command({
     json: jsonFlag,
   },
   async run(args) {
-    const here = args.all || args.repo || args.names.length > 0 ? undefined : taskAround(process.cwd());
+    const here = args.all || args.repo || args.names.length > 0 ? undefined : await taskHere();
     const named = here ? [here.name] : args.names;
     if (args.all === named.length > 0)
       throw usage("bad-usage", "wt land takes either task names or --all.", "See the order with: wt conflicts");

@@ -1,11 +1,11 @@
 import { EXIT, usage } from "../../platform/errors.ts";
 import { counted, listSome } from "../../platform/text.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
-import { type Task, taskAround } from "../../tasks/task.ts";
+import type { Task } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log } from "../kit/output.ts";
-import { askTrust, remark, showProgress, targetRepo, targetTask } from "../kit/target.ts";
+import { askTrust, remark, showProgress, targetRepo, targetTask, taskHere } from "../kit/target.ts";
 
 export default command({
   description: "Set a repository up for tasks, or run one task's set-up again",
@@ -22,8 +22,7 @@ export default command({
   async run(args) {
     const { name, yes, spares, json } = args;
     if (spares && (yes || name !== undefined)) throw usage("conflict", "--spares does nothing else.", "Pass it alone.");
-    const task =
-      name !== undefined ? await targetTask(args) : !spares && args.repo === undefined && taskAround(process.cwd());
+    const task = name !== undefined ? await targetTask(args) : !spares && args.repo === undefined && (await taskHere());
     if (task) return prepareOne(task, args);
     if (!spares) return (await import("../prepare-repo.ts")).prepareRepo(await targetRepo(args), args);
     // It runs in the background, so it leaves an interrupted change to a command that can tell of it.

@@ -1,6 +1,6 @@
 // Turns a command's `--repo` and task name into the things they name.
 
-import type { Repo } from "../../git/repo.ts";
+import { locate, type Repo } from "../../git/repo.ts";
 import { usage } from "../../platform/errors.ts";
 import { shellLine } from "../../platform/shell-quote.ts";
 import { isTerminal } from "../../platform/terminal.ts";
@@ -16,8 +16,19 @@ import { confirm, isInteractive } from "./prompt.ts";
 /** Also finishes whatever a killed command left half done there. */
 export async function targetRepo(args: { repo?: string }): Promise<Repo> {
   const repo = resolveRepo(args.repo);
-  if (pendingNames(repo).length > 0) remark(await (await import("../../tasks/recovery.ts")).recoverRepo(repo));
+  await recover(repo);
   return repo;
+}
+
+/** The task that you are in, once what a killed command left in its repository is finished. */
+export async function taskHere(): Promise<Task | undefined> {
+  const repo = locate(process.cwd())?.repo;
+  if (repo) await recover(repo);
+  return taskAround(process.cwd());
+}
+
+async function recover(repo: Repo): Promise<void> {
+  if (pendingNames(repo).length > 0) remark(await (await import("../../tasks/recovery.ts")).recoverRepo(repo));
 }
 
 /** The named task, or else the one you are in. With `--repo`, that must be there, or have a member of its set there. */
@@ -26,10 +37,10 @@ export async function targetTask(args: { name?: string; repo?: string }): Promis
     const repo = await targetRepo(args);
     return findTask(repo, args.name) ?? (await import("../../tasks/absence.ts")).explainAbsence(repo, args.name);
   }
-  const here = taskAround(process.cwd());
+  const here = await taskHere();
   if (!here) throw usage("no-task", "You are not inside a task.", "Name one; see them with: wt list");
   if (args.repo === undefined) return here;
-  const repo = resolveRepo(args.repo);
+  const repo = await targetRepo(args);
   const task = liveSet(here).find((member) => member.repo.root === repo.root);
   if (task) return task;
   const list = shellLine(["wt", "list", "-r", repo.root]);

@@ -46,7 +46,8 @@ for pid in $(cat ${lab.file("pid")}) 0; do kill -9 $pid; done`;
     await repo.git("config", "--unset", "filter.trap.smudge");
     place.write("d/2.big", "mine\n");
 
-    expect((await repo.wt("list")).stderr).toContain("Undid the interrupted update");
+    // In a task, a command needs no name.
+    expect((await place.wt(verb === "sync" ? "show" : "list")).stderr).toContain("Undid the interrupted update");
     expect(place.read("d/2.big")).toBe("mine\n");
     rmSync(place.file("d/2.big"));
     expect(await state()).toEqual(before);
