@@ -1,9 +1,7 @@
 // The receiving side, until the tasks change hands. What it builds is only a copy, in which nothing may run.
 
-import { lockingGit } from "../../git/locking.ts";
 import { defaultBranch, localBranch, readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
-import { checkoutOf } from "../../git/repo.ts";
 import { formGroup } from "../../model/groups.ts";
 import { editTask, NO_DETAILS, type StoredTask, storedTask } from "../../model/tasks.ts";
 import { failed } from "../../platform/errors.ts";
@@ -17,6 +15,7 @@ import { repoCommands, trust } from "../../tasks/trust.ts";
 import type { Given, Holdings, Manifest, Offer, Offered, PackedTask } from "./calls.ts";
 import { type Cargo, damaged } from "./cargo.ts";
 import { heldConversation, ownFile, unpackConversation } from "./conversation.ts";
+import { forwardBranch, rewindBranch } from "./forward.ts";
 import { unpackHistory } from "./history.ts";
 import { returnIgnored, unpackIgnored } from "./ignored.ts";
 import { heldCommits, noteHomeBases, sparedItems, unpackObjects } from "./objects.ts";
@@ -32,8 +31,6 @@ export class Arrival {
   #repos: (Repo | null)[] = [];
   #manifest: Manifest | undefined;
   #built: Task[] = [];
-  /** The branches that were here already, and have been moved forward. */
-  #forwarded: { repo: Repo; branch: string; from: string; to: string }[] = [];
 
   constructor(
     readonly cargo: Cargo,
@@ -46,10 +43,11 @@ export class Arrival {
     await requirePrograms(given);
     [this.#offer, this.#from] = [offer, from];
     this.#repos = offer.repos.map((sent, index) => findClone(sent, index === 0 ? into : null));
+    for (const repo of this.#repos) if (repo) await recoverRepo(repo);
+    await this.#rewindBranches();
     const repos: Holdings["repos"] = [];
     for (const [index, sent] of offer.repos.entries()) {
       const repo = this.#repos[index];
-      if (repo) await recoverRepo(repo);
       const tasks = offer.tasks.filter((task) => task.repo === index);
       const [commits = []] = repo
         ? await Promise.all([heldCommits(repo, sent.recent), requirePlace(repo, sent, tasks, from === null)])
@@ -102,6 +100,7 @@ export class Arrival {
       const copy = taskWithId(repo, offered.id);
       if (copy?.move) await removeTask(copy, { force: true });
     }
+    await this.#rewindBranches();
     for (const one of coming) await this.#buildTask(one, token);
     transaction(() => regroup(coming.map(({ packed }) => packed)));
   }
@@ -110,8 +109,15 @@ export class Arrival {
   async discard(): Promise<void> {
     for (const task of this.#built.splice(0).reverse())
       if (storedTask(task.id)?.move?.state === "arriving") await removeTask(task, { force: true, purge: true });
-    for (const { repo, branch, from, to } of this.#forwarded.splice(0))
-      if (!checkoutOf(repo, branch)) await moveBranch(repo, branch, to, from);
+    await this.#rewindBranches();
+  }
+
+  /** Those that this try or an earlier one has moved forward, for a copy that is not there. */
+  async #rewindBranches(): Promise<void> {
+    for (const { id, repo: index } of this.#offer?.tasks ?? []) {
+      const repo = this.#repos[index];
+      if (repo) await rewindBranch(repo, id);
+    }
   }
 
   async #buildTask({ offered: { id, name, branch }, packed, received, repo }: Coming, token: string): Promise<void> {
@@ -127,8 +133,7 @@ export class Arrival {
     const existing = localBranch(refs, branch);
     if (existing && existing.commit !== work.head) {
       await requireForward(repo, branch, existing.commit, work.head);
-      await moveBranch(repo, branch, existing.commit, work.head);
-      this.#forwarded.push({ repo, branch, from: existing.commit, to: work.head });
+      await forwardBranch(repo, id, { branch, from: existing.commit, to: work.head });
     }
     const created = await createTask(repo, {
       name,
@@ -190,12 +195,6 @@ export class Arrival {
     if (repo) return repo;
     throw damaged("the list of repositories");
   }
-}
-
-/** Throws unless it is at `from`. */
-async function moveBranch(repo: Repo, branch: string, from: string, to: string): Promise<void> {
-  const ref = `refs/heads/${branch}`;
-  await lockingGit(repo, ["update-ref", "-m", "wt move", ref, to, from], { refs: [ref] });
 }
 
 /** What a person here last stood behind. */

@@ -18,11 +18,13 @@ import { openRowHere } from "../../tasks/row.ts";
 import { liveSet } from "../../tasks/set.ts";
 import { refreshTask, type Task, taskAnywhere, updateTask } from "../../tasks/task.ts";
 import type { Given, Gives } from "./calls.ts";
+import { forgetOldTip } from "./forward.ts";
 
 export async function settleTasks({ tasks: moving, opensRow }: Given<"open">): Promise<Gives<"open">> {
   const remarks: string[] = [];
   const found = moving.map((one) => ({ ...one, task: requireArrived(one) }));
   for (const { task } of found) {
+    forgetOldTip(task.repo, task.id);
     if (task.move?.state === "arriving") remarks.push(...task.move.remarks, ...(await setUp(task)));
   }
   transaction(() => {

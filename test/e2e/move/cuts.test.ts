@@ -1,16 +1,22 @@
 import { expect, test } from "bun:test";
-import { renameSync } from "node:fs";
+import { readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { shellLine } from "../../../src/platform/shell-quote.ts";
 import { CHECKOUT, Lab, type Place, until } from "../../support/lab.ts";
 import { startVm } from "../../support/sshd.ts";
-import { cloneOnto, linkWt } from "../remote/fixtures.ts";
+import { cloneOnto, linkWt, shopOnVm } from "../remote/fixtures.ts";
 import { FILES, stateOf, workIn } from "./fixtures.ts";
 
 const OUT = ["check", "want", "write", "build", "open"];
 const HOME = ["offer", "pack", "read", "release", "clear"];
 
 const DECISIVE = ["build after", "open before", "pack after", "release before", "release after"];
+
+function allowCuts(lab: Lab) {
+  renameSync(lab.bin.file("ssh"), lab.bin.file("whole-ssh"));
+  const cutter = shellLine([process.execPath, join(CHECKOUT, "test/support/cut-ssh.ts")]);
+  lab.bin.write("ssh", `#!/bin/sh\n[ -z "$CUT" ] || exec ${cutter} whole-ssh "$@"\nexec whole-ssh "$@"\n`, 0o755);
+}
 
 // Each try takes up what the one before it left. MOVE_CUTS=line cuts at every step, not only at the decisive ones, and
 // MOVE_CUTS=kill also kills the command each time.
@@ -23,9 +29,7 @@ test("a move that is cut again and again loses nothing, and never has two agents
   const log = lab.write("agents", "");
   const agent = `#!/bin/sh\nexec 9>${lab.file("lock")}\nflock -n 9 || echo TWO >>${log}\necho "$PWD" >>${log}\nexec sleep 600\n`;
   for (const machine of [lab, vm]) machine.bin.write("claude", agent, 0o755);
-  renameSync(lab.bin.file("ssh"), lab.bin.file("whole-ssh"));
-  const cutter = shellLine([process.execPath, join(CHECKOUT, "test/support/cut-ssh.ts")]);
-  lab.bin.write("ssh", `#!/bin/sh\n[ -z "$CUT" ] || exec ${cutter} whole-ssh "$@"\nexec whole-ssh "$@"\n`, 0o755);
+  allowCuts(lab);
 
   const { id } = await repo.json("new", "cart", "-a", "claude", "--no-fetch");
   await until("the agent", () => lab.read(log));
@@ -62,4 +66,33 @@ test("a move that is cut again and again loses nothing, and never has two agents
     expect([await works(to), await stateOf(to.at(".worktrees/cart"))]).toEqual([true, state]);
   }
   expect(lab.read(log)).not.toContain("TWO");
+});
+
+test("the host's own branch goes back to where it was before a move that was cut", async () => {
+  await using lab = new Lab();
+  const { repo, there } = await shopOnVm(lab);
+  allowCuts(lab);
+  const task = await repo.task("tax", "-a", "none");
+  await task.commit({ rate: "1\n" });
+  await there.git("branch", "wt/tax");
+  const tip = (side: Place) => side.git("rev-parse", "wt/tax");
+  const old = await tip(there);
+  const cut = async () => {
+    await repo.run(["wt", "move", "tax", "vm"], { env: { CUT: "build after line" } });
+    expect(await tip(there)).toBe(await tip(repo));
+  };
+
+  await cut();
+  const hook = there.write(".git/hooks/reference-transaction", `#!/bin/sh\necho late >${task.file("late")}\n`, 0o755);
+  expect((await repo.wt("move", "tax", "vm")).stderr).toContain("changed while it was being sent");
+  expect(await tip(there)).toBe(old);
+  rmSync(hook);
+
+  // What the cut move left on the branch is not the host's own, and so is not in the way.
+  await cut();
+  await there.json("rm", "tax", "--force");
+  await task.git("commit", "--amend", "-m", "Reworded");
+  const reworded = await tip(repo);
+  await repo.json("move", "tax", "vm");
+  expect([await tip(there), readdirSync(there.file(".git/coppice/forwarded"))]).toEqual([reworded, []]);
 });
