@@ -8,6 +8,7 @@ import { linkUnlisted } from "../../git/links.ts";
 import { coppiceDir, locate, mainCheckout, type Repo } from "../../git/repo.ts";
 import { newId } from "../../model/ids.ts";
 import { acquireLock, tryLock } from "../../platform/lock.ts";
+import type { Environment } from "../../platform/process.ts";
 import { checkOut, type GitConfig, shareFilterKeys } from "../create/checkout.ts";
 import { worktreesFolder } from "../create/create.ts";
 import { defaultCommit } from "../create/start-point.ts";
@@ -16,7 +17,15 @@ import { hideFromGit } from "../hide.ts";
 import { copyIncluded, includedFiles } from "../included.ts";
 import { dependencyFolderOf } from "../regenerable.ts";
 import { taskSettings } from "../settings.ts";
-import { conditionsOf, isUntouched, readSpareNote, SHAPING, writeSpareNote } from "./fitness.ts";
+import {
+  conditionsOf,
+  filteredFiles,
+  hasImpureFilter,
+  isUntouched,
+  readSpareNote,
+  SHAPING,
+  writeSpareNote,
+} from "./fitness.ts";
 import {
   AWAY_PREFIX,
   dropSpare,
@@ -82,7 +91,7 @@ async function takeTurn(repo: Repo): Promise<Disposable> {
 
 /** One that is as it should be stays. Any other is made anew, so that nothing of an earlier commit is left in it. */
 async function fill(order: Order, slot: string): Promise<string[]> {
-  const { repo, commit, conditions } = order;
+  const { repo, commit, config, conditions } = order;
   let spare = spareIn(repo, slot);
   const note = readSpareNote(spare);
   const isAway = spare.path.includes(AWAY_PREFIX);
@@ -92,8 +101,11 @@ async function fill(order: Order, slot: string): Promise<string[]> {
     isAway === (awayFolder(order) !== null) &&
     isUntouched(spare, note);
   let since = note?.since ?? 0;
-  if (isGood) rmSync(notePath(spare));
-  else {
+  if (isGood) {
+    rmSync(notePath(spare));
+    // An install may need the files that were left out.
+    if (hasImpureFilter(config)) await checkOut(repo, spare, config, checkoutEnvironment(config));
+  } else {
     order.onProgress?.("checking out a spare");
     [spare, since] = await makeSpare(order, slot);
   }
@@ -102,6 +114,8 @@ async function fill(order: Order, slot: string): Promise<string[]> {
   const spoilt = results.filter(({ outcome }) => outcome === "failed" || outcome === "in-place");
   const isLeftOver = isGood && note.installed.some((path) => !installed.includes(path));
   if (spoilt.length === 0 && !isLeftOver) {
+    for (const file of await filteredFiles(spare, config))
+      rmSync(join(spare.path, file), { recursive: true, force: true });
     writeSpareNote(spare, { commit, since, conditions, installed });
     return [];
   }
@@ -126,13 +140,17 @@ async function makeSpare(order: Order, slot: string): Promise<[spare: Spare, sin
   shareFilterKeys(repo, gitDir);
   const patterns = join(mainGitDir, "info/sparse-checkout");
   if (existsSync(patterns)) cpSync(patterns, join(gitDir, "info/sparse-checkout"));
-  const env = settingsAsEnvironment([
+  const env = checkoutEnvironment(config);
+  await git(spare.path, ["update-ref", "--no-deref", "HEAD", commit], { env });
+  return [spare, (await checkOut(repo, spare, config, env))?.from ?? Date.now()];
+}
+
+function checkoutEnvironment(config: GitConfig): Environment {
+  return settingsAsEnvironment([
     ...[...config].filter(([key]) => SHAPING.test(key)),
     ["core.hooksPath", "/dev/null"],
     ["core.fsmonitor", "false"],
   ]);
-  await git(spare.path, ["update-ref", "--no-deref", "HEAD", commit], { env });
-  return [spare, (await checkOut(repo, spare, config, env))?.from ?? Date.now()];
 }
 
 /** An included file such as `.npmrc` decides what is installed. It does not stay, since a task gets it as it is then. */

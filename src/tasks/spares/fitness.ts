@@ -2,7 +2,7 @@
 
 import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { splitNul, tryGit } from "../../git/git.ts";
+import { git, splitNul, tryGit } from "../../git/git.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readNote, readRaw, writeAtomic } from "../../platform/files.ts";
 import { configDir, expandTilde } from "../../platform/paths.ts";
@@ -23,8 +23,6 @@ export type SpareNote = {
 /** The settings of git that decide what a checkout writes. */
 export const SHAPING =
   /^(core\.(autocrlf|eol|symlinks|filemode|ignorecase|ignorestat|attributesfile|sparsecheckout|sharedrepository)|attr\.|index\.|filter\.|lfs\.fetch)/;
-/** What these write depends on the file alone. */
-const PURE_FILTERS = ["lfs", "git-crypt"];
 
 /** Besides the commit, all that a checkout with this config and git folder depends on. */
 export function conditionsOf(repo: Repo, config: GitConfig, gitDir: string): string {
@@ -78,19 +76,13 @@ export async function changedFiles(repo: Repo, note: SpareNote, commit: string):
   return changed.filter((_, index) => statuses[2 * index] !== "A");
 }
 
-/** The files whose filter may write them otherwise in another folder, or at another time. Null if git cannot say. */
-export async function filteredFiles(spare: Spare, config: GitConfig): Promise<string[] | null> {
-  const patterns = [...config.keys()]
-    .flatMap((key) => /^filter\.(.+)\.(?:smudge|process)$/.exec(key)?.[1] ?? [])
-    .flatMap((name) => (PURE_FILTERS.includes(name) ? [] : `:(attr:filter=${name})`));
-  if (patterns.length === 0) return [];
-  const { code, stdout } = await tryGit(spare.path, [
-    "-c",
-    "core.fsmonitor=false",
-    "ls-files",
-    "-z",
-    "--",
-    ...patterns,
-  ]);
-  return code === 0 ? splitNul(stdout) : null;
+/** The files that a spare leaves out. A filter other than LFS may decrypt them, or write them otherwise in another folder. */
+export async function filteredFiles(spare: Spare, config: GitConfig): Promise<string[]> {
+  if (!hasImpureFilter(config)) return [];
+  const others = ["!filter", "-filter", "filter=lfs"].map((attribute) => `:(exclude,attr:${attribute})`);
+  return splitNul(await git(spare.path, ["-c", "core.fsmonitor=false", "ls-files", "-z", "--", ".", ...others]));
+}
+
+export function hasImpureFilter(config: GitConfig): boolean {
+  return config.keys().some((key) => /^filter\.(?!lfs\.).*\.(smudge|process)$/.test(key));
 }

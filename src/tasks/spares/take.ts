@@ -32,7 +32,7 @@ export async function takeSpare(repo: Repo, task: Checkout, commit: string): Pro
       isUntouched(spare, note),
     ]);
     if (!changed || !isSound || note.conditions !== conditionsOf(repo, config, task.gitDir)) continue;
-    const filtered = await filteredFiles(spare, config);
+    const filtered = await filteredFiles(spare, config).catch(() => null);
     if (!filtered) continue;
 
     rmSync(notePath(spare));

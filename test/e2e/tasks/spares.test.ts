@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { isGitAtLeast } from "../../../src/git/git.ts";
 import { contentsOf } from "../../support/contents.ts";
-import { Lab, type Place } from "../../support/lab.ts";
+import { Lab, type Place, requireProgram } from "../../support/lab.ts";
 import { greeting, npmProject } from "../../support/packages.ts";
 import { refilled } from "../../support/spares.ts";
 
@@ -73,6 +73,24 @@ test("a task from a spare equals a fresh one, and a stale or damaged spare is no
   await repo.git("config", "core.splitIndex", "true");
   await repo.commit({ ".gitattributes": "where filter=here\n", where: "" });
   expect(await takes(repo, () => {})).toBe(true);
+});
+
+test("a spare holds nothing that git-crypt has decrypted, and its task has all of it", async () => {
+  await using lab = new Lab();
+  lab.link("git-crypt", requireProgram("git-crypt"));
+  const repo = await lab.repo();
+  await repo.ok(["git-crypt", "init"]);
+  await repo.commit({ ".gitattributes": "*.env filter=git-crypt\n", "keys/a.env": "hunter2\n" });
+  lab.settings({ spares: 1 });
+  for (const _fill of ["made", "kept"]) {
+    await repo.json("prepare", "--spares");
+    expect(await repo.run(["grep", "-rl", "hunter2", SPARE])).toMatchObject({ code: 1, stdout: "" });
+  }
+  lab.settings({ spares: 0 });
+  expect(await repo.json("new", "a", ...FLAGS)).toMatchObject({ spare: true });
+  const task = repo.at(".worktrees/a");
+  expect([task.read("keys/a.env"), await task.git("status", "--porcelain")]).toEqual(["hunter2\n", ""]);
+  await refilled(repo);
 });
 
 test("spares bring their packages, run hooks only for the task, show nowhere, come back, and can be freed", async () => {
