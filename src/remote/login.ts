@@ -5,7 +5,7 @@ import { run } from "../platform/process.ts";
 const MARK = "coppice-environment\n";
 
 /**
- * These say where Coppice and tmux keep things. Commands that only read skip the login, and must find the same tasks.
+ * These say where Coppice and tmux keep things. Some commands skip the login, and must find the same tasks.
  * A profile that sets one is told of, since a person who logs in would see other tasks.
  */
 const PLACES = /^(WT_HOME|XDG_(STATE|CONFIG|DATA)_HOME|TMUX_TMPDIR)$/;

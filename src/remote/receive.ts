@@ -67,19 +67,6 @@ function readExactly(length: number): string {
   return bytes.toString();
 }
 
-/** These start none of the user's programs, and so are spared the second or two that a login can take. */
-const ONLY_READS = [
-  /^(list|show|read|path|repos|diff|conflicts|status|version|help|mail|memory)( |$)/,
-  /^(job|task|agent|lock|session|daemon) (list|show|events|watch|status|logs)( |$)/,
-  /^goal import$/,
-  /^remote (describe|tasks|end|upload-pack)( |$)/,
-];
-
-/** Whether the command needs the PATH and keys that only a login has. */
-export function needsLogin({ argv }: Request): boolean {
-  return !ONLY_READS.some((pattern) => pattern.test(argv.slice(0, 2).join(" ")));
-}
-
 /** Returns what to say if the command turns out to need a repo; null when it is in one, or names its own. */
 export function goToRepo({ repo: name, argv }: Request, host: string): WtError | null {
   // A home folder that is itself a repository, of dotfiles say, must not be taken for the one that was meant.

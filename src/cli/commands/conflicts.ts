@@ -10,6 +10,7 @@ export default command({
   description: "Say which tasks will conflict, and in what order to land them",
   details: "It tries real merges, uncommitted and untracked work included, and changes nothing.",
   examples: ["wt conflicts", "wt conflicts --json"],
+  skipsLogin: true,
   args: { repo: repoFlag, json: jsonFlag },
   async run(args) {
     const forecast = await forecastConflicts(await targetRepo(args));

@@ -19,6 +19,7 @@ import { remark, targetTask } from "../kit/target.ts";
 export default command({
   description: "Show all that a task has changed since it left its base, committed or not",
   examples: ["wt diff fix-login", "wt diff --stat", "wt diff fix-login --turn 2"],
+  skipsLogin: true,
   args: {
     name: optionalTaskArgument,
     turn: { type: "integer", min: 1, valueHint: "n", description: "Only what this turn changed; see wt read --all" },

@@ -20,6 +20,7 @@ const START_ONE = 'Start one with: wt new <name> -p "<brief>"';
 export default command({
   description: "List the tasks with their status, whoever needs you first",
   examples: ["wt list", "wt list --all --watch"],
+  skipsLogin: true,
   args: {
     all: { type: "boolean", description: "Of every repo in `wt repos`" },
     hosts: { type: "boolean", description: "Of every repo, here and on every host in `wt hosts`" },

@@ -11,6 +11,7 @@ import { targetLead } from "../kit/target.ts";
 export default command({
   description: "Print the last answer of a task's agent",
   examples: ["wt read tax", "wt read tax --all", "wt read tax --screen"],
+  skipsLogin: true,
   args: {
     name: optionalTaskArgument,
     all: { type: "boolean", description: "Every turn, with its number and prompt" },

@@ -11,6 +11,7 @@ export default command({
   description: "List the repositories that --repo knows by name, or print one's path",
   details: "These are the children of the folders in WT_REPOS_DIR, and every repository that has had a task.",
   examples: ["wt repos", 'cd "$(wt repos shop)"'],
+  skipsLogin: true,
   args: {
     name: { type: "positional", complete: "repo", description: "Print this repository's path" },
     porcelain: { type: "boolean", description: "Print name, tab, path (the default in a pipe)" },

@@ -33,6 +33,7 @@ import { stateCell } from "./session/shared.ts";
 export default command({
   description: "Show one task: its brief, commits, changes and what keeps it from landing",
   examples: ["wt show fix-login", "wt show fix-login --diff"],
+  skipsLogin: true,
   args: {
     name: optionalTaskArgument,
     diff: { type: "boolean", description: "Add the full diff" },

@@ -13,6 +13,7 @@ export default command({
   description: "Show the daemon, and each repo's registered agents, jobs and locks",
   details: "For how the tasks stand, use `wt list`.",
   examples: ["wt status", "wt status --repo owner/project"],
+  skipsLogin: true,
   args: { repo: repoFilterFlag, json: jsonFlag },
   async run({ repo, json }) {
     const root = rootFilter(repo);

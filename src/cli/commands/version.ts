@@ -7,6 +7,7 @@ import { answer } from "../kit/output.ts";
 export default command({
   description: "Print the version",
   examples: ["wt version --json"],
+  skipsLogin: true,
   args: { json: jsonFlag },
   async run({ json }) {
     const about = { version: VERSION, platform: thisPlatform(), path: process.execPath, bun: Bun.version };

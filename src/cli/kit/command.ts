@@ -24,6 +24,8 @@ export type Command<Specs extends ArgumentSpecs = ArgumentSpecs> = {
   hints?: Map<string, string>;
   /** Left out of help and completion. */
   hidden?: boolean;
+  /** It starts none of the user's programs, and so on a host is spared the second or two that a login can take. */
+  skipsLogin?: boolean;
   /** May return an exit code; the default is 0. `root` is the whole tree of commands. */
   run?(args: Parsed<Specs>, root: Command): Promise<number | undefined> | Promise<void> | number | undefined;
 };

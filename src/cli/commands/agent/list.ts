@@ -9,6 +9,7 @@ import { renderTable } from "../../kit/table.ts";
 export default command({
   description: "List the agents",
   examples: ["wt agent list"],
+  skipsLogin: true,
   args: { repo: repoFilterFlag, json: jsonFlag },
   async run({ repo, json }) {
     const root = rootFilter(repo);

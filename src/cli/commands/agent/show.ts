@@ -8,6 +8,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "Show an agent's session, role and rights",
   examples: ["wt agent show lead"],
+  skipsLogin: true,
   args: { name: agentArgument, json: jsonFlag },
   run: async ({ name, json }) => answer(json, requireAgent(name), renderAgent),
 });

@@ -10,6 +10,7 @@ export default command({
   description: "Print the end of the daemon's log",
   details: "The log keeps its last 1 to 2 MiB. For what an agent printed, use `wt job show --raw`.",
   examples: ["wt daemon logs -n 20"],
+  skipsLogin: true,
   args: { lines: { type: "integer", alias: "n", min: 1, default: 100, description: "How many" }, json: jsonFlag },
   async run({ lines, json }) {
     const path = logPath(DAEMON_LOG);

@@ -7,6 +7,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "Say whether the daemon is running, and with which options",
   examples: ["wt daemon status --json"],
+  skipsLogin: true,
   args: { json: jsonFlag },
   run: async ({ json }) => answer(json, daemonStatus(), (status) => `The daemon is ${describeDaemon(status)}.`),
 });

@@ -11,6 +11,7 @@ export default command({
   description: "Plan a task for each `### Task N: Title` in a file",
   details: "The text under a heading is that task's brief. Importing again updates the text and keeps each state.",
   examples: ["wt goal import GOAL.md"],
+  skipsLogin: true,
   args: {
     goal: { type: "positional", complete: "file", description: "The goal file, or - for stdin" },
     file: { type: "string", valueHint: "file|-", complete: "file", description: "The same, as a flag" },

@@ -8,6 +8,7 @@ import { renderTable } from "../../kit/table.ts";
 export default command({
   description: "List all that has happened to a job",
   examples: ["wt job events job-12"],
+  skipsLogin: true,
   args: { id: jobArgument, json: jsonFlag },
   async run({ id, json }) {
     answer(json, eventsOf(requireJob(id)), (events) =>

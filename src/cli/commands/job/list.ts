@@ -10,6 +10,7 @@ import { answer, log } from "../../kit/output.ts";
 export default command({
   description: "List the queued and running jobs, and the latest finished ones, newest first",
   examples: ["wt job list", "wt job list --state failed --all"],
+  skipsLogin: true,
   args: {
     state: { type: "string", valueHint: "state", options: JOB_STATES, description: "Only those in this state" },
     agent: { type: "string", alias: "a", valueHint: "name", complete: "agent", description: "Only this agent's" },

@@ -16,6 +16,7 @@ import { renderFields } from "../../kit/table.ts";
 export default command({
   description: "Show a job, its result and the jobs that came of it",
   examples: ["wt job show job-12", "wt job show 12 --raw"],
+  skipsLogin: true,
   args: { id: jobArgument, raw: { type: "boolean", description: "Print what the agent printed" }, json: jsonFlag },
   async run({ id, raw, json }) {
     const job = requireJob(id);

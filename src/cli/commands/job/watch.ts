@@ -12,6 +12,7 @@ export default command({
   description: "Follow a job and its delegations until they end, or need a person",
   details: "Exits 0 if it succeeded, 3 if it is blocked or waits for a person, and otherwise 1.",
   examples: ["wt job watch job-12"],
+  skipsLogin: true,
   args: { id: jobArgument, json: jsonFlag },
   async run({ id, json }) {
     const job = requireJob(id);

@@ -8,6 +8,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "List the locks",
   examples: ["wt lock list"],
+  skipsLogin: true,
   args: { repo: repoFilterFlag, json: jsonFlag },
   async run({ repo, json }) {
     answer(json, listLocks(rootFilter(repo)), (locks) => (locks.length > 0 ? renderLocks(locks) : "No locks."));

@@ -9,6 +9,7 @@ import { lockArguments, lockFrom } from "./target.ts";
 export default command({
   description: "Show who holds a lock",
   examples: ["wt lock show task-001", "wt lock show agent:lead"],
+  skipsLogin: true,
   args: { ...lockArguments, json: jsonFlag },
   async run(args) {
     const { name, repo } = lockFrom(args);

@@ -11,6 +11,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "Move messages that are dealt with out of the inbox",
   examples: ["wt mail done 3fa9c1d2", "wt mail done --all"],
+  skipsLogin: true,
   args: {
     id: { type: "positional", multiple: true, description: "An id or file name" },
     all: { type: "boolean", description: "Everything in your inbox" },

@@ -11,6 +11,7 @@ export default command({
   description: "List open messages, and whether each was delivered, read and done",
   details: "A member sees the mail to it and from it. The coordinator sees everyone's.",
   examples: ["wt mail list", "wt mail list --to agent-api --all"],
+  skipsLogin: true,
   args: {
     to: { type: "string", valueHint: "name", complete: "task", description: "Only the messages to this mailbox" },
     all: { type: "boolean", description: "Include the messages that are done" },

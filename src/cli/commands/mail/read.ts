@@ -8,6 +8,7 @@ import { answer, log } from "../../kit/output.ts";
 export default command({
   description: "Print messages, and mark your own as read",
   examples: ["wt mail read", "wt mail read 3fa9c1d2"],
+  skipsLogin: true,
   args: {
     id: { type: "positional", multiple: true, description: "An id or file name (default: all your unread mail)" },
     as: actorFlag,

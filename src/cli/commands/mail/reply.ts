@@ -7,6 +7,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "Answer the sender of a message",
   examples: ['wt mail reply 3fa9c1d2 "Added in my last commit."'],
+  skipsLogin: true,
   args: {
     id: { type: "positional", required: true, description: "The message's id or file name" },
     body: bodyArgument,

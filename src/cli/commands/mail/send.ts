@@ -10,6 +10,7 @@ export default command({
     'wt mail send --to agent-api --topic "Need /cart" "It should return the totals."',
     "wt mail send --to coordinator --topic Findings - < notes.md",
   ],
+  skipsLogin: true,
   args: {
     body: bodyArgument,
     to: { type: "string", required: true, valueHint: "name", complete: "task", description: "The recipient" },

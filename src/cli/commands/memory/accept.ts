@@ -7,6 +7,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "Add a proposal to the memory (coordinator only)",
   examples: ["wt memory accept 7be01c44"],
+  skipsLogin: true,
   args: {
     id: { type: "positional", required: true, description: "The proposal's id or file name" },
     repo: repoFlag,

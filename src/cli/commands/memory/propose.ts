@@ -7,6 +7,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "Propose something for the whole team to remember",
   examples: ['wt memory propose --target decisions --topic Money "Amounts are whole cents."'],
+  skipsLogin: true,
   args: {
     body: { ...bodyArgument, required: true },
     topic: { type: "string", required: true, valueHint: "text", description: "What it is about, in one line" },

@@ -8,6 +8,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "Print the team's memory, and the proposals that wait",
   examples: ["wt memory read", "wt memory read --target decisions"],
+  skipsLogin: true,
   args: {
     target: { type: "string", options: MEMORY_TARGETS, description: "Only this file" },
     repo: repoFlag,

@@ -7,6 +7,7 @@ import { answer } from "../../kit/output.ts";
 export default command({
   description: "Turn a proposal down (coordinator only)",
   examples: ['wt memory reject 7be01c44 --reason "The README says so already."'],
+  skipsLogin: true,
   args: {
     id: { type: "positional", required: true, description: "The proposal's id or file name" },
     reason: { type: "string", valueHint: "text", description: "Mail this to its author" },

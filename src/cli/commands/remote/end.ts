@@ -6,6 +6,7 @@ import { rootArgument } from "./upload-pack.ts";
 export default command({
   description: "End the tmux session of a task that has been removed",
   examples: ["wt remote end ~/shop fix-login"],
+  skipsLogin: true,
   args: {
     root: rootArgument,
     name: taskArgument,

@@ -6,6 +6,7 @@ export const rootArgument = { type: "positional", required: true, description: "
 export default command({
   description: "On a host: let git on another machine fetch from a repository",
   examples: ["wt remote upload-pack ~/shop"],
+  skipsLogin: true,
   args: { root: rootArgument },
   run: ({ root }) => runAttached(["git", "upload-pack", "--", root]),
 });

@@ -13,6 +13,7 @@ import { stateCell } from "./shared.ts";
 export default command({
   description: "List the open sessions, the latest first",
   examples: ["wt session list", "wt session list --all --json"],
+  skipsLogin: true,
   args: {
     all: { type: "boolean", description: "Those that have exited too" },
     repo: { ...repoFlag, description: "Only this repo's: a path, a name from `wt repos`, or owner/repo" },

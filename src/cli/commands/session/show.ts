@@ -11,6 +11,7 @@ import { SESSION_HELP, stateCell } from "./shared.ts";
 export default command({
   description: "Show a session's state and where it works",
   examples: ["wt session show 01a2ae10"],
+  skipsLogin: true,
   args: { session: { type: "positional", description: SESSION_HELP }, json: jsonFlag },
   async run(args) {
     answer(args.json, summarizeSession(chooseSession(args.session).session), render);

@@ -11,6 +11,7 @@ export default command({
   description: "List the tasks that goals planned or jobs worked on, and how far each has come",
   details: "For every worktree and its git state, use `wt list`.",
   examples: ["wt task list", "wt task list --state blocked"],
+  skipsLogin: true,
   args: {
     goal: { type: "string", description: "Only this goal's" },
     state: { type: "string", valueHint: "state", options: TITLED_STATES, description: "Only those in this state" },
