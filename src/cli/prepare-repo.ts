@@ -1,7 +1,6 @@
-// `wt prepare` for a repository: show, ask, try, fill.
+// `wt prepare` for a repository: its questions and its report.
 
 import { mainCheckout, type Repo } from "../git/repo.ts";
-import { landingSettings } from "../landing/settings.ts";
 import { EXIT, failed } from "../platform/errors.ts";
 import { withTilde } from "../platform/paths.ts";
 import { shellLine } from "../platform/shell-quote.ts";
@@ -9,10 +8,9 @@ import { abortOnSignals } from "../platform/signals.ts";
 import { counted, quotedBlock } from "../platform/text.ts";
 import { repoLayer } from "../settings/settings.ts";
 import { acceptPlan, notePrepared, type Preparation, planPreparation } from "../tasks/prepare/plan.ts";
-import { dirSetting, moveTasksTo, type Trial, type Tried, tryChecks } from "../tasks/prepare/trial.ts";
+import { dirSetting, type Trial } from "../tasks/prepare/trial.ts";
 import { taskSettings } from "../tasks/settings.ts";
-import { fillSpares } from "../tasks/spares/fill.ts";
-import { repoCommands } from "../tasks/trust.ts";
+import { type ReadyOptions, readyRepo } from "../workflow/ready-repo.ts";
 import { answer, log } from "./kit/output.ts";
 import { confirm, isInteractive } from "./kit/prompt.ts";
 import { renderFields } from "./kit/table.ts";
@@ -42,22 +40,20 @@ export async function prepareRepo(repo: Repo, { yes, json }: { yes: boolean; jso
       : `. Commit ${written.length > 1 ? "them" : "it"} to share the set-up.`;
   if (written.length > 0) log.info(`Wrote ${written.join(" and ")}${sharing}`);
 
-  const signal = abortOnSignals(failed("interrupted", "Interrupted.", "To go on, run: wt prepare"));
-  const untrusted = repoCommands(repo).flatMap(({ source, trusted }) => (trusted ? [] : source));
-  remark(
-    untrusted.map((source) => `${source} is not trusted, so nothing was tried. Read it, then run: wt prepare --yes`),
-  );
-  const timeoutMs = landingSettings(repo).verify_timeout_minutes * 60_000;
-  const tried = untrusted.length > 0 ? null : await tryChecks(repo, { timeoutMs, signal, onProgress: showProgress });
-  const trial = tried && (await settleFolder(repo, tried, { yes, mayAsk: plan.isFirst }));
-  remark(trial?.remarks ?? []);
-  // An install that has just failed would fail again.
-  const only = trial?.passed === false ? "stored" : "movable";
-  const { ready, remarks } = await fillSpares(repo, { only, signal, onProgress: showProgress });
-  remark(remarks);
+  const {
+    ok,
+    trial,
+    failsAnywhere,
+    spares: ready,
+  } = await readyRepo(repo, {
+    signal: abortOnSignals(failed("interrupted", "Interrupted.", "To go on, run: wt prepare")),
+    onProgress: showProgress,
+    onRemarks: remark,
+    mayMove: offerFolder(repo, { yes, mayAsk: plan.isFirst }),
+    onMoved: () => log.info("New tasks go there now. To undo that, run: git config --unset wt.dir"),
+  });
 
   const { dependencies, verify } = taskSettings(repo);
-  const ok = trial?.passed !== false && untrusted.length === 0 && remarks.length === 0;
   const checks = (trial?.checks ?? []).map(({ command, passed, ending, output }) => ({
     command,
     passed,
@@ -89,8 +85,7 @@ export async function prepareRepo(repo: Repo, { yes, json }: { yes: boolean; jso
         : `${repo.slug} has ${spares}, but is not ready.`,
     ].join("\n");
   });
-  if (trial?.passed === false && !tried?.better)
-    log.info("Mend the cause, or the command in .wt.jsonc. Then run: wt prepare --yes");
+  if (failsAnywhere) log.info("Mend the cause, or the command in .wt.jsonc. Then run: wt prepare --yes");
   return ok ? 0 : EXIT.failed;
 }
 
@@ -108,25 +103,16 @@ function describePlan({ proposal: { dependencies, verify, include }, untrusted }
   ].join("\n");
 }
 
-/** Offers the folder in which the checks pass. Returns the trial of the folder that tasks will use. */
-async function settleFolder(
-  repo: Repo,
-  tried: Tried,
-  { yes, mayAsk }: { yes: boolean; mayAsk: boolean },
-): Promise<Trial> {
-  const { better } = tried;
-  if (!better) return tried;
-  const line = shellLine(["git", "config", "wt.dir", dirSetting(repo, better.folder)]);
-  log.info(
-    `A task fails in ${withTilde(tried.folder)}, and passes in ${withTilde(better.folder)}.\nThe likely cause: ${better.why}.`,
-  );
-  if (!yes && !(mayAsk && isInteractive() && (await confirm("Make new tasks there?", `Run: ${line}`)))) {
+function offerFolder(repo: Repo, { yes, mayAsk }: { yes: boolean; mayAsk: boolean }): ReadyOptions["mayMove"] {
+  return async (tried, better) => {
+    const line = shellLine(["git", "config", "wt.dir", dirSetting(repo, better.folder)]);
+    log.info(
+      `A task fails in ${withTilde(tried.folder)}, and passes in ${withTilde(better.folder)}.\nThe likely cause: ${better.why}.`,
+    );
+    if (yes || (mayAsk && isInteractive() && (await confirm("Make new tasks there?", `Run: ${line}`)))) return true;
     log.info(`To make new tasks there, run: ${line}`);
-    return tried;
-  }
-  await moveTasksTo(repo, better.folder);
-  log.info(`New tasks go there now. To undo that, run: git config --unset wt.dir`);
-  return better;
+    return false;
+  };
 }
 
 function showFailures({ checks }: Trial): void {

@@ -1,13 +1,9 @@
-import { githubRemote } from "../../github/remote.ts";
-import { linkPulls, proposable } from "../../landing/pull-request/links.ts";
-import { type Opened, openPull } from "../../landing/pull-request/open.ts";
-import { openStack, type Proposed } from "../../landing/pull-request/open-stack.ts";
+import type { Opened } from "../../landing/pull-request/open.ts";
+import type { Proposed } from "../../landing/pull-request/open-stack.ts";
+import { type ProposedInRepo, proposeStacks, proposeTask } from "../../landing/pull-request/propose.ts";
 import { EXIT } from "../../platform/errors.ts";
 import { printable } from "../../platform/text.ts";
-import { repoName } from "../../tasks/repos.ts";
-import { coveredBy, inMember } from "../../tasks/set.ts";
-import { type NameInRepo, stacksAround } from "../../tasks/stacks/members.ts";
-import { listTasks } from "../../tasks/task.ts";
+import { stacksAround } from "../../tasks/stacks/members.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { log, print, printJson } from "../kit/output.ts";
@@ -31,38 +27,21 @@ export default command({
     json: jsonFlag,
   },
   async run(args) {
+    const options = { only: args.only, draft: args.draft, onSkip: log.info, onRemarks: remark };
     if (args.stack)
-      return reportStack(openStacks(await stacksAround(await targetName(args), args.only), args.draft), args.json);
+      return reportStack(proposeStacks(await stacksAround(await targetName(args), args.only), options), args.json);
     const named = await targetTask(args);
     const all: Answered<Opened>[] = [];
-    const { hosted, remarks } = await proposable(await coveredBy(named, args.only));
-    for (const text of remarks) log.info(text);
-    for (const task of hosted) {
-      const { opened, remarks } = await inMember(task, () => openPull(task, args.draft));
+    for await (const { task, opened, remarks } of proposeTask(named, options)) {
       all.push({ task, value: opened });
       remark(remarks.map((text) => labelled(task, text)));
       if (args.json) continue;
       log.info(labelled(task, describe(opened)));
       print(opened.url);
     }
-    remark(await linkPulls(named));
     if (args.json) printJson(withSet(named, all));
   },
 });
-
-/** `label` tells the members of a set apart. */
-type InRepo = Proposed & { repo: string; label: string };
-
-/** A set's links are written once all of its pull requests are there. */
-async function* openStacks(places: NameInRepo[], draft: boolean): AsyncGenerator<InRepo> {
-  const remotes = await Promise.all(places.map(({ repo }) => githubRemote(repo)));
-  for (const [index, { repo, name }] of places.entries()) {
-    const label = places.length > 1 ? `${repoName(repo)}: ` : "";
-    if (!remotes[index] && remotes.some(Boolean)) log.info(`${repoName(repo)} is not on GitHub.`);
-    else for await (const result of openStack(repo, name, draft)) yield { ...result, repo: repo.root, label };
-  }
-  for (const task of places.flatMap(({ repo }) => listTasks(repo))) remark(await linkPulls(task));
-}
 
 function describe({ created, draft, number, branch, base }: Opened): string {
   return created
@@ -70,7 +49,7 @@ function describe({ created, draft, number, branch, base }: Opened): string {
     : `Pushed ${branch} to #${number}`;
 }
 
-async function reportStack(results: AsyncIterable<InRepo>, json: boolean): Promise<number> {
+async function reportStack(results: AsyncIterable<ProposedInRepo>, json: boolean): Promise<number> {
   const all: Proposed[] = [];
   for await (const { label, ...result } of results) {
     const { name, outcome, pull_request: opened, reason, remarks } = result;

@@ -1,25 +1,14 @@
 import { keepGitOffline } from "../../git/environment.ts";
-import { unlessUnfetched } from "../../git/partial.ts";
-import { pullOf } from "../../landing/pull-request/record.ts";
 import { isInSet, memberLabel } from "../../model/sets.ts";
-import { briefOf } from "../../model/tasks.ts";
 import { withTilde } from "../../platform/paths.ts";
-import { firstLine, listSome, printable, timeAgo } from "../../platform/text.ts";
+import { listSome, printable, timeAgo } from "../../platform/text.ts";
 import type { Usage } from "../../runtimes/runtime.ts";
 import { noteDisplayed } from "../../sessions/steering/requests.ts";
-import { forecastConflicts, OVERLAPS_ONLY, rivalsOf } from "../../tasks/conflicts/forecast.ts";
+import { OVERLAPS_ONLY } from "../../tasks/conflicts/forecast.ts";
 import { portRange } from "../../tasks/ports.ts";
-import { findRow } from "../../tasks/row.ts";
 import { describeViolation } from "../../tasks/scope.ts";
-import { readViolations } from "../../tasks/scope-audit.ts";
-import { coveredBy, inMember, leadTask } from "../../tasks/set.ts";
-import { readCommits, readDiff } from "../../tasks/status/history.ts";
-import { readState } from "../../tasks/status/status.ts";
-import type { Task } from "../../tasks/task.ts";
-import { pathsOf } from "../../tasks/uncommitted.ts";
-import { judgeState } from "../../workflow/status/facts.ts";
-import { lineOf } from "../../workflow/status/listing.ts";
-import { workOn } from "../../workflow/work.ts";
+import { coveredBy, inMember } from "../../tasks/set.ts";
+import { readReport, type TaskReport } from "../../workflow/status/report.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { renderChecklist } from "../kit/gate.ts";
@@ -48,7 +37,7 @@ export default command({
     const all = await Promise.all(
       members.map(async (member) => ({
         task: member,
-        value: await inMember(member, () => describe(member, args.diff)),
+        value: await inMember(member, () => readReport(member, args.diff)),
       })),
     );
     noteDisplayed(all.map(({ value }) => value));
@@ -56,50 +45,7 @@ export default command({
   },
 });
 
-async function describe(task: Task, withDiff: boolean) {
-  const [state, row] = await Promise.all([readState(task), findRow(leadTask(task))]);
-  const comparable = state.standing.merged !== "?";
-  const [commits, diffstat, diff, violations, conflicts, judged] = await Promise.all([
-    readCommits(state),
-    comparable ? unlessUnfetched(task.repo, readDiff(state, ["--stat"])) : "",
-    comparable && withDiff ? readDiff(state) : undefined,
-    readViolations(state),
-    readConflicts(task),
-    judgeState(state),
-  ]);
-  if (judged.problem) throw judged.problem;
-  const brief = briefOf(task);
-  const pull = pullOf(task);
-  return {
-    ...lineOf(judged),
-    title: task.name,
-    task: firstLine(brief),
-    brief,
-    model: task.model,
-    row,
-    pull_request: pull && { number: pull.number, url: pull.url },
-    scope: task.scope,
-    verify: task.verify,
-    dirty_files: (state.changes ?? []).map(({ path, state }) => ({ path, state })),
-    notes: pathsOf(state.notes),
-    scope_violations: violations,
-    conflicts,
-    gate: judged.gate,
-    reviews: [...new Map(workOn(task).reviews.map((review) => [review.reviewer, review])).values()],
-    commits,
-    diffstat: diffstat ?? "",
-    diff,
-  };
-}
-
-async function readConflicts({ repo, name }: Task) {
-  const forecast = await unlessUnfetched(repo, forecastConflicts(repo, undefined, name));
-  if (!forecast) return { base: [], tasks: [], overlaps_only: true as const };
-  const base = forecast.base.find(({ task }) => task === name)?.paths ?? [];
-  return { base, tasks: rivalsOf(forecast, name), overlaps_only: forecast.overlaps_only };
-}
-
-function conflictLines({ base, tasks, overlaps_only }: Awaited<ReturnType<typeof readConflicts>>): string {
+function conflictLines({ base, tasks, overlaps_only }: TaskReport["conflicts"]): string {
   const rivals = base.length > 0 ? [{ task: "its base", paths: base }, ...tasks] : tasks;
   const lines = rivals.map(({ task, paths }) => `with ${task} in ${listSome(paths, 5)}`);
   return (overlaps_only && lines.length > 0 ? [...lines, OVERLAPS_ONLY] : lines).join("\n");
@@ -111,10 +57,8 @@ function describeUsage({ input_tokens, cached_input_tokens, output_tokens, cost_
   return `${input_tokens} tokens in${cached}, ${output_tokens} out${cost_usd === null ? "" : `, $${cost_usd.toFixed(2)}`}`;
 }
 
-type Shown = Awaited<ReturnType<typeof describe>>;
-
 /** What the members of a set share is shown once. */
-function renderAll(all: Answered<Shown>[]): string {
+function renderAll(all: Answered<TaskReport>[]): string {
   const [first] = all;
   const members = all.map(({ task, value }, index) => {
     const own =
@@ -128,7 +72,7 @@ function renderAll(all: Answered<Shown>[]): string {
   return [`${paint("bold", "A set, in the order in which it lands")}\n${overview}`, ...members].join("\n\n");
 }
 
-function render(shown: Shown, title: string): string {
+function render(shown: TaskReport, title: string): string {
   const section = (title: string, text = ""): string =>
     text &&
     `${paint("bold", title)}\n${printable(text)
