@@ -1,6 +1,6 @@
 // Each rule of biome.json about imports refuses what it should, and nothing else.
 import { expect, test } from "bun:test";
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { CHECKOUT, Lab } from "./support/lab.ts";
 
 const LAYERS = [
@@ -87,3 +87,19 @@ test("only runtimes/ compares a runtime's name", () =>
     ["jobs/c.ts", 'export const c = call.kind === "shell";', false],
     ["runtimes/d.ts", 'export const d = agent === "codex";', false],
   ]));
+
+// The folders of runtimes/ fill one interface, and so share the names of its members.
+test("no two files export the same name", () => {
+  const files = [...new Bun.Glob("**/*.{ts,tsx}").scanSync(`${CHECKOUT}/src`)];
+  const exported = files.flatMap((file) =>
+    [...readFileSync(`${CHECKOUT}/src/${file}`, "utf8").matchAll(/^export (?:async )?(?!default)\w+\*? (\w+)/gm)].map(
+      ([, name]) => ({ name, place: file.replace(/^runtimes\/(?!common\/)[^/]+\//, "runtimes/*/") }),
+    ),
+  );
+  const places = [...Map.groupBy(exported, ({ name }) => name)].map(([name, all]) => ({
+    name,
+    places: [...new Set(all.map(({ place }) => place))],
+  }));
+  expect(places).toContainEqual({ name: "createTask", places: ["tasks/create/create.ts"] });
+  expect(places.filter(({ places }) => places.length > 1)).toEqual([]);
+});

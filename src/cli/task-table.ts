@@ -9,7 +9,7 @@ import { timeAgo } from "../platform/text.ts";
 import type { ListedTask } from "../remote/inventory.ts";
 import { portRange } from "../tasks/ports.ts";
 import { parentsFrom, under } from "../tasks/stacks/shape.ts";
-import { stateCell } from "./commands/session/shared.ts";
+import { agentStateCell } from "./commands/session/shared.ts";
 import type { Style } from "./kit/output.ts";
 import { type Cell, renderFitted } from "./kit/table.ts";
 
@@ -98,7 +98,7 @@ function taskCells(task: ListedTask, twig: string, ports: boolean): Cell[] {
     statusCell(task.status),
     howLong(since),
     reason && reason.length > LONGEST_REASON ? `${reason.slice(0, LONGEST_REASON - 1).toWellFormed()}…` : reason,
-    stateCell(task.agent_state),
+    agentStateCell(task.agent_state),
     task.checkout_branch === task.branch ? task.branch : `${task.branch} (HEAD: ${task.checkout_branch ?? "detached"})`,
     task.base,
     task.ahead,

@@ -6,7 +6,7 @@ import { failureOf, GitHubError } from "./failure.ts";
 import type { Request } from "./gh.ts";
 import { pacedExchange } from "./pacing.ts";
 import { type GitHubRemote, slugOf } from "./remote.ts";
-import { nextPage, type Reply } from "./reply.ts";
+import { type ApiReply, nextPage } from "./reply.ts";
 
 type Schema<Output> = v.GenericSchema<unknown, Output>;
 
@@ -66,7 +66,7 @@ export async function* readPages<Body>(
 ): AsyncGenerator<Page<Body>> {
   for (let url: string | null = first; url !== null; ) {
     const etag: string | null = url === first ? unless : null;
-    const reply: Reply = await (etag
+    const reply: ApiReply = await (etag
       ? request(github, { method: "GET", url, etag }, what)
       : conditionalGet(github, url, what));
     if (reply.status === 304) return;
@@ -84,7 +84,7 @@ export async function hasChanged(github: GitHubRemote, { url, etag }: PageVersio
  * Sends once. After an `unanswered` error the write may have happened: read before repeating it. With a status in
  * `answers`, a body that fits the schema is an answer and no failure.
  */
-export async function write<Body>(
+export async function writeToGitHub<Body>(
   github: GitHubRemote,
   change: Required<Omit<Request, "etag">>,
   schema: Schema<Body>,
@@ -98,10 +98,10 @@ export async function write<Body>(
 }
 
 const REMEMBERED_REPLIES = 100;
-const replies = new Map<string, Reply>();
+const replies = new Map<string, ApiReply>();
 
 /** Always asks GitHub, but lets it answer 304 for what this process has seen. */
-async function conditionalGet(github: GitHubRemote, url: string, what: string): Promise<Reply> {
+async function conditionalGet(github: GitHubRemote, url: string, what: string): Promise<ApiReply> {
   const key = `${github.host} ${url}`;
   const known = replies.get(key);
   const fresh = await request(github, { method: "GET", url, etag: known?.headers.get("etag") }, what);
@@ -115,13 +115,13 @@ async function conditionalGet(github: GitHubRemote, url: string, what: string): 
   return reply;
 }
 
-async function request({ host }: GitHubRemote, sent: Request, what: string): Promise<Reply> {
+async function request({ host }: GitHubRemote, sent: Request, what: string): Promise<ApiReply> {
   const reply = await pacedExchange(host, sent);
   if (reply.status >= 400) throw failureOf(reply, what);
   return reply;
 }
 
-function bodyOf<Body>({ body }: Reply, schema: Schema<Body>, what: string): Body {
+function bodyOf<Body>({ body }: ApiReply, schema: Schema<Body>, what: string): Body {
   const result = v.safeParse(schema, body);
   if (result.success) return result.output;
   const problem = body === undefined ? "it is not whole JSON" : describeIssue(result.issues[0]);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { cut } from "../platform/text.ts";
-import { endpoint, read, readPages, write } from "./api.ts";
+import { endpoint, read, readPages, writeToGitHub } from "./api.ts";
 import { isRejection } from "./failure.ts";
 import type { Feed } from "./feed.ts";
 import type { GitHubRemote } from "./remote.ts";
@@ -52,7 +52,7 @@ export function commentFeed(github: GitHubRemote, since: string): Feed<Comment> 
 export async function postComment(github: GitHubRemote, number: number, token: string, text: string): Promise<void> {
   const url = endpoint(github, ["issues", number, "comments"]);
   const body = { body: cut(`${MARK}${token} -->\n${text}`, BODY_LIMIT) };
-  await write(github, { method: "POST", url, body }, v.unknown(), `comment on #${number}`);
+  await writeToGitHub(github, { method: "POST", url, body }, v.unknown(), `comment on #${number}`);
 }
 
 export async function hasComment(github: GitHubRemote, number: number, token: string): Promise<boolean> {

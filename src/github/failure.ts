@@ -1,5 +1,5 @@
 import { WtError } from "../platform/errors.ts";
-import { complaintIn, type Reply } from "./reply.ts";
+import { type ApiReply, complaintIn } from "./reply.ts";
 
 const ADVICE = {
   login: "Run: gh auth login",
@@ -23,7 +23,7 @@ export class GitHubError extends WtError {
 }
 
 /** `what` completes "GitHub refused to …". */
-export function failureOf(reply: Reply, what: string): GitHubError {
+export function failureOf(reply: ApiReply, what: string): GitHubError {
   const { status } = reply;
   const complaint = `${complaintIn(reply)}.`;
   if (status === 401) return new GitHubError("login", `GitHub does not accept gh's login: ${complaint}`, status);

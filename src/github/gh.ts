@@ -2,7 +2,7 @@
 import { failed } from "../platform/errors.ts";
 import { findProgram, lastLine, run } from "../platform/process.ts";
 import { GitHubError } from "./failure.ts";
-import { parseReply, type Reply } from "./reply.ts";
+import { type ApiReply, parseReply } from "./reply.ts";
 
 export type Request = {
   method: "GET" | "POST" | "PUT" | "PATCH";
@@ -25,7 +25,11 @@ const PLAIN_OUTPUT = {
 };
 
 /** Any status is a reply: gh exits 1 even for a 304. Throws when no whole reply came. */
-export async function exchange(host: string, { method, url, body, etag }: Request, timeoutMs: number): Promise<Reply> {
+export async function exchange(
+  host: string,
+  { method, url, body, etag }: Request,
+  timeoutMs: number,
+): Promise<ApiReply> {
   if (!findProgram("gh")) {
     throw failed("no-program", "The GitHub CLI (gh) is not installed.", "Install it, then run: gh auth login");
   }

@@ -1,7 +1,7 @@
 // GitHub has two ways to merge. The plain one uses an admin's right to bypass rules unasked, and knows neither queues
 // nor stacks. The one in the background does none of that, but an older server lacks it.
 import * as v from "valibot";
-import { endpoint, type PageVersion, read, readAll, Sha, versionOf, write } from "./api.ts";
+import { endpoint, type PageVersion, read, readAll, Sha, versionOf, writeToGitHub } from "./api.ts";
 import { SHORT_WAITS_MS } from "./backoff.ts";
 import { GitHubError, isRejection, unlessWithheld } from "./failure.ts";
 import type { GitHubRemote } from "./remote.ts";
@@ -52,14 +52,20 @@ export function isMethodRefusal(error: unknown): boolean {
 async function mergeAtOnce(github: GitHubRemote, number: number, body: object): Promise<Merging> {
   const url = endpoint(github, ["pulls", number, "merge"]);
   const merged = v.object({ sha: Sha, merged: v.literal(true) });
-  const { sha } = await write(github, { method: "PUT", url, body }, merged, `merge #${number}`);
+  const { sha } = await writeToGitHub(github, { method: "PUT", url, body }, merged, `merge #${number}`);
   return { state: "merged", commit: sha };
 }
 
 /** Asking again is safe: GitHub then names the request that it has already. */
 async function mergeInBackground(github: GitHubRemote, number: number, body: object): Promise<Merging> {
   const [path, what] = [["pulls", number, "merge-async"], `merge #${number}`];
-  let result = await write(github, { method: "PUT", url: endpoint(github, path), body }, Result, what, [400, 409]);
+  let result = await writeToGitHub(
+    github,
+    { method: "PUT", url: endpoint(github, path), body },
+    Result,
+    what,
+    [400, 409],
+  );
   for (const wait of SHORT_WAITS_MS) {
     if (result.status !== "pending" || !result.details.uuid) break;
     await Bun.sleep(wait);

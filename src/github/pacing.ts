@@ -4,13 +4,13 @@ import { store } from "../platform/store/store.ts";
 import { readSettings } from "../settings/settings.ts";
 import { GitHubError } from "./failure.ts";
 import { exchange, type Request } from "./gh.ts";
-import { type Reply, rateLimitMs } from "./reply.ts";
+import { type ApiReply, rateLimitMs } from "./reply.ts";
 
 let queue: Promise<unknown> = Promise.resolve();
 let lastWriteAt = 0;
 
 /** Never waits out a rate limit: it throws, and so does every request of any `wt` process until the limit ends. */
-export function pacedExchange(host: string, request: Request): Promise<Reply> {
+export function pacedExchange(host: string, request: Request): Promise<ApiReply> {
   const reply = queue.then(() => send(host, request));
   queue = reply.catch(() => {});
   return reply;
@@ -18,7 +18,7 @@ export function pacedExchange(host: string, request: Request): Promise<Reply> {
 
 type Limit = { until: string; strikes: number };
 
-async function send(host: string, request: Request): Promise<Reply> {
+async function send(host: string, request: Request): Promise<ApiReply> {
   const limit = store().query<Limit, [string]>("SELECT until, strikes FROM github_limits WHERE host = ?").get(host);
   if (limit && Date.parse(limit.until) > Date.now()) throw limited(limit.until);
 

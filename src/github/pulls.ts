@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Page } from "./api.ts";
-import { endpoint, read, readPage, Sha, write } from "./api.ts";
+import { endpoint, read, readPage, Sha, writeToGitHub } from "./api.ts";
 import { SHORT_WAITS_MS } from "./backoff.ts";
 import { isRejection, isUnanswered } from "./failure.ts";
 import type { Feed } from "./feed.ts";
@@ -90,7 +90,10 @@ export async function ensurePull(github: GitHubRemote, body: NewPull): Promise<{
   if (open) return { pull: open, created: false };
   try {
     const url = endpoint(github, ["pulls"]);
-    return { pull: await write(github, { method: "POST", url, body }, Listed, "open a pull request"), created: true };
+    return {
+      pull: await writeToGitHub(github, { method: "POST", url, body }, Listed, "open a pull request"),
+      created: true,
+    };
   } catch (error) {
     const pull = (isUnanswered(error) || isRejection(error, 422)) && (await findOpenPull(github, body.head));
     if (!pull) throw error;
@@ -101,20 +104,30 @@ export async function ensurePull(github: GitHubRemote, body: NewPull): Promise<{
 /** Asks GitHub to merge the base into the head, if that is still `head`. The new head appears later. */
 export async function updateBranch(github: GitHubRemote, number: number, head: string): Promise<void> {
   const url = endpoint(github, ["pulls", number, "update-branch"]);
-  await write(github, { method: "PUT", url, body: { expected_head_sha: head } }, v.unknown(), `update #${number}`);
+  await writeToGitHub(
+    github,
+    { method: "PUT", url, body: { expected_head_sha: head } },
+    v.unknown(),
+    `update #${number}`,
+  );
 }
 
 export async function changeBase(github: GitHubRemote, number: number, base: string): Promise<void> {
   const url = endpoint(github, ["pulls", number]);
-  await write(github, { method: "PATCH", url, body: { base } }, v.unknown(), `move #${number} to ${base}`);
+  await writeToGitHub(github, { method: "PATCH", url, body: { base } }, v.unknown(), `move #${number} to ${base}`);
 }
 
 export async function closePull(github: GitHubRemote, number: number): Promise<void> {
   const url = endpoint(github, ["pulls", number]);
-  await write(github, { method: "PATCH", url, body: { state: "closed" } }, v.unknown(), `close #${number}`);
+  await writeToGitHub(github, { method: "PATCH", url, body: { state: "closed" } }, v.unknown(), `close #${number}`);
 }
 
 export async function changeDescription(github: GitHubRemote, number: number, body: string): Promise<void> {
   const url = endpoint(github, ["pulls", number]);
-  await write(github, { method: "PATCH", url, body: { body } }, v.unknown(), `edit the description of #${number}`);
+  await writeToGitHub(
+    github,
+    { method: "PATCH", url, body: { body } },
+    v.unknown(),
+    `edit the description of #${number}`,
+  );
 }

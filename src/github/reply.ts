@@ -1,7 +1,7 @@
 // What `gh api --include` prints, and what its headers mean.
 import * as v from "valibot";
 
-export type Reply = {
+export type ApiReply = {
   status: number;
   /** By lower-case name. */
   headers: Map<string, string>;
@@ -10,7 +10,7 @@ export type Reply = {
   text: string;
 };
 
-export function parseReply(output: string): Reply | null {
+export function parseReply(output: string): ApiReply | null {
   const [head, status, lines = ""] = /^HTTP\/[\d.]+ (\d{3})[^\n]*\n((?:[^\r\n]+\r?\n)*)\r?\n/.exec(output) ?? [];
   if (!head) return null;
   const headers = new Map<string, string>();
@@ -26,7 +26,7 @@ export function parseReply(output: string): Reply | null {
   };
 }
 
-export function nextPage({ headers }: Reply): string | null {
+export function nextPage({ headers }: ApiReply): string | null {
   return /<(https?:[^>]+)>;\s*rel="next"/.exec(headers.get("link") ?? "")?.[1] ?? null;
 }
 
@@ -36,7 +36,7 @@ const ErrorBody = v.object({
 });
 
 /** GitHub's own words for a failure. */
-export function complaintIn({ status, body }: Reply): string {
+export function complaintIn({ status, body }: ApiReply): string {
   const parsed = v.safeParse(ErrorBody, body);
   if (!parsed.success) return `HTTP ${status}`;
   const details = parsed.output.errors.map((error) => (typeof error === "string" ? error : error.message));
@@ -49,7 +49,7 @@ const MINUTE_MS = 60_000;
  * How long a rate limit asks us to stay away; null when the reply is not one.
  * `strikes` counts the limits met in a row before it.
  */
-export function rateLimitMs(reply: Reply, strikes: number, now: number): number | null {
+export function rateLimitMs(reply: ApiReply, strikes: number, now: number): number | null {
   const { status, headers } = reply;
   if (status !== 403 && status !== 429) return null;
   const retryAfter = Number(headers.get("retry-after"));

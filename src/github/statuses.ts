@@ -5,7 +5,7 @@ import { coppiceDir, type Repo } from "../git/repo.ts";
 import { tryLock } from "../platform/lock.ts";
 import { store } from "../platform/store/store.ts";
 import { cut } from "../platform/text.ts";
-import { endpoint, write } from "./api.ts";
+import { endpoint, writeToGitHub } from "./api.ts";
 import { OWN_PREFIX } from "./checks.ts";
 import { GitHubError, isRejection } from "./failure.ts";
 import type { GitHubRemote } from "./remote.ts";
@@ -39,7 +39,7 @@ export async function flushStatuses(repo: Repo, github: GitHubRemote): Promise<s
     const { id, sha, ...body } = next;
     try {
       const url = endpoint(github, ["statuses", sha]);
-      await write(github, { method: "POST", url, body }, v.unknown(), `set the status ${body.context}`);
+      await writeToGitHub(github, { method: "POST", url, body }, v.unknown(), `set the status ${body.context}`);
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error;
       remarks.push(error.message);

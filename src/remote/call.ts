@@ -1,7 +1,7 @@
 // Runs one `wt` command on a host.
 import { failed, systemCode, type WtError } from "../platform/errors.ts";
 import { childEnvironment, findProgram, lastLine, run } from "../platform/process.ts";
-import { GREETING, ON_STDIN, type Request, requestInput, requestLine, WT_ON_HOST } from "./protocol.ts";
+import { GREETING, type HostRequest, ON_STDIN, requestInput, requestLine, WT_ON_HOST } from "./protocol.ts";
 import { SSH_FAILED, SURVEY, sshCommand, unreachable } from "./ssh.ts";
 
 const NOT_FOUND = 127;
@@ -14,7 +14,7 @@ const SURVIVING_CTRL_C = `exec sh -c 'trap : INT; "$@"; exit' sh`;
 
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
-export type Streams = {
+export type HostStreams = {
   input?: Chunks;
   onOutput(bytes: Uint8Array): void;
   onRemarks(bytes: Uint8Array): void;
@@ -28,8 +28,8 @@ export type Streams = {
  */
 export function streamCommand(
   host: string,
-  request: Request | (() => Promise<Request>),
-  streams: Streams,
+  request: HostRequest | (() => Promise<HostRequest>),
+  streams: HostStreams,
 ): Promise<number> {
   async function* input(): AsyncGenerator<Uint8Array> {
     yield requestInput(typeof request === "function" ? await request() : request);
@@ -39,7 +39,7 @@ export function streamCommand(
 }
 
 /** As `streamCommand`, for any line that ends by running `wt --serve`. */
-export async function streamLine(host: string, line: string, input: Chunks, streams: Streams): Promise<number> {
+export async function streamLine(host: string, line: string, input: Chunks, streams: HostStreams): Promise<number> {
   using started = startSsh(sshCommand(host, line, { prompts: streams.prompts }), ["pipe", "pipe", "pipe"]);
   const { ssh } = started;
   const ended = Promise.all([relayOutput(ssh.stdout, ssh.stderr, streams), ssh.exited]);
@@ -52,7 +52,7 @@ export async function streamLine(host: string, line: string, input: Chunks, stre
 }
 
 /** Gives the command this terminal, for its colours, pager and questions. Null when the request is too large. */
-export async function runOnTerminal(host: string, request: Request): Promise<number | null> {
+export async function runOnTerminal(host: string, request: HostRequest): Promise<number | null> {
   const line = requestLine(host, request, `${SURVIVING_CTRL_C} ${WT_ON_HOST}`);
   if (line.length > LONGEST_LINE) return null;
   const command = sshCommand(host, line, { prompts: true, terminal: true });
@@ -66,7 +66,7 @@ export async function runOnTerminal(host: string, request: Request): Promise<num
 /** For asking many hosts at once: bounded, and never a prompt. Returns what a command that succeeded printed. */
 export async function surveyCommand(
   host: string,
-  request: Request,
+  request: HostRequest,
   timeoutMs: number = SURVEY.timeoutMs,
 ): Promise<string> {
   const line = requestLine(host, request);
@@ -82,7 +82,7 @@ export async function surveyCommand(
 export async function relayOutput(
   stdout: AsyncIterable<Uint8Array>,
   stderr: AsyncIterable<Uint8Array>,
-  { onOutput, onRemarks }: Pick<Streams, "onOutput" | "onRemarks">,
+  { onOutput, onRemarks }: Pick<HostStreams, "onOutput" | "onRemarks">,
 ): Promise<{ greeted: boolean; heldRemarks: string }> {
   let greeted = false;
   const held: Uint8Array[] = [];

@@ -19,22 +19,22 @@ export const GREETING = "\0coppice\n";
 export type SentFile = { prefix: string; name: string; text: string };
 
 /** `repo` names the repository to run in, where the command does not name one. */
-export type Request = { argv: (string | SentFile)[]; repo: string | null };
+export type HostRequest = { argv: (string | SentFile)[]; repo: string | null };
 
 /** In place of the request: it comes ahead of the command's own input, after its length in `LENGTH_DIGITS` digits. */
 export const ON_STDIN = "stdin";
 export const LENGTH_DIGITS = 8;
 
-export function requestLine(host: string, request: Request | typeof ON_STDIN, wt: string = WT_ON_HOST): string {
+export function requestLine(host: string, request: HostRequest | typeof ON_STDIN, wt: string = WT_ON_HOST): string {
   return `${wt} --serve ${PROTOCOL} ${host} ${request === ON_STDIN ? request : encodeWord(request)}`;
 }
 
-export function requestInput(request: Request): Uint8Array {
+export function requestInput(request: HostRequest): Uint8Array {
   const encoded = encodeWord(request);
   return Buffer.from(String(encoded.length).padStart(LENGTH_DIGITS, "0") + encoded);
 }
 
-export function namesRepo(argv: Request["argv"]): boolean {
+export function namesRepo(argv: HostRequest["argv"]): boolean {
   const flags = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
   return flags.some((word) => typeof word === "string" && /^(--repo(=|$)|-r\S*$)/.test(word));
 }

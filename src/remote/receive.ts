@@ -9,12 +9,12 @@ import { homeDir } from "../platform/paths.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
 import { validate } from "../platform/validate.ts";
 import { resolveRepo } from "../tasks/repos.ts";
-import { LENGTH_DIGITS, namesRepo, ON_STDIN, type Request } from "./protocol.ts";
+import { type HostRequest, LENGTH_DIGITS, namesRepo, ON_STDIN } from "./protocol.ts";
 
 const SentFile = v.object({ prefix: v.string(), name: v.string(), text: v.string() });
 const RequestSchema = v.object({ argv: v.array(v.union([v.string(), SentFile])), repo: v.nullable(v.string()) });
 
-export function readRequest(word: string): Request {
+export function readRequest(word: string): HostRequest {
   return decodeWord(RequestSchema, word === ON_STDIN ? readExactly(readLength()) : word);
 }
 
@@ -27,7 +27,7 @@ export function decodeWord<Schema extends v.GenericSchema>(schema: Schema, word:
 type Received = Disposable & { argv: string[]; asTyped(message: string): string };
 
 /** The request's arguments, with each file saved under its own name until they are disposed of. */
-export function saveSentFiles(request: Request): Received {
+export function saveSentFiles(request: HostRequest): Received {
   let folder: ReturnType<typeof scratchFolder> | undefined;
   const names: [path: string, typed: string][] = [];
   const argv = request.argv.map((word, index) => {
@@ -68,7 +68,7 @@ function readExactly(length: number): string {
 }
 
 /** Returns what to say if the command turns out to need a repo; null when it is in one, or names its own. */
-export function goToRepo({ repo: name, argv }: Request, host: string): WtError | null {
+export function goToRepo({ repo: name, argv }: HostRequest, host: string): WtError | null {
   // A home folder that is itself a repository, of dotfiles say, must not be taken for the one that was meant.
   process.chdir(locate(homeDir()) ? "/" : homeDir());
   const noRepo = (cause: string): WtError => failed("no-repo", cause, "Pass --repo with one from: wt repos");

@@ -1,7 +1,7 @@
 // Installs Coppice on a host from this machine. The host needs sh, tar and gzip, and no network but this connection.
 import { failed, hasCode } from "../platform/errors.ts";
 import { run } from "../platform/process.ts";
-import { type Streams, streamLine } from "./call.ts";
+import { type HostStreams, streamLine } from "./call.ts";
 import { JOIN_SCRIPT, packParcel } from "./parcel.ts";
 import { requestLine } from "./protocol.ts";
 import { SSH_FAILED, sshCommand, unreachable } from "./ssh.ts";
@@ -23,7 +23,7 @@ const UNPACK_AND_RUN = [
 
 const CHUNK_BYTES = 256 * 1024;
 
-type Sending = Omit<Streams, "input"> & { onProgress(sentBytes: number, totalBytes: number): void };
+type Sending = Omit<HostStreams, "input"> & { onProgress(sentBytes: number, totalBytes: number): void };
 
 /** What a script prints on the host, whichever shell the user has there. */
 export async function runScript(host: string, script: string, prompts: boolean): Promise<string> {

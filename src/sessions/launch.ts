@@ -35,7 +35,7 @@ export async function runAgent(
   prepare: (task: Task) => Promise<string[]>,
 ): Promise<number> {
   requireFolder(before);
-  const installed = await requireAgent(before, edit.agent ?? before.agent);
+  const installed = await requireTaskAgent(before, edit.agent ?? before.agent);
   const { agent } = installed;
   const args = await userArguments(before, agent);
   using _claim = claim(before, agent);
@@ -80,7 +80,7 @@ export async function runAgent(
 }
 
 /** Throws unless the task has an agent, and that is installed. */
-export async function requireAgent(task: Task, chosen = task.agent): Promise<InstalledAgent> {
+export async function requireTaskAgent(task: Task, chosen = task.agent): Promise<InstalledAgent> {
   const agent = chosen ?? taskSettings(task.repo).agent;
   if (agent === "none")
     throw failed("no-agent", `"${task.name}" has no agent.`, `Give it one: wt run ${task.name} --agent claude`);

@@ -1,9 +1,9 @@
 import { problemOf } from "../jobs/queue/job.ts";
 import { asWtError } from "../platform/errors.ts";
-import type { Problem } from "./protocol.ts";
+import type { ProblemView } from "./protocol.ts";
 
 /** Anything thrown, as the cause and the next step that the command would print. */
-export function problemFrom(error: unknown): Problem {
+export function problemFrom(error: unknown): ProblemView {
   if (process.env.WT_DEBUG) console.error(error);
   const problem = problemOf(asWtError(error));
   return { ...problem, next: withoutFlags(problem.next) };

@@ -3,13 +3,13 @@
 /** What a task's agents are doing, sessions and jobs taken together. */
 export type Activity = "waiting" | "working" | "queued" | "idle" | "exited";
 export type GateVerdict = "ready" | "pending" | "blocked";
-export type Problem = { code: string; message: string; next: string };
+export type ProblemView = { code: string; message: string; next: string };
 
 export type SessionView = { id: string; runtime: string; state: Activity; pane: string | null; since: string };
 
 /** Who waits for a person, and for what. `job` is null when it is a session. */
 export type Need = { text: string; since: string; job: string | null };
-export type Permission = { id: string; text: string };
+export type PermissionView = { id: string; text: string };
 
 export type GateSummary = {
   /** Uncommitted files alone block it, as they do any task whose agent is at work. */
@@ -44,7 +44,7 @@ export type TaskRow = {
   missing: boolean;
   activity: Activity | null;
   need: Need | null;
-  permission: Permission | null;
+  permission: PermissionView | null;
   agent: string | null;
   /** The name that it shares with its rivals. */
   attempts: string | null;
@@ -58,7 +58,7 @@ export type TaskRow = {
   conflicts: { base: boolean; tasks: number };
   /** Null until git has been asked. */
   git: GitSummary | null;
-  problem: Problem | null;
+  problem: ProblemView | null;
   /** The step that a landing started from a page has reached. */
   landing: string | null;
 };
@@ -76,14 +76,14 @@ export type RepoGroup = {
   removed: number;
   /** The coordinator's. */
   unread: number;
-  problem: Problem | null;
+  problem: ProblemView | null;
 };
 
 /** How a landing that was started from a page ended. It outlasts the page's connection, and a reload. */
 export type News = { ticket: string; text: string; open: TaskKey | null };
 
 /** Pushed to every open page whenever it changes. */
-export type Board = { repos: RepoGroup[]; news: News[]; problem: Problem | null };
+export type Board = { repos: RepoGroup[]; news: News[]; problem: ProblemView | null };
 
 export type GateItemView = { state: "passed" | "pending" | "blocked"; detail: string; next: string | null };
 export type CheckOutput = { name: string; output: string };
@@ -126,7 +126,7 @@ export type JobView = {
 export type JobReport = {
   prompt: string;
   result: { decision: string; summary: string; notes: string[] } | null;
-  error: Problem | null;
+  error: ProblemView | null;
 };
 
 export type MessageView = {
@@ -221,7 +221,7 @@ export type TurnView = {
 };
 
 /** `waiting` holds the messages that no turn has taken yet. */
-export type Talk = { turns: TurnView[]; waiting: { id: number; text: string; state: string }[]; canRedo: boolean };
+export type TalkView = { turns: TurnView[]; waiting: { id: number; text: string; state: string }[]; canRedo: boolean };
 
 export type ScreenView = {
   text: string;
@@ -231,7 +231,7 @@ export type ScreenView = {
   canType: boolean;
 };
 
-export type NewTask = {
+export type NewTaskForm = {
   repo: string;
   name: string;
   brief: string;
@@ -275,7 +275,7 @@ export type Calls = {
   diff: (key: TaskKey & DiffScope) => Diff;
   hunks: (key: TaskKey & DiffScope & Pick<DiffFile, "blobs">) => string;
   looked: (key: TaskKey & { tree: string }) => null;
-  talk: (key: TaskKey) => Talk;
+  talk: (key: TaskKey) => TalkView;
   screen: (key: TaskKey) => ScreenView;
   mail: (key: RepoKey & { id?: string; most: number }) => { messages: MessageView[]; total: number };
   find: (key: { search: string }) => string[];
@@ -288,7 +288,7 @@ export type Calls = {
   hosts: (key: object) => HostView[];
   stakes: (key: TaskKey) => Stakes;
   plan: (key: TaskKey) => LandPlan;
-  start: (task: NewTask) => Remarks & { names: string[] };
+  start: (task: NewTaskForm) => Remarks & { names: string[] };
   send: (key: TaskKey & { text: string }) => { state: string; held: string | null };
   type: (key: TaskKey & { terminal: string; keys: string }) => null;
   answer: (key: TaskKey & { request: string; decision: "yes" | "no" }) => null;

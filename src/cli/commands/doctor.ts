@@ -2,14 +2,14 @@ import { mainCheckout } from "../../git/repo.ts";
 import { EXIT } from "../../platform/errors.ts";
 import { counted, printable } from "../../platform/text.ts";
 import { type Diagnosis, diagnose } from "../../setup/doctor/doctor.ts";
-import type { Check } from "../../setup/doctor/finding.ts";
+import type { DoctorCheck } from "../../setup/doctor/finding.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
 import { answer, type Style } from "../kit/output.ts";
 import { type Cell, renderTable } from "../kit/table.ts";
 
-const STYLES: Record<Check["status"], Style> = { ok: "green", absent: "dim", warning: "yellow", failed: "red" };
+const STYLES: Record<DoctorCheck["status"], Style> = { ok: "green", absent: "dim", warning: "yellow", failed: "red" };
 
 export const doctorArguments = {
   fix: { type: "boolean", description: "Do the repairs that can lose nothing" },
@@ -34,12 +34,12 @@ function render({ checks, fixed }: Diagnosis): string {
   return [...fixed.map(printable), renderChecks(checks)].join("\n");
 }
 
-export function renderChecks(checks: Check[]): string {
+export function renderChecks(checks: DoctorCheck[]): string {
   const rows = checks.flatMap(({ name, status, message, repair }): Cell[][] => [
     [{ text: status, style: STYLES[status] }, name, message],
     ...(repair ? [["", "", { text: `-> ${repair}`, style: "cyan" as const }]] : []),
   ]);
-  const count = (status: Check["status"]): number => checks.filter((check) => check.status === status).length;
+  const count = (status: DoctorCheck["status"]): number => checks.filter((check) => check.status === status).length;
   const total = `${counted(count("failed"), "failure")}, ${counted(count("warning"), "warning")}.`;
   return [renderTable(["status", "check", "finding"], rows), total].join("\n");
 }

@@ -17,7 +17,7 @@ import { type Answered, withSet } from "../kit/set.ts";
 import { renderFields } from "../kit/table.ts";
 import { targetTask } from "../kit/target.ts";
 import { mergedCell, statusCell } from "../task-table.ts";
-import { stateCell } from "./session/shared.ts";
+import { agentStateCell } from "./session/shared.ts";
 
 export default command({
   description: "Show one task: its brief, commits, changes and what keeps it from landing",
@@ -92,7 +92,7 @@ function render(shown: TaskReport, title: string): string {
     ["pull request", shown.pull_request?.url],
     ["last commit", timeAgo(shown.last_commit_at)],
     ["agent", [shown.agent, shown.model].filter(Boolean).join(", ")],
-    ["agent state", stateCell(shown.agent_state)],
+    ["agent state", agentStateCell(shown.agent_state)],
     ["usage", describeUsage(shown.usage)],
     ["row", shown.row && `${shown.row.kind} ${shown.row.id}`],
     ["ports", shown.port && portRange(shown.port)],

@@ -1,6 +1,6 @@
 // Turns parsed arguments back into words for a host.
 import { readText } from "../../platform/files.ts";
-import type { Request } from "../../remote/protocol.ts";
+import type { HostRequest } from "../../remote/protocol.ts";
 import { type ArgumentSpec, type ArgumentSpecs, isAfterDashes, parseArguments } from "../kit/arguments.ts";
 import { type Command, resolveCommand } from "../kit/command.ts";
 
@@ -16,7 +16,7 @@ export async function withFiles(
   wt: Command,
   argv: string[],
   isHere: (path: string) => boolean,
-): Promise<Request["argv"]> {
+): Promise<HostRequest["argv"]> {
   if (argv[0] === "help") return argv;
   const { found, name, rest } = await resolveCommand(wt, "wt", argv);
   const specs = found.args ?? {};

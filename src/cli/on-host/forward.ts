@@ -3,8 +3,8 @@ import { basename } from "node:path";
 import { locate } from "../../git/repo.ts";
 import { statSync } from "../../platform/lazy-fs.ts";
 import { isTerminal } from "../../platform/terminal.ts";
-import { runOnTerminal, type Streams, streamCommand } from "../../remote/call.ts";
-import { namesRepo, type Request } from "../../remote/protocol.ts";
+import { type HostStreams, runOnTerminal, streamCommand } from "../../remote/call.ts";
+import { type HostRequest, namesRepo } from "../../remote/protocol.ts";
 import type { Command } from "../kit/command.ts";
 import { write } from "../kit/output.ts";
 import { isInteractive } from "../kit/prompt.ts";
@@ -22,9 +22,9 @@ export class HostFailure extends Error {
 export async function forward(wt: Command, host: string, words: string[]): Promise<number> {
   // Asked of Bun first, so that a script's call starts ssh before it loads node:fs.
   const interactive = (await Bun.file(2).stat()).isCharacterDevice() && isInteractive();
-  let made: Promise<Request> | undefined;
+  let made: Promise<HostRequest> | undefined;
   // Once only: a file may be a pipe.
-  const request = (): Promise<Request> => (made ??= requestFor(wt, words));
+  const request = (): Promise<HostRequest> => (made ??= requestFor(wt, words));
   const onTerminal = interactive && isTerminal(1) && !words.includes("--json");
   const code = onTerminal ? await runOnTerminal(host, await request()) : null;
   if (code !== null) return code;
@@ -34,15 +34,15 @@ export async function forward(wt: Command, host: string, words: string[]): Promi
 }
 
 /** In the host's repository of the same name as the caller's. */
-export function runThere(host: string, argv: string[], streams: Streams = passingStreams()): Promise<number> {
+export function runThere(host: string, argv: string[], streams: HostStreams = passingStreams()): Promise<number> {
   return streamCommand(host, { argv, repo: repoToRunIn(argv) }, streams);
 }
 
-export function passingStreams(prompts: boolean = isInteractive()): Streams {
+export function passingStreams(prompts: boolean = isInteractive()): HostStreams {
   return { onOutput: (bytes) => write(1, bytes), onRemarks: (bytes) => write(2, bytes), prompts };
 }
 
-async function requestFor(wt: Command, words: string[]): Promise<Request> {
+async function requestFor(wt: Command, words: string[]): Promise<HostRequest> {
   const repo = repoToRunIn(words);
   // Loading a command's definition takes time, so it is done only when an argument may be a file.
   const hasFile = words.map(withoutFlag).some(isFile);

@@ -7,7 +7,7 @@ import { withTilde } from "../../platform/paths.ts";
 import { listSome, printable } from "../../platform/text.ts";
 import { hostAliases } from "../../remote/hosts.ts";
 import { tellBases } from "../../remote/move/bases.ts";
-import type { Side } from "../../remote/move/calls.ts";
+import type { MoveSide } from "../../remote/move/calls.ts";
 import { connect } from "../../remote/move/connection.ts";
 import { thisSide } from "../../remote/move/here.ts";
 import { type Moved, moveTasks } from "../../remote/move/move.ts";
@@ -81,7 +81,7 @@ export async function tellLanded(host: string, spec: string | undefined): Promis
   }
 }
 
-function connectTo(host: string): Side {
+function connectTo(host: string): MoveSide {
   return connect(host, { ...passingStreams(), reword: (text) => adviceVia(host, text) });
 }
 

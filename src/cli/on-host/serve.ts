@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { hasCode } from "../../platform/errors.ts";
 import { homeDir } from "../../platform/paths.ts";
 import { isTerminal } from "../../platform/terminal.ts";
-import { checkProtocol, GREETING, type Request } from "../../remote/protocol.ts";
+import { checkProtocol, GREETING, type HostRequest } from "../../remote/protocol.ts";
 import { goToRepo, readRequest, saveSentFiles } from "../../remote/receive.ts";
 import { checkedHost } from "../../remote/ssh.ts";
 import { type Command, resolveCommand } from "../kit/command.ts";
@@ -32,7 +32,7 @@ export async function serve(wt: Command, [protocol = "", host = "", word = ""]: 
 }
 
 /** Whether the command needs the PATH and keys that only a login has. Help and a mistyped command do not. */
-async function needsLogin(wt: Command, argv: Request["argv"]): Promise<boolean> {
+async function needsLogin(wt: Command, argv: HostRequest["argv"]): Promise<boolean> {
   const words = argv.filter((word) => typeof word === "string");
   const resolved = await resolveCommand(wt, "wt", words).catch(() => null);
   return resolved?.found.run !== undefined && !resolved.found.skipsLogin;

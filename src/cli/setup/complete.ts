@@ -9,7 +9,7 @@ import {
   splitFlag,
 } from "../kit/arguments.ts";
 import { type Command, resolveCommand } from "../kit/command.ts";
-import { type Candidate, namesOf } from "./names.ts";
+import { namesOf, type OfferedWord } from "./names.ts";
 
 const HOST_FLAG: ArgumentSpecs = {
   host: { type: "string", alias: "H", complete: "host", description: "Run the command on that host" },
@@ -19,7 +19,7 @@ const HOST_FLAG: ArgumentSpecs = {
 type Context = { positionals: number; values: Map<string, string>; awaited?: ArgumentSpec; flagsEnded: boolean };
 
 /** What may complete `typing`, after the words `before`. Never throws: a failure just offers nothing. */
-export function complete(root: Command, before: string[], typing: string): Promise<Candidate[] | "files"> {
+export function complete(root: Command, before: string[], typing: string): Promise<OfferedWord[] | "files"> {
   return candidatesFor(root, before, typing).then(
     (found) =>
       found === "files" ? found : found.filter(({ word }) => word.startsWith(typing) && !/\p{Cc}/u.test(word)),
@@ -27,7 +27,7 @@ export function complete(root: Command, before: string[], typing: string): Promi
   );
 }
 
-async function candidatesFor(root: Command, before: string[], typing: string): Promise<Candidate[] | "files"> {
+async function candidatesFor(root: Command, before: string[], typing: string): Promise<OfferedWord[] | "files"> {
   const [first = ""] = before;
   const hostWords = first === "-H" || first === "--host" ? 2 : Number(first.startsWith("--host="));
   if (before.length < hostWords) return namesOf("host");
@@ -35,7 +35,7 @@ async function candidatesFor(root: Command, before: string[], typing: string): P
   const { found, rest } = await resolveCommand(menu, "wt", before.slice(first === "help" ? 1 : hostWords));
   const specs = before.length === 0 ? HOST_FLAG : (found.args ?? {});
   const { positionals, values, awaited, flagsEnded } = readContext(specs, rest);
-  const valuesOf = async (spec: ArgumentSpec | undefined): Promise<Candidate[] | "files"> => {
+  const valuesOf = async (spec: ArgumentSpec | undefined): Promise<OfferedWord[] | "files"> => {
     if (spec && "options" in spec && spec.options)
       return [...spec.options, ...(spec.more?.() ?? [])].map((word) => ({ word }));
     // This machine's names say nothing about a host's.
@@ -78,7 +78,7 @@ function readContext(specs: ArgumentSpecs, words: string[]): Context {
   return context;
 }
 
-function flagsOf(specs: ArgumentSpecs): Candidate[] {
+function flagsOf(specs: ArgumentSpecs): OfferedWord[] {
   return [
     ...flagsIn(specs).map(([name, { description }]) => ({ word: `--${name}`, description })),
     { word: "--help", description: "Show the help" },
@@ -86,8 +86,8 @@ function flagsOf(specs: ArgumentSpecs): Candidate[] {
 }
 
 /** Loads only those that match, since each load takes time. */
-async function subCommandsOf({ subCommands = {} }: Command, typing: string): Promise<Candidate[]> {
-  const candidates: Candidate[] = [];
+async function subCommandsOf({ subCommands = {} }: Command, typing: string): Promise<OfferedWord[]> {
+  const candidates: OfferedWord[] = [];
   for (const [word, load] of Object.entries(subCommands)) {
     const child = word.startsWith(typing) ? (await load()).default : null;
     if (child && !child.hidden) candidates.push({ word, description: child.description });

@@ -4,10 +4,10 @@ import { knownRepos, repoName, resolveRepo } from "../../tasks/repos.ts";
 import { listTasks } from "../../tasks/task.ts";
 import type { Completion } from "../kit/arguments.ts";
 
-export type Candidate = { word: string; description?: string };
+export type OfferedWord = { word: string; description?: string };
 
 /** `repo` is the line's `--repo`, if it has one. */
-export async function namesOf(kind: Exclude<Completion, "file">, repo?: string): Promise<Candidate[]> {
+export async function namesOf(kind: Exclude<Completion, "file">, repo?: string): Promise<OfferedWord[]> {
   switch (kind) {
     case "task":
       return listTasks(resolveRepo(repo)).map(({ name, branch }) => ({ word: name, description: branch ?? undefined }));

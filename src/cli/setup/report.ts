@@ -2,7 +2,7 @@
 import { EXIT } from "../../platform/errors.ts";
 import { isWithin, withTilde } from "../../platform/paths.ts";
 import { counted } from "../../platform/text.ts";
-import type { Change, Outcome } from "../../setup/install/plan.ts";
+import type { InstallStep, Outcome } from "../../setup/install/plan.ts";
 import { dataDir } from "../../setup/layout.ts";
 import { answer, log } from "../kit/output.ts";
 import { renderFields } from "../kit/table.ts";
@@ -23,8 +23,8 @@ export function report(json: boolean, outcome: Outcome & Record<string, unknown>
 }
 
 /** The copies of the dotfiles get one line between them. */
-function renderChanges(changes: Change[]): string {
-  const isCopy = ({ action, path }: Change): boolean => action !== "back-up" && isWithin(path, dataDir("home"));
+function renderChanges(changes: InstallStep[]): string {
+  const isCopy = ({ action, path }: InstallStep): boolean => action !== "back-up" && isWithin(path, dataDir("home"));
   const groups = Map.groupBy(changes, (change) => (isCopy(change) ? change.action : change));
   const lines = [...groups].map(([key, { length }]): [string, string] =>
     typeof key === "string"
@@ -34,7 +34,7 @@ function renderChanges(changes: Change[]): string {
   return renderFields(lines);
 }
 
-function describeDetail({ detail }: Change): string {
+function describeDetail({ detail }: InstallStep): string {
   if (detail === undefined) return "";
   return detail.startsWith("/") ? ` -> ${withTilde(detail)}` : ` (${detail})`;
 }

@@ -8,7 +8,7 @@ import type { Finding } from "../rules.ts";
 import { EFFECTS, otherWrite, reviewEffect, unknownTarget } from "./effects.ts";
 
 /** One write, and the id of the node that it acts on. */
-export type Operation = { effect: Finding; node?: string };
+export type NodeWrite = { effect: Finding; node?: string };
 type Fields = Record<string, unknown>;
 
 /** Takes the place of unknown text, and parses both as a name and inside a string. */
@@ -36,7 +36,7 @@ const NODE_FIELDS = [
 ];
 
 /** The writes in a request; none for a query. Every mutation of the document counts, whichever is asked for. */
-export function graphqlOperations(body: Fields | null): Operation[] {
+export function graphqlOperations(body: Fields | null): NodeWrite[] {
   const query = body ? body.query : UNKNOWN;
   if (typeof query !== "string") return [];
   const document = parseDocument(query);
@@ -78,7 +78,7 @@ function rootFields({ selections }: SelectionSetNode, document: DocumentNode, sp
   });
 }
 
-function operationOf({ name, arguments: args }: FieldNode, variables: Fields): Operation {
+function operationOf({ name, arguments: args }: FieldNode, variables: Fields): NodeWrite {
   const argument = args?.find((candidate) => candidate.name.value === "input");
   const input = v.parse(fieldsSchema, argument && valueFromASTUntyped(argument.value, variables));
   const effect = MUTATIONS.find(([pattern]) => pattern.test(name.value))?.[1] ?? otherWrite(`mutation ${name.value}`);

@@ -5,7 +5,7 @@ import { askIsOwn, askNode } from "../ask-github.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { authorFindings, EFFECTS, unknownTarget } from "./effects.ts";
-import type { Operation } from "./graphql.ts";
+import type { NodeWrite } from "./graphql.ts";
 import { restEffect } from "./rest.ts";
 import { checkTarget, GITHUB, onHost, targetRepository } from "./target.ts";
 
@@ -77,7 +77,7 @@ async function filledIn(repository: string, command: ShellCommand, surroundings:
   return repository.replace(PLACEHOLDER, (placeholder) => (placeholder.includes("owner") ? owner : name));
 }
 
-async function judgeOperation({ effect, node }: Operation, host: string, around: Surroundings): Promise<Finding[]> {
+async function judgeOperation({ effect, node }: NodeWrite, host: string, around: Surroundings): Promise<Finding[]> {
   if (!around.needsTarget(effect)) return [effect];
   if (node === undefined || !isKnown(node)) return [effect, unknownTarget("node id", "-f threadId=<id>")];
   const found = host === GITHUB ? await askNode(node) : null;

@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { isKnown, pathFrom, UNKNOWN } from "../../shell-syntax/command.ts";
 import type { GitCommand } from "../../shell-syntax/git-command.ts";
 import { hasOption, optionValues, splitArguments } from "../../shell-syntax/options.ts";
-import type { Checkout } from "./checkouts.ts";
+import type { PushSource } from "./checkouts.ts";
 
-export const CHANGES = new Map<string, (checkout: Checkout, command: GitCommand) => void>([
+export const CHANGES = new Map<string, (checkout: PushSource, command: GitCommand) => void>([
   ["branch", changeBranch],
   ["checkout", switchBranch],
   ["config", changeConfig],
@@ -17,7 +17,7 @@ export const CHANGES = new Map<string, (checkout: Checkout, command: GitCommand)
 
 const CREATE_OPTIONS = ["-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan"];
 
-function switchBranch(checkout: Checkout, { verb, args, cwd }: GitCommand): void {
+function switchBranch(checkout: PushSource, { verb, args, cwd }: GitCommand): void {
   const split = splitArguments(args, CREATE_OPTIONS);
   const [target] = split.operands;
   const tracked = hasOption(split, "-t", "--track") ? target?.replace(/^[^/]+\//, "") : undefined;
@@ -37,7 +37,7 @@ function switchBranch(checkout: Checkout, { verb, args, cwd }: GitCommand): void
   }
 }
 
-function changeBranch(checkout: Checkout, { args }: GitCommand): void {
+function changeBranch(checkout: PushSource, { args }: GitCommand): void {
   const split = splitArguments(args, ["-u", "--set-upstream-to"]);
   const [first, second] = split.operands;
   const [upstream] = optionValues(split, "-u", "--set-upstream-to");
@@ -52,18 +52,18 @@ function changeBranch(checkout: Checkout, { args }: GitCommand): void {
 }
 
 /** `git rebase <base> <branch>` switches to the branch first. */
-function rebase(checkout: Checkout, { args }: GitCommand): void {
+function rebase(checkout: PushSource, { args }: GitCommand): void {
   const [, branch] = splitArguments(args, ["--onto", "-x", "--exec", "-s", "--strategy", "-X"]).operands;
   if (branch !== undefined) checkout.head = checkout.refs.has(`refs/heads/${branch}`) ? branch : UNKNOWN;
 }
 
-function addTag(checkout: Checkout, { args }: GitCommand): void {
+function addTag(checkout: PushSource, { args }: GitCommand): void {
   const split = splitArguments(args, ["-m", "--message", "-F", "--file", "-u", "--local-user"]);
   const [name] = split.operands;
   if (name && !hasOption(split, "-d", "--delete", "-l", "--list")) checkout.refs.set(`refs/tags/${name}`, "");
 }
 
-function changeRemote(checkout: Checkout, { args }: GitCommand): void {
+function changeRemote(checkout: PushSource, { args }: GitCommand): void {
   const split = splitArguments(args, ["-t", "-m"]);
   const [action, name, value = UNKNOWN] = split.operands;
   const { config } = checkout;
@@ -75,7 +75,7 @@ function changeRemote(checkout: Checkout, { args }: GitCommand): void {
   }
 }
 
-function changeConfig(checkout: Checkout, { args }: GitCommand): void {
+function changeConfig(checkout: PushSource, { args }: GitCommand): void {
   const split = splitArguments(args, ["-f", "--file", "--type"]);
   const [action] = split.operands;
   const [key = "", value] = split.operands.slice(action === "set" || action === "unset" ? 1 : 0);
@@ -87,12 +87,12 @@ function changeConfig(checkout: Checkout, { args }: GitCommand): void {
 }
 
 /** A branch made from a remote's branch gets it as its upstream. */
-function addBranch(checkout: Checkout, name: string, start: string | undefined): void {
+function addBranch(checkout: PushSource, name: string, start: string | undefined): void {
   checkout.refs.set(`refs/heads/${name}`, "");
   if (start !== undefined) track(checkout, name, start);
 }
 
-function track(checkout: Checkout, branch: string, upstream: string): void {
+function track(checkout: PushSource, branch: string, upstream: string): void {
   const [, remote = "", name] = /^(?:refs\/remotes\/)?([^/]+)\/(.+)$/.exec(upstream) ?? [];
   if (!isKnown(upstream)) checkout.config = checkout.config.with([`branch.${branch}.merge`, UNKNOWN]);
   else if (checkout.config.get(`remote.${remote}.url`)) {

@@ -1,20 +1,20 @@
 export type ConfigEntry = [key: string, value: string];
 
 /** Git's settings, each with all its values. */
-export class GitConfig {
+export class ConfigValues {
   readonly #entries: ConfigEntry[];
 
   constructor(entries: ConfigEntry[]) {
     this.#entries = entries.map(([key, value]) => [canonical(key), value]);
   }
 
-  with(...entries: ConfigEntry[]): GitConfig {
-    return entries.length > 0 ? new GitConfig([...this.#entries, ...entries]) : this;
+  with(...entries: ConfigEntry[]): ConfigValues {
+    return entries.length > 0 ? new ConfigValues([...this.#entries, ...entries]) : this;
   }
 
-  without(key: string): GitConfig {
+  without(key: string): ConfigValues {
     const unwanted = canonical(key);
-    return new GitConfig(this.#entries.filter(([own]) => own !== unwanted));
+    return new ConfigValues(this.#entries.filter(([own]) => own !== unwanted));
   }
 
   entries(): ConfigEntry[] {

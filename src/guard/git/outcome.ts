@@ -7,7 +7,7 @@ import { aliasWords } from "../alias-words.ts";
 import { LOCAL_GIT_VERBS } from "../mentions.ts";
 import type { Doing, Surroundings } from "../surroundings.ts";
 import { CHANGES } from "./changes.ts";
-import type { Site } from "./checkouts.ts";
+import type { CommandSite } from "./checkouts.ts";
 import type { ConfigEntry } from "./config.ts";
 import { judgePush } from "./push.ts";
 
@@ -35,7 +35,7 @@ function pushArguments({ verb, args }: GitCommand): string[] | null {
 }
 
 /** Judges a push both with and without the earlier commands that may not run. */
-async function judgeEachWay(args: string[], git: GitCommand, site: Site, around: Surroundings): Promise<Doing> {
+async function judgeEachWay(args: string[], git: GitCommand, site: CommandSite, around: Surroundings): Promise<Doing> {
   const overrides = overriddenConfig(site, git);
   const possible = await Promise.all([around.checkouts.now(site), around.checkouts.otherwise(site)]);
   const findings = possible
@@ -44,7 +44,12 @@ async function judgeEachWay(args: string[], git: GitCommand, site: Site, around:
   return (await Promise.all(findings)).flat();
 }
 
-async function expandAlias(command: ShellCommand, git: GitCommand, site: Site, around: Surroundings): Promise<Doing> {
+async function expandAlias(
+  command: ShellCommand,
+  git: GitCommand,
+  site: CommandSite,
+  around: Surroundings,
+): Promise<Doing> {
   const { verb, args } = git;
   const overrides = overriddenConfig(site, git);
   const alias = (await around.checkouts.now(site)).config.with(...overrides).get(`alias.${verb}`);
@@ -72,7 +77,7 @@ function nestedScript({ verb, args, cwd }: GitCommand): Doing | null {
   return { script: inShell(operands.join(" ")), cwd: null };
 }
 
-function overriddenConfig(site: Site, { options }: GitCommand): ConfigEntry[] {
+function overriddenConfig(site: CommandSite, { options }: GitCommand): ConfigEntry[] {
   return options.flatMap(({ name, value: pair = "" }): ConfigEntry[] => {
     const [key, value = "true"] = splitPair(pair);
     if (name === "--config-env") return [[key, variableOf(site, value) ?? UNKNOWN]];
@@ -80,8 +85,8 @@ function overriddenConfig(site: Site, { options }: GitCommand): ConfigEntry[] {
   });
 }
 
-function configVariables(entries: ConfigEntry[]): Site["env"] {
-  const env: Site["env"] = entries.length > 0 ? { GIT_CONFIG_COUNT: String(entries.length) } : {};
+function configVariables(entries: ConfigEntry[]): CommandSite["env"] {
+  const env: CommandSite["env"] = entries.length > 0 ? { GIT_CONFIG_COUNT: String(entries.length) } : {};
   for (const [index, [key, value]] of entries.entries()) {
     Object.assign(env, { [`GIT_CONFIG_KEY_${index}`]: key, [`GIT_CONFIG_VALUE_${index}`]: value });
   }

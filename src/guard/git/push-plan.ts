@@ -1,7 +1,7 @@
 // Works out, by git's own rules, which refs of which remote a `git push` would update.
 import { isKnown, UNKNOWN } from "../../shell-syntax/command.ts";
 import { hasOption, optionValues, type SplitArguments, splitArguments } from "../../shell-syntax/options.ts";
-import type { Checkout } from "./checkouts.ts";
+import type { PushSource } from "./checkouts.ts";
 import { remoteNames } from "./remotes.ts";
 
 export type RefUpdate = {
@@ -32,7 +32,7 @@ const UNDERSTOOD = [
 const ALL_BRANCHES = "refs/heads/*:refs/heads/*";
 const ALL_TAGS = "refs/tags/*:refs/tags/*";
 
-export function planPush(args: string[], checkout: Checkout): PushPlan {
+export function planPush(args: string[], checkout: PushSource): PushPlan {
   const split = splitArguments(args, VALUED);
   const remote = split.operands[0] ?? optionValues(split, "--repo").at(-1) ?? defaultRemote(checkout);
   const pretends = switchValue(split, "--dry-run", "-n") || hasOption(split, "-h", "--help");
@@ -54,7 +54,7 @@ function switchValue({ options }: SplitArguments, long: string, short?: string):
   return last && last.name !== negated;
 }
 
-function defaultRemote({ config, head }: Checkout): string {
+function defaultRemote({ config, head }: PushSource): string {
   const names = remoteNames(config);
   return (
     config.get(`branch.${head}.pushRemote`) ??
@@ -65,7 +65,7 @@ function defaultRemote({ config, head }: Checkout): string {
   );
 }
 
-function refspecs(split: SplitArguments, remote: string, checkout: Checkout): string[] {
+function refspecs(split: SplitArguments, remote: string, checkout: PushSource): string[] {
   if (hasOption(split, "--mirror") || checkout.config.isOn(`remote.${remote}.mirror`)) return ["+refs/*:refs/*"];
   const deletes = hasOption(split, "-d", "--delete");
   const named = split.operands.slice(1).flatMap((word, index, words) => {
@@ -81,7 +81,7 @@ function refspecs(split: SplitArguments, remote: string, checkout: Checkout): st
 }
 
 /** A bare branch name goes where `remote.<name>.push` sends it, or under `push.default=upstream` to its upstream. */
-function withDestination(spec: string, remote: string, checkout: Checkout): string {
+function withDestination(spec: string, remote: string, checkout: PushSource): string {
   const ref = localRef(spec, checkout);
   if (!ref) return spec;
   for (const rule of checkout.config.all(`remote.${remote}.push`)) {
@@ -95,7 +95,7 @@ function withDestination(spec: string, remote: string, checkout: Checkout): stri
   return upstream && pushMode(checkout) === "upstream" ? `${ref}:${upstream}` : spec;
 }
 
-function defaultRefspecs(remote: string, checkout: Checkout): string[] {
+function defaultRefspecs(remote: string, checkout: PushSource): string[] {
   const { config, head } = checkout;
   const mode = pushMode(checkout);
   if (!isKnown(mode)) return [UNKNOWN];
@@ -108,11 +108,11 @@ function defaultRefspecs(remote: string, checkout: Checkout): string[] {
   return upstream === `refs/heads/${head}` || !isKnown(upstream) ? ["HEAD"] : [];
 }
 
-function pushMode({ config }: Checkout): string {
+function pushMode({ config }: PushSource): string {
   return config.get("push.default")?.replace("tracking", "upstream") ?? "simple";
 }
 
-function refUpdate(refspec: string, checkout: Checkout): RefUpdate | null {
+function refUpdate(refspec: string, checkout: PushSource): RefUpdate | null {
   const forced = refspec.startsWith("+");
   const spec = refspec.slice(forced ? 1 : 0);
   if (spec.startsWith("^")) return null;
@@ -127,7 +127,7 @@ function refUpdate(refspec: string, checkout: Checkout): RefUpdate | null {
 }
 
 /** A name that is not there yet is for an earlier command to make; one shaped like a version is taken for a tag. */
-function sourceKind(name: string, checkout: Checkout): RefUpdate["source"] {
+function sourceKind(name: string, checkout: PushSource): RefUpdate["source"] {
   if (name === "") return "deletion";
   const ref = localRef(name, checkout) ?? (name.startsWith("refs/") ? name : null);
   if (ref) return ref.startsWith("refs/heads/") ? "branch" : ref.startsWith("refs/tags/") ? "tag" : "commit";
@@ -135,13 +135,13 @@ function sourceKind(name: string, checkout: Checkout): RefUpdate["source"] {
   return /[~^]|@\{|^[0-9a-f]{7,}$|_HEAD$/.test(name) ? "commit" : "branch";
 }
 
-function localRef(name: string, { refs }: Checkout): string | undefined {
+function localRef(name: string, { refs }: PushSource): string | undefined {
   return ["", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"]
     .map((at) => at + name)
     .find((ref) => refs.has(ref));
 }
 
-function remoteRef(name: string, source: RefUpdate["source"], { refs }: Checkout): string {
+function remoteRef(name: string, source: RefUpdate["source"], { refs }: PushSource): string {
   if (name.startsWith("refs/")) return name;
   if (/^(heads|tags)\//.test(name)) return `refs/${name}`;
   const isBranch = refs.has(`refs/heads/${name}`) || (source !== "tag" && !refs.has(`refs/tags/${name}`));

@@ -3,7 +3,7 @@ import { isKnown } from "../../shell-syntax/command.ts";
 import { askDefaultBranch } from "../ask-github.ts";
 import type { Finding } from "../rules.ts";
 import type { Surroundings } from "../surroundings.ts";
-import type { Checkout } from "./checkouts.ts";
+import type { PushSource } from "./checkouts.ts";
 import { pushFindings, UNKNOWN_PUSH } from "./push-findings.ts";
 import { type PushPlan, planPush } from "./push-plan.ts";
 import { gitHubRemotes, parseAddress, pushUrls, repositoryAt } from "./remotes.ts";
@@ -11,7 +11,7 @@ import { gitHubRemotes, parseAddress, pushUrls, repositoryAt } from "./remotes.t
 /** A push to `HEAD` on the remote can move the branch that it points to. */
 const ALWAYS_PROTECTED = ["main", "master", "HEAD"];
 
-export async function judgePush(args: string[], checkout: Checkout, surroundings: Surroundings): Promise<Finding[]> {
+export async function judgePush(args: string[], checkout: PushSource, surroundings: Surroundings): Promise<Finding[]> {
   const plan = planPush(args, checkout);
   if (plan.updates.length === 0) return [];
   const urls = pushUrls(checkout.config, plan.remote);
@@ -22,7 +22,7 @@ export async function judgePush(args: string[], checkout: Checkout, surroundings
 }
 
 /** Outside a repository that can be read, a name may be any remote. An absolute path is never GitHub. */
-function mayBeAnywhere(url: string, { exists }: Checkout): boolean {
+function mayBeAnywhere(url: string, { exists }: PushSource): boolean {
   if (/^(\.{0,2}\/|file:)/.test(url)) return false;
   return !isKnown(url) || (!exists && !parseAddress(url));
 }
@@ -30,7 +30,7 @@ function mayBeAnywhere(url: string, { exists }: Checkout): boolean {
 async function judgeFor(
   repository: string,
   plan: PushPlan,
-  checkout: Checkout,
+  checkout: PushSource,
   surroundings: Surroundings,
 ): Promise<Finding[]> {
   const { policy } = surroundings;
@@ -52,7 +52,7 @@ async function judgeFor(
 /** What each remote's HEAD names. A branch that does not exist may have been renamed on GitHub. */
 async function recordedDefaults(
   repository: string,
-  { config, refs }: Checkout,
+  { config, refs }: PushSource,
 ): Promise<{ branch: string; exists: boolean }[]> {
   const remotes = (await gitHubRemotes(config)).filter((remote) => remote.repository === repository);
   return remotes.flatMap(({ name }) => {
@@ -62,7 +62,7 @@ async function recordedDefaults(
 }
 
 /** Where there is a main or master, it is most likely the default: too little to approve by, or to deny by. */
-function unknownDefault({ refs }: Checkout): Finding {
+function unknownDefault({ refs }: PushSource): Finding {
   const hasUsualDefault = [...refs.keys()].some((ref) => /^refs\/(heads|remotes\/[^/]+)\/(main|master)$/.test(ref));
   return {
     rule: hasUsualDefault ? "push_unverified" : "unknown_target",

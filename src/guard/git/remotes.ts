@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { homeDir } from "../../platform/paths.ts";
 import { findProgram, run } from "../../platform/process.ts";
-import type { GitConfig } from "./config.ts";
+import type { ConfigValues } from "./config.ts";
 
-export type GitHubRemote = { name: string; repository: string };
+export type RemoteRepository = { name: string; repository: string };
 
 const GITHUB_HOST = /^((www|ssh)\.)?github\.com\.?$/i;
 const URL_FORM = /^([a-z][a-z+]*):\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?(\/.*)?$/i;
@@ -13,12 +13,12 @@ const SCP_FORM = /^(?:[^/@:]*@)?([^/:]+):(.*)$/;
 
 const sshHosts = new Map<string, Promise<string>>();
 
-export function remoteNames(config: GitConfig): string[] {
+export function remoteNames(config: ConfigValues): string[] {
   return [...new Set(config.subsections("remote", "url").map(([name]) => name))];
 }
 
 /** Every address that a push to this remote reaches. What is not a remote's name is itself an address. */
-export function pushUrls(config: GitConfig, remote: string): string[] {
+export function pushUrls(config: ConfigValues, remote: string): string[] {
   const explicit = config.all(`remote.${remote}.pushurl`);
   if (explicit.length > 0) return explicit.map((url) => rewritten(config, url, "insteadof") ?? url);
   const configured = config.all(`remote.${remote}.url`);
@@ -28,7 +28,7 @@ export function pushUrls(config: GitConfig, remote: string): string[] {
 }
 
 /** The repositories that the remotes fetch from, then those that they push to. */
-export async function gitHubRemotes(config: GitConfig): Promise<GitHubRemote[]> {
+export async function gitHubRemotes(config: ConfigValues): Promise<RemoteRepository[]> {
   const addresses = [
     ...config
       .subsections("remote", "url")
@@ -69,7 +69,7 @@ export function repositoryName(path: string): string {
 }
 
 /** As in git, the longest matching prefix wins. */
-function rewritten(config: GitConfig, url: string, key: "insteadof" | "pushinsteadof"): string | undefined {
+function rewritten(config: ConfigValues, url: string, key: "insteadof" | "pushinsteadof"): string | undefined {
   const matching = config.subsections("url", key).filter(([, prefix]) => url.startsWith(prefix));
   const [longest] = matching.sort(([, first], [, second]) => second.length - first.length);
   return longest && longest[0] + url.slice(longest[1].length);

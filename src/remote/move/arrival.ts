@@ -19,7 +19,7 @@ import { forwardBranch, rewindBranch } from "./forward.ts";
 import { unpackHistory } from "./history.ts";
 import { returnIgnored, unpackIgnored } from "./ignored.ts";
 import { heldCommits, noteHomeBases, sparedItems, unpackObjects } from "./objects.ts";
-import { rulesFrom, type Terms } from "./rules.ts";
+import { rulesFrom, type TaskTerms } from "./rules.ts";
 import { findClone, requireForward, requirePlace, requirePrograms } from "./welcome.ts";
 import { heldContents, type Received, receiveWork, unpackWork } from "./work.ts";
 
@@ -128,7 +128,7 @@ export class Arrival {
     if (base === null) throw failed("no-ref", `There is no base "${details.base}" in ${repo.root}.`, "Fetch it there.");
     const agent = details.agent === "none" ? null : details.agent;
     const earlierFile = agent && conversation ? ownFile(id, agent, conversation.session) : undefined;
-    const sent: Terms = { ...packed.rules, base, autopilot: details.autopilot };
+    const sent: TaskTerms = { ...packed.rules, base, autopilot: details.autopilot };
     const isVouched = this.#from === null && packed.isAccepted;
     const existing = localBranch(refs, branch);
     if (existing && existing.commit !== work.head) {
@@ -198,7 +198,7 @@ export class Arrival {
 }
 
 /** What a person here last stood behind. */
-function termsOf(earlier: StoredTask | undefined): Terms | null {
+function termsOf(earlier: StoredTask | undefined): TaskTerms | null {
   if (!earlier) return null;
   const { base, scope, verify, move, unaccepted } = earlier;
   const autopilot = move?.state === "arriving" ? move.autopilot : earlier.autopilot;

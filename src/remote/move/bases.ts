@@ -12,7 +12,7 @@ import { store } from "../../platform/store/store.ts";
 import { baseBranch, freshestTip } from "../../tasks/base.ts";
 import { repoName, reposFolders, resolveRepo } from "../../tasks/repos.ts";
 import { listTasks } from "../../tasks/task.ts";
-import type { CloneRequest, Given, Gives, Manifest, PackedObjects, Side } from "./calls.ts";
+import type { CloneRequest, Given, Gives, Manifest, MoveSide, PackedObjects } from "./calls.ts";
 import { Cargo, carry, damaged, type OnProgress, requireRoom } from "./cargo.ts";
 import {
   checkoutBytes,
@@ -25,7 +25,7 @@ import {
 } from "./objects.ts";
 
 /** The host names the bases of its tasks, but gets only the default branch and those on which something has landed. */
-export async function tellBases(repo: Repo, host: Side, spec: string): Promise<void> {
+export async function tellBases(repo: Repo, host: MoveSide, spec: string): Promise<void> {
   const landedOn = store().query<{ base: string }, [string]>("SELECT DISTINCT base FROM landings WHERE repo = ?");
   const all = await tipsOf(repo, [null, ...landedOn.all(repo.root).map(({ base }) => base)]);
   const recent =
@@ -43,7 +43,7 @@ export async function tellBases(repo: Repo, host: Side, spec: string): Promise<v
 }
 
 /** Makes a clone on the host that has the default branch, and returns its root. */
-export async function sendClone(repo: Repo, host: Side, onProgress?: OnProgress): Promise<string> {
+export async function sendClone(repo: Repo, host: MoveSide, onProgress?: OnProgress): Promise<string> {
   const [[tip], { remotes }] = await Promise.all([tipsOf(repo, [null]), readRefs(repo)]);
   if (!tip || isShallow(repo))
     throw refused(
@@ -129,7 +129,7 @@ async function finishClone(
 
 async function sendBases(
   repo: Repo,
-  host: Side,
+  host: MoveSide,
   wanted: { bases: PackedObjects["bases"]; common: string[]; checkedOut: string[] },
   onProgress?: OnProgress,
 ): Promise<void> {

@@ -239,7 +239,7 @@ export type Given<Name extends MoveCall> = v.InferOutput<(typeof CALLS)[Name]["g
 export type Gives<Name extends MoveCall> = v.InferOutput<(typeof CALLS)[Name]["gives"]>;
 
 /** One machine's part in a move. `host` is null for this one. Calls are answered in order. */
-export type Side = AsyncDisposable & {
+export type MoveSide = AsyncDisposable & {
   host: string | null;
   call<Name extends MoveCall>(
     name: Name,

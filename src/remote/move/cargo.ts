@@ -7,7 +7,7 @@ import { listFolder } from "../../platform/files.ts";
 import { removeTree } from "../../platform/folders.ts";
 import { stateDir } from "../../platform/paths.ts";
 import { isOrphaned, ownedName } from "../../platform/process-identity.ts";
-import type { Manifest, Side } from "./calls.ts";
+import type { Manifest, MoveSide } from "./calls.ts";
 
 const CHUNK_BYTES = 512 * 1024;
 const CHUNKS_UNDER_WAY = 16;
@@ -86,7 +86,7 @@ export class Cargo implements Disposable {
 export async function carry(
   manifest: Manifest,
   read: (item: number, offset: number, length: number) => Promise<Uint8Array | undefined>,
-  to: Side,
+  to: MoveSide,
   onProgress?: OnProgress,
 ): Promise<number> {
   const items = [...new Set((await to.call("want", manifest)).items)];

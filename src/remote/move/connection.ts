@@ -6,7 +6,7 @@ import { asWtError, failed, WtError } from "../../platform/errors.ts";
 import { lastLine } from "../../platform/process.ts";
 import { validate } from "../../platform/validate.ts";
 import { streamCommand } from "../call.ts";
-import { CALLS, type Given, type MoveCall, type Side } from "./calls.ts";
+import { CALLS, type Given, type MoveCall, type MoveSide } from "./calls.ts";
 import { encodeFrame, type Frame, frameReader, NO_BYTES } from "./frames.ts";
 
 /** A host does not notice a laptop that has gone to sleep, so it gives up on one that stops saying it is there. */
@@ -26,7 +26,7 @@ const Reply = v.union([v.object({ failure: Failure }), v.object({ gives: v.unkno
 /** `reword` makes the advice in a host's error right for this terminal. */
 export type ConnectOptions = { prompts: boolean; onRemarks(bytes: Uint8Array): void; reword(text: string): string };
 
-export function connect(host: string, { prompts, onRemarks, reword }: ConnectOptions): Side {
+export function connect(host: string, { prompts, onRemarks, reword }: ConnectOptions): MoveSide {
   const outgoing = new PassThrough();
   const waiting: PromiseWithResolvers<Frame>[] = [];
   const read = frameReader();
@@ -75,7 +75,7 @@ export function connect(host: string, { prompts, onRemarks, reword }: ConnectOpt
 
 /** On the host: answers calls until the caller has gone. `gone` tells a call that is waiting for something. */
 export async function answerCalls(
-  side: Side,
+  side: MoveSide,
   input: ReadableStream<Uint8Array>,
   write: (bytes: Uint8Array) => void,
   gone: AbortController,
@@ -102,7 +102,7 @@ export async function answerCalls(
   }
 }
 
-async function answer(side: Side, frame: Frame): Promise<Frame> {
+async function answer(side: MoveSide, frame: Frame): Promise<Frame> {
   try {
     const { name, given } = validate(Call, frame.header, "The call");
     const checked: Given<MoveCall> = validate(CALLS[name].given, given, "The call");

@@ -10,7 +10,7 @@ import { requireWritableState } from "../../platform/store/store.ts";
 import { VERSION } from "../../platform/version.ts";
 import { Arrival } from "./arrival.ts";
 import { Learner } from "./bases.ts";
-import { type Given, type Gives, type Manifest, MOVE_PROTOCOL, type MoveCall, type Side } from "./calls.ts";
+import { type Given, type Gives, type Manifest, MOVE_PROTOCOL, type MoveCall, type MoveSide } from "./calls.ts";
 import { Cargo } from "./cargo.ts";
 import { clearLeft, Departure } from "./departure.ts";
 import { NO_BYTES } from "./frames.ts";
@@ -21,7 +21,7 @@ type Handlers = {
 };
 
 /** `gone` aborts when nobody is waiting for an answer any more. */
-export function thisSide(gone: AbortSignal): Side {
+export function thisSide(gone: AbortSignal): MoveSide {
   requireWritableState();
   const [cargo, locks, locked] = [new Cargo(), new DisposableStack(), new Set<string>()];
   // A second try waits here until what is left of the first has ended.

@@ -16,7 +16,7 @@ import { failed, hasCode, messageOf, refused, usage } from "../../platform/error
 import { repoCommands } from "../../tasks/trust.ts";
 import { closeHostRow, openHostRow } from "../host-row.ts";
 import { sendClone } from "./bases.ts";
-import { type Gives, type Holdings, MOVE_PROTOCOL, type Offer, type Side } from "./calls.ts";
+import { type Gives, type Holdings, MOVE_PROTOCOL, type MoveSide, type Offer } from "./calls.ts";
 import { carry, type OnProgress } from "./cargo.ts";
 import { outdatedHost } from "./connection.ts";
 import { findClone } from "./welcome.ts";
@@ -46,8 +46,8 @@ type Released = Offer["left"][number] & { leftBehind: string[] };
 
 /** `report` is called before the sender's copies go, if this command would end with one of their rows. */
 export async function moveTasks(
-  from: Side,
-  to: Side,
+  from: MoveSide,
+  to: MoveSide,
   request: MoveRequest,
   report: (moved: Moved[], remarks: string[]) => void,
 ): Promise<string[]> {
@@ -95,7 +95,7 @@ export async function moveTasks(
   return clearing ? [] : clear();
 }
 
-async function handOver(from: Side, to: Side, offer: Offer, request: MoveRequest): Promise<Released[]> {
+async function handOver(from: MoveSide, to: MoveSide, offer: Offer, request: MoveRequest): Promise<Released[]> {
   const holdings = await checkReceiver(from, to, offer, request);
   for (const { name } of offer.tasks.filter(({ isBusy }) => isBusy && !request.now))
     request.onNews(`Waiting for the agent of ${name} to finish its turn. With --now it would not.`);
@@ -126,7 +126,7 @@ async function handOver(from: Side, to: Side, offer: Offer, request: MoveRequest
   }));
 }
 
-async function checkReceiver(from: Side, to: Side, offer: Offer, request: MoveRequest): Promise<Holdings> {
+async function checkReceiver(from: MoveSide, to: MoveSide, offer: Offer, request: MoveRequest): Promise<Holdings> {
   const given = { offer, from: from.host, into: request.into, opensRow: to.host !== null || !request.noRow };
   const holdings = await to.call("check", given);
   const lacking = offer.repos.filter((_, index) => holdings.repos[index]?.root == null);
@@ -142,7 +142,7 @@ async function checkReceiver(from: Side, to: Side, offer: Offer, request: MoveRe
 }
 
 /** A failure here leaves only a copy in which nothing runs. */
-async function clearSender(from: Side, released: Released[]): Promise<string[]> {
+async function clearSender(from: MoveSide, released: Released[]): Promise<string[]> {
   try {
     const { remarks } = await from.call("clear", { ids: released.map(({ id }) => id) });
     for (const { root, name } of released)
@@ -154,7 +154,7 @@ async function clearSender(from: Side, released: Released[]): Promise<string[]> 
 }
 
 /** Returns what tells that machine from others. */
-async function greet(side: Side): Promise<string> {
+async function greet(side: MoveSide): Promise<string> {
   const { protocol, version, machine } = await side.call("hello", {});
   if (protocol === MOVE_PROTOCOL) return machine;
   if (protocol < MOVE_PROTOCOL) throw outdatedHost(nameOf(side));
@@ -165,19 +165,19 @@ async function greet(side: Side): Promise<string> {
   );
 }
 
-function ourClone(sent: Offer["repos"][number], from: Side): Repo | null {
+function ourClone(sent: Offer["repos"][number], from: MoveSide): Repo | null {
   return findClone(sent, from.host === null ? sent.root : null);
 }
 
 /** The fingerprints of the repository's commands that the person has allowed on this machine. */
-function trustedHere(sent: Offer["repos"][number], from: Side, to: Side): string[] {
+function trustedHere(sent: Offer["repos"][number], from: MoveSide, to: MoveSide): string[] {
   const repo = to.host === null ? null : ourClone(sent, from);
   return repo ? repoCommands(repo).flatMap(({ trusted, fingerprint }) => (trusted ? fingerprint : [])) : [];
 }
 
 const AGAIN = "Run the same command again: it finishes the move.";
 
-function unfinished(error: unknown, to: Side): unknown {
+function unfinished(error: unknown, to: MoveSide): unknown {
   if (!isCut(error)) return error;
   return failed(
     "connection-lost",
@@ -194,6 +194,6 @@ function cause(error: unknown): string {
   return messageOf(error).replace(" The command may still finish there.", "");
 }
 
-function nameOf({ host }: Side): string {
+function nameOf({ host }: MoveSide): string {
   return host ?? "this machine";
 }

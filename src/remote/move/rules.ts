@@ -3,7 +3,7 @@
 import type { Autopilot, TaskDetails } from "../../model/tasks.ts";
 import { loosening } from "../../tasks/rules.ts";
 
-export type Terms = Pick<TaskDetails, "base" | "scope" | "verify"> & { autopilot: Autopilot | null };
+export type TaskTerms = Pick<TaskDetails, "base" | "scope" | "verify"> & { autopilot: Autopilot | null };
 
 /**
  * For terms that no person on this side stands behind. `earlier` are those that the task had here. A host may only
@@ -11,8 +11,8 @@ export type Terms = Pick<TaskDetails, "base" | "scope" | "verify"> & { autopilot
  */
 export function rulesFrom(
   from: string | null,
-  sent: Terms,
-  earlier: Terms | null,
+  sent: TaskTerms,
+  earlier: TaskTerms | null,
 ): Pick<TaskDetails, "scope" | "verify" | "unaccepted"> {
   const { scope, verify } = sent;
   const before = earlier ?? { ...sent, verify: [], autopilot: null };

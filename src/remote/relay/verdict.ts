@@ -3,12 +3,17 @@
 import * as v from "valibot";
 import { HOST_ALIAS } from "../../platform/ssh-alias.ts";
 import { describeIssue } from "../../platform/validate.ts";
-import type { Workspace } from "../../rows/cmux/index.ts";
+import type { CmuxWorkspace } from "../../rows/cmux/index.ts";
 import { isPlainPath, isRowOf, type RowRequest } from "../../rows/cmux/index.ts";
 import { TASK_NAME } from "../../tasks/name.ts";
 import { hostRowKey } from "../target.ts";
 
-export type RelayFacts = { kind: RowRequest["kind"]; body: string; sender: Workspace | undefined; aliases: string[] };
+export type RelayFacts = {
+  kind: RowRequest["kind"];
+  body: string;
+  sender: CmuxWorkspace | undefined;
+  aliases: string[];
+};
 
 export type RelayVerdict =
   { outcome: "ignore" } | { outcome: "refuse"; reason: string } | { outcome: "act"; host: string; request: RowRequest };

@@ -1,13 +1,13 @@
 // A cmux row is known by its two lines alone: the title, and `@<host> · <repo id>` below it.
 import { locate } from "../../git/repo.ts";
 import type { RowKey } from "../rows.ts";
-import type { Workspace } from "./workspaces.ts";
+import type { CmuxWorkspace } from "./workspaces.ts";
 
 export function secondLine({ host, repo }: RowKey): string {
   return `@${host ?? "local"}${repo ? ` · ${repo.slug}` : ""}`;
 }
 
-export function isRowOf(workspace: Workspace, key: RowKey): boolean {
+export function isRowOf(workspace: CmuxWorkspace, key: RowKey): boolean {
   const title = workspace.title.trim();
   const description = workspace.description.trim();
   const named = title === key.name && description === secondLine(key);
@@ -20,7 +20,7 @@ export function isRowOf(workspace: Workspace, key: RowKey): boolean {
 }
 
 /** Two repos with one folder name give their rows the same lines. */
-function isInNamesake({ current_directory }: Workspace, { host, repo }: RowKey): boolean {
+function isInNamesake({ current_directory }: CmuxWorkspace, { host, repo }: RowKey): boolean {
   const other = !host && current_directory ? locate(current_directory)?.repo : null;
   return !!repo && other?.slug === repo.slug && other.root !== repo.root;
 }

@@ -7,4 +7,4 @@ export { dismissNotification, findNotification, notifyInAnyRow } from "./notific
 export { findRelay, isPlainPath, REQUEST_KINDS, type RowRequest } from "./relay.ts";
 export { cmuxRows } from "./rows.ts";
 export { rowAddress, statusHookProgram } from "./vm-session.ts";
-export { closeWorkspace, findWorkspace, runsAgent, type Workspace } from "./workspaces.ts";
+export { type CmuxWorkspace, closeWorkspace, findWorkspace, runsAgent } from "./workspaces.ts";

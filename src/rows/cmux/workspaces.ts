@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { failed } from "../../platform/errors.ts";
 import { cmux, cmuxJson, onFailure } from "./cli.ts";
 
-const Workspace = v.object({
+const CmuxWorkspace = v.object({
   id: v.string(),
   ref: v.nullish(v.string()),
   title: v.nullish(v.string(), ""),
@@ -14,16 +14,16 @@ const Workspace = v.object({
     v.object({ enabled: v.boolean(), destination: v.nullish(v.string()), backend: v.nullish(v.string()) }),
   ),
 });
-export type Workspace = v.InferOutput<typeof Workspace>;
+export type CmuxWorkspace = v.InferOutput<typeof CmuxWorkspace>;
 
 const Windows = v.array(v.object({ id: v.string() }));
-const Listing = v.union([v.array(Workspace), v.object({ workspaces: v.array(Workspace) })]);
+const Listing = v.union([v.array(CmuxWorkspace), v.object({ workspaces: v.array(CmuxWorkspace) })]);
 const Top = v.object({
   coding_agents: v.nullish(v.array(v.object({ resources: v.object({ process_count: v.number() }) })), []),
 });
 
 /** The rows of every window. It throws unless all were read, so a row that is not in the result does not exist. */
-export async function listWorkspaces(): Promise<Workspace[]> {
+export async function listWorkspaces(): Promise<CmuxWorkspace[]> {
   const windows = await cmuxJson(Windows, ["--json", "list-windows"]).catch(onFailure("cmux-not-running", []));
   const listings = await Promise.all(
     windows.map(({ id }) => cmuxJson(Listing, ["workspace", "list", "--json", "--window", id])),
@@ -31,7 +31,7 @@ export async function listWorkspaces(): Promise<Workspace[]> {
   return listings.flatMap((listing) => (Array.isArray(listing) ? listing : listing.workspaces));
 }
 
-export async function findWorkspace(id: string): Promise<Workspace | undefined> {
+export async function findWorkspace(id: string): Promise<CmuxWorkspace | undefined> {
   return (await listWorkspaces()).find((workspace) => sameId(workspace.id, id));
 }
 

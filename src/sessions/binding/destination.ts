@@ -11,11 +11,11 @@ import { findTask, listTasks, requireFolder, type Task } from "../../tasks/task.
 import { type Confirm, requireIgnored } from "./ignore-rule.ts";
 
 /** With neither, a task is made under a new name. */
-export type Destination = { name?: string; path?: string };
+export type WantedTask = { name?: string; path?: string };
 export type Reached = { task: Task; state: "created" | "reused"; remarks: string[] };
 
 /** The task that is there already; undefined when one must be made. Changes nothing. */
-export function findDestination(repo: Repo, { name, path }: Destination): Task | undefined {
+export function findDestination(repo: Repo, { name, path }: WantedTask): Task | undefined {
   if (name !== undefined && path !== undefined) {
     throw usage("conflict", "Both a name and a path choose the worktree.", "Give one of them.");
   }
@@ -26,7 +26,7 @@ export function findDestination(repo: Repo, { name, path }: Destination): Task |
 /** A new task starts at the HEAD of the project root, and opens no row: its agent is the caller. */
 export async function reachDestination(
   repo: Repo,
-  destination: Destination,
+  destination: WantedTask,
   agent: AgentName,
   confirm: Confirm,
 ): Promise<Reached> {

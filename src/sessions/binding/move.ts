@@ -9,7 +9,7 @@ import { dialectOf } from "../../runtimes/registry.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { taskAround } from "../../tasks/task.ts";
 import { boundNotice, unboundNotice } from "../notices.ts";
-import { type Destination, findDestination, type Reached, reachDestination } from "./destination.ts";
+import { findDestination, type Reached, reachDestination, type WantedTask } from "./destination.ts";
 import type { Confirm } from "./ignore-rule.ts";
 
 export type Mover = { session: Session; isSubagent: boolean };
@@ -30,7 +30,7 @@ export type Exited = {
   previous_directory: string | null;
 };
 
-export async function enterWorktree(mover: Mover, destination: Destination, confirm: Confirm): Promise<Entered> {
+export async function enterWorktree(mover: Mover, destination: WantedTask, confirm: Confirm): Promise<Entered> {
   const { session } = mover;
   requireMovable(mover, "EnterWorktree");
   const repo = checkEntry(mover, destination);
@@ -60,7 +60,7 @@ export function exitWorktree(mover: Mover): Exited {
 }
 
 /** The rules of entry, which hold for every runtime. Returns the session's repo. */
-export function checkEntry({ session, isSubagent }: Mover, destination: Destination): Repo {
+export function checkEntry({ session, isSubagent }: Mover, destination: WantedTask): Repo {
   if (isSubagent) throw subagentRefusal();
   const repo = locate(session.home)?.repo;
   if (!repo) throw failed("no-repo", `${session.home} is not in a git repository.`, "Start the session in one.");

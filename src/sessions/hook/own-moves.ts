@@ -12,7 +12,7 @@ import { removeTask } from "../../tasks/removal/remove.ts";
 import { resolveRepo } from "../../tasks/repos.ts";
 import { taskAround } from "../../tasks/task.ts";
 import { agentProcess } from "../agent-process.ts";
-import { type Destination, findDestination, reachDestination } from "../binding/destination.ts";
+import { findDestination, reachDestination, type WantedTask } from "../binding/destination.ts";
 import { ignoreAdvice, ignoreQuestion, missingIgnoreLine } from "../binding/ignore-rule.ts";
 import { checkEntry, requireNoSubagents, subagentRefusal } from "../binding/move.ts";
 
@@ -25,7 +25,7 @@ export async function judgeMove(session: Session, move: OwnMove, payload: Payloa
       return {};
     }
     const { name, path } = move;
-    const destination: Destination = { name, path: path && resolve(payload.cwd, path) };
+    const destination: WantedTask = { name, path: path && resolve(payload.cwd, path) };
     const repo = checkEntry({ session, isSubagent: false }, destination);
     // The CLI asks about any path outside its own folder of worktrees. By name, the same task is entered unasked.
     if (payload.hook_event_name === "PermissionRequest") return { approve: path !== undefined };

@@ -23,7 +23,7 @@ import { Conversation } from "./conversation.ts";
 import { Delivery, isParked } from "./delivery.ts";
 import { ScreenWatch } from "./guess.ts";
 import { dropRequest, isOnScreen } from "./requests.ts";
-import { type Hold, type View, viewOf } from "./typing.ts";
+import { type TypingObstacle, type View, viewOf } from "./typing.ts";
 
 /** Between steps with no news, and between looks at the screen. A look starts a child, and on macOS so does a step. */
 const LOOK_MS = { soon: 400, seldom: 2000 };
@@ -38,7 +38,7 @@ export class Attendant {
   readonly #delivery: Delivery;
   readonly #watch: ScreenWatch;
   #conversation: Conversation | null = null;
-  #seen: { view: View | Hold; at: number; time: string } | null = null;
+  #seen: { view: View | TypingObstacle; at: number; time: string } | null = null;
   #cursor = 0;
   #hasPrompted = false;
   #requestSeen: string | undefined;
@@ -177,7 +177,7 @@ export class Attendant {
     });
   }
 
-  async #view({ terminal, runtime }: OpenAgent, freshMs: number): Promise<View | Hold> {
+  async #view({ terminal, runtime }: OpenAgent, freshMs: number): Promise<View | TypingObstacle> {
     if (this.#seen && performance.now() - this.#seen.at < freshMs) return this.#seen.view;
     const time = new Date().toISOString();
     const view = terminal

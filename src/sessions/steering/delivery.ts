@@ -18,7 +18,7 @@ import type { OpenAgent } from "./agent.ts";
 import { adoptLastSession } from "./agent.ts";
 import { beginGuessedTurn } from "./guess.ts";
 import { deliveryStep } from "./next-step.ts";
-import { asPrompt, type Hold, submitAgain, typeBlindly, typeInto, type View } from "./typing.ts";
+import { asPrompt, submitAgain, type TypingObstacle, typeBlindly, typeInto, type View } from "./typing.ts";
 
 /** An agent that ends this often without taking its message is not started again. */
 const MOST_STARTS = 2;
@@ -29,7 +29,7 @@ const WARM_UP_MS = 2000;
 /** A terminal that shows no prompt for this long has something else in front. */
 const NO_PROMPT_MS = 20_000;
 
-const STARTING: Hold = { why: "its agent is starting", needsPerson: false };
+const STARTING: TypingObstacle = { why: "its agent is starting", needsPerson: false };
 
 const UNSEEN_PROMPT = { draft: "", empty: true, busy: false };
 
@@ -44,7 +44,7 @@ export class Delivery {
   constructor(readonly task: Task) {}
 
   /** `view` is asked only if the step depends on it. */
-  async toAgent(agent: OpenAgent, view: () => Promise<View | Hold>): Promise<void> {
+  async toAgent(agent: OpenAgent, view: () => Promise<View | TypingObstacle>): Promise<void> {
     const message = this.#firstInLine(agent);
     if (!message || (isParked(message) && presenceOf(this.task).dismissed && agent.launchedAt)) return;
     const occupied = this.#whyOccupied(agent);
@@ -119,7 +119,7 @@ export class Delivery {
     return untakenMessages(this.task)[0];
   }
 
-  #whyOccupied({ runtime, session, launchedAt }: OpenAgent): Hold | null {
+  #whyOccupied({ runtime, session, launchedAt }: OpenAgent): TypingObstacle | null {
     const writer = holdersOf(this.task).find(({ mode }) => mode === "write");
     if (writer) return { why: describeHolder(writer), needsPerson: false };
     const state = session && stateOf(session);
@@ -153,7 +153,7 @@ export class Delivery {
     if (!timedOut) editMessage(message, code === 0 ? DELIVERED : { attempt: null });
   }
 
-  #hold(hold: Hold | null): void {
+  #hold(hold: TypingObstacle | null): void {
     const behind = hold ?? { why: "an earlier message is on its way", needsPerson: false };
     const changes = (): [AgentMessage, MessageEdit][] =>
       untakenMessages(this.task).flatMap((message, place) => {

@@ -1,14 +1,14 @@
 // What to do about the first message in line for an open agent. Pure.
 
 import type { AgentMessage } from "../../model/messages.ts";
-import { boxHolds, type Hold, type View, whyNotType } from "./typing.ts";
+import { boxHolds, type TypingObstacle, type View, whyNotType } from "./typing.ts";
 
 export type DeliveryFacts = {
   message: Pick<AgentMessage, "state" | "attempt">;
   /** Why the agent may not begin a turn now, going by the store. */
-  occupied: Hold | null;
+  occupied: TypingObstacle | null;
   /** What its terminal shows, or why that cannot be seen. */
-  view: View | Hold;
+  view: View | TypingObstacle;
   /** Its CLI has a queue of its own, which is being served. */
   hasQueue: boolean;
   /** For how long, since the attempt, it has been idle with no sign of the message. */
@@ -16,7 +16,8 @@ export type DeliveryFacts = {
 };
 
 /** `retry` forgets an attempt that never reached the agent. `give-up` is for one that may have. */
-export type DeliveryStep = { do: "hold"; hold: Hold | null } | { do: "type" | "queue" | "enter" | "retry" | "give-up" };
+export type DeliveryStep =
+  { do: "hold"; hold: TypingObstacle | null } | { do: "type" | "queue" | "enter" | "retry" | "give-up" };
 
 /** How long an idle agent may take to show a paste, to report a prompt, and to look at its queue (every 10 s). */
 const PATIENCE_MS = { paste: 5000, prompt: 15_000, queue: 45_000 };

@@ -8,7 +8,7 @@ import { type AgentTurn, turnNumbered } from "../../model/turns.ts";
 import { failed, refused, usage } from "../../platform/errors.ts";
 import { requireWritableState, transaction } from "../../platform/store/store.ts";
 import { requireFolder, type Task } from "../../tasks/task.ts";
-import { requireAgent } from "../launch.ts";
+import { requireTaskAgent } from "../launch.ts";
 import { openAgentOf, sessionToAdopt } from "./agent.ts";
 import { isParked, unparkMessages } from "./delivery.ts";
 import { ensureCourier, summonCourier } from "./summon.ts";
@@ -91,7 +91,7 @@ async function checkSendable(task: Task, text: string): Promise<void> {
 /** Throws if the task has no agent that could take a message. */
 export async function requireRecipient(task: Task): Promise<void> {
   requireFolder(task);
-  if (!openAgentOf(task)) await requireAgent(task, sessionToAdopt(task)?.runtime ?? task.agent);
+  if (!openAgentOf(task)) await requireTaskAgent(task, sessionToAdopt(task)?.runtime ?? task.agent);
 }
 
 function requireMessage(id: number): AgentMessage {

@@ -12,7 +12,7 @@ import { readScreen } from "../../runtimes/runtimes.ts";
 /** What an agent's terminal shows. `isWatched`: a person may be about to type there. */
 export type View = { prompt: Prompt | null; dialog: Dialog | null; isWatched: boolean; text?: string };
 
-export type Hold = { why: string; needsPerson: boolean };
+export type TypingObstacle = { why: string; needsPerson: boolean };
 
 /** Codex takes an Enter that follows text within about 120 ms as part of a paste. */
 const PAUSE_MS = 200;
@@ -31,7 +31,7 @@ export async function viewOf(terminal: Terminal): Promise<View> {
 }
 
 /** Null when an idle agent shows an empty prompt. */
-export function whyNotType({ prompt, dialog }: View): Hold | null {
+export function whyNotType({ prompt, dialog }: View): TypingObstacle | null {
   if (dialog) return { why: `a dialog is open: ${dialog.question}`, needsPerson: true };
   if (!prompt) return { why: "its terminal shows no prompt", needsPerson: false };
   if (prompt.busy) return { why: "its agent is working", needsPerson: false };
@@ -74,7 +74,11 @@ export async function typeBlindly(terminal: Terminal, text: string, marks: Typin
 export type TypingNotes = { pasting?(): void; submitting?(): void };
 
 /** Returns what kept it from typing anything, or else whether the text has left the box. */
-export async function typeInto(terminal: Terminal, text: string, marks: TypingNotes): Promise<Hold | boolean> {
+export async function typeInto(
+  terminal: Terminal,
+  text: string,
+  marks: TypingNotes,
+): Promise<TypingObstacle | boolean> {
   using _keyboard = await lockKeyboard(terminal);
   const hold = whyNotType(await viewOf(terminal));
   if (hold) return hold;

@@ -4,16 +4,16 @@ import { lastLine, type RunResult, run } from "../../platform/process.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { findAgentCli, runtimeOf } from "../../runtimes/runtimes.ts";
 import { checkPlugin, installPlugin, PLUGIN_RUNTIMES } from "../plugin/plugin.ts";
-import { absent, type Finding, failure, ok, warning } from "./finding.ts";
+import { absent, type DoctorFinding, failure, ok, warning } from "./finding.ts";
 import { PROGRAM_TIMEOUT_MS, versionIn } from "./programs.ts";
 
-export async function checkAgent(agent: AgentName): Promise<Finding[]> {
+export async function checkAgent(agent: AgentName): Promise<DoctorFinding[]> {
   const program = await checkProgram(agent);
   if (!PLUGIN_RUNTIMES.includes(agent) || program.status === "absent" || program.status === "failed") return [program];
   return [program, await checkHooks(agent)];
 }
 
-export async function checkProgram(agent: AgentName): Promise<Finding> {
+export async function checkProgram(agent: AgentName): Promise<DoctorFinding> {
   const { loginStatus, headless } = runtimeOf(agent);
   const cli = await findAgentCli(agent);
   if (!cli) return absent(agent, "not installed");
@@ -28,7 +28,7 @@ export async function checkProgram(agent: AgentName): Promise<Finding> {
   return loggedIn ? ok(agent, `${version}, logged in`) : warning(agent, `${version} is not logged in`, repair);
 }
 
-async function checkHooks(runtime: AgentName): Promise<Finding> {
+async function checkHooks(runtime: AgentName): Promise<DoctorFinding> {
   const name = `${runtime} hooks`;
   const broken = (await checkPlugin(runtime)).find(({ status }) => status === "failed");
   if (!broken) return ok(name, "installed, and they run");

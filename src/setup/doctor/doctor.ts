@@ -3,7 +3,7 @@ import { cmuxChecks } from "../../rows/cmux/index.ts";
 import { AGENT_NAMES } from "../../runtimes/registry.ts";
 import { definedNames } from "../../runtimes/runtimes.ts";
 import { checkAgent } from "./agents.ts";
-import { type Check, type Finding, failureFrom, isHealthy } from "./finding.ts";
+import { type DoctorCheck, type DoctorFinding, failureFrom, isHealthy } from "./finding.ts";
 import { checkInstall, checkSettings } from "./install.ts";
 import { checkJobs } from "./jobs.ts";
 import { checkGh, checkGit, checkTmux } from "./programs.ts";
@@ -11,9 +11,9 @@ import { checkSpares } from "./spares.ts";
 import { checkStore } from "./store.ts";
 import { checkTasks } from "./tasks.ts";
 
-export type Diagnosis = { ok: boolean; checks: Check[]; fixed: string[] };
+export type Diagnosis = { ok: boolean; checks: DoctorCheck[]; fixed: string[] };
 
-type Examination = [name: string, look: () => Finding[] | Promise<Finding[]>];
+type Examination = [name: string, look: () => DoctorFinding[] | Promise<DoctorFinding[]>];
 
 const MACHINE: Examination[] = [
   ["install", checkInstall],
@@ -34,7 +34,7 @@ const NEEDING_THE_STORE: Examination[] = [
 /** With `fix`, does the safe repairs and reports the state after them. */
 export async function diagnose(fix: boolean): Promise<Diagnosis> {
   const fixed: string[] = [];
-  const examine = async ([name, look]: Examination): Promise<Finding[]> => {
+  const examine = async ([name, look]: Examination): Promise<DoctorFinding[]> => {
     try {
       const findings = await look();
       const repairs = fix ? findings.flatMap((finding) => finding.fix ?? []) : [];

@@ -1,7 +1,7 @@
 import { asWtError } from "../../platform/errors.ts";
 
 /** Only `failed` makes the doctor fail. A `warning` is a state that the user may have chosen. */
-export type Check = {
+export type DoctorCheck = {
   name: string;
   status: "ok" | "absent" | "warning" | "failed";
   message: string;
@@ -10,29 +10,29 @@ export type Check = {
 };
 
 /** `fix` is a repair that can lose nothing. It returns what it did. */
-export type Finding = Check & { fix?: () => string | Promise<string> };
+export type DoctorFinding = DoctorCheck & { fix?: () => string | Promise<string> };
 
 export const FIX = "wt doctor --fix";
 
-export function ok(name: string, message: string): Finding {
+export function ok(name: string, message: string): DoctorFinding {
   return { name, status: "ok", message, repair: null };
 }
 
 /** Something optional that this machine does not have. */
-export function absent(name: string, message: string): Finding {
+export function absent(name: string, message: string): DoctorFinding {
   return { name, status: "absent", message, repair: null };
 }
 
-export function warning(name: string, message: string, repair: string, fix?: Finding["fix"]): Finding {
+export function warning(name: string, message: string, repair: string, fix?: DoctorFinding["fix"]): DoctorFinding {
   return { name, status: "warning", message, repair, fix };
 }
 
-export function failure(name: string, message: string, repair: string, fix?: Finding["fix"]): Finding {
+export function failure(name: string, message: string, repair: string, fix?: DoctorFinding["fix"]): DoctorFinding {
   return { name, status: "failed", message, repair, fix };
 }
 
 /** For a look that threw. */
-export function failureFrom(name: string, error: unknown): Finding {
+export function failureFrom(name: string, error: unknown): DoctorFinding {
   const { message, details } = asWtError(error);
   return failure(name, message, details.next.replace(/^Run: /, ""));
 }
@@ -40,7 +40,7 @@ export function failureFrom(name: string, error: unknown): Finding {
 /** Returns what it found, or throws the cause and the fix. */
 export type Probe = () => string | Promise<string>;
 
-export async function attempt(name: string, probe: Probe): Promise<Finding> {
+export async function attempt(name: string, probe: Probe): Promise<DoctorFinding> {
   try {
     return ok(name, await probe());
   } catch (error) {
@@ -48,6 +48,6 @@ export async function attempt(name: string, probe: Probe): Promise<Finding> {
   }
 }
 
-export function isHealthy(checks: Check[]): boolean {
+export function isHealthy(checks: DoctorCheck[]): boolean {
   return checks.every(({ status }) => status !== "failed");
 }

@@ -12,16 +12,16 @@ import { AS_BEFORE, installFiles } from "../install/install.ts";
 import { pathAdvice } from "../install/path-advice.ts";
 import { type Receipt, readReceipt } from "../install/receipt.ts";
 import { binDir, isRunningInstalled, TOOLS } from "../layout.ts";
-import { absent, FIX, type Finding, failure, ok, warning } from "./finding.ts";
+import { absent, type DoctorFinding, FIX, failure, ok, warning } from "./finding.ts";
 
-export async function checkInstall(): Promise<Finding[]> {
+export async function checkInstall(): Promise<DoctorFinding[]> {
   const receipt = readReceipt();
   if (!receipt || !isRunningInstalled()) return [absent("install", `this wt runs from ${withTilde(process.execPath)}`)];
   const path = pathAdvice().map(({ problem, repair }) => warning("PATH", problem, repair.replace(/^Run: /, "")));
   return [checkFiles(receipt), ...(await checkDotfiles()), ...path];
 }
 
-export function checkSettings(): Finding[] {
+export function checkSettings(): DoctorFinding[] {
   const repo = locate(process.cwd())?.repo;
   taskSettings(repo);
   rowSettings();
@@ -30,7 +30,7 @@ export function checkSettings(): Finding[] {
 }
 
 /** A dotfile may have been edited; a binary may not. */
-function checkFiles({ files, version, origin }: Receipt): Finding {
+function checkFiles({ files, version, origin }: Receipt): DoctorFinding {
   const isBinary = (path: string): boolean => TOOLS.some((tool) => path === binDir(tool));
   const damaged = Object.keys(files).filter((path) =>
     isBinary(path) ? presentAt(path) !== files[path] : presentAt(path) === null,
@@ -41,7 +41,7 @@ function checkFiles({ files, version, origin }: Receipt): Finding {
 }
 
 /** What installing again would put right. With no flag, that moves no file of the user's. */
-async function checkDotfiles(): Promise<Finding[]> {
+async function checkDotfiles(): Promise<DoctorFinding[]> {
   const { changes, problems } = await installFiles(AS_BEFORE, true);
   const findings = problems.map((problem) => failure("dotfiles", problem, "Correct that file, then run: wt install"));
   if (changes.length === 0) return findings;

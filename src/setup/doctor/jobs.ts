@@ -8,9 +8,9 @@ import { shellLine } from "../../platform/shell-quote.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { counted } from "../../platform/text.ts";
 import { daemonNeedsRestart } from "../install/daemon.ts";
-import { FIX, type Finding, failure, ok, warning } from "./finding.ts";
+import { type DoctorFinding, FIX, failure, ok, warning } from "./finding.ts";
 
-export function checkJobs(): Finding[] {
+export function checkJobs(): DoctorFinding[] {
   const queued = activeJobs().filter(({ state }) => state === "queued").length;
   const locks = [
     ...heldLocks()
@@ -24,12 +24,12 @@ export function checkJobs(): Finding[] {
 }
 
 /** Releasing it ends the job's agent, which may still be at work, so `--fix` leaves that to the user. */
-function abandoned({ key, job }: HeldLock): Finding {
+function abandoned({ key, job }: HeldLock): DoctorFinding {
   const repair = shellLine(["wt", "lock", "release", key]);
   return failure("locks", `${key} is held for ${job}, whose worker has died`, repair);
 }
 
-function orphaned({ id, branch }: StoredTask): Finding {
+function orphaned({ id, branch }: StoredTask): DoctorFinding {
   const release = (): string => {
     // The task may have been restored since.
     if (storedTask(id)?.phase === "removed") editTask(id, { owned_at: null });
@@ -38,7 +38,7 @@ function orphaned({ id, branch }: StoredTask): Finding {
   return warning("locks", `${branch} is locked, but its task is gone`, FIX, () => transaction(release));
 }
 
-function checkDaemon(pid: number | null, queued: number): Finding {
+function checkDaemon(pid: number | null, queued: number): DoctorFinding {
   if (daemonNeedsRestart())
     return warning("daemon", "it started before the last update, and runs the old code", "wt daemon restart");
   if (pid !== null) return ok("daemon", `running as process ${pid}`);

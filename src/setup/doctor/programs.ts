@@ -1,13 +1,13 @@
 // git, which Coppice needs, and the optional tmux and gh.
 import { gitVersion, tryGit } from "../../git/git.ts";
 import { findProgram, lastLine, run } from "../../platform/process.ts";
-import { absent, type Finding, failure, ok, warning } from "./finding.ts";
+import { absent, type DoctorFinding, failure, ok, warning } from "./finding.ts";
 
 const OLDEST_GIT = "2.34";
 const OLDEST_TMUX = "3.2";
 export const PROGRAM_TIMEOUT_MS = 30_000;
 
-export async function checkGit(): Promise<Finding[]> {
+export async function checkGit(): Promise<DoctorFinding[]> {
   if (!findProgram("git")) return [failure("git", "not installed", installCommand("git"))];
   const version = await gitVersion();
   if (isBefore(version, OLDEST_GIT))
@@ -17,7 +17,7 @@ export async function checkGit(): Promise<Finding[]> {
   return [warning("git", `${version} does not know who you are, so nobody can commit`, repair)];
 }
 
-export async function checkTmux(): Promise<Finding[]> {
+export async function checkTmux(): Promise<DoctorFinding[]> {
   if (!findProgram("tmux")) return [absent("tmux", "not installed; teams need it, and so do rows outside cmux")];
   const { code, stdout, stderr } = await run(["tmux", "-V"]);
   if (code !== 0) return [failure("tmux", `does not start: ${lastLine(stderr)}`, installCommand("tmux"))];
@@ -27,7 +27,7 @@ export async function checkTmux(): Promise<Finding[]> {
     : [ok("tmux", version)];
 }
 
-export async function checkGh(): Promise<Finding[]> {
+export async function checkGh(): Promise<DoctorFinding[]> {
   if (!findProgram("gh")) return [absent("gh", "not installed; only pull requests need it")];
   const [{ code, stdout, stderr }, login] = await Promise.all([
     run(["gh", "--version"]),

@@ -10,10 +10,10 @@ import { lastLine, run } from "../../platform/process.ts";
 import { isAgent } from "../../runtimes/runtime.ts";
 import { headlessOf } from "../../runtimes/runtimes.ts";
 import { checkProgram } from "./agents.ts";
-import { attempt, type Finding, failure, ok } from "./finding.ts";
+import { attempt, type DoctorFinding, failure, ok } from "./finding.ts";
 
 /** With `live`, the runtime is also asked for one answer, in a session of its own. */
-export async function checkRegisteredAgent(agent: Agent, live: AbortSignal | null): Promise<Finding[]> {
+export async function checkRegisteredAgent(agent: Agent, live: AbortSignal | null): Promise<DoctorFinding[]> {
   const { name, template, repos } = agent;
   const findings = [...(await checkRuntime(agent)), checkPolicy(agent)];
   if (template) findings.push(await attempt("template", () => requireTemplate(template).id));
@@ -23,7 +23,7 @@ export async function checkRegisteredAgent(agent: Agent, live: AbortSignal | nul
   return findings;
 }
 
-async function checkRuntime({ name, runtime, session }: Agent): Promise<Finding[]> {
+async function checkRuntime({ name, runtime, session }: Agent): Promise<DoctorFinding[]> {
   if (!isAgent(runtime)) {
     const { code, stderr } = await run(["/bin/sh", "-n", "-c", session ?? ""]);
     const again = `wt agent subscribe ${name} --runtime shell --session <command>`;
@@ -43,7 +43,7 @@ async function checkRuntime({ name, runtime, session }: Agent): Promise<Finding[
   ];
 }
 
-function checkPolicy(agent: Agent): Finding {
+function checkPolicy(agent: Agent): DoctorFinding {
   const problem = policyProblem(agent, agent.capabilities.includes("implement") ? "implement" : null);
   return problem ? failure("policy", problem.message, problem.next) : ok("policy", agent.autonomy_policy);
 }

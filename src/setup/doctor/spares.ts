@@ -13,9 +13,9 @@ import { dropEntries, storeFolder } from "../../tasks/dependencies/store.ts";
 import { freeSpares } from "../../tasks/spares/fill.ts";
 import { isUntouched, readSpareNote } from "../../tasks/spares/fitness.ts";
 import { spareIn, spareLockPath, spareSlots } from "../../tasks/spares/spare.ts";
-import { FIX, type Finding } from "./finding.ts";
+import { type DoctorFinding, FIX } from "./finding.ts";
 
-export function checkSpares(): Finding[] {
+export function checkSpares(): DoctorFinding[] {
   const roots = new Set([locate(process.cwd())?.repo.root, ...recordedRoots()]);
   return [...roots].flatMap((root) => {
     const repo = root === undefined ? undefined : locate(root)?.repo;
@@ -23,7 +23,7 @@ export function checkSpares(): Finding[] {
   });
 }
 
-function findingsOf(repo: Repo): Finding[] {
+function findingsOf(repo: Repo): DoctorFinding[] {
   const slots = spareSlots(repo);
   const [spares, packages, gate] = spaceOf(repo);
   if (slots.length === 0 && packages + gate === 0) return [];

@@ -6,9 +6,9 @@ import { stateDir, withTilde } from "../../platform/paths.ts";
 import { lastLine } from "../../platform/process.ts";
 import { shellQuote } from "../../platform/shell-quote.ts";
 import { stateIsWritable, store, storePath } from "../../platform/store/store.ts";
-import { FIX, type Finding, failure, ok } from "./finding.ts";
+import { type DoctorFinding, FIX, failure, ok } from "./finding.ts";
 
-export function checkStore(): Finding[] {
+export function checkStore(): DoctorFinding[] {
   const shown = withTilde(storePath());
   if (!stateIsWritable()) {
     return [failure("store", `${withTilde(stateDir())} cannot be written`, `chmod -R u+rwX ${shellQuote(stateDir())}`)];

@@ -11,12 +11,12 @@ import { counted } from "../../platform/text.ts";
 import { pendingNames, taskLockPath } from "../../tasks/journal.ts";
 import { lockTask, recoverRepo } from "../../tasks/recovery.ts";
 import { listTasks, staleRecords } from "../../tasks/task.ts";
-import { FIX, type Finding, failure, ok, warning } from "./finding.ts";
+import { type DoctorFinding, FIX, failure, ok, warning } from "./finding.ts";
 
 /** In the repo you are in, and in every one that has had a task. */
-export function checkTasks(): Finding[] {
+export function checkTasks(): DoctorFinding[] {
   const here = locate(process.cwd())?.repo.root;
-  const findings: Finding[] = [];
+  const findings: DoctorFinding[] = [];
   let count = 0;
   for (const root of new Set([...(here ? [here] : []), ...recordedRoots()])) {
     const repo = locate(root)?.repo;
@@ -35,7 +35,7 @@ export function checkTasks(): Finding[] {
 }
 
 /** A note whose lock is still held belongs to a command that is running. */
-function interrupted(repo: Repo): Finding[] {
+function interrupted(repo: Repo): DoctorFinding[] {
   const names = pendingNames(repo).filter((name) => {
     using lock = tryLock(taskLockPath(repo, name));
     return lock !== null;
@@ -45,7 +45,7 @@ function interrupted(repo: Repo): Finding[] {
   return [failure("tasks", message, FIX, async () => (await recoverRepo(repo)).join(" "))];
 }
 
-function missingFolders(repo: Repo): Finding[] {
+function missingFolders(repo: Repo): DoctorFinding[] {
   return listTasks(repo)
     .filter(({ missing }) => missing)
     .map(({ name }) => {
@@ -54,7 +54,7 @@ function missingFolders(repo: Repo): Finding[] {
     });
 }
 
-function orphanedRecords(repo: Repo): Finding[] {
+function orphanedRecords(repo: Repo): DoctorFinding[] {
   const changing = pendingNames(repo);
   return staleRecords(repo)
     .filter(({ name }) => !changing.includes(name))

@@ -13,7 +13,7 @@ import { planGitconfig } from "./gitconfig.ts";
 import { planLinks, wantedLinks } from "./links.ts";
 import { planMerge } from "./merge.ts";
 import { pathAdvice } from "./path-advice.ts";
-import { type Change, joinOutcomes, type Outcome, Plan } from "./plan.ts";
+import { type InstallStep, joinOutcomes, type Outcome, Plan } from "./plan.ts";
 import { installPlugins } from "./plugins.ts";
 import { EXTRAS, type Extra, emptyReceipt, type Receipt, readReceipt, receiptPath } from "./receipt.ts";
 import { type SettingsRequest, wantedValues } from "./wanted-values.ts";
@@ -70,7 +70,7 @@ export function lockPath(): string {
   return dataDir("install.lock");
 }
 
-export async function tellCmux(changes: Change[]): Promise<void> {
+export async function tellCmux(changes: InstallStep[]): Promise<void> {
   if (changes.some(({ path }) => path === automationsPath() || path === cmuxSettingsPath())) await reloadCmux();
 }
 

@@ -5,14 +5,14 @@ import { explained } from "../../platform/errors.ts";
 import { holdSignals } from "../../platform/signals.ts";
 import { type Receipt, saveReceipt } from "./receipt.ts";
 
-export type Change = {
+export type InstallStep = {
   action: "write" | "link" | "merge" | "remove" | "restore" | "back-up" | "plugin";
   path: string;
   detail?: string;
 };
 
 /** What an install or an uninstall did, or in a dry run would do. */
-export type Outcome = { changes: Change[]; remarks: string[]; problems: string[] };
+export type Outcome = { changes: InstallStep[]; remarks: string[]; problems: string[] };
 
 export function joinOutcomes(outcomes: Outcome[]): Outcome {
   return {
@@ -24,7 +24,7 @@ export function joinOutcomes(outcomes: Outcome[]): Outcome {
 
 type Step = {
   /** None for a step that only brings the receipt up to date. */
-  change?: Change;
+  change?: InstallStep;
   /** Does what needs disk space, out of sight. `cleanups` run at the end, whatever happens. */
   prepare?(cleanups: DisposableStack): void;
   /** Updates the receipt too. */
@@ -40,7 +40,7 @@ export class Plan {
 
   constructor(readonly receipt: Receipt) {}
 
-  get changes(): Change[] {
+  get changes(): InstallStep[] {
     return this.steps.flatMap(({ change }) => change ?? []);
   }
 

@@ -6,7 +6,7 @@ import type { AgentName } from "../../runtimes/runtime.ts";
 import { binDir } from "../layout.ts";
 import { PLUGIN_RUNTIMES } from "../plugin/host.ts";
 import { pluginPlace, presentRuntimes, requireEditable, uninstallPlugin } from "../plugin/plugin.ts";
-import type { Change, Outcome, Plan } from "./plan.ts";
+import type { InstallStep, Outcome, Plan } from "./plan.ts";
 
 const PluginChanges = v.pipe(v.string(), v.parseJson(), v.array(v.object({ changed: v.boolean() })));
 
@@ -49,6 +49,6 @@ function hasPlugin(runtime: AgentName): boolean {
   return pluginPlace(runtime).isThere;
 }
 
-function pluginChange(action: Change["action"], runtime: AgentName): Change {
+function pluginChange(action: InstallStep["action"], runtime: AgentName): InstallStep {
   return { action, path: pluginPlace(runtime).path, detail: `the plugin for ${runtime}` };
 }

@@ -10,7 +10,7 @@ import { counted } from "../../platform/text.ts";
 import type { AgentCli } from "../../runtimes/plugin-host.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { findAgentCli } from "../../runtimes/runtimes.ts";
-import { attempt, type Check, failure, isHealthy, type Probe } from "../doctor/finding.ts";
+import { attempt, type DoctorCheck, failure, isHealthy, type Probe } from "../doctor/finding.ts";
 import { runCli } from "./agent-cli.ts";
 import { type DirectSite, directChanges, directSite, hasDirectHooks } from "./direct.ts";
 import { folderIsCurrent, marketplaceFolder } from "./folder.ts";
@@ -21,12 +21,12 @@ import { valueAt } from "./settings/format.ts";
 import { ourHooks, willRun } from "./trust.ts";
 
 /** Stops at the first failure, since each check rests on those before it. Names are like "codex trust". */
-export async function checkPlugin(runtime: AgentName): Promise<Check[]> {
+export async function checkPlugin(runtime: AgentName): Promise<DoctorCheck[]> {
   const cli = await findAgentCli(runtime);
   if (!cli) return [failure(`${runtime} program`, `${runtime} is not installed.`, "Install it.")];
   const direct = directSite(runtime);
   const probes = direct ? directProbes(direct) : pluginProbes(pluginSite(runtime), cli);
-  const checks: Check[] = [];
+  const checks: DoctorCheck[] = [];
   for (const [subject, probe] of Object.entries(probes)) {
     checks.push(await attempt(`${runtime} ${subject}`, probe));
     if (!isHealthy(checks)) break;

@@ -14,7 +14,7 @@ import { land, planOf } from "./land.ts";
 import { noteLook } from "./last-look.ts";
 import { remove, removedIn, restore, stakesOf } from "./removal.ts";
 import { choicesFor, compare, start } from "./start.ts";
-import { answer, fix, passKeys, screenOf, send, talkOf, undo } from "./talk.ts";
+import { answerPermission, fix, passKeys, screenOf, send, talkOf, undo } from "./talk.ts";
 
 type Handler<Name extends CallName> = {
   schema: v.GenericSchema<Input<Name>>;
@@ -89,7 +89,7 @@ const HANDLERS: { [Name in CallName]: Handler<Name> } = {
   },
   answer: {
     schema: v.object({ ...TASK, request: Text, decision: v.picklist(["yes", "no"]) }),
-    answer: (key, context) => answer(taskAt(key, context), key),
+    answer: (key, context) => answerPermission(taskAt(key, context), key),
     acts: true,
   },
   undo: {

@@ -9,7 +9,7 @@ import { definedNames } from "../../runtimes/runtimes.ts";
 import { TASK_AGENTS } from "../../tasks/settings.ts";
 import { tokensOf } from "../../workflow/attempts/rank.ts";
 import { reposAround } from "../live/survey.ts";
-import type { Input, NewTask, Output } from "../protocol.ts";
+import type { Input, NewTaskForm, Output } from "../protocol.ts";
 import { runCommand } from "./command.ts";
 import type { Context } from "./context.ts";
 
@@ -42,7 +42,7 @@ export function choicesFor({ cwd }: Context): Output<"choices"> {
   };
 }
 
-export async function start(wanted: NewTask, context: Context): Promise<Output<"start">> {
+export async function start(wanted: NewTaskForm, context: Context): Promise<Output<"start">> {
   const { repo, name, brief, agents, attempts, base, check, land } = wanted;
   if (!reposAround(context.cwd).some(({ root }) => root === repo))
     throw failed("no-repo", `${repo} is not a known repository.`, "Start wt ui in it.");

@@ -25,10 +25,10 @@ import { handOver } from "../../workflow/fix.ts";
 import { gateOf } from "../../workflow/task-gate.ts";
 import { undoTurn } from "../../workflow/undo.ts";
 import { workOn } from "../../workflow/work.ts";
-import type { FaultKey, Input, Output, ScreenView, Talk } from "../protocol.ts";
+import type { FaultKey, Input, Output, ScreenView, TalkView } from "../protocol.ts";
 import { changedSince } from "./context.ts";
 
-export function talkOf(member: Task): Talk {
+export function talkOf(member: Task): TalkView {
   const task = leadTask(member);
   return {
     turns: historyOf(task).map((turn) => {
@@ -49,7 +49,7 @@ export async function send(task: Task, text: string): Promise<Output<"send">> {
   return { state, held };
 }
 
-export async function answer(task: Task, { decision, request }: Input<"answer">): Promise<null> {
+export async function answerPermission(task: Task, { decision, request }: Input<"answer">): Promise<null> {
   await answerRequest(leadTask(task), decision, request);
   return null;
 }

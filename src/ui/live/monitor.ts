@@ -8,7 +8,7 @@ import { mapParallel } from "../../platform/parallel.ts";
 import { problemFrom } from "../problem.ts";
 import type { Board, News } from "../protocol.ts";
 import { byNeed, repoGroupOf, toldApart } from "./board.ts";
-import { RepoWatch, type Turn } from "./repo-watch.ts";
+import { type DueReading, RepoWatch } from "./repo-watch.ts";
 import { type RepoSurvey, survey } from "./survey.ts";
 import { takeTurns } from "./turns.ts";
 
@@ -88,9 +88,9 @@ export class Monitor {
   async #readRound(signal: AbortSignal): Promise<number> {
     const turns = await mapParallel(this.#surveys, ({ repo, tasks }) => this.#watch(repo).turns(tasks));
     const { changed, doubtful } = takeTurns(turns.flat());
-    const readFor = async (queue: Turn[], sliceMs: number): Promise<boolean> => {
+    const readFor = async (queue: DueReading[], sliceMs: number): Promise<boolean> => {
       const deadline = performance.now() + sliceMs;
-      const read = async (turn: Turn): Promise<boolean> =>
+      const read = async (turn: DueReading): Promise<boolean> =>
         !signal.aborted && performance.now() < deadline && turn.read().then(() => true);
       const done = await mapParallel(queue, read, Math.min(4, navigator.hardwareConcurrency));
       if (done.includes(true)) this.#publish();

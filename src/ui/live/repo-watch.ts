@@ -12,7 +12,7 @@ import { type Forecast, forecastConflicts } from "../../tasks/conflicts/forecast
 import { verifyCommands } from "../../tasks/trust.ts";
 import type { BaseCheckout } from "../../workflow/status/base-checkout.ts";
 import { problemFrom } from "../problem.ts";
-import type { Problem } from "../protocol.ts";
+import type { ProblemView } from "../protocol.ts";
 import { activityOf } from "./activity.ts";
 import { EditWatch, headStamp, writeStamp } from "./edit-watch.ts";
 import { MainCheckout } from "./main-checkout.ts";
@@ -20,10 +20,10 @@ import { type Reading, readTask } from "./reading.ts";
 import type { TaskSurvey } from "./survey.ts";
 import type { Candidate } from "./turns.ts";
 
-export type Turn = Candidate & { read(): Promise<void> };
+export type DueReading = Candidate & { read(): Promise<void> };
 
 type Cues = { own: string; shared: string };
-type Entry = Cues & { at: number; reading: Reading | null; problem: Problem | null };
+type Entry = Cues & { at: number; reading: Reading | null; problem: ProblemView | null };
 
 const OPEN_MS = 5000;
 
@@ -31,7 +31,7 @@ export class RepoWatch {
   /** By the task's name. */
   readonly entries = new Map<string, Entry>();
   forecast: Forecast | null = null;
-  problems: { reading?: Problem; forecast?: Problem } = {};
+  problems: { reading?: ProblemView; forecast?: ProblemView } = {};
   #names: string[] = [];
   #forecastOf = "";
   readonly #edits = new Map<string, EditWatch>();
@@ -58,7 +58,7 @@ export class RepoWatch {
   }
 
   /** One for each task, at the cost of one git call. */
-  async turns(tasks: TaskSurvey[]): Promise<Turn[]> {
+  async turns(tasks: TaskSurvey[]): Promise<DueReading[]> {
     this.#names = tasks.map(({ task }) => task.name);
     for (const name of new Set(this.entries.keys()).difference(new Set(this.#names))) this.entries.delete(name);
     this.unwatch(tasks.flatMap(({ task }) => (task.missing ? [] : task.path)));
@@ -124,7 +124,7 @@ export class RepoWatch {
     });
   }
 
-  #turn(surveyed: TaskSurvey, refs: Refs, base: BaseCheckout | undefined, cues: Cues): Turn {
+  #turn(surveyed: TaskSurvey, refs: Refs, base: BaseCheckout | undefined, cues: Cues): DueReading {
     const { task } = surveyed;
     const now = performance.now();
     const last = this.entries.get(task.name);

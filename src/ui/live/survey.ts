@@ -12,7 +12,7 @@ import { listTasks, type Task } from "../../tasks/task.ts";
 import { unreadPaths } from "../../teams/mail/list.ts";
 import { COORDINATOR, mailRoot } from "../../teams/team.ts";
 import { problemFrom } from "../problem.ts";
-import type { Problem, SessionView } from "../protocol.ts";
+import type { ProblemView, SessionView } from "../protocol.ts";
 import type { Crew } from "./activity.ts";
 
 export type TaskSurvey = Crew & { task: Task; unread: number };
@@ -29,7 +29,7 @@ export type RepoSurvey = {
   removed: number;
   /** The coordinator's mail. */
   unread: number;
-  problem: Problem | null;
+  problem: ProblemView | null;
 };
 
 /** The known repos, and after them the one around `cwd` if it is not among them. */

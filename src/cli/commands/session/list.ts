@@ -8,7 +8,7 @@ import { command } from "../../kit/command.ts";
 import { jsonFlag, repoFlag } from "../../kit/flags.ts";
 import { answer, log } from "../../kit/output.ts";
 import { renderTable } from "../../kit/table.ts";
-import { stateCell } from "./shared.ts";
+import { agentStateCell } from "./shared.ts";
 
 export default command({
   description: "List the open sessions, the latest first",
@@ -40,7 +40,7 @@ function render(sessions: SessionSummary[]): string {
     sessions.map(({ id, runtime, state, task, active_directory, updated_at }) => [
       id,
       runtime,
-      stateCell(state),
+      agentStateCell(state),
       task,
       withTilde(active_directory),
       timeAgo(updated_at),

@@ -8,6 +8,6 @@ export const sessionFlag = { type: "string", alias: "s", valueHint: "id", descri
 
 const STYLES: Record<AgentState, Style> = { waiting: "red", working: "green", idle: "cyan", exited: "dim" };
 
-export function stateCell(state: AgentState | null): Cell {
+export function agentStateCell(state: AgentState | null): Cell {
   return state && { text: state, style: STYLES[state] };
 }

@@ -6,7 +6,7 @@ import { command } from "../../kit/command.ts";
 import { jsonFlag } from "../../kit/flags.ts";
 import { answer } from "../../kit/output.ts";
 import { renderFields } from "../../kit/table.ts";
-import { SESSION_HELP, stateCell } from "./shared.ts";
+import { agentStateCell, SESSION_HELP } from "./shared.ts";
 
 export default command({
   description: "Show a session's state and where it works",
@@ -23,7 +23,7 @@ function render(session: SessionSummary): string {
   return renderFields([
     ["session", session.id],
     ["runtime", session.runtime],
-    ["state", stateCell(session.state)],
+    ["state", agentStateCell(session.state)],
     ["process", session.pid],
     ["task", binding && (task ? `${task} (${binding})` : { text: "gone", style: "red" })],
     ["branch", session.branch],

@@ -11,7 +11,7 @@ import { useCall } from "../data/use-call.ts";
 import { Loaded, ProblemNote } from "../parts/notices.tsx";
 import { Checklist } from "../parts/status.tsx";
 import { ActionContext, announceRestored, type DialogProps } from "./context.ts";
-import { Dialog } from "./dialog.tsx";
+import { Modal } from "./dialog.tsx";
 
 export function DeleteDialog({ target, board, close }: DialogProps & { target: TaskKey }): VNode {
   const task = rowOf(board, target);
@@ -50,10 +50,10 @@ export function DeleteDialog({ target, board, close }: DialogProps & { target: T
     </button>
   );
   return (
-    <Dialog title={`Delete ${target.task}?`} leave="Keep it" {...{ button, close }}>
+    <Modal title={`Delete ${target.task}?`} leave="Keep it" {...{ button, close }}>
       <Loaded answer={stakes}>{(value) => <AtStake {...value} />}</Loaded>
       {problem && <ProblemNote problem={problem} />}
-    </Dialog>
+    </Modal>
   );
 }
 

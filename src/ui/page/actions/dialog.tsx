@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 type Props = { title: string; leave: string; button: ComponentChildren; close(): void; children: ComponentChildren };
 
 /** The way out has the focus, unless a field asks for it, so that a second Enter does no harm. */
-export function Dialog({ title, leave, button, close, children }: Props): VNode {
+export function Modal({ title, leave, button, close, children }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (

@@ -10,7 +10,7 @@ import { useCall } from "../data/use-call.ts";
 import { Loaded, ProblemNote } from "../parts/notices.tsx";
 import { Checklist, Failure } from "../parts/status.tsx";
 import { ActionContext, type DialogProps } from "./context.ts";
-import { Dialog } from "./dialog.tsx";
+import { Modal } from "./dialog.tsx";
 
 export function LandDialog({ target, board, close }: DialogProps & { target: TaskKey }): VNode {
   const { dismiss } = useContext(ActionContext);
@@ -48,7 +48,7 @@ export function LandDialog({ target, board, close }: DialogProps & { target: Tas
     </button>
   );
   return (
-    <Dialog title={`Land ${target.task}?`} leave={busy || refusal ? "Close" : "Not now"} {...{ button, close }}>
+    <Modal title={`Land ${target.task}?`} leave={busy || refusal ? "Close" : "Not now"} {...{ button, close }}>
       <Loaded answer={plan}>{(value) => <Plan {...value} />}</Loaded>
       {busy && !problem && <p class="progress sentence">{task?.landing ?? "landing"}…</p>}
       {refusal && (
@@ -64,7 +64,7 @@ export function LandDialog({ target, board, close }: DialogProps & { target: Tas
         </div>
       )}
       {problem && <ProblemNote problem={problem} />}
-    </Dialog>
+    </Modal>
   );
 }
 

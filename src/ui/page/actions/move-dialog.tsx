@@ -6,7 +6,7 @@ import { useAction } from "../data/use-action.ts";
 import { useCall } from "../data/use-call.ts";
 import { ProblemNote } from "../parts/notices.tsx";
 import { ActionContext, type DialogProps } from "./context.ts";
-import { Dialog } from "./dialog.tsx";
+import { Modal } from "./dialog.tsx";
 
 const HERE = "this machine";
 
@@ -33,7 +33,7 @@ export function MoveDialog({ target, from, close }: DialogProps & { target: Task
     </button>
   );
   return (
-    <Dialog title={`Move ${target.task}?`} leave={busy ? "Close" : "Not now"} {...{ button, close }}>
+    <Modal title={`Move ${target.task}?`} leave={busy ? "Close" : "Not now"} {...{ button, close }}>
       <p>
         It goes with its uncommitted files and its conversation, and so does the rest of its stack or set. A working
         agent finishes its turn first. Ignored files stay behind.
@@ -56,6 +56,6 @@ export function MoveDialog({ target, from, close }: DialogProps & { target: Task
       </div>
       {places?.length === 0 && <p class="quiet">Your ssh config names no host.</p>}
       {problem && <ProblemNote problem={problem} />}
-    </Dialog>
+    </Modal>
   );
 }

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
-import type { NewTask } from "../../protocol.ts";
+import type { NewTaskForm } from "../../protocol.ts";
 import { go } from "../data/route.ts";
 import { useAction } from "../data/use-action.ts";
 import { useCall } from "../data/use-call.ts";
@@ -8,16 +8,16 @@ import { useStored } from "../data/use-stored.ts";
 import { onSubmitKey } from "../keys.ts";
 import { ProblemNote } from "../parts/notices.tsx";
 import { ActionContext, type DialogProps } from "./context.ts";
-import { Dialog } from "./dialog.tsx";
+import { Modal } from "./dialog.tsx";
 
-const BLANK: NewTask = { repo: "", name: "", brief: "", agents: [], attempts: 1, base: "", check: "", land: false };
+const BLANK: NewTaskForm = { repo: "", name: "", brief: "", agents: [], attempts: 1, base: "", check: "", land: false };
 
 export function StartDialog({ close }: DialogProps): VNode {
   const { tell } = useContext(ActionContext);
   const { run, busy, problem } = useAction("start");
   const choices = useCall("choices", {}, "")?.value;
   const [draft, setDraft] = useStored("new task", BLANK);
-  const change = (part: Partial<NewTask>): void => setDraft((old) => ({ ...old, ...part }));
+  const change = (part: Partial<NewTaskForm>): void => setDraft((old) => ({ ...old, ...part }));
   const repo = (choices?.repos.find(({ root }) => root === draft.repo) ?? choices?.repos[0])?.root;
   const agents = choices?.agents.filter((agent) => draft.agents.includes(agent)) ?? [];
 
@@ -44,7 +44,7 @@ export function StartDialog({ close }: DialogProps): VNode {
     </button>
   );
   return (
-    <Dialog title="New task" leave="Not now" {...{ button, close }}>
+    <Modal title="New task" leave="Not now" {...{ button, close }}>
       <form class="form" onKeyDown={onSubmitKey(start)}>
         <label class="wide">
           Brief
@@ -105,6 +105,6 @@ export function StartDialog({ close }: DialogProps): VNode {
       </form>
       {choices?.repos.length === 0 && <p class="quiet">No repository is known. Start wt ui inside one.</p>}
       {problem && <ProblemNote problem={problem} />}
-    </Dialog>
+    </Modal>
   );
 }

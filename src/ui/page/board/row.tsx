@@ -9,7 +9,7 @@ import { State, StatusPill } from "../parts/status.tsx";
 type Props = { task: TaskRow; depth: number; link: string; open: boolean };
 
 /** Every board brings new objects, so a row is drawn again only if its content differs. */
-export function Row(props: Props): VNode {
+export function BoardRow(props: Props): VNode {
   return useMemo(() => draw(props), [JSON.stringify(props)]);
 }
 

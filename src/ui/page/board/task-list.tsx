@@ -1,17 +1,17 @@
 import type { VNode } from "preact";
 import { counted } from "../../../platform/text.ts";
 import type { Board, RepoGroup, TaskRow } from "../../protocol.ts";
-import { linkTo, narrow, type Route } from "../data/route.ts";
+import { linkTo, narrow, type PageRoute } from "../data/route.ts";
 import { useCall, useLast } from "../data/use-call.ts";
 import { More } from "../parts/capped.tsx";
-import { Command } from "../parts/command.tsx";
+import { CommandToCopy } from "../parts/command.tsx";
 import { Empty, ProblemNote } from "../parts/notices.tsx";
 import { asTree, countOf, FILTERS, type FilterName, listedIn, matches } from "./filters.ts";
 import { Legend } from "./legend.tsx";
 import { Needs } from "./needs.tsx";
-import { Row } from "./row.tsx";
+import { BoardRow } from "./row.tsx";
 
-type Props = { board: Board; filter: FilterName; search: string; route: Route };
+type Props = { board: Board; filter: FilterName; search: string; route: PageRoute };
 
 export function TaskList({ board, filter, search, route }: Props): VNode {
   const found = useFound(board, search);
@@ -20,7 +20,7 @@ export function TaskList({ board, filter, search, route }: Props): VNode {
     return (
       <Empty title="No tasks yet">
         <p>Press New task, or start one in a terminal, and it appears here.</p>
-        <Command argv={["wt", "new", "fix-login", "-p", "The login form drops the redirect"]} />
+        <CommandToCopy argv={["wt", "new", "fix-login", "-p", "The login form drops the redirect"]} />
       </Empty>
     );
   }
@@ -56,7 +56,7 @@ function useFound({ repos }: Board, search: string): string[] {
   return (search !== "" && found) || [];
 }
 
-function RepoSection({ repo, tasks, route }: { repo: RepoGroup; tasks: TaskRow[]; route: Route }): VNode {
+function RepoSection({ repo, tasks, route }: { repo: RepoGroup; tasks: TaskRow[]; route: PageRoute }): VNode {
   const { root, name, label, collisions, active_jobs, removed, unread, problem } = repo;
   const attempts = new Set(repo.tasks.flatMap((task) => task.attempts ?? []));
   // Moving from task to task keeps the tab.
@@ -87,7 +87,7 @@ function RepoSection({ repo, tasks, route }: { repo: RepoGroup; tasks: TaskRow[]
       {problem && <ProblemNote problem={problem} />}
       <ul class="rows">
         {asTree(tasks).map(({ task, depth }) => (
-          <Row
+          <BoardRow
             key={task.name}
             {...{ task, depth }}
             link={linkTo({ repo: root, task: task.name, tab })}

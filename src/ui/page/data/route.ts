@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 
 /** What is open. `scope` is which changes are shown: "since", a turn's number, or a rival's name after "versus ". */
-export type Route = {
+export type PageRoute = {
   repo?: string;
   task?: string;
   attempts?: string;
@@ -17,20 +17,20 @@ export type Narrowing = { filter?: string; search?: string };
 
 const LAST_VIEW = "view";
 
-function current(): Route & Narrowing {
+function current(): PageRoute & Narrowing {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
 
-function addressFor(view: Route & Narrowing): string {
+function addressFor(view: PageRoute & Narrowing): string {
   return `#${new URLSearchParams(Object.entries(view).filter(([, value]) => value))}`;
 }
 
-export function linkTo({ repo, task, attempts, hosts, tab, job, scope }: Route): string {
+export function linkTo({ repo, task, attempts, hosts, tab, job, scope }: PageRoute): string {
   const { filter, search } = current();
   return addressFor({ repo, task, attempts, hosts, tab, job, scope, filter, search });
 }
 
-export function go(route: Route): void {
+export function go(route: PageRoute): void {
   location.hash = linkTo(route);
 }
 
@@ -46,7 +46,7 @@ export function restoreView(): void {
   if (location.hash === "" && view && run !== thisRun()) history.replaceState(null, "", view);
 }
 
-export function useRoute(): Route & Narrowing {
+export function useRoute(): PageRoute & Narrowing {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {
     const follow = (): void => setHash(location.hash);

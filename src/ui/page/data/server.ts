@@ -1,14 +1,14 @@
-import type { CallName, Input, Output, Problem } from "../../protocol.ts";
+import type { CallName, Input, Output, ProblemView } from "../../protocol.ts";
 
-export type CallResult<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: Problem };
+export type CallResult<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: ProblemView };
 
-export const STOPPED: Problem = {
+export const STOPPED: ProblemView = {
   code: "stopped",
   message: "wt ui does not answer, so this page is out of date.",
   next: "It keeps trying. If wt ui was stopped, run it again and open the new address.",
 };
 
-export const RESTARTED: Problem = {
+export const RESTARTED: ProblemView = {
   code: "restarted",
   message: "wt ui was restarted, so this page is out of date.",
   next: "Open the address that it printed, and this view comes back.",

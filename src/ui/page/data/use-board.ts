@@ -1,13 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Board, Problem } from "../../protocol.ts";
+import type { Board, ProblemView } from "../../protocol.ts";
 import { addressOf, call, RESTARTED, STOPPED } from "./server.ts";
 
 const RECONNECT_MS = 1500;
 
 /** The server's latest board. It stays while the connection is lost, as it is when a laptop sleeps. */
-export function useBoard(): { board: Board | null; lost: Problem | null } {
+export function useBoard(): { board: Board | null; lost: ProblemView | null } {
   const [board, setBoard] = useState<Board | null>(null);
-  const [lost, setLost] = useState<Problem | null>(null);
+  const [lost, setLost] = useState<ProblemView | null>(null);
   const [attempt, setAttempt] = useState(0);
   useEffect(() => {
     const socket = new WebSocket(addressOf("/live").href.replace(/^http/, "ws"));

@@ -6,7 +6,7 @@ import { useCall } from "../data/use-call.ts";
 import { exactly } from "../parts/exact.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Loaded } from "../parts/notices.tsx";
-import { type Comment, keyOfPlace, type Place } from "./comments.ts";
+import { type DiffPlace, type DraftComment, keyOfPlace } from "./comments.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { type Drafts, Editor } from "./review.tsx";
 
@@ -20,7 +20,7 @@ const KINDS: Record<string, string> = {
   "100644": "file",
 };
 
-type Reviewed = { comments: Comment[]; write: Drafts["write"] };
+type Reviewed = { comments: DraftComment[]; write: Drafts["write"] };
 type Props = Reviewed & { file: DiffFile; subject: TaskKey & DiffScope; unfolded: boolean };
 
 export function File({ file, subject, unfolded, ...review }: Props): VNode {
@@ -144,7 +144,7 @@ function Piece({
   );
 }
 
-function placeOf(path: string, line: Line | undefined): Place | null {
+function placeOf(path: string, line: Line | undefined): DiffPlace | null {
   const number = line?.after ?? line?.before;
   return line && number ? { path, line: number, isDeleted: line.kind === "deleted", code: line.text } : null;
 }

@@ -6,20 +6,24 @@ import type { TaskKey } from "../../protocol.ts";
 import { ActButton } from "../actions/act-button.tsx";
 import { ActionContext } from "../actions/context.ts";
 import { useStored } from "../data/use-stored.ts";
-import { asMessage, type Comment, describePlace, keyOfPlace, type Place } from "./comments.ts";
+import { asMessage, type DiffPlace, type DraftComment, describePlace, keyOfPlace } from "./comments.ts";
 
 /** A `text` of null takes the comment away. */
-export type Drafts = { all: Comment[]; write(place: Place, text: string | null): void; clear(sent: Comment[]): void };
+export type Drafts = {
+  all: DraftComment[];
+  write(place: DiffPlace, text: string | null): void;
+  clear(sent: DraftComment[]): void;
+};
 
 export function useDrafts({ id }: TaskKey): Drafts {
-  const [all, update] = useStored<Comment[]>(`comments ${id}`, []);
-  const write = (place: Place, text: string | null): void =>
+  const [all, update] = useStored<DraftComment[]>(`comments ${id}`, []);
+  const write = (place: DiffPlace, text: string | null): void =>
     update((old) => {
       const at = old.findIndex((one) => keyOfPlace(one) === keyOfPlace(place));
       return old.toSpliced(at < 0 ? old.length : at, 1, ...(text === null ? [] : [{ ...place, text }]));
     });
   // One that was edited while they were being sent stays.
-  const clear = (sent: Comment[]): void =>
+  const clear = (sent: DraftComment[]): void =>
     update((old) =>
       old.filter((one) => !sent.some((it) => keyOfPlace(it) === keyOfPlace(one) && it.text === one.text)),
     );
@@ -64,7 +68,7 @@ export function ReviewBar({
   );
 }
 
-export function Editor({ comment, write }: { comment: Comment; write: Drafts["write"] }): VNode {
+export function Editor({ comment, write }: { comment: DraftComment; write: Drafts["write"] }): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => void (comment.text === "" && box.current?.focus()), []);
   const leave = (event: KeyboardEvent): void => {

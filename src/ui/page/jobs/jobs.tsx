@@ -6,7 +6,7 @@ import { linkTo } from "../data/route.ts";
 import { useCall, useLast } from "../data/use-call.ts";
 import { Ago } from "../parts/ago.tsx";
 import { More } from "../parts/capped.tsx";
-import { Command } from "../parts/command.tsx";
+import { CommandToCopy } from "../parts/command.tsx";
 import { Empty, Loaded } from "../parts/notices.tsx";
 import { State } from "../parts/status.tsx";
 import { JobDetail } from "./job-detail.tsx";
@@ -23,7 +23,7 @@ export function Jobs({ target, open }: Props): VNode {
         <>
           {!daemon && jobs.some(({ state }) => state === "queued" || state === "cut-off") && (
             <p class="card">
-              Jobs wait for the daemon, which is not running. <Command argv={["wt", "daemon", "start"]} />
+              Jobs wait for the daemon, which is not running. <CommandToCopy argv={["wt", "daemon", "start"]} />
             </p>
           )}
           {jobs.length === 0 && (

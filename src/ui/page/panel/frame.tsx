@@ -1,12 +1,12 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { linkTo, type Route } from "../data/route.ts";
+import { linkTo, type PageRoute } from "../data/route.ts";
 import { Icon } from "../parts/icon.tsx";
 
 export type Tab = { name: string; label: string; count?: number; body: ComponentChildren };
 
 type Props = {
-  route: Route;
+  route: PageRoute;
   title: string;
   subtitle?: ComponentChildren;
   buttons?: ComponentChildren;
@@ -14,7 +14,7 @@ type Props = {
   tabs: [Tab, ...Tab[]];
 };
 
-export function Frame({ route, title, subtitle, buttons, tabs }: Props): VNode {
+export function PanelFrame({ route, title, subtitle, buttons, tabs }: Props): VNode {
   const { repo, task } = route;
   const shown = tabs.find(({ name }) => name === route.tab) ?? tabs[0];
   const body = useRef<HTMLDivElement>(null);

@@ -7,7 +7,7 @@ import { DeleteDialog } from "../actions/delete-dialog.tsx";
 import { LandDialog } from "../actions/land-dialog.tsx";
 import { MoveDialog } from "../actions/move-dialog.tsx";
 import { taskKeyOf } from "../board/filters.ts";
-import { linkTo, type Route } from "../data/route.ts";
+import { linkTo, type PageRoute } from "../data/route.ts";
 import { useCall } from "../data/use-call.ts";
 import { Changes } from "../diff/changes.tsx";
 import { Jobs } from "../jobs/jobs.tsx";
@@ -16,22 +16,24 @@ import { Talk } from "../talk/talk.tsx";
 import { LiveTerminal } from "../terminal/terminal.tsx";
 import { Attempts } from "./attempts.tsx";
 import { Conflicts } from "./conflicts.tsx";
-import { Frame } from "./frame.tsx";
+import { PanelFrame } from "./frame.tsx";
 import { Hosts } from "./hosts.tsx";
 import { Mail } from "./mail.tsx";
 import { Overview } from "./overview.tsx";
-import { Removed } from "./removed.tsx";
+import { RemovedTasks } from "./removed.tsx";
 
-export function OpenPanel({ board, route }: { board: Board; route: Route }): VNode {
+export function OpenPanel({ board, route }: { board: Board; route: PageRoute }): VNode {
   if (route.hosts)
-    return <Frame route={route} title="Hosts" tabs={[{ name: "hosts", label: "", body: <Hosts board={board} /> }]} />;
+    return (
+      <PanelFrame route={route} title="Hosts" tabs={[{ name: "hosts", label: "", body: <Hosts board={board} /> }]} />
+    );
   const repo = board.repos.find(({ root }) => root === route.repo);
   const task = repo?.tasks.find(({ name }) => name === route.task);
   if (repo && task) return <TaskPanel key={task.id} {...{ repo, task, route }} />;
   if (repo && route.attempts) {
     const body = <Attempts key={route.attempts} repo={repo} name={route.attempts} />;
     return (
-      <Frame
+      <PanelFrame
         route={route}
         title={`Attempts at ${route.attempts}`}
         subtitle={repo.name}
@@ -45,10 +47,10 @@ export function OpenPanel({ board, route }: { board: Board; route: Route }): VNo
       {repo?.removed ? <a href={linkTo({ repo: repo.root, tab: "removed" })}>See the removed tasks</a> : null}
     </Empty>
   );
-  return <Frame route={route} title={route.task ?? route.repo ?? ""} tabs={[{ name: "gone", label: "", body }]} />;
+  return <PanelFrame route={route} title={route.task ?? route.repo ?? ""} tabs={[{ name: "gone", label: "", body }]} />;
 }
 
-function TaskPanel({ repo, task, route }: { repo: RepoGroup; task: TaskRow; route: Route }): VNode {
+function TaskPanel({ repo, task, route }: { repo: RepoGroup; task: TaskRow; route: PageRoute }): VNode {
   const { ask } = useContext(ActionContext);
   const target = taskKeyOf(repo, task);
   const hasHosts = useCall("choices", {}, "")?.value?.hosts.length;
@@ -103,7 +105,7 @@ function TaskPanel({ repo, task, route }: { repo: RepoGroup; task: TaskRow; rout
     </>
   );
   return (
-    <Frame
+    <PanelFrame
       {...{ route, title: task.name, subtitle, buttons }}
       tabs={[
         { name: "overview", label: "Overview", body: <Overview target={target} task={task} /> },
@@ -117,10 +119,10 @@ function TaskPanel({ repo, task, route }: { repo: RepoGroup; task: TaskRow; rout
   );
 }
 
-function RepoPanel({ repo, route }: { repo: RepoGroup; route: Route }): VNode {
+function RepoPanel({ repo, route }: { repo: RepoGroup; route: PageRoute }): VNode {
   const target = { repo: repo.root };
   return (
-    <Frame
+    <PanelFrame
       route={route}
       title={repo.name}
       subtitle={repo.label}
@@ -128,7 +130,7 @@ function RepoPanel({ repo, route }: { repo: RepoGroup; route: Route }): VNode {
         { name: "conflicts", label: "Conflicts", count: repo.collisions, body: <Conflicts repo={repo} /> },
         { name: "jobs", label: "Jobs", count: repo.active_jobs, body: <Jobs target={target} open={route.job} /> },
         { name: "mail", label: "Mail", count: repo.unread, body: <Mail {...target} /> },
-        { name: "removed", label: "Removed", count: repo.removed, body: <Removed repo={repo.root} /> },
+        { name: "removed", label: "Removed", count: repo.removed, body: <RemovedTasks repo={repo.root} /> },
       ]}
     />
   );

@@ -8,7 +8,7 @@ import { useCall } from "../data/use-call.ts";
 import { Ago } from "../parts/ago.tsx";
 import { Empty, Loaded, ProblemNote } from "../parts/notices.tsx";
 
-export function Removed({ repo }: { repo: string }): VNode {
+export function RemovedTasks({ repo }: { repo: string }): VNode {
   return (
     <Loaded answer={useCall("removed", { repo })}>
       {(all) =>

@@ -6,7 +6,7 @@ import { Icon } from "./icon.tsx";
 const COPIED_MS = 1500;
 
 /** A line to paste into a terminal. With `label`, that is shown in its place. */
-export function Command({ argv, label }: { argv: string[]; label?: string }): VNode {
+export function CommandToCopy({ argv, label }: { argv: string[]; label?: string }): VNode {
   const [copied, setCopied] = useState(false);
   const line = shellLine(argv);
   const copy = async (): Promise<void> => {
@@ -24,5 +24,5 @@ export function Command({ argv, label }: { argv: string[]; label?: string }): VN
 
 /** Goes to the task's terminal, from any folder. */
 export function AttachCommand({ repo, task }: { repo: string; task: string }): VNode {
-  return <Command argv={["wt", "attach", "-r", repo, "--", task]} label="wt attach" />;
+  return <CommandToCopy argv={["wt", "attach", "-r", repo, "--", task]} label="wt attach" />;
 }

@@ -1,9 +1,9 @@
 // What stands in for content that is missing, late or broken.
 import type { ComponentChildren, VNode } from "preact";
-import type { Problem } from "../../protocol.ts";
+import type { ProblemView } from "../../protocol.ts";
 import type { CallResult } from "../data/server.ts";
 
-export function ProblemNote({ problem, banner }: { problem: Problem; banner?: boolean }): VNode {
+export function ProblemNote({ problem, banner }: { problem: ProblemView; banner?: boolean }): VNode {
   return (
     <p class={banner ? "problem banner" : "problem"} role="alert">
       <strong>{problem.message}</strong> {problem.next}

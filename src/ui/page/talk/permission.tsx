@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import type { Permission, TaskKey } from "../../protocol.ts";
+import type { PermissionView, TaskKey } from "../../protocol.ts";
 import { ActButton } from "../actions/act-button.tsx";
 import { exactly } from "../parts/exact.tsx";
 
 /** The answer carries the request's id, so it never reaches a later one. */
-export function PermissionCard({ target, id, text }: Permission & { target: TaskKey }): VNode {
+export function PermissionCard({ target, id, text }: PermissionView & { target: TaskKey }): VNode {
   return (
     <div class="permission">
       <pre>{exactly(text)}</pre>

@@ -2,7 +2,7 @@
 import type { Terminal } from "@xterm/xterm";
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Problem, ScreenView, TaskKey } from "../../protocol.ts";
+import type { ProblemView, ScreenView, TaskKey } from "../../protocol.ts";
 import { addressOf, call } from "../data/server.ts";
 import { useCall } from "../data/use-call.ts";
 import { AttachCommand } from "../parts/command.tsx";
@@ -12,7 +12,7 @@ const REFRESH_MS = 150;
 
 export function LiveTerminal({ target }: { target: TaskKey }): VNode {
   const answer = useCall("screen", target, undefined, REFRESH_MS);
-  const [problem, setProblem] = useState<Problem>();
+  const [problem, setProblem] = useState<ProblemView>();
   const box = useRef<HTMLDivElement>(null);
   const shown = useRef<ScreenView | undefined>(undefined);
   shown.current = answer?.value;
