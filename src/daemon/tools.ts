@@ -26,7 +26,7 @@ import { readStates } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
 import { findTask, taskAround } from "../tasks/task.ts";
 import { readLine, readLines } from "../workflow/status/listing.ts";
-import { outcomeOf, taskToWaitFor, WAIT_GOALS, waitForTasks } from "../workflow/wait.ts";
+import { outcomeOf, planWait, tasksToWaitFor, WAIT_GOALS, waitForTasks } from "../workflow/wait.ts";
 import { landByHand } from "./by-hand.ts";
 import { completeRequest, engageFor } from "./engage.ts";
 
@@ -84,7 +84,10 @@ export const TASK_TOOLS: McpTool[] = [
       'Wait until tasks come to rest or have landed, or one needs the user. The outcome "pending" means that the time ran out: call it again.',
     parameters: {
       repo: REPO_PARAMETER,
-      tasks: { description: "Their names, separated by spaces or commas", required: true },
+      tasks: {
+        description: "Their names, or the name that attempts share, separated by spaces or commas",
+        required: true,
+      },
       until: { description: "idle (the default) or landed" },
       mode: { description: "all (the default) or any" },
       timeout: { description: `Such as 90s (default and at most: ${WAIT_SECONDS}s)` },
@@ -102,11 +105,9 @@ export const TASK_TOOLS: McpTool[] = [
         input.tasks.match(/[^\s,]+/g) ?? [],
         "tasks",
       );
-      const tasks = await waitForTasks(
-        repo,
-        names.map((name) => taskToWaitFor(repo, name).id),
-        { until, any, timeoutMs },
-      );
+      const named = names.map((name) => tasksToWaitFor(repo, name));
+      const { ids, contests } = planWait(repo, named, until);
+      const tasks = await waitForTasks(repo, ids, { until, any, contests, timeoutMs });
       return { outcome: outcomeOf(tasks, any), tasks };
     },
   }),

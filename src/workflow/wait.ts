@@ -13,15 +13,16 @@ import { memberLabel, openMembersAround, setRecords } from "../model/sets.ts";
 import type { TaskStatus } from "../model/status.ts";
 import type { StoredTask } from "../model/tasks.ts";
 import { isPiloted, storedTask, storedTaskNamed } from "../model/tasks.ts";
-import { failed } from "../platform/errors.ts";
+import { failed, usage } from "../platform/errors.ts";
 import { mapParallel } from "../platform/parallel.ts";
 import { isBeingMade } from "../tasks/journal.ts";
 import { normalizeName } from "../tasks/name.ts";
+import { isOwnAgent } from "../tasks/rules.ts";
 import { repoOfMember } from "../tasks/set.ts";
 import { isMerged } from "../tasks/status/standing.ts";
 import { readStateWith } from "../tasks/status/status.ts";
 import type { Task } from "../tasks/task.ts";
-import { findTask, requireTask, taskWithId } from "../tasks/task.ts";
+import { findTask, listTasks, requireTask, taskWithId } from "../tasks/task.ts";
 import { isOutdone } from "./attempts/standing.ts";
 import { isStopped, isTurnDue } from "./author.ts";
 import { absentStatus, BEING_MADE, judgeState, statusOf, statusWithoutGit } from "./status/facts.ts";
@@ -108,17 +109,24 @@ export function outcomeOf(tasks: Pick<Waited, "outcome">[], any = false): WaitOu
   return (["needs-person", "failed"] as const).find((outcome) => outcomes.includes(outcome)) ?? "pending";
 }
 
-/** The live task of this name, else a planned one, else the one that was removed last. */
-export function taskToWaitFor(repo: Repo, name: string): StoredTask {
-  return findTask(repo, name) ?? storedTaskNamed(repo.root, normalizeName(name)) ?? requireTask(repo, name);
+/** What to wait for, given the tasks that each name stands for. Throws if one of them is the caller's own. */
+export function planWait(repo: Repo, named: StoredTask[][], until: WaitGoal): { ids: string[]; contests: string[][] } {
+  const lists = named.map((tasks) => tasks.map(({ id }) => id));
+  const ids = [...new Set(lists.flat())];
+  const own = listTasks(repo).find((task) => ids.includes(task.id) && isOwnAgent(task));
+  if (own)
+    throw usage("own-task", `The agent of "${own.name}" would wait for its own turn to end.`, "End the turn instead.");
+  return { ids, contests: until === "landed" ? lists : [] };
 }
 
-/** The attempts that share this name, if no live task has it; else just the task. */
+/** The attempts that share this name, if no live task has it; else the live, planned or last removed task. */
 export function tasksToWaitFor(repo: Repo, name: string): StoredTask[] {
-  const attempts = findTask(repo, name) ? [] : attemptsNamed(repo.root, normalizeName(name));
+  const live = findTask(repo, name);
+  if (live) return [live];
+  const attempts = attemptsNamed(repo.root, normalizeName(name));
   const namesake = storedTaskNamed(repo.root, normalizeName(name));
   const isLater = namesake && !attempts.some(isOpen) && (namesake.createdAt ?? "9") > (attempts[0]?.createdAt ?? "");
-  return attempts.length > 0 && !isLater ? attempts : [taskToWaitFor(repo, name)];
+  return attempts.length > 0 && !isLater ? attempts : [namesake ?? requireTask(repo, name)];
 }
 
 /** A set has reached a goal when all of its members have. One that has nothing to land need not land. */

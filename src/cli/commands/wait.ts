@@ -1,7 +1,4 @@
-import { usage } from "../../platform/errors.ts";
-import { isOwnAgent } from "../../tasks/rules.ts";
-import { listTasks } from "../../tasks/task.ts";
-import { tasksToWaitFor, WAIT_GOALS } from "../../workflow/wait.ts";
+import { planWait, tasksToWaitFor, WAIT_GOALS } from "../../workflow/wait.ts";
 import { durationFrom } from "../jobs/flags.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, repoFlag } from "../kit/flags.ts";
@@ -31,15 +28,7 @@ export default command({
     const repo = await targetRepo(args);
     const named =
       args.names.length > 0 ? args.names.map((name) => tasksToWaitFor(repo, name)) : [[await targetTask(args)]];
-    const tasks = named.flat();
-    const contests = args.until === "landed" ? named.map((rivals) => rivals.map(({ id }) => id)) : [];
-    const own = listTasks(repo).find((task) => tasks.some(({ id }) => id === task.id) && isOwnAgent(task));
-    if (own)
-      throw usage(
-        "own-task",
-        `The agent of "${own.name}" would wait for its own turn to end.`,
-        "End the turn instead.",
-      );
-    return awaitTasks(repo, [...new Set(tasks.map(({ id }) => id))], { ...args, contests, timeoutMs });
+    const { ids, contests } = planWait(repo, named, args.until);
+    return awaitTasks(repo, ids, { ...args, contests, timeoutMs });
   },
 });

@@ -272,6 +272,18 @@ test("the driver makes, follows and lands a task by its tools, and shows when it
   expect(await (await toolsIn(path))("LandTask", { task: "cart" })).toContain("outside every task");
   expect(await call("LandTask", { task: "cart" })).toMatchObject({ outcome: "landed", removed: true });
 
+  await repo.json("new", "tax", "-a", "none", "--attempts", "2", "--no-workspace");
+  expect((await call("WaitForTasks", { tasks: "tax, tax-1" })).tasks).toMatchObject([
+    { name: "tax-1" },
+    { name: "tax-2" },
+  ]);
+  await repo.at(".worktrees/tax-2").commit({ "tax.txt": "7" });
+  await call("LandTask", { task: "tax-2" });
+  expect(await call("WaitForTasks", { tasks: "tax", until: "landed" })).toMatchObject({
+    outcome: "reached",
+    tasks: [{ name: "tax-2" }],
+  });
+
   await liveAgent(lab.home).report("PermissionRequest");
   expect(await lab.home.ok(["wt", "list", "--all"])).toMatch(/driver +waiting/);
 });
