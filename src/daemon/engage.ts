@@ -1,7 +1,5 @@
 // Starting work that goes on unattended.
 
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { readRefs } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { enableRepo } from "../jobs/repos.ts";
@@ -9,10 +7,7 @@ import { allSessions } from "../model/sessions.ts";
 import type { TaskDetails } from "../model/tasks.ts";
 import { isPiloted } from "../model/tasks.ts";
 import { asWtError, explained } from "../platform/errors.ts";
-import { readRaw } from "../platform/files.ts";
-import { MARKETPLACE } from "../runtimes/plugin-host.ts";
-import type { AgentName } from "../runtimes/runtime.ts";
-import { BUILT_IN } from "../runtimes/runtimes.ts";
+import { hasPlugin } from "../runtimes/plugin-place.ts";
 import type { CreateRequest } from "../tasks/create/create.ts";
 import { repoName } from "../tasks/repos.ts";
 import { inRepo } from "../tasks/set.ts";
@@ -69,13 +64,4 @@ export async function engageDaemon(repo: Repo, agent: TaskDetails["agent"]): Pro
       `${agent} has no Coppice hooks, so the autopilot may not learn that it has finished until it exits. See: wt plugin -h`,
     );
   return remarks;
-}
-
-export function hasPlugin(agent: AgentName): boolean {
-  const { home, directHooks } = BUILT_IN.get(agent) ?? {};
-  // One of the settings has its own hooks, or is watched.
-  if (!home) return true;
-  const path = join(home.folder(), directHooks?.path ?? MARKETPLACE);
-  // The user's own settings are there with or without hooks.
-  return directHooks && !directHooks.files ? (readRaw(path) ?? "").includes(` hook ${agent}`) : existsSync(path);
 }

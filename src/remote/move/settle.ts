@@ -1,6 +1,6 @@
 // The receiving side, once the sender has given the tasks up: each becomes this machine's, and goes on. Safe to repeat.
 
-import { engageDaemon, hasPlugin } from "../../daemon/engage.ts";
+import { engageDaemon } from "../../daemon/engage.ts";
 import { readGitConfig } from "../../git/git.ts";
 import { mainCheckout } from "../../git/repo.ts";
 import { storeMessage, untakenMessages } from "../../model/messages.ts";
@@ -9,6 +9,7 @@ import { newSession, updateSession } from "../../model/sessions.ts";
 import { changeTask, isPiloted, storedTask } from "../../model/tasks.ts";
 import { refused } from "../../platform/errors.ts";
 import { transaction } from "../../platform/store/store.ts";
+import { hasPlugin } from "../../runtimes/plugin-place.ts";
 import { parkMessages } from "../../sessions/steering/delivery.ts";
 import { ignoredHooks } from "../../tasks/create/differences.ts";
 import { repeatSetup } from "../../tasks/create/prepare.ts";

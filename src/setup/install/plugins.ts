@@ -2,10 +2,11 @@
 
 import * as v from "valibot";
 import { validate } from "../../platform/validate.ts";
+import { hasPlugin } from "../../runtimes/plugin-place.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { binDir } from "../layout.ts";
 import { PLUGIN_RUNTIMES } from "../plugin/host.ts";
-import { pluginPlace, presentRuntimes, requireEditable, uninstallPlugin } from "../plugin/plugin.ts";
+import { pluginPath, presentRuntimes, requireEditable, uninstallPlugin } from "../plugin/plugin.ts";
 import type { InstallStep, Outcome, Plan } from "./plan.ts";
 
 const PluginChanges = v.pipe(v.string(), v.parseJson(), v.array(v.object({ changed: v.boolean() })));
@@ -45,10 +46,6 @@ async function runPluginInstall(runtime: AgentName, trustHooks: boolean): Promis
   return code === 0 ? validate(PluginChanges, output, "wt plugin install").some(({ changed }) => changed) : null;
 }
 
-function hasPlugin(runtime: AgentName): boolean {
-  return pluginPlace(runtime).isThere;
-}
-
 function pluginChange(action: InstallStep["action"], runtime: AgentName): InstallStep {
-  return { action, path: pluginPlace(runtime).path, detail: `the plugin for ${runtime}` };
+  return { action, path: pluginPath(runtime), detail: `the plugin for ${runtime}` };
 }

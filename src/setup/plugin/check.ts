@@ -1,6 +1,5 @@
 // Whether the plugin really works, learnt by asking each CLI and by running the commands as a hook would.
 
-import { existsSync } from "node:fs";
 import { failed } from "../../platform/errors.ts";
 import { readTextIfExists } from "../../platform/files.ts";
 import { toolPath, withTilde } from "../../platform/paths.ts";
@@ -8,12 +7,13 @@ import { lastLine, run } from "../../platform/process.ts";
 import { scratchFolder } from "../../platform/scratch-folder.ts";
 import { counted } from "../../platform/text.ts";
 import type { AgentCli } from "../../runtimes/plugin-host.ts";
+import { hasPlugin } from "../../runtimes/plugin-place.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { findAgentCli } from "../../runtimes/runtimes.ts";
 import { attempt, type DoctorCheck, failure, isHealthy, type Probe } from "../doctor/finding.ts";
 import { runCli } from "./agent-cli.ts";
-import { type DirectSite, directChanges, directSite, hasDirectHooks } from "./direct.ts";
-import { folderIsCurrent, marketplaceFolder } from "./folder.ts";
+import { type DirectSite, directChanges, directSite } from "./direct.ts";
+import { folderIsCurrent } from "./folder.ts";
 import { type Hooked, hookCommands, pluginHooks } from "./hooks.ts";
 import { PLUGIN_ID, type PluginSite, pluginSite } from "./host.ts";
 import { readEntries, settingsPath } from "./settings/file.ts";
@@ -53,7 +53,7 @@ function directProbes(site: DirectSite): Record<string, Probe> {
       return withTilde(site.home);
     },
     plugin() {
-      if (!hasDirectHooks(site)) throw failed("no-plugin", "The plugin is not installed.", install);
+      if (!hasPlugin(site.runtime)) throw failed("no-plugin", "The plugin is not installed.", install);
       if (directChanges(site, "present").length === 0) return `${withTilde(site.file)} is up to date`;
       throw failed("stale-plugin", `The plugin is not that of ${toolPath("wt")}.`, install);
     },
@@ -80,7 +80,7 @@ function settings(host: PluginSite): string {
 
 async function plugin(host: PluginSite, cli: AgentCli): Promise<string> {
   const install = `Run: wt plugin install ${host.runtime}`;
-  if (!existsSync(marketplaceFolder(host))) throw failed("no-plugin", "The plugin is not installed.", install);
+  if (!hasPlugin(host.runtime)) throw failed("no-plugin", "The plugin is not installed.", install);
   if (!folderIsCurrent(host)) throw failed("stale-plugin", `The plugin is not that of ${toolPath("wt")}.`, install);
   if (!(await isLoaded(host, cli)))
     throw failed("no-plugin", `${host.runtime} has the plugin turned off or removed.`, install);

@@ -7,6 +7,7 @@ import { failed } from "../../platform/errors.ts";
 import { readRaw, readTextIfExists, writeAtomic } from "../../platform/files.ts";
 import { removeEmptyFolder } from "../../platform/folders.ts";
 import type { DirectHooks, Hook } from "../../runtimes/plugin-host.ts";
+import { hasPlugin, ourCommand } from "../../runtimes/plugin-place.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { BUILT_IN } from "../../runtimes/runtimes.ts";
 import { type Hooked, pluginHooks } from "./hooks.ts";
@@ -26,20 +27,6 @@ export function directSite(runtime: AgentName): DirectSite | null {
   return { ...directHooks, ...place, runtime, guardFlags: flags, notifyFlags: flags, notifySource: title };
 }
 
-/** Whether any of Coppice's hooks are there, of this binary or another. */
-export function hasDirectHooks(site: DirectSite): boolean {
-  if (site.files) return existsSync(site.file);
-  const commands = (readRaw(site.file) ?? "").matchAll(/^\s*command\s*=\s*(["'])(.*)\1\s*(#.*)?$/gm);
-  return [...commands].some(([, , command = ""]) => ourCommand(site.runtime).test(command));
-}
-
-/** One of the binaries, by its full path, and no more: a line of the user's that also runs it is theirs. */
-function ourCommand(runtime: AgentName): RegExp {
-  const program = (name: string): string => String.raw`(/([^\s'"|&;]*/)?${name}|'/([^']|'\\+[\\']')*/${name}')`;
-  const notify = String.raw`(AGENT_NOTIFY_SOURCE=\S+ )?${program("agent-notify")}`;
-  return new RegExp(`^(${program("wt")} hook |(${program("github-guard")}|${notify}) --)${runtime}$`);
-}
-
 /** The files that must change for its hooks to be this binary's, or to be gone. Null removes one. Throws if that is unsafe. */
 export function directChanges(site: DirectSite, wanted: "present" | "absent"): [path: string, text: string | null][] {
   const hooks = wanted === "present" ? pluginHooks(site) : [];
@@ -47,7 +34,8 @@ export function directChanges(site: DirectSite, wanted: "present" | "absent"): [
     join(site.home, name),
     wanted === "present" ? text : null,
   ]);
-  if (!site.files && (wanted === "present" || hasDirectHooks(site))) files.push([site.file, withTables(site, hooks)]);
+  if (!site.files && (wanted === "present" || hasPlugin(site.runtime)))
+    files.push([site.file, withTables(site, hooks)]);
   return files.filter(([path, text]) => (readRaw(path) ?? null) !== text);
 }
 

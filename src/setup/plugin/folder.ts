@@ -6,17 +6,13 @@ import { readRaw, writeAtomic } from "../../platform/files.ts";
 import { toolPath } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
 import { MARKETPLACE } from "../../runtimes/plugin-host.ts";
+import { marketplaceFolder } from "../../runtimes/plugin-place.ts";
 import { ANSWER_SECONDS } from "../../sessions/mcp/tool.ts";
 import { pluginHooks } from "./hooks.ts";
 import { PLUGIN, type PluginSite } from "./host.ts";
 import { SKILL_FILES } from "./skill-files.baked.ts";
 
 const DESCRIPTION = "Coppice: tasks in git worktrees, session binding, notifications and the GitHub guard";
-
-/** Beside the settings that refer to it. */
-export function marketplaceFolder(host: PluginSite): string {
-  return join(host.home, MARKETPLACE, "marketplace");
-}
 
 /** Where the CLI keeps its own copy. */
 export function cacheFolder(host: PluginSite): string {

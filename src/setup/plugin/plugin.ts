@@ -8,12 +8,13 @@ import { acquireLock } from "../../platform/lock.ts";
 import { stateDir } from "../../platform/paths.ts";
 import type { AgentCli } from "../../runtimes/plugin-host.ts";
 import { MARKETPLACE } from "../../runtimes/plugin-host.ts";
+import { marketplaceFolder } from "../../runtimes/plugin-place.ts";
 import type { AgentName } from "../../runtimes/runtime.ts";
 import { findAgentCli } from "../../runtimes/runtimes.ts";
 import { runPluginCommands } from "./agent-cli.ts";
 import { isLoaded } from "./check.ts";
-import { directChanges, directSite, hasDirectHooks, setDirectHooks } from "./direct.ts";
-import { cacheFolder, folderIsCurrent, marketplaceFolder, writeFolder } from "./folder.ts";
+import { directChanges, directSite, setDirectHooks } from "./direct.ts";
+import { cacheFolder, folderIsCurrent, writeFolder } from "./folder.ts";
 import { PLUGIN_ID, PLUGIN_RUNTIMES, type PluginSite, pluginSite } from "./host.ts";
 import { readEntries, writeEntries } from "./settings/file.ts";
 import type { Setting } from "./settings/format.ts";
@@ -84,11 +85,9 @@ export async function uninstallPlugin(runtime: AgentName): Promise<PluginChange>
   return { runtime, changed: hadFolder || hadEntries, remarks: [] };
 }
 
-/** Where the plugin is or would be, and whether it is there, current or not. */
-export function pluginPlace(runtime: AgentName): { path: string; isThere: boolean } {
-  const direct = directSite(runtime);
-  const path = direct?.file ?? marketplaceFolder(pluginSite(runtime));
-  return { path, isThere: direct ? hasDirectHooks(direct) : existsSync(path) };
+/** Where the plugin is or would be. */
+export function pluginPath(runtime: AgentName): string {
+  return directSite(runtime)?.file ?? marketplaceFolder(pluginSite(runtime));
 }
 
 /** Throws if its settings could not be edited. */
