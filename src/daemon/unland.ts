@@ -24,6 +24,7 @@ import { baseBranch, freshestTip } from "../tasks/base.ts";
 import { createTask } from "../tasks/create/create.ts";
 import { listKept } from "../tasks/kept/shelf.ts";
 import { BRANCH_PREFIX, normalizeName } from "../tasks/name.ts";
+import { recoverRepo } from "../tasks/recovery.ts";
 import { removeTask } from "../tasks/removal/remove.ts";
 import { landedSpan } from "../tasks/status/landed-span.ts";
 import { isHeld } from "../tasks/status/proof.ts";
@@ -54,6 +55,7 @@ const LONGEST_STEM = 58;
 export async function unland(repo: Repo, name: string, request: UnlandRequest): Promise<Unlanding> {
   await confirmLandings(repo);
   using _lock = await acquireLock(coppiceDir(repo, "locks", "unland"), Number.POSITIVE_INFINITY);
+  await recoverRepo(repo);
   const { task, landed } = findLanding(repo, name);
   const route = request.route ?? landed.route;
   if (request.verify?.length && route !== "local")
@@ -176,7 +178,7 @@ async function revertTask(
   repo: Repo,
   { task, span, branch }: Reverting,
   commit: string,
-  { askTrust, verify }: UnlandRequest,
+  { askTrust, verify, dryRun }: UnlandRequest,
 ): Promise<Task> {
   const stem = `revert-${task.name}`.slice(0, LONGEST_STEM);
   const isTaken = (name: string): boolean => (storedTaskNamed(repo.root, name)?.phase ?? "removed") !== "removed";
@@ -187,6 +189,8 @@ async function revertTask(
     // The branch of an earlier revert may still be on the remote.
     branch: `${BRANCH_PREFIX}${name}-${commit.slice(0, 7)}`,
     reverts: { task: task.id, commit: span.to },
+    isTrial: dryRun,
+    isRehearsal: dryRun,
   });
   return created.task;
 }

@@ -8,6 +8,8 @@ import { explained, failed } from "../platform/errors.ts";
 import { shellLine } from "../platform/shell-quote.ts";
 import { explainAbsence } from "../tasks/absence.ts";
 import { forecastConflicts } from "../tasks/conflicts/forecast.ts";
+import { isBeingRehearsed } from "../tasks/journal.ts";
+import { recoverRepo } from "../tasks/recovery.ts";
 import { followParents } from "../tasks/stack.ts";
 import { managedTasks, stackOf } from "../tasks/stacks/members.ts";
 import { parentsFirst, parentsFrom, under } from "../tasks/stacks/shape.ts";
@@ -22,7 +24,9 @@ import { afterParent } from "./stacks/after-parent.ts";
 /** Every task with something to land, in the forecast's order, and a stack from the bottom. One made by hand in another place is left alone. */
 export async function landableNames(repo: Repo): Promise<string[]> {
   await confirmLandings(repo);
-  const states = await readStates(repo, await managedTasks(repo));
+  await recoverRepo(repo);
+  const tasks = (await managedTasks(repo)).filter(({ name }) => !isBeingRehearsed(repo, name));
+  const states = await readStates(repo, tasks);
   const { order } = await forecastConflicts(repo, states);
   const parents = parentsFrom(states.map(({ task, parent }) => ({ name: task.name, parent })));
   // The forecast leaves out a task that has landed but is still here, one that it cannot compare, and an empty parent.

@@ -23,6 +23,8 @@ export type PendingCreate = {
   /** Its record is that of a removed task, which is coming back from another machine. */
   returning?: boolean;
   grouped?: boolean;
+  /** The note stays until its maker has removed the task again. */
+  rehearsal?: boolean;
 };
 export type PendingRemove = { change: "remove"; id: string };
 export type PendingRestore = {
@@ -87,6 +89,12 @@ export async function readAbandoned(repo: Repo, name: string): Promise<Pending |
 export function isBeingMade(repo: Repo, name: string): boolean {
   const { change, by } = readNote(repo, name) ?? {};
   return (change === "create" || change === "restore") && by !== undefined && isAlive(by);
+}
+
+/** Its maker is still using it, though without its lock. */
+export function isBeingRehearsed(repo: Repo, name: string): boolean {
+  const note = readNote(repo, name);
+  return note?.change === "create" && !!note.rehearsal && note.by !== undefined && isAlive(note.by);
 }
 
 export function pendingNames(repo: Repo): string[] {

@@ -4,7 +4,7 @@ import { messageOf } from "../platform/errors.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
 import { requireWritableState } from "../platform/store/store.ts";
 import { undoCreate } from "./create/undo.ts";
-import { clearPending, pendingNames, readAbandoned, taskLockPath } from "./journal.ts";
+import { clearPending, isBeingRehearsed, pendingNames, readAbandoned, taskLockPath } from "./journal.ts";
 import { settleRemoval } from "./kept/keep.ts";
 import { finishRestore } from "./kept/put-back.ts";
 import { followParents } from "./stack.ts";
@@ -41,6 +41,7 @@ export async function recoverRepo(repo: Repo): Promise<string[]> {
 }
 
 async function settle(repo: Repo, name: string): Promise<string | null> {
+  if (isBeingRehearsed(repo, name)) return null;
   const pending = await readAbandoned(repo, name);
   let outcome: string | null = null;
   if (pending?.change === "create") {

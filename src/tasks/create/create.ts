@@ -62,6 +62,8 @@ export type CreateRequest = StartRequest &
     cwd?: string;
     /** It is removed again at once, so it takes no spare and has none made. */
     isTrial?: boolean;
+    /** It only holds a commit for a dry run: it gets no set-up, and recovery takes it back if the caller dies. */
+    isRehearsal?: boolean;
   };
 
 /** `refs` holds the branches as they were just before, and `commit` is where the task starts. `spare`: it was one. */
@@ -131,7 +133,7 @@ export async function createTasks(wanted: Wanted[], group?: NewGroup): Promise<C
     }
     throw error;
   }
-  for (const { repo, record } of drafts) clearPending(repo, record.name);
+  for (const { repo, record, pending } of drafts) if (!pending.rehearsal) clearPending(repo, record.name);
 
   const created: Created[] = [];
   for (const one of made) created.push(await setUpTask(one));
@@ -179,6 +181,7 @@ async function draftTask({ repo, request }: Wanted, locks: DisposableStack, grou
     planned: plan !== undefined,
     returning: earlier !== undefined,
     grouped,
+    rehearsal: request.isRehearsal,
   };
   return { repo, request, record, blank, pending, from, config, start, included, recovered };
 }
@@ -221,7 +224,7 @@ async function makeTask(draft: Draft): Promise<Made> {
 
 async function setUpTask({ draft, task, copied, spare }: Made): Promise<Created> {
   const { repo, request, from, config, start, recovered } = draft;
-  if (request.arriving)
+  if (request.arriving || request.isRehearsal)
     return {
       task,
       setup: "none",

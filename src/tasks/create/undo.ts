@@ -16,11 +16,11 @@ import { isAsSetUp } from "../uncommitted.ts";
 /**
  * Takes away what one create made, and nothing else. After a crash a finished checkout stays, since someone may
  * have worked in it meanwhile, and an unfinished one in which someone has is finished. One of a group that was
- * never formed goes too, if it is untouched. True when it undid the create.
+ * never formed, or of a dry run, goes too, if it is untouched. True when it undid the create.
  */
 export async function undoCreate(
   repo: Repo,
-  { path, newBranch, commit, task, planned, returning, grouped }: PendingCreate,
+  { path, newBranch, commit, task, planned, returning, grouped, rehearsal }: PendingCreate,
   when: "always" | "unless-checked-out",
 ): Promise<boolean> {
   await settleOrphanedGits(repo);
@@ -28,7 +28,7 @@ export async function undoCreate(
   const gitDir = linkedWorktrees(repo).find((worktree) => worktree.path === path)?.gitDir;
   if (when === "unless-checked-out" && gitDir) {
     if (existsSync(join(gitDir, "index"))) {
-      if (!grouped || !(await isUntouchedStray(task, path, commit))) return false;
+      if (!(grouped || rehearsal) || !(await isUntouchedStray(task, path, commit))) return false;
     } else if (listFolder(path).some((name) => name !== ".git") && (await holdsForeignFiles(path, commit))) {
       await finishCheckout(repo, { path, gitDir }, commit);
       return false;
@@ -43,6 +43,7 @@ export async function undoCreate(
   const id = task ?? recordAt(path)?.id;
   transaction(() => {
     if (!id || !storedTask(id)) return;
+    if (rehearsal) return retireTask(id, "its dry run was interrupted");
     if (returning) return retireTask(id, "it did not arrive");
     editTask(id, { phase: "planned", path: null, port: null, stamped: false, branch: null, createdAt: null });
     if (!planned) discardPlan(id);
