@@ -11,7 +11,7 @@ import { SETUP_SCRIPT } from "../../tasks/trust.ts";
 import { absentBranchHold } from "../local/target.ts";
 import { type LandingSettings, type RouteName, requiredReviews } from "../settings.ts";
 import { blocked, type Check, type GateFacts, type Work } from "./facts.ts";
-import { seenChecks } from "./seen-checks.ts";
+import { checksBeside, headsBeside, seenChecks } from "./seen-checks.ts";
 import { worktreeFacts } from "./worktree-facts.ts";
 
 export type Terms = {
@@ -44,7 +44,7 @@ export async function offlineFacts(state: TaskState, work: Work, terms: Terms): 
     requiredReviews: requiredReviews(settings, unattended),
     behind: standing.behind,
     conflicts: conflicts ?? "unknown",
-    checks: route === "local" ? localChecks(state, verify.commands) : (seenChecks(task)?.checks ?? []),
+    checks: route === "local" ? await localChecks(state, verify.commands) : (seenChecks(task)?.checks ?? []),
     // A person who lands with git alone needs no check; CI that has not reported yet may be about to.
     checksRequired: !settings.allow_no_checks && (unattended || route !== "local"),
   };
@@ -68,9 +68,9 @@ export async function baseConflicts({ task, standing }: TaskState): Promise<Gate
 }
 
 /** A result counts only for the head and the base that it ran on. A failed set-up stands for them all. */
-function localChecks({ task, standing }: TaskState, commands: string[]): Check[] {
+async function localChecks({ task, standing }: TaskState, commands: string[]): Promise<Check[]> {
   const head = standing.tip?.commit ?? "";
-  const seen = seenChecks(task);
+  const seen = checksBeside(task, await headsBeside(task));
   const current =
     seen && seen.base === standing.base?.commit ? seen.checks.filter(({ commit }) => commit === head) : [];
   if (commands.length > 0 && current[0]?.name === SETUP_SCRIPT) return current;

@@ -2,25 +2,30 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { resolveCommit } from "../../git/git.ts";
 import { appendEvent } from "../../model/events.ts";
 import { writeAtomic } from "../../platform/files.ts";
 import { store, transaction } from "../../platform/store/store.ts";
 import { firstLine } from "../../platform/text.ts";
+import { liveSet } from "../../tasks/set.ts";
 import type { Task } from "../../tasks/task.ts";
 import type { Check } from "./facts.ts";
 
-/** `base` is the commit that the base was at. */
-export type SeenChecks = { base: string; checks: Check[] };
+/** `base` is the commit that the base was at, and `beside` those of the rest of its set, for checks that could see them. */
+export type SeenChecks = { base: string; beside?: string[]; checks: Check[] };
+
+/** The heads of the other members of a set, by their ids. */
+export type Beside = Map<string, string>;
 
 export function rememberChecks(task: Task, seen: SeenChecks, wholeOutput?: string): void {
   if (wholeOutput === undefined) rmSync(wholeOutputPath(task), { force: true });
   else if (existsSync(task.gitDir)) writeAtomic(wholeOutputPath(task), wholeOutput, { durable: false });
   transaction(() => {
-    if (Bun.deepEquals(seenChecks(task), seen)) return;
-    const { base, checks } = seen;
+    const { base, beside = [], checks } = seen;
+    if (Bun.deepEquals(seenChecks(task), { base, beside, checks })) return;
     store().run("INSERT OR REPLACE INTO seen_checks (task_id, base, checks) VALUES (?, ?, ?)", [
       task.id,
-      base,
+      [base, ...beside].join(" "),
       JSON.stringify(checks),
     ]);
     const message = checks.map(({ name, state }) => `${firstLine(name)}: ${state}`).join("; ");
@@ -32,7 +37,21 @@ export function seenChecks({ id }: Task): SeenChecks | null {
   const row = store()
     .query<{ base: string; checks: string }, [string]>("SELECT base, checks FROM seen_checks WHERE task_id = ?")
     .get(id);
-  return row && { base: row.base, checks: JSON.parse(row.checks) };
+  const [base = "", ...beside] = row?.base.split(" ") ?? [];
+  return row && { base, beside, checks: JSON.parse(row.checks) };
+}
+
+/** For the local route, whose checks see the whole set: a change of any member outdates them. */
+export function checksBeside(task: Task, beside: Beside): SeenChecks | null {
+  const seen = seenChecks(task);
+  return Bun.deepEquals(seen?.beside, [...beside.values()]) ? seen : null;
+}
+
+export async function headsBeside(task: Task): Promise<Beside> {
+  const heads: Beside = new Map();
+  for (const { id, repo, branch } of liveSet(task))
+    if (id !== task.id) heads.set(id, (await resolveCommit(repo.root, `refs/heads/${branch}`)) ?? "none");
+  return heads;
 }
 
 export function forgetChecks({ id }: Task): void {

@@ -12,7 +12,7 @@ import { refreshTask, type Task } from "../../tasks/task.ts";
 import { blocked, type Check, type GateFacts, type Hold } from "../gate/facts.ts";
 import { judge, passesExcept, SETTLED_BY_LANDING } from "../gate/gate.ts";
 import { notRun, offlineFacts, type Terms } from "../gate/offline-facts.ts";
-import { rememberChecks } from "../gate/seen-checks.ts";
+import { headsBeside, rememberChecks } from "../gate/seen-checks.ts";
 import { submoduleHold } from "../gate/worktree-facts.ts";
 import { clearAway, confirmLandings, intendLanding, type Landed, lastLanding, recordLanding } from "../landed.ts";
 import {
@@ -211,9 +211,10 @@ function checksIn(
       const onLongFailure = (output: string): void => {
         whole = output;
       };
+      const beside = [...(await headsBeside(task)).values()];
       const found = await checkSite(site, task, head, commands, { ...request, onLongFailure }, setUp);
       results = await blameBase(site, task, target, found, commands, request);
-      rememberChecks(task, { base: target.onto, checks: results }, whole);
+      rememberChecks(task, { base: target.onto, beside, checks: results }, whole);
     },
   };
   return { checks: commands.length > 0 ? checks : null, results: () => results };

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import type { Repo } from "../../git/repo.ts";
 import type { Check } from "../../landing/gate/facts.ts";
 import { adviceOn, type GateItem, standingReviews } from "../../landing/gate/gate.ts";
-import { seenChecks, wholeOutputPath } from "../../landing/gate/seen-checks.ts";
+import { checksBeside, seenChecks, wholeOutputPath } from "../../landing/gate/seen-checks.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { readRaw } from "../../platform/files.ts";
 import { printable } from "../../platform/text.ts";
@@ -30,9 +30,10 @@ export function gateIn(watch: RepoWatch, task: Task): GateView {
   if (!reading?.gate || reading.state.task.id !== task.id)
     return { checklist: [], failures: [], findings: [], conflicts: false, hasWholeOutput: false };
   const { checklist, head } = reading.gate;
+  const seen = reading.rules?.route === "local" ? checksBeside(task, reading.beside) : seenChecks(task);
   return {
     checklist: itemsFor(checklist, task.name),
-    failures: failuresAmong(seenChecks(task)?.checks ?? [], head),
+    failures: failuresAmong(seen?.checks ?? [], head),
     hasWholeOutput: existsSync(wholeOutputPath(task)),
     findings: standingReviews({ ...workOn(task), head })
       .filter(({ decision }) => decision === "changes_requested")

@@ -6,7 +6,7 @@ import type { Repo } from "../../git/repo.ts";
 import { jobsOfTask, selectJobs } from "../../jobs/queue/records.ts";
 import type { Gate, GateItem } from "../../landing/gate/gate.ts";
 import { adviceOn, causesIn } from "../../landing/gate/gate.ts";
-import { seenChecks } from "../../landing/gate/seen-checks.ts";
+import { type Beside, checksBeside, headsBeside, seenChecks } from "../../landing/gate/seen-checks.ts";
 import type { Landed } from "../../landing/landed.ts";
 import { finalLanding, isStillLanded, standingLandings } from "../../landing/landed.ts";
 import { pullOf } from "../../landing/pull-request/record.ts";
@@ -46,6 +46,7 @@ import { type BaseCheckouts, baseCheckouts, heldBy, holdIn } from "./base-checko
 export type Judged = {
   state: TaskState;
   begun: boolean;
+  beside: Beside;
   gate: Gate | null;
   rules: GateRules | null;
   problem: WtError | null;
@@ -62,19 +63,19 @@ export async function judgeState(
   { readRules = () => readGateRules(state.task.repo), checkouts = baseCheckouts(state.task.repo) }: Sources = {},
 ): Promise<Judged> {
   const { task, standing, changes } = state;
-  const begun = await hasBegun(state);
+  const [begun, beside] = await Promise.all([hasBegun(state), headsBeside(task)]);
   const isQuiet = isMerged(standing) && changes?.length === 0 && task.checkoutBranch === task.branch && !task.rulesLost;
-  if (isQuiet) return { state, begun, gate: null, rules: null, problem: null };
+  if (isQuiet) return { state, begun, beside, gate: null, rules: null, problem: null };
   try {
     const rules = await readRules();
-    const judged = { state, begun, gate: await gateOf(state, rules), rules, problem: null };
+    const judged = { state, begun, beside, gate: await gateOf(state, rules), rules, problem: null };
     const { gate } = judged;
     if (!gate || gate.verdict === "blocked" || rules.route !== "local" || isMerged(standing)) return judged;
     const checkout = await checkouts(task.base);
     const hold = checkout && (await unlessUnfetched(task.repo, holdIn(checkout, state)));
     return hold ? { ...judged, gate: heldBy(hold, gate), isBaseInTheWay: true } : judged;
   } catch (error) {
-    return { state, begun, gate: null, rules: null, problem: asWtError(error) };
+    return { state, begun, beside, gate: null, rules: null, problem: asWtError(error) };
   }
 }
 
@@ -99,7 +100,7 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
   const committedAt = commits > 0 && standing.tip ? new Date(standing.tip.committedAt).toISOString() : null;
   const activity = readActivity(task, committedAt);
   const gate = readGate(judged, commits);
-  const verdict = currentVerdict(task, standing.tip?.commit);
+  const verdict = hasSetChanged(task, judged.beside) ? null : currentVerdict(task, standing.tip?.commit);
   // Until the loop has seen it, a fault is no news for a person: a fix may be about to follow.
   const hasFault =
     !judged.isBaseInTheWay && gate.blocks.length + (changes?.length ?? 0) > 0 && verdict?.kind !== "blocked";
@@ -139,6 +140,13 @@ function liveStatus(judged: Judged, task: Task): TaskStatus {
         .sort()
         .at(-1) ?? null,
   });
+}
+
+/** The loop judges a set as a whole, and notes each member's head in that member's verdict. */
+function hasSetChanged(task: Task, beside: Beside): boolean {
+  const hasMoved = ({ id, verdict }: StoredTask): boolean =>
+    !!verdict && beside.has(id) && verdict.head !== beside.get(id);
+  return isPiloted(task) && othersInSet(task).some(hasMoved);
 }
 
 function describeSet(task: Task): string | false {
@@ -213,7 +221,7 @@ function describeLanding({ task, base, commit }: Landed): Fact {
 
 /** Uncommitted files and whoever is at work are facts of their own. With no commit, only the worktree can be at fault. */
 function readGate(
-  { state: { task }, gate, rules, problem }: Judged,
+  { state: { task }, beside, gate, rules, problem }: Judged,
   commits: number,
 ): Pick<StatusFacts, "blocks" | "awaits" | "reviews"> {
   const concerns = ({ condition, state }: GateItem): boolean =>
@@ -232,7 +240,7 @@ function readGate(
   const failedEarlier =
     blocked.length > 0 || commits === 0 || rules?.route !== "local"
       ? []
-      : (seenChecks(task)?.checks ?? []).filter(
+      : (checksBeside(task, beside)?.checks ?? []).filter(
           ({ name, commit, state }) => state === "failed" && commit === gate?.head && own.includes(name),
         );
   const withAdvice = (item: GateItem): string =>

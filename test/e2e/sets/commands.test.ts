@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { Lab } from "../../support/lab.ts";
+import { Lab, until } from "../../support/lab.ts";
 import { liveAgent } from "../../support/live-agent.ts";
 import { land } from "../landing/fixtures.ts";
 import { apiAndClient, newSet, outcomes } from "./fixtures.ts";
@@ -82,6 +82,36 @@ test("checks see merged results, never a worktree, and each repo's own rules hol
   expect((await land(api, "x")).reports).toMatchObject([{ outcome: "landed", removed: true }]);
   expect(await web.git("log", "--first-parent", "-2", "--format=%s")).toBe("Merge x\nLate");
   expect([await api.git("log", "--format=%s"), await names(lab)]).toEqual(["Change files\nStart", []]);
+});
+
+test("a failed check stops counting once another member has changed", async () => {
+  await using lab = new Lab();
+  const { api, web } = await apiAndClient(lab);
+  const [a, b] = await newSet(api, [web], "x");
+  await a.commit({ "a.txt": "" });
+  await b.commit({ "client.txt": "people\n" });
+  expect((await land(api, "x")).code).toBe(3);
+  expect(await web.json("list")).toMatchObject([{ status: "blocked" }]);
+  await web.commit({ "later.txt": "" });
+  expect(await web.json("list")).toMatchObject([{ status: "blocked" }]);
+  await a.commit({ "route.txt": "people\n" });
+  expect(await web.json("list")).toMatchObject([{ status: "ready" }]);
+});
+
+test("the autopilot's verdict on one member stops counting once another has changed", async () => {
+  await using lab = new Lab();
+  const { api, web } = await apiAndClient(lab);
+  const [a, b] = await newSet(api, [web], "x", "-a", "none");
+  await a.commit({ "a.txt": "" });
+  await b.commit({ "client.txt": "people\n" });
+  lab.defer(() => lab.wt("daemon", "stop"));
+  await api.json("set", "x", "--autopilot", "land");
+  await until("the verdict", async () => (await web.json("list"))[0].reason.includes("no agent to fix"));
+  await lab.json("daemon", "stop");
+  await a.commit({ "route.txt": "people\n" });
+  expect(await web.json("list")).toMatchObject([{ status: "ready" }]);
+  await lab.json("daemon", "start");
+  await web.json("wait", "x", "--until", "landed", "--timeout", "60s");
 });
 
 test("the one agent holds every member, and is held to each one's scope", async () => {
