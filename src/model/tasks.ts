@@ -82,6 +82,8 @@ export type TaskMove = { peer: string | null; token: string } & (
 /** What the loop made of a head, after the implement job and the turn with these numbers. `trouble` may pass by itself. */
 export type LoopVerdict = {
   kind: "blocked" | "trouble" | "note";
+  /** What decisions go by, since `reason` is for people: it passed a gate that it may not land through, or came back from `wt unland`. */
+  fact?: "passed" | "unlanded";
   reason: string;
   head: string;
   job: number;
@@ -193,13 +195,19 @@ export function selectTasks(clause: string, ...values: (string | null)[]): Store
   const rows = store()
     .query<Row, (string | null)[]>(`SELECT ${columns} FROM tasks ${clause}`)
     .all(...values);
-  return rows.map(({ details, ...row }) => ({
-    ...NO_DETAILS,
-    ...JSON.parse(details),
-    ...row,
-    stamped: row.stamped === 1,
-  }));
+  return rows.map(({ details, ...row }) => {
+    const task: StoredTask = { ...NO_DETAILS, ...JSON.parse(details), ...row, stamped: row.stamped === 1 };
+    const fact = task.verdict && RELEASED_FACTS.get(task.verdict.reason);
+    if (task.verdict && fact) task.verdict.fact ??= fact;
+    return task;
+  });
 }
+
+/** Earlier releases stored a verdict's fact as these words alone. */
+const RELEASED_FACTS = new Map<string, LoopVerdict["fact"]>([
+  ["it has passed the gate", "passed"],
+  ["it was unlanded", "unlanded"],
+]);
 
 export function storedTask(id: string | null): StoredTask | undefined {
   return selectTasks("WHERE id = ?", id)[0];

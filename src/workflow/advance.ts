@@ -6,7 +6,6 @@ import type { Repo } from "../git/repo.ts";
 import type { Work } from "../landing/gate/facts.ts";
 import type { Gate } from "../landing/gate/gate.ts";
 import { adviceOn, causesIn, passesExcept } from "../landing/gate/gate.ts";
-import { forgetChecks } from "../landing/gate/seen-checks.ts";
 import { pullOf } from "../landing/pull-request/record.ts";
 import type { Part, Route } from "../landing/route.ts";
 import { openRoute, usualRoute } from "../landing/routes.ts";
@@ -25,7 +24,7 @@ import type { Task } from "../tasks/task.ts";
 import { taskWithId } from "../tasks/task.ts";
 import { pathsOf } from "../tasks/uncommitted.ts";
 import { chooseAttempt } from "./attempts/choose.ts";
-import { awaitsChoice, COULD_LAND, isOutdone } from "./attempts/standing.ts";
+import { awaitsChoice, isOutdone } from "./attempts/standing.ts";
 import { authorJob, canBeTold, hasFinished, isPersonsWork } from "./author.ts";
 import { autopilotOf, settingsFor } from "./autopilot.ts";
 import { baseOn, hasOpenBaseMerge } from "./base-merge.ts";
@@ -45,6 +44,9 @@ import { lastImplementNumber, tipOf, workOn } from "./work.ts";
 export type StepContext = { repo: Repo; signal: AbortSignal; log: (message: string) => void };
 
 type Pass = StepContext & { route: Route; settings: LandingSettings };
+
+/** The verdict on a task that the loop may not land. */
+const PASSED: Progress = { kind: "note", fact: "passed", reason: "it has passed the gate" };
 
 /** Moves on every task of the repo that can move, or just the one with this id. A task's failure is its verdict, not an error. */
 export async function advanceTasks(context: StepContext, only?: string): Promise<void> {
@@ -81,10 +83,17 @@ async function advanceTask(id: string, pass: Pass): Promise<void> {
     return failureOf(asWtError(error));
   });
   if (!progress) return;
-  const { kind, reason, about } = progress;
+  const { kind, fact, reason, about } = progress;
   for (const member of members) {
     const told = about && about.id !== member.id ? `${memberLabel(about)}: ${reason}` : reason;
-    const verdict = { kind, reason: told, head: (await tipOf(member)) ?? "", job: lastImplementNumber(member), turn };
+    const verdict = {
+      kind,
+      fact,
+      reason: told,
+      head: (await tipOf(member)) ?? "",
+      job: lastImplementNumber(member),
+      turn,
+    };
     if (Bun.deepEquals(verdict, member.verdict)) continue;
     changeTask(member.id, "judged", told, { verdict });
     if (member.id === id) log(`${task.name}: ${kind === "blocked" ? "blocked: " : ""}${told}`);
@@ -117,7 +126,6 @@ async function step(task: Task, pass: Pass): Promise<Finding | null> {
     const reason = `its set is not all on one autopilot. Run: wt set ${task.name} --autopilot ${mode}`;
     return { kind: "blocked", reason };
   }
-  if (parts.length > 1) await forgetOutdatedChecks(parts.map((part) => part.task));
   const readied: Readied[] = [];
   for (const part of parts) {
     const found = await getReady(part, mode);
@@ -127,8 +135,7 @@ async function step(task: Task, pass: Pass): Promise<Finding | null> {
   for (const remark of request.dryRun ? [] : await linkPullsOf(parts)) pass.log(`${task.name}: ${remark}`);
   const waitingFor = [...new Set(readied.flatMap((one) => one.waitingFor))];
   if (waitingFor.length > 0) return { kind: "note", reason: `waiting for ${listSome(waitingFor)}` };
-  if (request.dryRun && (await Promise.all(readied.map(hasRehearsed))).every(Boolean))
-    return { kind: "note", reason: COULD_LAND };
+  if (request.dryRun && (await Promise.all(readied.map(hasRehearsed))).every(Boolean)) return PASSED;
 
   const whole = await landAndClose(task, route, request, isPiloted(task));
   for (const remark of [whole, ...(whole.set ?? []).map(({ landing }) => landing)].flatMap(({ remarks }) => remarks))
@@ -136,7 +143,7 @@ async function step(task: Task, pass: Pass): Promise<Finding | null> {
   if (whole.outcome === "landed") return null;
   // Taking in the base, and whatever else GitHub waits for, is left until it has been chosen.
   const isFit = isRival && whole.outcome === "pending" && whole.gate && passesExcept(whole.gate, "fresh", "route");
-  if (whole.outcome === "ready" || isFit) return { kind: "note", reason: COULD_LAND };
+  if (whole.outcome === "ready" || isFit) return PASSED;
   const failure = whole.set?.find(({ error }) => error);
   if (failure?.error) return { ...failureOf(failure.error), about: failure.task };
   const [culprit] = culpritsIn(whole, { task, route, request });
@@ -158,16 +165,10 @@ async function fix({ task, route, request }: Part, faults: Fault[]): Promise<Pro
   });
 }
 
-/** A check that failed in one member may pass now that another has changed. */
-async function forgetOutdatedChecks(members: Task[]): Promise<void> {
-  const tips = await Promise.all(members.map(tipOf));
-  if (members.some(({ verdict }, index) => verdict?.head !== tips[index])) members.forEach(forgetChecks);
-}
-
 /** A rehearsal that has passed would only pass again. */
 async function hasRehearsed({ state, head }: Readied): Promise<boolean> {
   const { verdict } = state.task;
-  const isSame = verdict?.reason === COULD_LAND && verdict.head === (head ?? state.standing.tip?.commit);
+  const isSame = verdict?.fact === "passed" && verdict.head === (head ?? state.standing.tip?.commit);
   return isSame && (await gateOf(state))?.verdict !== "blocked";
 }
 

@@ -20,7 +20,7 @@ import { baseOn, hasOpenBaseMerge, openBaseMerge } from "./base-merge.ts";
 import type { Fault } from "./faults.ts";
 import { implementRequests } from "./work.ts";
 
-export type Progress = Pick<LoopVerdict, "kind" | "reason">;
+export type Progress = Pick<LoopVerdict, "kind" | "reason" | "fact">;
 
 /** For the loop. Its rounds are counted by their keys, so a crash neither repeats nor skips one. */
 export async function askForFix(

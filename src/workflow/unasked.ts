@@ -16,16 +16,16 @@ import { findTask, type Task, taskWithId } from "../tasks/task.ts";
 import { winnerOver } from "./attempts/standing.ts";
 import { tipOf } from "./work.ts";
 
-/** The verdict on the head with which a task comes back from `wt unland`. */
+/** What is said of the head with which a task comes back from `wt unland`. */
 export const UNLANDED = "it was unlanded";
 
 export function isAsUnlanded({ verdict }: StoredTask, head: string | undefined): boolean {
-  return verdict?.reason === UNLANDED && verdict.head === head;
+  return verdict?.fact === "unlanded" && verdict.head === head;
 }
 
 /** Why this task stays unless it is named; null if it need not. */
 export async function heldUntilNamed(task: Task): Promise<Landing | null> {
-  if (task.group === null && task.verdict?.reason !== UNLANDED) return null;
+  if (task.group === null && task.verdict?.fact !== "unlanded") return null;
   const head = (await tipOf(task)) ?? "";
   const hold = holdOn(task, head);
   if (!hold) return null;

@@ -9,7 +9,7 @@ import { currentVerdict, statusWithoutGit } from "../status/facts.ts";
 import { tipOf } from "../work.ts";
 import { measure } from "./measure.ts";
 import { rankAttempts } from "./rank.ts";
-import { CHOSEN, COULD_LAND, chosenAmong, contestOf, isOutdone } from "./standing.ts";
+import { CHOSEN, chosenAmong, contestOf, isOutdone } from "./standing.ts";
 
 /** Records the choice, and returns it. Null while there is none to make. A choice stands until that attempt is stuck. */
 export async function chooseAttempt(repo: Repo, one: StoredTask): Promise<{ task: Task; rule: string } | null> {
@@ -43,5 +43,5 @@ async function progressOf(task: Task): Promise<"under way" | "passed" | "out"> {
   const verdict = currentVerdict(task, (await tipOf(task)) ?? "");
   // The loop has no verdict on one that has neither an agent nor a commit.
   if (!verdict) return isStopped(task) ? "out" : "under way";
-  return verdict.kind === "blocked" ? "out" : verdict.reason === COULD_LAND ? "passed" : "under way";
+  return verdict.kind === "blocked" ? "out" : verdict.fact === "passed" ? "passed" : "under way";
 }

@@ -9,9 +9,6 @@ import type { StoredTask } from "../../model/tasks.ts";
 export const PASSED_OVER = "passed_over";
 export const CHOSEN = "chosen";
 
-/** The loop's verdict on a task that it may not land. */
-export const COULD_LAND = "it has passed the gate";
-
 /** The rival that has landed in its place. */
 export function winnerOver(task: StoredTask): StoredTask | undefined {
   if (standingLandings(task).length > 0) return undefined;

@@ -19,7 +19,7 @@ import type { StoredTask } from "../../model/tasks.ts";
 import { isPiloted } from "../../model/tasks.ts";
 import { lastTurn } from "../../model/turns.ts";
 import { whereabouts } from "../../tasks/whereabouts.ts";
-import { COULD_LAND, contestOf } from "../attempts/standing.ts";
+import { contestOf } from "../attempts/standing.ts";
 import { authorJob, backgroundOf, isStopped, lacksFirstTurn } from "../author.ts";
 import { implementRequests } from "../work.ts";
 import { readAgent, undoneAt } from "./agent.ts";
@@ -85,7 +85,7 @@ function readAbsence(task: StoredTask): Partial<Pick<StatusFacts, "questions" | 
     return { failures: [{ text, since: launched.at }] };
   }
   const text = `its agent has not started, and a rival waits for it. Start it with wt run ${task.name}, or take it out: wt stop ${task.name}`;
-  return contestOf(task).some(({ verdict }) => verdict?.reason === COULD_LAND) ? { questions: [{ text }] } : {};
+  return contestOf(task).some(({ verdict }) => verdict?.fact === "passed") ? { questions: [{ text }] } : {};
 }
 
 function describeJob(job: Job, task: StoredTask): Fact {

@@ -52,7 +52,9 @@ export async function bringBack(repo: Repo, stored: StoredTask, landed: Landed):
   forgetChecks(task);
   remarks.push(...(await applyAgain(task, landed)));
   const head = (await tipOf(task)) ?? "";
-  editTask(task.id, { verdict: { kind: "note", reason: UNLANDED, head, job: lastImplementNumber(task) } });
+  editTask(task.id, {
+    verdict: { kind: "note", fact: "unlanded", reason: UNLANDED, head, job: lastImplementNumber(task) },
+  });
   recordUnlanding(repo, landed);
   return remarks;
 }

@@ -1,7 +1,8 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { hostedRepo } from "../../support/hosted.ts";
 import { say, shellAgent } from "../../support/jobs.ts";
-import { Lab } from "../../support/lab.ts";
+import { Lab, until } from "../../support/lab.ts";
 import { filesOn, land, lines } from "./fixtures.ts";
 
 const FILES = { "list.txt": lines(), "old.txt": "old\n" };
@@ -57,6 +58,12 @@ test.each(cases)("a %s landing by %s comes off, and lands whole again with its f
   ]);
   expect([cart.read("cart.txt"), cart.read(".env")]).toEqual(["cart\n", "mine"]);
   expect((await repo.wt("unland", "cart")).stderr).toContain("unlanded already");
+  if (github) {
+    // As an earlier release stored it.
+    using database = new Database(lab.home.file(".local/state/coppice/coppice.db"));
+    database.run("PRAGMA busy_timeout = 5000");
+    database.run("UPDATE tasks SET details = json_remove(details, '$.verdict.fact')");
+  }
   expect(await land(repo, "--all")).toMatchObject({
     code: 3,
     reports: [{ reasons: [expect.stringContaining("has not changed")] }],
@@ -111,6 +118,27 @@ test("later work or a failed check changes nothing, and a revert that must wait 
     "cart\n",
     false,
   ]);
+});
+
+test("the revert of a dry run never lands, and goes with the next command if the run is killed", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  await cartIn(repo);
+  await repo.json("land", "cart");
+  const everything = () => Promise.all([repo.git("for-each-ref"), repo.git("worktree", "list"), repo.json("list")]);
+  const before = await everything();
+  const check = `touch ${lab.file("begun")}; until [ -e ${lab.file("go")} ]; do sleep 0.1; done`;
+  const child = repo.spawn(["wt", "unland", "cart", "--dry-run", "--verify", check]);
+  await until("the check", () => lab.exists("begun"));
+  child.kill("SIGKILL");
+  await child.exited;
+  lab.write("go", "");
+  expect((await land(repo, "--all")).reports).toEqual([]);
+  expect(await everything()).toEqual(before);
+
+  const landsAll = `cd ${repo.path} && [ "$(timeout 10 wt land --all --json)" = "[]" ]`;
+  expect(await unland(repo, "cart", "--dry-run", "--verify", landsAll)).toMatchObject({ outcome: "ready" });
+  expect(await everything()).toEqual(before);
 });
 
 test("a revert made with git is seen in a removed task, and in one that was synced past its own landing", async () => {
