@@ -110,7 +110,7 @@ async function rulesAfter(task: Task, { base, allow, forbid, verify }: TaskChang
   requireNoLoosening(task, rules);
   // Whoever states the checks has judged those that a host asked for.
   const restated = verify !== undefined && !isOwnAgent(task) && { unaccepted: null };
-  return { ...rules, ...restated, rulesLost: false, verdict: null };
+  return { ...rules, ...restated, rulesLost: false, verdict: lastingVerdict(task) };
 }
 
 async function autopilotAfter(
@@ -131,9 +131,14 @@ async function autopilotAfter(
   return {
     autopilot,
     reviewers,
-    verdict: null,
+    verdict: isPiloted(after) ? null : lastingVerdict(task),
     ...(autopilot && { autopilotAt: new Date().toISOString(), concluded: false }),
   };
+}
+
+/** New rules call for a new verdict, but do not put right what a task was unlanded for. */
+function lastingVerdict({ verdict }: Task): Task["verdict"] {
+  return verdict?.fact === "unlanded" ? verdict : null;
 }
 
 /** Where the old base is lost or gone, the new one is only put on record: nothing says for sure which commits to move. */

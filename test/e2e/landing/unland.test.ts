@@ -64,6 +64,7 @@ test.each(cases)("a %s landing by %s comes off, and lands whole again with its f
     database.run("PRAGMA busy_timeout = 5000");
     database.run("UPDATE tasks SET details = json_remove(details, '$.verdict.fact')");
   }
+  await repo.json("set", "cart", "--forbid", "secrets/", "--autopilot", "off");
   expect(await land(repo, "--all")).toMatchObject({
     code: 3,
     reports: [{ reasons: [expect.stringContaining("has not changed")] }],
