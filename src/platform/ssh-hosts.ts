@@ -30,6 +30,18 @@ export function namedHosts(file: string, seen = new Set<string>()): NamedHost[] 
   });
 }
 
+/** The file, and all that it includes. */
+export function sshConfigFiles(file: string): string[] {
+  const files = new Set([realPath(file)]);
+  for (const each of files) {
+    for (const [index, text] of (readRaw(each) ?? "").split("\n").entries()) {
+      const patterns = /^\s*include[\s=]/i.test(text) ? argumentsOf(text, `${withTilde(each)}, line ${index + 1}`) : [];
+      for (const included of patterns.flatMap(includedFiles)) files.add(realPath(included));
+    }
+  }
+  return [...files];
+}
+
 function argumentsOf(text: string, place: string): string[] {
   try {
     const [line] = SSHConfig.parse(text);

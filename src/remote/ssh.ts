@@ -1,7 +1,7 @@
 // How the system's ssh is called. The user's own config decides all that is not set here.
 import { join } from "node:path";
 import { failed, usage, type WtError } from "../platform/errors.ts";
-import { accessSync, existsSync, loadFs, mkdirSync } from "../platform/lazy-fs.ts";
+import { accessSync, existsSync, loadFs, mkdirSync, modifiedAt, readFileSync } from "../platform/lazy-fs.ts";
 import { homeDir, stateDir } from "../platform/paths.ts";
 import { lastLine } from "../platform/process.ts";
 import { HOST_ALIAS } from "../platform/ssh-alias.ts";
@@ -71,8 +71,7 @@ export function unreachable(host: string, stderr: string): WtError {
 function controlSocket(host: string): string | null {
   const folder = join(stateDir(), "ssh");
   // After an edit to the config, the alias may mean another machine.
-  const edited = Bun.file(join(homeDir(), ".ssh/config")).lastModified;
-  const socket = join(folder, Bun.hash(`${host} ${edited}`).toString(36));
+  const socket = join(folder, Bun.hash(`${host} ${configTimes()}`).toString(36));
   if (existsSync(socket)) return socket;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -81,4 +80,17 @@ function controlSocket(host: string): string | null {
     return null;
   }
   return Buffer.byteLength(socket) <= LONGEST_SOCKET ? socket : null;
+}
+
+/** When the user's config, and each file that it includes, was last edited. The parser loads only where there are such. */
+function configTimes(): (number | null)[] {
+  const config = join(homeDir(), ".ssh/config");
+  try {
+    if (!/^\s*include/im.test(readFileSync(config, "utf8"))) return [modifiedAt(config)];
+    const { sshConfigFiles }: typeof import("../platform/ssh-hosts.ts") = require("../platform/ssh-hosts.ts");
+    return sshConfigFiles(config).map(modifiedAt);
+  } catch {
+    // Whether a config that cannot be read is an obstacle is for ssh to say.
+    return [modifiedAt(config)];
+  }
 }

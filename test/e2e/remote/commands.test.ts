@@ -3,8 +3,8 @@ import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { DIST, Lab, requireProgram, until } from "../../support/lab.ts";
 import { orJust } from "../../support/short-form.ts";
-import { freePort } from "../../support/sshd.ts";
-import { AWKWARD, addHost, cloneOnto, recordEditor, sessionsOf, shopOnVm } from "./fixtures.ts";
+import { freePort, startVm } from "../../support/sshd.ts";
+import { AWKWARD, addHost, cloneOnto, linkWt, recordEditor, sessionsOf, shopOnVm } from "./fixtures.ts";
 
 const NO_ROW = ["--no-workspace", "-a", "none"];
 
@@ -197,4 +197,22 @@ test("fetch makes a task here, fast-forwards it, and never overwrites work", asy
   expect((await blog.wt("-H", "vm", "fetch", "fix", "-r", "shop")).stderr).toContain("shares no history");
   expect(await blog.json("list")).toEqual([]);
   expect((await repo.wt("-H", "vm", "rm", "fix")).stdout).toContain("wt -H vm restore fix");
+});
+
+test("an alias that an included file points at another machine leaves the old one's connection", async () => {
+  await using lab = new Lab();
+  const { repo, vm, there } = await shopOnVm(lab);
+  await there.task("old", "-a", "none");
+  const vm2 = await startVm(lab, "vm2");
+  linkWt(vm2);
+  await cloneOnto(vm2, repo);
+  const hosts = lab.home.read(".ssh/config");
+  lab.home.write(".ssh/hosts.d/work", hosts, 0o600);
+  lab.home.write(".ssh/config", `Include ${lab.home.file(".ssh/hosts.d")}/*\n`, 0o600);
+  expect(await repo.json("-H", "vm", "list")).toMatchObject([{ name: "old" }]);
+  lab.home.write(
+    ".ssh/hosts.d/work",
+    hosts.replace(`Port ${vm.port}`, `Port ${vm2.port}`).replace("vm_key", "vm2_key"),
+  );
+  expect(await repo.json("-H", "vm", "list")).toEqual([]);
 });
