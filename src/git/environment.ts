@@ -39,12 +39,12 @@ function isOwnBareRepo(folder: string): boolean {
   return !locate(dirname(folder))?.worktree || linkedWorktrees(repo).some(({ missing }) => !missing);
 }
 
-/** After any settings that this process was given in the same way. */
-export function settingsAsEnvironment(settings: [string, string][]): Environment {
-  const given = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+/** `env` with these settings, after any that it or this process was given in the same way. */
+export function settingsAsEnvironment(settings: [string, string][], env: Environment = {}): Environment {
+  const given = Number(env.GIT_CONFIG_COUNT ?? process.env.GIT_CONFIG_COUNT ?? 0);
   const variables = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${given + index}`, key],
     [`GIT_CONFIG_VALUE_${given + index}`, value],
   ]);
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(given + settings.length) };
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(given + settings.length) };
 }

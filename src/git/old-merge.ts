@@ -1,58 +1,68 @@
-// The trial merge of a git older than 2.38, which can merge only in a checkout.
-// An empty folder and a spare index stand in for one.
+// The trial merge of a git that can merge only in a checkout. It gets a sparse one with a git folder of its own, where
+// `git merge` runs the same engine as `merge-tree`, and writes only attributes and conflicting files.
 
-import { lstatSync, mkdirSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../platform/process.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
 import { settingsAsEnvironment } from "./environment.ts";
-import { git, gitError, readGitConfig, splitNul, tryGit } from "./git.ts";
+import { git, gitError, readGitConfigEntries, splitNul, tryGit } from "./git.ts";
+import { SCRATCH_IDENTITY } from "./snapshot.ts";
 
-const PLAIN_CHECKOUT: [string, string][] = [
+const EMPTY_CHECKOUT: [string, string][] = [
   ["core.hooksPath", "/dev/null"],
   ["core.fsmonitor", ""],
-  ["core.sparseCheckout", "false"],
+  ["core.sparseCheckout", "true"],
+  ["core.sparseCheckoutCone", "false"],
+  ["index.sparse", "false"],
   ["core.splitIndex", "false"],
   ["core.safecrlf", "false"],
+  ["rerere.enabled", "false"],
   ["submodule.recurse", "false"],
 ];
+const MERGE = [
+  ...["merge", "--quiet", "--strategy=ort", "--no-ff", "--no-commit", "--allow-unrelated-histories"],
+  ...["--no-autostash", "--no-verify-signatures"],
+];
 
-/** Git writes only the files that the merge changes. */
+/** Both of `pair` are commit ids. It follows the `.gitattributes` of the first. A conflict's path is as git gives it. */
 export async function mergeInFolder(
   root: string,
   [ours, theirs]: [string, string],
-  objects: Environment,
-): Promise<{ tree: string; conflicts: string[] }> {
+  given: Environment,
+): Promise<{ tree: string; paths: string[] }> {
+  const [commonDir, config] = await Promise.all([
+    git(root, ["rev-parse", "--path-format=absolute", "--git-common-dir"]),
+    readGitConfigEntries(root, { env: given }),
+  ]);
   using scratch = scratchFolder();
-  const folder = join(scratch.path, "tree");
+  const [folder, gitDir] = [join(scratch.path, "tree"), join(scratch.path, "git")];
   mkdirSync(folder);
+  mkdirSync(join(gitDir, "info"), { recursive: true });
+  writeFileSync(join(gitDir, "commondir"), `${commonDir}\n`);
+  writeFileSync(join(gitDir, "HEAD"), `${ours}\n`);
+  writeFileSync(join(gitDir, "info/sparse-checkout"), ".gitattributes\n");
+  // With their history, a submodule that both sides moved along one line is no conflict.
+  symlinkSync(join(commonDir, "modules"), join(gitDir, "modules"));
   const env = {
-    ...objects,
-    ...settingsAsEnvironment([...PLAIN_CHECKOUT, ...(await withoutFilters(root))]),
+    ...settingsAsEnvironment([...config.flatMap(carriedOver), ...EMPTY_CHECKOUT], given),
+    GIT_DIR: gitDir,
     GIT_WORK_TREE: folder,
-    GIT_INDEX_FILE: join(scratch.path, "index"),
   };
-  await git(root, ["read-tree", ours], { env });
-  const args = ["merge-recursive", "--", ours, theirs];
-  const result = await tryGit(root, args, { env });
-  if (result.code > 1) throw gitError(args, result);
-  const unmerged = result.code === 0 ? [] : splitNul(await git(root, ["ls-files", "--unmerged", "-z"], { env }));
-  const conflicts = [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf("\t") + 1)))].sort();
-  if (conflicts.length > 0) {
-    const over = (paths: string[]) => ({ env, input: paths.map((path) => `${path}\0`).join("") });
-    // Git has not written a file that stays as it is on our side.
-    await tryGit(root, ["checkout-index", "--quiet", "--stage=2", "-z", "--stdin"], over(conflicts));
-    await git(root, ["update-index", "--force-remove", "-z", "--stdin"], over(conflicts));
-    const files = conflicts.filter(
-      (path) => lstatSync(join(folder, path), { throwIfNoEntry: false })?.isDirectory() === false,
-    );
-    await git(root, ["update-index", "--add", "--replace", "-z", "--stdin"], over(files));
-  }
-  return { tree: await git(root, ["write-tree"], { env }), conflicts };
+  await git(folder, ["read-tree", "--reset", "-u", "HEAD"], { env });
+  const result = await tryGit(folder, [...SCRATCH_IDENTITY, ...MERGE, theirs], { env });
+  if (result.code === 0) return { tree: await git(folder, ["write-tree", "--missing-ok"], { env }), paths: [] };
+  const merged = await tryGit(folder, ["rev-parse", "--quiet", "--verify", "AUTO_MERGE"], { env });
+  if (result.code !== 1 || merged.code !== 0) throw gitError(MERGE, result);
+  const unmerged = splitNul(await git(folder, ["ls-files", "--unmerged", "-z"], { env }));
+  return { tree: merged.stdout.trim(), paths: unmerged.map((entry) => entry.slice(entry.indexOf("\t") + 1)) };
 }
 
-/** A filter may fetch what it writes, or put a secret on the disk as plain text. */
-async function withoutFilters(root: string): Promise<[string, string][]> {
-  const keys = [...(await readGitConfig(root)).keys()];
-  return keys.filter((key) => /^filter\..+\.(smudge|clean|process|required)$/.test(key)).map((key) => [key, ""]);
+/**
+ * A conditional include does not reach the new git folder, so what bears on merging is passed on.
+ * A filter is turned off: it may fetch what it writes, or put a secret on the disk as plain text.
+ */
+function carriedOver([key, value]: [string, string]): [string, string][] {
+  if (/^filter\..+\.(smudge|clean|process|required)$/.test(key)) return [[key, ""]];
+  return /^(merge\.|diff\.rename|core\.attributesfile$)/.test(key) ? [[key, value]] : [];
 }

@@ -9,7 +9,7 @@ test("when the base moves, list makes a trial merge only for a task that may col
   for (const [name, file] of Object.entries(changes)) await (await repo.task(name)).commit({ [file]: `${name}\n` });
   await repo.git("mv", "old", "new");
   await repo.commit({ "lib/b": "main\n", "docs/c": "c\n" });
-  wrapGit(lab, `case "$*" in merge-tree*|merge-recursive*) echo "$*" >>${lab.file("merges")};; esac`);
+  wrapGit(lab, `case "$*" in merge-tree*|*--strategy=ort*) echo "$*" >>${lab.file("merges")};; esac`);
 
   const blocked = (await repo.json("list")).filter(({ status }) => status === "blocked").map(({ name }) => name);
   expect(blocked.sort()).toEqual(["file-or-folder", "moved-folder", "same-file"]);
