@@ -2,6 +2,7 @@
 
 import type { Environment } from "../platform/process.ts";
 import { git, splitNul } from "./git.ts";
+import { droppedByDrivers } from "./merge-drivers.ts";
 import type { Repo } from "./repo.ts";
 import { openScratch } from "./snapshot.ts";
 import { trialCommit, trialMerge } from "./trial-merge.ts";
@@ -12,7 +13,7 @@ export type Span = { from: string; to: string };
 export type TreeEntry = { mode: string; id: string };
 export type Edit = { path: string; before: TreeEntry; after: TreeEntry };
 
-/** The paths that a merge would change cleanly, and those where it would conflict. */
+/** The paths that a merge would change cleanly, or should but for a merge driver, and those where it would conflict. */
 export type Effect = { changed: string[]; conflicts: string[] };
 
 export const ABSENT = "000000";
@@ -66,9 +67,16 @@ export async function effectOf(repo: Repo, span: Span, onto: string): Promise<Ef
 
   using scratch = openScratch(repo);
   const side = (commit: string): Promise<string> => trialCommit(repo, scratch, `${commit}^{tree}`, [span.from]);
-  const { tree, conflicts } = await trialMerge(repo, scratch, await Promise.all([side(onto), side(span.to)]));
+  const pair = await Promise.all([side(onto), side(span.to)]);
+  const [{ tree, conflicts }, dropped] = await Promise.all([
+    trialMerge(repo, scratch, pair),
+    droppedByDrivers(repo.root, pair, scratch.env),
+  ]);
   const names = await git(repo.root, ["diff-tree", "-r", "--name-only", "-z", onto, tree], { env: scratch.env });
-  return { changed: splitNul(names).filter((path) => !conflicts.includes(path)), conflicts };
+  return {
+    changed: [...new Set([...splitNul(names), ...dropped.theirs])].filter((path) => !conflicts.includes(path)),
+    conflicts,
+  };
 }
 
 /** The tree of `onto` with these changes made in turn; null if one conflicts. It writes where `env` says. */

@@ -17,7 +17,7 @@ import { parentName } from "./stacks/shape.ts";
 import { compareCommits } from "./status/compare.ts";
 import { compareWith, readStanding } from "./status/standing.ts";
 import { type Start, startRemarks } from "./status/start.ts";
-import { hasWorkInMerges, mergeOfBase, rebaseOntoBase } from "./take-in.ts";
+import { hasWorkInMerges, lostToDrivers, mergeOfBase, rebaseOntoBase } from "./take-in.ts";
 import { refreshTask, requireFolder, restatingAdvice, type Task } from "./task.ts";
 import { readUncommitted } from "./uncommitted.ts";
 import { updateCheckout } from "./update-checkout.ts";
@@ -138,6 +138,18 @@ export async function takeInBase(
   const meeting = { head, base: base.commit, start };
   const method = wanted === "rebase" && !(await hasWorkInMerges(repo, meeting)) ? "rebase" : "merge";
   const remarks = method === wanted ? [] : [`A merge commit of "${name}" holds changes that a rebase would drop.`];
+  const lost = await lostToDrivers(repo, meeting, method === "rebase" ? "base" : "task");
+  if (lost.own.length > 0) {
+    throw refused(
+      "merge-driver",
+      `A merge driver would drop the changes of "${name}" to ${listSome(lost.own)}.`,
+      `Take them out of the task, or keep its version in place of that of ${base.name}: wt sync ${name}${method === "rebase" ? " --merge" : ""}`,
+    );
+  }
+  if (lost.ofBase.length > 0)
+    remarks.push(
+      `A merge driver left out the changes of ${base.name} to ${listSome(lost.ofBase)}, so landing "${name}" will undo them.`,
+    );
   const message = `Merge ${base.name} into ${task.branch ?? name}`;
   const update =
     method === "rebase"

@@ -2,7 +2,9 @@
 
 import { lackingIn } from "../git/effect.ts";
 import { git, mergeBase } from "../git/git.ts";
+import { droppedByDrivers } from "../git/merge-drivers.ts";
 import type { Repo } from "../git/repo.ts";
+import { openScratch } from "../git/snapshot.ts";
 import { isUndone } from "./status/proof.ts";
 import { baseToMerge, baseToRebaseOn, ownRange, recordStart, type Start } from "./status/start.ts";
 import type { Task } from "./task.ts";
@@ -36,6 +38,22 @@ export async function rebaseOntoBase(repo: Repo, meeting: Meeting): Promise<Upda
     incoming: onto,
     replayed: ownRange(head, base, start),
   };
+}
+
+/** The files in which a merge driver would drop the task's own change, or the base's. `into` is the side that git calls ours. */
+export async function lostToDrivers(
+  repo: Repo,
+  { head, base, start }: Meeting,
+  into: "base" | "task",
+): Promise<{ own: string[]; ofBase: string[] }> {
+  using scratch = openScratch(repo);
+  const incoming = await baseToMerge(repo, base, start, scratch.env);
+  const { ours, theirs } = await droppedByDrivers(
+    repo.root,
+    into === "base" ? [incoming, head] : [head, incoming],
+    scratch.env,
+  );
+  return into === "base" ? { own: theirs, ofBase: ours } : { own: ours, ofBase: theirs };
 }
 
 /** A rebase leaves out merge commits, and with them whatever was changed in one beyond merging. */

@@ -5,9 +5,11 @@ import { isAncestor, resolveCommit } from "../../git/git.ts";
 import { readRefs } from "../../git/refs.ts";
 import { takeLease } from "../../model/leases.ts";
 import { isInSet } from "../../model/sets.ts";
+import { listSome } from "../../platform/text.ts";
 import { compareWith } from "../../tasks/status/standing.ts";
 import { startRemarks } from "../../tasks/status/start.ts";
 import { readState } from "../../tasks/status/status.ts";
+import { lostToDrivers, type Meeting } from "../../tasks/take-in.ts";
 import { refreshTask, type Task } from "../../tasks/task.ts";
 import { blocked, type Check, type GateFacts, type Hold } from "../gate/facts.ts";
 import { judge, passesExcept, SETTLED_BY_LANDING } from "../gate/gate.ts";
@@ -112,9 +114,11 @@ async function build(
   const site = held.use(await openSite(repo, branch, onto));
   const base = { name: branch, ref: `refs/heads/${branch}`, commit: onto };
   const { start } = await compareWith(task, head, base, await readRefs(repo));
-  const result = await combine(site, task, { head, base: onto, start }, attempt.settings.method ?? "squash");
-  if (result === "empty") return blankLanding("empty", target.branch);
+  const meeting = { head, base: onto, start };
+  const result = await combine(site, task, meeting, attempt.settings.method ?? "squash");
   const built = { base: branch, behind: 0, conflicts: [], checks: commands.map((command) => notRun(command, head)) };
+  const dropped = await driverHold(task, meeting, branch);
+  if (result === "empty") return dropped ? heldBack({ ...known, ...built }, dropped) : blankLanding("empty", branch);
   if ("conflicts" in result) return heldBack({ ...known, ...built, behind: known.behind, conflicts: result.conflicts });
   const move = { branch, from: current, to: result.commit };
   const [unshared, inTheWay] = await Promise.all([
@@ -122,7 +126,7 @@ async function build(
     obstacleTo(repo, move),
     commands.length > 0 && site.seal(),
   ]);
-  const obstacle = unshared ?? inTheWay;
+  const obstacle = dropped ?? unshared ?? inTheWay;
   if (obstacle) return heldBack({ ...known, ...built }, obstacle);
 
   let facts: GateFacts = { ...known, ...built };
@@ -161,6 +165,17 @@ async function build(
       return { ...heldBack(facts), outcome: "landed", commit: result.commit, removed, remarks: [...notes, ...remarks] };
     },
   };
+}
+
+async function driverHold({ repo }: Task, meeting: Meeting, branch: string): Promise<Hold | null> {
+  if (!meeting.start && (await isAncestor(repo.root, meeting.base, meeting.head))) return null;
+  const { own, ofBase } = await lostToDrivers(repo, meeting, "base");
+  if (own.length + ofBase.length === 0) return null;
+  const lost = own.length > 0 ? `its changes to ${listSome(own)}` : `the changes of ${branch} to ${listSome(ofBase)}`;
+  return blocked(
+    `a merge driver would drop ${lost}`,
+    `Merge ${branch} into the task, and commit the version that should land.`,
+  );
 }
 
 /** A member of a set that has nothing to land: its checks run on its base, and nobody has to review that. */
