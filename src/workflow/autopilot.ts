@@ -25,7 +25,7 @@ export function autopilotOf(
 export function settingsFor(task: StoredTask, settings: LandingSettings): LandingSettings {
   if (!isPiloted(task)) return settings;
   const asked = settings.required_reviews ?? Math.min(settings.reviewers.length, 1);
-  return { ...settings, required_reviews: Math.max(asked, task.reviewers.length) };
+  return { ...settings, required_reviews: Math.max(asked, new Set(task.reviewers).size) };
 }
 
 /** Throws unless the daemon could take a task with these checks and reviewers to its end. */

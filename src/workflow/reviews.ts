@@ -102,7 +102,7 @@ function reviewersOf(task: Task, settings: LandingSettings, authors: string[]): 
   const agents = listAgents().filter(({ kind, repos }) => kind === "registered" && repos.includes(task.repo.root));
   if (!isPiloted(task)) return chooseReviewers(settings, agents, authors);
   const required = requiredReviews(settings, true);
-  const asked = settings.reviewers.length > 0 || required > task.reviewers.length;
+  const asked = settings.reviewers.length > 0 || required > new Set(task.reviewers).size;
   const named = [...task.reviewers, ...(asked ? chooseReviewers(settings, agents, authors) : [])];
   return named.length === 0 && required > 0 ? [defaultReviewer(task, settings)] : named;
 }
