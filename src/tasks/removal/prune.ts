@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { WtError } from "../../platform/errors.ts";
@@ -33,7 +34,8 @@ export async function pruneTasks(
     } catch (error) {
       // Another command changed or removed this task meanwhile; the rest can still go.
       if (!(error instanceof WtError) || error.details.code === "read-only") throw error;
-      results.push(outcome(task, error.message, null));
+      const hasLeft = !existsSync(task.gitDir) || existsSync(task.path) === task.missing;
+      results.push(outcome(task, hasLeft ? "another command has just removed or renamed it" : error.message, null));
     }
   }
   return results;
