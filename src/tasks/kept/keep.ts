@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { gitReason, resolveCommit } from "../../git/git.ts";
 import { pointAt } from "../../git/links.ts";
 import { PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
-import type { Repo } from "../../git/repo.ts";
+import { readReflog } from "../../git/reflog.ts";
+import { checkoutOf, type Repo } from "../../git/repo.ts";
 import { failed } from "../../platform/errors.ts";
 import { removeEmptyFolder, tryRename } from "../../platform/folders.ts";
 import { clearPending, lockWorktrees, notePending } from "../journal.ts";
@@ -64,8 +65,8 @@ export async function settleRemoval(repo: Repo, id: string): Promise<boolean> {
   if (keptTree(repo, kept)) {
     const refusal = await deleteBranch(repo, kept);
     const isWhole = kept.missing || !existsSync(keptPath(repo, id, "slimmed"));
-    // A branch at another commit may be someone's new one of that name.
-    if (refusal?.commit !== kept.branchCommit || !isWhole || existsSync(kept.record.path) || existsSync(kept.gitDir)) {
+    const hasBranch = refusal !== null && (refusal.commit === kept.branchCommit || (await hasMovedOn(repo, kept)));
+    if (!hasBranch || !isWhole || existsSync(kept.record.path) || existsSync(kept.gitDir)) {
       await forget(repo, kept);
       await tidyShelf(repo, kept.record.name);
       return true;
@@ -73,6 +74,13 @@ export async function settleRemoval(repo: Repo, id: string): Promise<boolean> {
   }
   await putEverythingBack(repo, kept);
   return false;
+}
+
+/** A commit may have come while the task was being removed. Any other branch of that name is someone's new one. */
+async function hasMovedOn(repo: Repo, { record: { branch }, branchCommit }: Kept): Promise<boolean> {
+  if (branch === null || checkoutOf(repo, branch) !== null) return false;
+  const log = await readReflog(repo, repo.commonDir, `refs/heads/${branch}`);
+  return log.some(({ commit }) => commit === branchCommit);
 }
 
 async function moveToShelf(repo: Repo, { id, record, gitDir, missing }: Kept): Promise<void> {

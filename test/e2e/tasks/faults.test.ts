@@ -86,6 +86,36 @@ test.each(["rm", "restore"])("%s, killed after any git call, loses nothing", asy
   expect(nth).toBeGreaterThan(4);
 });
 
+test("a killed rm is undone if the task got a commit just before it left, and finished if the branch is another", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const git = requireProgram("git");
+  const killed = async (name: string, cases: string) => {
+    await (await repo.task(name)).commit({ [name]: "" });
+    const script = `case "$*" in ${cases} kill -9 $PPID; exit 1;; esac`;
+    lab.write("trap/git", `#!/bin/sh\n${script}\nexec "${git}" "$@"\n`, 0o755);
+    await repo.run(["wt", "rm", name, "--force"], { env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` } });
+    return (await repo.wt("list")).stderr;
+  };
+  const late = `*"update-ref --stdin"*) "${git}" -C .worktrees/a commit -qm Late --allow-empty;;`;
+  expect(await killed("a", `${late} *"update-ref -d"*)`)).toContain("Undid the interrupted removal");
+  expect(await repo.json("show", "a")).toMatchObject({ ahead: 2, dirty: 0 });
+  const anew = `"${git}" branch -qD wt/b; "${git}" branch wt/b main;`;
+  expect(await killed("b", `*"update-ref -d"*) ${anew}`)).toContain("Finished the interrupted removal");
+});
+
+test("prune passes over a task that another command removes while it looks", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.task("a");
+  const script = `case "$*" in *status*--ignored*) PATH='${lab.env.PATH}' wt rm a -r '${repo.path}' >&2;; esac`;
+  lab.write("trap/git", `#!/bin/sh\n(cd /; ${script})\nexec "${requireProgram("git")}" "$@"\n`, 0o755);
+  const { stdout } = await repo.run(["wt", "prune", "--json"], {
+    env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` },
+  });
+  expect(JSON.parse(stdout)).toMatchObject([{ removed: false, reason: expect.stringContaining("another command") }]);
+});
+
 test("rm of a parent, killed after any git call, leaves its child a base", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
