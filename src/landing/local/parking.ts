@@ -13,7 +13,7 @@ import { foldersOf } from "../../platform/paths.ts";
 import type { Environment } from "../../platform/process.ts";
 import type { GitConfig } from "../../tasks/create/checkout.ts";
 import { installedPaths } from "../../tasks/dependencies/align.ts";
-import { attributeFiles } from "../../tasks/spares/fitness.ts";
+import { attributeFiles, hasImpureFilter } from "../../tasks/spares/fitness.ts";
 import { claimFolder, folderOf, PLACE, removeFolder } from "./site-folder.ts";
 
 /** What decided the bytes of a site's files, beside the commit. Where either differs, they are checked out afresh. */
@@ -30,7 +30,7 @@ const OWN_NOTES = "coppice";
 
 /** Null where a filter may decrypt files, which should not lie about, or may give another result each time. */
 export function recipeOf(repo: Repo, config: GitConfig): string | null {
-  if (config.keys().some((key) => /^filter\.(?!lfs\.).*\.(smudge|process)$/.test(key))) return null;
+  if (hasImpureFilter(config)) return null;
   const recipe = [
     process.umask(),
     process.env.GIT_LFS_SKIP_SMUDGE,
