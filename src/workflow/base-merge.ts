@@ -7,11 +7,13 @@ import { git, gitError } from "../git/git.ts";
 import { readRefs } from "../git/refs.ts";
 import type { RouteName } from "../landing/settings.ts";
 import { takeLease } from "../model/leases.ts";
+import { refused } from "../platform/errors.ts";
 import { readRaw } from "../platform/files.ts";
+import { listSome } from "../platform/text.ts";
 import { baseUpstream, type Tip } from "../tasks/base.ts";
 import { compareWith, readStanding } from "../tasks/status/standing.ts";
 import type { Course } from "../tasks/sync.ts";
-import { mergeOfBase } from "../tasks/take-in.ts";
+import { lostToDrivers, mergeOfBase } from "../tasks/take-in.ts";
 import type { Task } from "../tasks/task.ts";
 import { updateCheckout } from "../tasks/update-checkout.ts";
 
@@ -32,8 +34,17 @@ export async function openBaseMerge(task: Task, base: Tip, known?: Pick<Course, 
     ? { behind: null, ...known }
     : await compareWith(task, head, base, await readRefs(task.repo));
   if (behind === 0 && start === null) return;
+  const meeting = { head, base: base.commit, start };
+  const lost = Object.values(await lostToDrivers(task.repo, meeting, "task")).flat();
+  if (lost.length > 0) {
+    throw refused(
+      "merge-driver",
+      `A merge driver would drop one side's changes to ${listSome(lost)}.`,
+      `Merge ${base.name} into the task yourself, and commit the version that should land.`,
+    );
+  }
   using _lease = takeLease(task, "write", "the daemon");
-  const update = await mergeOfBase(task, { head, base: base.commit, start }, { message: MESSAGE, staysOpen: true });
+  const update = await mergeOfBase(task, meeting, { message: MESSAGE, staysOpen: true });
   const result = await updateCheckout(task.repo, task, update);
   if (!hasOpenBaseMerge(task)) throw gitError(update.args, result);
 }

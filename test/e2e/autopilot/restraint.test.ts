@@ -69,6 +69,18 @@ test("a conflict with no markers stays open until the agent deals with it", asyn
   await until("the landing", () => repo.read("logo.bin") === "\0both");
 });
 
+test("the base is not taken in for a fix where a merge driver would drop its change", async () => {
+  await using lab = new Lab();
+  const { repo, task, agent, reads } = await piloted(lab);
+  repo.write(".git/info/attributes", "conf merge=ours\n");
+  await repo.git("config", "merge.ours.driver", "true");
+  const head = await task.commit({ conf: "task\n", both: "task\n" });
+  await repo.commit({ conf: "base\n", both: "base\n" });
+  await agent.report("Stop");
+  await reads("blocked", "merge driver");
+  expect([await task.git("rev-parse", "HEAD"), await task.git("status", "--porcelain")]).toEqual([head, ""]);
+});
+
 test("land --fix does not land a turn that ends in a question while it waits", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
