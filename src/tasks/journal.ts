@@ -3,7 +3,7 @@
 
 import { rmSync } from "node:fs";
 import { coppiceDir, type Repo } from "../git/repo.ts";
-import { listFolder, readRaw, writeAtomic } from "../platform/files.ts";
+import { listFolder, readNote, writeAtomic } from "../platform/files.ts";
 import { acquireLock } from "../platform/lock.ts";
 import { fileNameFor } from "../platform/paths.ts";
 import type { ProcessIdentity } from "../platform/process-identity.ts";
@@ -78,7 +78,7 @@ export function clearPending(repo: Repo, name: string): void {
  * ended, and until then its gits would not count as orphans. One that lives on has failed, and left the note behind.
  */
 export async function readAbandoned(repo: Repo, name: string): Promise<Pending | null> {
-  const pending = readNote(repo, name);
+  const pending = noteOf(repo, name);
   const deadline = Date.now() + DYING_MS;
   while (pending?.by && pending.by.pid !== process.pid && isAlive(pending.by) && Date.now() < deadline)
     await Bun.sleep(5);
@@ -87,13 +87,13 @@ export async function readAbandoned(repo: Repo, name: string): Promise<Pending |
 
 /** While this holds the worktree may be half checked out, so what git says of it means nothing. */
 export function isBeingMade(repo: Repo, name: string): boolean {
-  const { change, by } = readNote(repo, name) ?? {};
+  const { change, by } = noteOf(repo, name) ?? {};
   return (change === "create" || change === "restore") && by !== undefined && isAlive(by);
 }
 
 /** Its maker is still using it, though without its lock. */
 export function isBeingRehearsed(repo: Repo, name: string): boolean {
-  const note = readNote(repo, name);
+  const note = noteOf(repo, name);
   return note?.change === "create" && !!note.rehearsal && note.by !== undefined && isAlive(note.by);
 }
 
@@ -101,6 +101,14 @@ export function pendingNames(repo: Repo): string[] {
   return listFolder(coppiceDir(repo, "pending")).flatMap((file) =>
     file.endsWith(".json") ? [decodeURIComponent(file.slice(0, -5))] : [],
   );
+}
+
+/** The task that is being restored or renamed to this name. Its note goes by its old one. */
+export function claimantOf(repo: Repo, name: string): string | undefined {
+  return pendingNames(repo).find((other) => {
+    const note = other === name ? null : noteOf(repo, other);
+    return (note?.change === "restore" || note?.change === "rename") && note.name === name;
+  });
 }
 
 export function taskLockPath(repo: Repo, name: string): string {
@@ -112,8 +120,8 @@ export function lockWorktrees(repo: Repo): Promise<Disposable> {
   return acquireLock(coppiceDir(repo, "locks", "worktrees"));
 }
 
-function readNote(repo: Repo, name: string): (Pending & { by?: ProcessIdentity }) | null {
-  return JSON.parse(readRaw(notePath(repo, name)) || "null");
+function noteOf(repo: Repo, name: string): (Pending & { by?: ProcessIdentity }) | null {
+  return readNote(notePath(repo, name));
 }
 
 function notePath(repo: Repo, name: string): string {

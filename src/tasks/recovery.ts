@@ -4,21 +4,24 @@ import { messageOf } from "../platform/errors.ts";
 import { acquireLock, tryLock } from "../platform/lock.ts";
 import { requireWritableState } from "../platform/store/store.ts";
 import { undoCreate } from "./create/undo.ts";
-import { clearPending, isBeingRehearsed, pendingNames, readAbandoned, taskLockPath } from "./journal.ts";
+import { claimantOf, clearPending, isBeingRehearsed, pendingNames, readAbandoned, taskLockPath } from "./journal.ts";
 import { settleRemoval } from "./kept/keep.ts";
 import { finishRestore } from "./kept/put-back.ts";
 import { followParents } from "./stack.ts";
 
-/** Takes a task's lock, first settling whatever a dead command left of it. */
+/** Takes a task's lock, first settling whatever a dead command left of it, or of one that was to take its name. */
 export async function lockTask(repo: Repo, name: string): Promise<Disposable> {
   requireWritableState();
-  const lock = await acquireLock(taskLockPath(repo, name));
-  try {
-    await settle(repo, name);
-    return lock;
-  } catch (error) {
-    lock[Symbol.dispose]();
-    throw error;
+  for (;;) {
+    using held = new DisposableStack();
+    held.use(await acquireLock(taskLockPath(repo, name)));
+    const claimant = claimantOf(repo, name);
+    if (claimant === undefined) {
+      await settle(repo, name);
+      return held.move();
+    }
+    held.dispose();
+    using _settled = await lockTask(repo, claimant);
   }
 }
 

@@ -104,6 +104,24 @@ test("a killed rm is undone if the task got a commit just before it left, and fi
   expect(await killed("b", `*"update-ref -d"*) ${anew}`)).toContain("Finished the interrupted removal");
 });
 
+test("a name that a killed restore was to take is not given away while another command recovers that", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  await workInProgress(repo, "old");
+  await repo.json("rm", "old", "--force");
+  const script = 'case "$*" in *"wt restore refs/heads/wt/new"*) kill -9 $PPID; exit 1;; esac';
+  lab.write("trap/git", `#!/bin/sh\n${script}\nexec "${requireProgram("git")}" "$@"\n`, 0o755);
+  const env = { PATH: `${lab.file("trap")}:${lab.env.PATH}` };
+  expect((await repo.run(["wt", "restore", "old", "--as", "new"], { env })).code).toBe(137);
+
+  const recovering = tryLock(repo.file(".git/coppice/locks/task-old"));
+  const making = repo.wt("new", "new", "--no-row");
+  await Promise.race([making, Bun.sleep(1000)]);
+  recovering[Symbol.dispose]();
+  expect((await making).code).not.toBe(0);
+  expect(repo.read(".worktrees/new/README.md")).toBe("unstaged");
+});
+
 test("prune passes over a task that another command removes while it looks", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
@@ -113,7 +131,7 @@ test("prune passes over a task that another command removes while it looks", asy
   const { stdout } = await repo.run(["wt", "prune", "--json"], {
     env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` },
   });
-  expect(JSON.parse(stdout)).toMatchObject([{ removed: false, reason: expect.stringContaining("another command") }]);
+  expect(JSON.parse(stdout)).toMatchObject([{ removed: false, reason: expect.stringContaining("has been removed") }]);
 });
 
 test("rm of a parent, killed after any git call, leaves its child a base", async () => {
