@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { readChanges } from "../../git/changes.ts";
 import { type Checkout, holdsForeignFiles, undoWrites } from "../../git/checkout-safety.ts";
 import { readEdits } from "../../git/effect.ts";
 import { git, resolveCommit } from "../../git/git.ts";
 import { PATIENT, settleOrphanedGits, tryLockingGit } from "../../git/locking.ts";
-import { linkedWorktrees, type Repo } from "../../git/repo.ts";
+import { coppiceDir, linkedWorktrees, type Repo } from "../../git/repo.ts";
 import { discardPlan, editTask, recordAt, retireTask, storedTask } from "../../model/tasks.ts";
 import { listFolder, readRaw } from "../../platform/files.ts";
 import { removeEmptyFolder, removeTree } from "../../platform/folders.ts";
@@ -34,9 +34,13 @@ export async function undoCreate(
       return false;
     }
   }
-  if (gitDir) removeTree(path);
-  else removeEmptyFolder(path);
-  for (const folder of gitDir ? [gitDir] : unlinkedGitFolders(repo, path)) removeTree(folder);
+  // This may be killed too. A checkout with no index counts as unfinished, and only a whole git folder is found again.
+  const aside = coppiceDir(repo, "undone");
+  if (gitDir) {
+    for (const part of [join(gitDir, "index"), path, aside]) removeTree(part);
+    renameSync(gitDir, aside);
+  } else removeEmptyFolder(path);
+  for (const folder of [aside, ...unlinkedGitFolders(repo, path)]) removeTree(folder);
   removeEmptyFolder(dirname(path));
   const ref = `refs/heads/${newBranch}`;
   if (newBranch) await tryLockingGit(repo, [...PATIENT, "update-ref", "-d", ref, commit], { refs: [ref] });

@@ -70,6 +70,20 @@ test.each([[""], ["locked"], ["locked gitdir"]])(
   },
 );
 
+test("the undoing of a killed new, killed as it deletes git's folder, is finished", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const script = `"${requireProgram("git")}" "$@" || exit; case "$*" in *"worktree add"*) kill -9 $PPID;; esac`;
+  lab.write("trap/git", `#!/bin/sh\n${script}\n`, 0o755);
+  await repo.run(["wt", "new", "a", "--no-row"], { env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` } });
+  for (let n = 0; n < 2000; n++) repo.write(`.git/worktrees/a/${n}`, "");
+  const undoing = repo.spawn(["wt", "list"]);
+  for (const end = Date.now() + 60_000; repo.exists(".git/worktrees/a/gitdir") && Date.now() < end; );
+  undoing.kill("SIGKILL");
+  await undoing.exited;
+  expect([await repo.json("list"), readdirSync(repo.file(".git/worktrees"))]).toEqual([[], []]);
+});
+
 test.each(["rm", "restore"])("%s, killed after any git call, loses nothing", async (verb) => {
   await using lab = new Lab();
   const repo = await lab.repo("shop", FILES);
