@@ -129,9 +129,9 @@ test("the daemon lands nothing unasked, unchecked or unapproved, and stops fixin
   repo.write(".wt.jsonc", JSON.stringify({ landing: { auto: true, max_fix_rounds: 2 } }));
   const tasks = await tasksOnce(
     repo,
-    ([one, two]) => one.state === "blocked" && two.note?.includes("no check has run"),
+    ([one, two]) => one.note?.includes("after 2 fixes") && two.note?.includes("no check has run"),
   );
-  expect(tasks[0].note).toBe("changes requested by audit, after 2 fixes");
+  expect(tasks[0]).toMatchObject({ state: "blocked", note: "changes requested by audit, after 2 fixes" });
   expect(tasks[1].state).toBe("ready_to_merge");
   expect(await repo.git("rev-list", "--count", "main")).toBe("1");
 
