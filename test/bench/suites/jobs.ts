@@ -62,8 +62,8 @@ async function fillHistory(repo: Place, store: Database) {
   const fresh = { number: "n", id: "'job-' || n", root_job_id: "'job-' || n", followed_up: "1" };
   store.run(`WITH RECURSIVE numbers(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${FINISHED})
     INSERT INTO jobs SELECT ${names.map((name) => fresh[name as string] ?? `"${name}"`)} FROM numbers, jobs WHERE number = 1`);
-  store.run(`INSERT INTO job_events (job, at, type, message)
-    SELECT number, at, type, message FROM jobs, job_events WHERE number > 1 AND job = 1`);
+  store.run(`INSERT INTO events (job, at, repo, type, message)
+    SELECT number, at, events.repo, type, message FROM jobs, events WHERE number > 1 AND job = 1`);
 }
 
 async function pickUp({ repo, store }: Home) {
