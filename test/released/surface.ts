@@ -26,7 +26,10 @@ export async function currentSurface() {
       if (!argv.includes("--json") || stdout === "") return;
       const line = `${argv.join(" ").replace(/-H \S+/, "-H <host>")} `;
       const [name] = commands.findLast(([name]) => line.startsWith(`${name} `));
-      add(`${name}${argv.includes("--hosts") ? " --hosts" : ""}: json`, fieldWords(JSON.parse(stdout), ""));
+      const answer = JSON.parse(stdout);
+      // Whether a new task's agent has reported yet is chance.
+      if (name === "wt new" && answer.agent_state) answer.agent_state = null;
+      add(`${name}${argv.includes("--hosts") ? " --hosts" : ""}: json`, fieldWords(answer, ""));
     };
     await tour(lab);
   }

@@ -98,7 +98,8 @@ test("progress shows on a terminal while the agent is still at work", async () =
   await until("the progress", async () => /job-1 running.*\nReading/.test(await lab.screen("t")));
   const watcher = repo.wt("job", "watch", "1");
   lab.write("go", "");
-  await until("the answer", async () => (await lab.screen("t")).includes("Done\njob-1 succeeded: approved"));
+  // tmux 3.2a pads a line with spaces.
+  await lab.shows("t", /Done *\njob-1 succeeded: approved/);
   expect(await watcher).toMatchObject({ code: 0, stdout: expect.stringMatching(/running.*Reading.*succeeded/s) });
 });
 
