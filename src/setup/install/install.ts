@@ -4,6 +4,7 @@ import { mkdirSync } from "node:fs";
 import { failed } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
 import { acquireLock } from "../../platform/lock.ts";
+import { isWithin } from "../../platform/paths.ts";
 import { VERSION } from "../../platform/version.ts";
 import { automationsPath, cmuxSettingsPath, reloadCmux } from "../../rows/cmux/index.ts";
 import { binDir, dataDir, isRunningInstalled } from "../layout.ts";
@@ -15,7 +16,7 @@ import { planMerge } from "./merge.ts";
 import { pathAdvice } from "./path-advice.ts";
 import { type InstallStep, joinOutcomes, type Outcome, Plan } from "./plan.ts";
 import { installPlugins } from "./plugins.ts";
-import { EXTRAS, type Extra, emptyReceipt, type Receipt, readReceipt, receiptPath } from "./receipt.ts";
+import { EXTRAS, type Extra, emptyReceipt, type Receipt, readReceipt, receiptPath, saveReceipt } from "./receipt.ts";
 import { type SettingsRequest, wantedValues } from "./wanted-values.ts";
 
 export type InstallRequest = SettingsRequest & {
@@ -59,6 +60,10 @@ export async function installFiles(request: InstallRequest, dryRun: boolean): Pr
   mkdirSync(dataDir(), { recursive: true });
   using _lock = await acquireLock(lockPath());
   if (readRaw(receiptPath()) !== seen) {
+    // The other may have found the lock's folders already made by this one.
+    const theirs = readReceipt();
+    const made = plan.receipt.folders.filter((folder) => isWithin(dataDir(), folder));
+    if (theirs) saveReceipt({ ...theirs, folders: [...new Set([...theirs.folders, ...made])] });
     throw failed("install-raced", "Another install has just finished.", "Run this one again if you still need it.");
   }
   await plan.carryOut();
