@@ -1,8 +1,8 @@
 // A worktree's folder and its git folder name each other, by absolute or relative paths as the user has set git to.
 
-import { chmodSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { writeAtomic } from "../platform/files.ts";
+import { readRaw, writeAtomic } from "../platform/files.ts";
 import { runSync } from "../platform/process.ts";
 import type { Checkout } from "./checkout-safety.ts";
 import type { Repo } from "./repo.ts";
@@ -33,10 +33,23 @@ export function linkUnlisted({ commonDir }: Repo, { path, gitDir }: Checkout, co
 
 /** Makes a checkout's `.git` lead to `gitDir`. What a kill leaves of this, the next call takes away. */
 export function pointAt(checkout: string, gitDir: string): void {
-  const partial = join(checkout, ".git.coppice-partial");
-  writeFileSync(partial, `gitdir: ${gitDir}\n`);
-  chmodSync(partial, statSync(join(checkout, ".git"), { throwIfNoEntry: false })?.mode ?? 0o644);
-  renameSync(partial, join(checkout, ".git"));
+  const [dotGit, partial, link] = [
+    join(checkout, ".git"),
+    join(checkout, ".git.coppice-partial"),
+    `gitdir: ${gitDir}\n`,
+  ];
+  if (readRaw(dotGit) === link) {
+    rmSync(partial, { force: true });
+    return;
+  }
+  try {
+    writeFileSync(partial, link);
+    chmodSync(partial, statSync(dotGit, { throwIfNoEntry: false })?.mode ?? 0o644);
+    renameSync(partial, dotGit);
+  } catch (error) {
+    // Every command that finds the link broken mends it, and another may have been first.
+    if (readRaw(dotGit) !== link) throw error;
+  }
 }
 
 /** A git that follows the setting notes the extension. An older one ignores it, and would prune a worktree so linked. */

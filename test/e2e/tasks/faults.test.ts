@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import * as fc from "fast-check";
 import { tryLock } from "../../../src/platform/lock.ts";
 import { inspectProcess } from "../../../src/platform/process-identity.ts";
@@ -134,6 +134,18 @@ test("a name that a killed restore was to take is not given away while another c
   recovering[Symbol.dispose]();
   expect((await making).code).not.toBe(0);
   expect(repo.read(".worktrees/new/README.md")).toBe("unstaged");
+});
+
+test("a task whose folder was renamed is joined again without a write in it, which another command may be making", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.task("a");
+  renameSync(repo.file(".worktrees/a"), repo.file(".worktrees/b"));
+  const link = () => statSync(repo.file(".worktrees/b/.git")).ctimeMs;
+  const before = link();
+  for (const tasks of await Promise.all([1, 2, 3].map(() => repo.json("list"))))
+    expect(tasks).toMatchObject([{ path: repo.file(".worktrees/b"), missing: false }]);
+  expect(link()).toBe(before);
 });
 
 test("prune passes over a task that another command removes while it looks", async () => {
