@@ -149,6 +149,8 @@ test.if(process.platform === "linux")("a spare waits on the file system where ta
   lab.write("disk/.keep", "");
   const script = `mount -t tmpfs none ../disk && git config wt.dir ../disk && wt prepare --spares >&2 || exit 2
 wt new a --no-workspace --json | grep '"spare"'; cat ../disk/a/README.md
-wt prepare --spares >&2; wt doctor --fix >&2; ls -A ../disk`;
+wt prepare --spares >&2
+# The refill that wt new started may come late, and make one more.
+for try in $(seq 20); do wt doctor --fix >&2; left=$(ls -A ../disk); [ "$left" = a ] && break; sleep 0.2; done; echo "$left"`;
   expect(await repo.ok(["unshare", "-Urm", "sh", "-c", script])).toMatch(/"spare": true,?\n# Shop\na$/);
 });
