@@ -4,8 +4,7 @@ import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } fro
 import { join, relative } from "node:path";
 import { readRaw, writeAtomic } from "../platform/files.ts";
 import { runSync } from "../platform/process.ts";
-import type { Checkout } from "./checkout-safety.ts";
-import type { Repo } from "./repo.ts";
+import type { Repo, Worktree } from "./repo.ts";
 
 /** `toGitDir` is for the folder's `.git` file, and `toFolder` for the git folder's `gitdir`. */
 export function linksBetween(repo: Repo, folder: string, gitDir: string): { toGitDir: string; toFolder: string } {
@@ -23,7 +22,11 @@ export function linkWorktree(repo: Repo, folder: string, gitDir: string): void {
 }
 
 /** Makes an empty folder a checkout of `commit` whose git folder lies outside `worktrees/`, so that nothing lists it. */
-export function linkUnlisted({ commonDir }: Repo, { path, gitDir }: Checkout, commit: string): void {
+export function linkUnlisted(
+  { commonDir }: Pick<Repo, "commonDir">,
+  { path, gitDir }: Pick<Worktree, "path" | "gitDir">,
+  commit: string,
+): void {
   // A repo in the reftable format keeps each worktree's HEAD in there.
   mkdirSync(join(gitDir, "reftable"));
   writeFileSync(join(gitDir, "commondir"), `${commonDir}\n`);

@@ -7,6 +7,7 @@ import type { Environment } from "../platform/process.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
 import { settingsAsEnvironment } from "./environment.ts";
 import { git, gitError, readGitConfigEntries, splitNul, tryGit } from "./git.ts";
+import { linkUnlisted } from "./links.ts";
 import { SCRATCH_IDENTITY } from "./snapshot.ts";
 
 const EMPTY_CHECKOUT: [string, string][] = [
@@ -39,8 +40,7 @@ export async function mergeInFolder(
   const [folder, gitDir] = [join(scratch.path, "tree"), join(scratch.path, "git")];
   mkdirSync(folder);
   mkdirSync(join(gitDir, "info"), { recursive: true });
-  writeFileSync(join(gitDir, "commondir"), `${commonDir}\n`);
-  writeFileSync(join(gitDir, "HEAD"), `${ours}\n`);
+  linkUnlisted({ commonDir }, { path: folder, gitDir }, ours);
   writeFileSync(join(gitDir, "info/sparse-checkout"), ".gitattributes\n");
   // With their history, a submodule that both sides moved along one line is no conflict.
   symlinkSync(join(commonDir, "modules"), join(gitDir, "modules"));
