@@ -155,6 +155,21 @@ test("a merge queue is joined and not bypassed, and only its merge is a landing"
   expect(await land(repo, "cart")).toMatchObject({ outcome: "landed", commit, removed: true, remarks: [] });
 });
 
+test("a queue that no ruleset names is waited for, and joined when a refused merge tells of it", async () => {
+  await using lab = new Lab();
+  const { repo, github, pull } = await proposed(lab);
+  const addQueue = () => github.protections.set("main", { kind: "classic", queue: true });
+  addQueue();
+  expect(await land(repo, "cart")).toMatchObject(held("pending", /rules of main block #1/));
+  expect(merges(github)).toEqual([]);
+
+  github.protections.clear();
+  github.roles.set(github.login, "write");
+  github.inject({ on: /^PUT .*merge$/, before: addQueue });
+  expect(await land(repo, "cart")).toMatchObject(held("pending", /in GitHub's merge queue/));
+  expect([github.isQueued(pull), github.merges]).toEqual([true, []]);
+});
+
 test("in a stack of GitHub's own, only the lowest is merged", async () => {
   await using lab = new Lab();
   const { repo, github, pull } = await proposed(lab);
