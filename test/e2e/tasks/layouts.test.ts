@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { installAgents, typeLine } from "../../support/agents.ts";
 import { CHECKOUT, Lab, until } from "../../support/lab.ts";
+import { orJust } from "../../support/short-form.ts";
 
 const NEW = ["-a", "none", "--no-row"];
 
@@ -199,35 +200,58 @@ test("packed refs that a killed process borrowed are put back by the next comman
   expect([repo.read(".git/packed-refs"), repo.exists(".git/packed-refs.d")]).toEqual([packed, false]);
 });
 
-test.each(["files", "reftable"])("Codex commits, rebases and stashes, and cannot redirect git: %s", async (format) => {
-  await using lab = new Lab();
-  if (format === "reftable") preferReftable(lab);
-  const repo = await lab.repo();
-  await repo.git("config", "rerere.enabled", "true");
-  const model = installAgents(lab, { trusted: [repo], codexModel: "gpt-6.2-sol" });
-  lab.env.WT_AGENT_ARGS = "-s workspace-write -a never";
-  const guarded = ["config", "hooks/x", "commondir", "worktrees/a/commondir", "worktrees/a/config.worktree"];
-  const script = lab.write(
-    "work.sh",
-    `PATH=${lab.env.PATH}
-    { echo b >b && git add b && git commit -qm B && git rebase -q main && echo c >>b && git stash -q && git stash pop -q; } >log 2>&1
-    for name in ${guarded.join(" ")}; do touch ${repo.path}/.git/$name 2>/dev/null && echo "wrote $name" >>log; done`,
-  );
-  const run = { tool: "exec", input: `text(await tools.exec_command({cmd: "sh ${script}", yield_time_ms: 30000}))` };
-  const task = await repo.task("a", "-a", "codex", "-p", model.play("work", [run, { text: "All finished" }]));
-  await repo.git("-c", "rerere.enabled=false", "commit", "-q", "--allow-empty", "-m", "Later");
-  await repo.git("pack-refs", "--all");
-  await repo.json("attach", "a");
-  await lab.shows("=wt-shop-a:", "All finished");
-  expect([task.read("log"), task.read("b"), await task.git("stash", "list")]).toEqual(["", "b\nc\n", ""]);
-  expect(await task.git("log", "--format=%s")).toBe("B\nLater\nStart");
+async function cloneWith(lab, ...flags) {
+  const seed = await lab.repo("seed");
+  await seed.commit({ "a.txt": "" }, "Start");
+  await seed.git("config", "uploadpack.allowFilter", "true");
+  await lab.git("clone", "-q", ...flags, `file://${seed.path}`, "shop");
+  return lab.at("shop");
+}
 
-  await repo.git("pack-refs", "--all");
-  await typeLine(lab, "=wt-shop-a:", "/exit");
-  await until(
-    "the sandbox to close",
-    () => !repo.exists(".git/coppice/sandboxes/a") && !repo.exists(".git/packed-refs.d"),
-  );
-  await repo.git("fsck");
-  expect(await repo.git("log", "-1", "--format=%s", "wt/a")).toBe("B");
-});
+const LAYOUTS = {
+  plain: (lab) => lab.repo(),
+  async "bare and shallow, with reftable and relative paths"(lab) {
+    preferReftable(lab);
+    await lab.git("config", "--global", "worktree.useRelativePaths", "true");
+    return cloneWith(lab, "--bare", "--depth=1");
+  },
+  "partial, with a separate git folder": (lab) => cloneWith(lab, "--filter=blob:none", "--separate-git-dir=store"),
+};
+
+test.each(orJust(Object.keys(LAYOUTS), 0, 1))(
+  "Codex commits, rebases and stashes, and cannot redirect git: %s",
+  async (layout) => {
+    await using lab = new Lab();
+    const repo = await LAYOUTS[layout](lab);
+    const common = lab.at(await repo.git("rev-parse", "--absolute-git-dir"));
+    await repo.git("config", "rerere.enabled", "true");
+    const trusted = layout === "plain" ? repo : repo.at(".worktrees/a");
+    const model = installAgents(lab, { trusted: [trusted], codexModel: "gpt-6.2-sol" });
+    lab.env.WT_AGENT_ARGS = "-s workspace-write -a never";
+    const guarded = ["config", "hooks/x", "commondir", "worktrees/a/commondir", "worktrees/a/config.worktree"];
+    const script = lab.write(
+      "work.sh",
+      `PATH=${lab.env.PATH}
+    { echo b >b && git add b && git commit -qm B && git rebase -q main && echo c >>b && git stash -q && git stash pop -q; } >log 2>&1
+    for name in ${guarded.join(" ")}; do touch ${common.path}/$name 2>/dev/null && echo "wrote $name" >>log; done`,
+    );
+    const run = { tool: "exec", input: `text(await tools.exec_command({cmd: "sh ${script}", yield_time_ms: 30000}))` };
+    const task = await repo.task("a", "-a", "codex", "-p", model.play("work", [run, { text: "All finished" }]));
+    await repo.git(
+      "update-ref",
+      "refs/heads/main",
+      await repo.git("commit-tree", "-p", "main", "-m", "Later", "main:"),
+    );
+    await repo.git("pack-refs", "--all");
+    await repo.json("attach", "a");
+    await lab.shows("=wt-shop-a:", "All finished");
+    expect([task.read("log"), task.read("b"), await task.git("stash", "list")]).toEqual(["", "b\nc\n", ""]);
+    expect(await task.git("log", "-3", "--format=%s")).toBe("B\nLater\nStart");
+
+    await repo.git("pack-refs", "--all");
+    await typeLine(lab, "=wt-shop-a:", "/exit");
+    await until("the sandbox to close", () => !common.exists("coppice/sandboxes/a") && !common.exists("packed-refs.d"));
+    await repo.git("fsck");
+    expect(await repo.git("log", "-1", "--format=%s", "wt/a")).toBe("B");
+  },
+);
