@@ -15,9 +15,15 @@ export function stateOf({ id, runtime, state, process, updatedAt }: Session): Ag
   return (state !== "idle" && BUILT_IN.get(runtime)?.ownState?.(id, process.pid, updatedAt)) || state;
 }
 
+/** A subagent in the background writes on after the turn has ended, though the session takes prompts again. */
+export function stateWithHelpers(session: Session): AgentState {
+  const state = stateOf(session);
+  return state === "idle" && session.background && session.subagents.length > 0 ? "working" : state;
+}
+
 /** The most urgent state among a task's sessions, its screen and its turn; null when it has had no agent. */
 export function agentState(task: { id: string }): AgentState | null {
-  const states = sessionsOf(task).map(stateOf);
+  const states = sessionsOf(task).map(stateWithHelpers);
   const { launched, owesTurn, dialog } = livePresence(task);
   if (launched) states.push("idle");
   if (owesTurn || lastTurn(task)?.outcome === null) states.push("working");

@@ -11,7 +11,7 @@ import type { ProcessIdentity } from "../platform/process-identity.ts";
 import { inspectProcess, isAlive, mayDescendFrom, thisProcess } from "../platform/process-identity.ts";
 import { store, transaction } from "../platform/store/store.ts";
 import { agentsIn } from "../runtimes/processes.ts";
-import { stateOf } from "./agent-state.ts";
+import { stateWithHelpers } from "./agent-state.ts";
 import { newId } from "./ids.ts";
 import type { AgentState, Session } from "./sessions.ts";
 import { sessionsOf } from "./sessions.ts";
@@ -163,7 +163,7 @@ function adviceAbout({ key, label, session }: Holder, name: string): string {
 
 function sessionHolder(session: Session): Holder[] {
   const { id, runtime, shared, process, stateAt, updatedAt } = session;
-  const state = stateOf(session);
+  const state = stateWithHelpers(session);
   if (!process || state === "exited") return [];
   const lingers = shared ? ", which ends about a minute after its window closes" : "";
   const label = `${runtime} session ${id}${lingers}`;

@@ -3,7 +3,7 @@
 
 import type { Repo } from "../../git/repo.ts";
 import { agentState } from "../../model/agent-state.ts";
-import { holdersOf, takeLease } from "../../model/leases.ts";
+import { takeLease } from "../../model/leases.ts";
 import { changeTask, editTask, type TaskEdit } from "../../model/tasks.ts";
 import { turnNumbers } from "../../model/turns.ts";
 import { asWtError, failed, messageOf, refused } from "../../platform/errors.ts";
@@ -109,8 +109,7 @@ export async function finishSwitch(repo: Repo, id: string): Promise<string | nul
 /** Unlike a lease, this also turns away the agent's own command. */
 function requireAgentAtRest(task: TaskSite): void {
   const state = agentState(task);
-  const hasHelpers = holdersOf(task).some(({ session }) => session?.background && session.subagents.length > 0);
-  if (state !== "working" && state !== "waiting" && !hasHelpers) return;
+  if (state !== "working" && state !== "waiting") return;
   throw refused(
     "in-use",
     `The agent of "${task.name}" is ${state === "waiting" ? "waiting for an answer" : "working"}.`,
