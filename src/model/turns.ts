@@ -123,6 +123,15 @@ export function endTurn(task: Owner, n: number, { outcome: end, answer = null, a
   });
 }
 
+/** For a turn that has ended. A count only grows, so a transcript that has lost a part takes nothing away. */
+export function raiseTokens(task: Owner, key: string, tokens: Tokens): void {
+  store().run(
+    `UPDATE turns SET input_tokens = ?3, cached_input_tokens = ?4, output_tokens = ?5
+     WHERE task = ?1 AND key = ?2 AND coalesce(input_tokens + output_tokens, -1) < ?3 + ?5`,
+    [task.id, key, tokens.input_tokens, tokens.cached_input_tokens, tokens.output_tokens],
+  );
+}
+
 /** A CLI reports what a whole session has cost, so whatever its earlier turns do not account for goes to the last. */
 export function recordSessionCost(task: Owner, session: string, total: number): void {
   store().run(

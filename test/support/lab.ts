@@ -183,6 +183,14 @@ export class Lab extends Place {
     );
   }
 
+  /** Presses a key and gives the screen time to change, so that a caller who tries again does not press it twice. */
+  async press(target: string, key: string) {
+    const before = await this.screen(target);
+    await this.tmux("send-keys", "-t", target, key);
+    await until("a change", async () => (await this.screen(target)) !== before, 3000).catch(() => {});
+    await Bun.sleep(300);
+  }
+
   /** Runs at the end of the test, last in first out. */
   defer(cleanup: () => unknown) {
     this.#cleanups.push(cleanup);

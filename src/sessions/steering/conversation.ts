@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { takeMessage } from "../../model/messages.ts";
 import { findSession, newSession, updateSession } from "../../model/sessions.ts";
 import type { StoredTask } from "../../model/tasks.ts";
-import { beginTurn, endTurn, recordSessionCost, type TurnResult } from "../../model/turns.ts";
+import { beginTurn, endTurn, raiseTokens, recordSessionCost, type TurnResult } from "../../model/turns.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { readRaw } from "../../platform/files.ts";
 import { modifiedAt } from "../../platform/lazy-fs.ts";
@@ -12,7 +12,7 @@ import { appendLog } from "../../platform/log-file.ts";
 import { isAlive } from "../../platform/process-identity.ts";
 import { transaction } from "../../platform/store/store.ts";
 import { dialectOf } from "../../runtimes/registry.ts";
-import type { Entry, Tokens } from "../../runtimes/runtime.ts";
+import type { Entry } from "../../runtimes/runtime.ts";
 import { sumTokens } from "../../runtimes/runtime.ts";
 import { runtimeOf } from "../../runtimes/runtimes.ts";
 import { markEnds, nameMarks } from "../../tasks/checkpoints/marks.ts";
@@ -28,6 +28,8 @@ export class Conversation {
   #told: Told = { turns: [], cost: null };
   /** How many of its turns are stored as ended. */
   #settled = 0;
+  /** How many can gain no more tokens. */
+  #counted = 0;
   #isStored = true;
   #sizeRead: number | null = null;
   /** A change of state at any other time is a hook's, and may be about a later turn. */
@@ -52,10 +54,11 @@ export class Conversation {
       turn.end = silentEnd(turn, outcome);
       this.#isStored = false;
     }
-    if (this.#isStored) return;
+    if (this.#isStored && !isOver) return;
     await this.#nameCheckpoints().catch((error) => appendLog("steering", `no checkpoint: ${messageOf(error)}`));
     await this.#checkpointEnds();
     this.#settled = transaction(() => this.#store());
+    this.#counted = Math.max(0, this.#told.turns.length - 1);
     this.#isStored = true;
   }
 
@@ -72,7 +75,8 @@ export class Conversation {
     }
     this.#sizeRead = this.#file && sizeOf(this.#file.path);
     const entries = await this.#file?.added();
-    if (entries === null) [this.#file, this.#told, this.#settled] = [null, { turns: [], cost: null }, 0];
+    if (entries === null)
+      [this.#file, this.#told, this.#settled, this.#counted] = [null, { turns: [], cost: null }, 0, 0];
     if (!entries?.length) return;
     for (const entry of entries) tell(this.#told, entry);
     [this.#isStored, this.#activeAt, this.#grewAt] = [false, performance.now(), performance.now()];
@@ -126,9 +130,10 @@ export class Conversation {
         ...{ prompt: turn.prompts[0]?.text ?? "", started_at: turn.at },
       });
       for (const prompt of turn.prompts) takeMessage(task, n, prompt);
-      const isNews = !turn.end || endTurn(task, n, { ...turn.end, tokens: this.#tokensOf(turn) });
+      const isNews = !turn.end || endTurn(task, n, turn.end);
       if (isNews && turn === turns.at(-1)) this.#mendSession(turn);
     }
+    for (const turn of turns.slice(this.#counted)) if (turn.end) this.#countTokens(turn);
     // The total would include whatever the session did before it entered the task.
     if (cost !== null && turns.every(isOurs)) recordSessionCost(task, session, cost);
     return turns.filter(({ end }) => end).length;
@@ -154,19 +159,20 @@ export class Conversation {
     }
   }
 
-  /** A subagent's tokens go to the first turn that ends after it has used them. */
-  #tokensOf(turn: ToldTurn): Tokens | null {
+  /** A subagent may work on after its turn, which is given what it uses until the next begins. */
+  #countTokens(turn: ToldTurn): void {
     const { transcript } = runtimeOf(this.agent.runtime);
     const { turns } = this.#told;
-    const from = turns[turns.indexOf(turn) - 1]?.end?.at ?? turn.at;
+    const next = turns[turns.indexOf(turn) + 1];
     const files = (this.#file && transcript?.subagents?.(this.#file.path)) || [];
     const tokens = new Map(turn.tokens);
-    for (const path of files.filter((file) => (modifiedAt(file) ?? 0) >= Date.parse(from))) {
+    for (const path of files.filter((file) => (modifiedAt(file) ?? 0) >= Date.parse(turn.at))) {
       for (const entry of (readRaw(path) ?? "").split("\n").flatMap((line) => transcript?.readLine(line) ?? [])) {
-        const isWithin = entry.type === "tokens" && entry.at > from && entry.at <= (turn.end?.at ?? entry.at);
+        const isWithin = entry.type === "tokens" && entry.at > turn.at && entry.at <= (next?.at ?? entry.at);
         if (isWithin) tokens.set(entry.id, entry.tokens);
       }
     }
-    return sumTokens([...tokens.values()]);
+    const sum = sumTokens([...tokens.values()]);
+    if (sum) raiseTokens(this.task, turn.key, sum);
   }
 }

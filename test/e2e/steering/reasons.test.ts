@@ -35,7 +35,7 @@ test.each(orJust(AGENTS, 1))(
     const isOnYes = async () => /[❯›] (\d\. )?(Yes|Trust)/.test(await lab.screen(ROW));
     await until(
       () => lab.screen(ROW),
-      async () => (await isOnYes()) || void (await lab.tmux("send-keys", "-t", ROW, "Down").then(() => Bun.sleep(500))),
+      async () => (await isOnYes()) || lab.press(ROW, "Down"),
     );
     await lab.tmux("send-keys", "-t", ROW, "Enter");
     await reasonIs(repo, "tax", agent === "codex" ? /1 commit to land/ : /has finished/);
@@ -161,18 +161,22 @@ test("a crash cuts the turn off, and the message behind it brings the agent back
   expect(await repo.json("read", "tax", "--all")).toMatchObject([{ outcome: "cut-off" }, { answer: "Next." }]);
 });
 
-test("usage sums a task's turns, their subagents and its jobs", async () => {
+test("a subagent in the background keeps its task working, and usage sums turns, subagents and jobs", async () => {
   await using lab = new Lab();
   const { repo, model } = await setUpSteering(lab);
-  const input = { description: "d", prompt: model.play("help", [{ text: "Helped." }]), run_in_background: false };
+  const hasEnded = async () => (await repo.json("read", "tax", "--all"))[0]?.outcome === "finished";
+  const late = () => until("the turn to end", hasEnded).then(() => shellStep("claude", "sleep 0"));
+  const input = { description: "d", prompt: model.play("help", [late, never]), run_in_background: true };
   await repo.json("new", "tax", "-p", model.play("brief", [{ tool: "Agent", input }, { text: "Done." }]));
-  // The scripted model counts 10 tokens in and 5 out for each request.
-  await reasonIs(repo, "tax", /has finished/);
+  await until("the subagent's second request", () => model.requests.length === 4);
+  await until("the session to rest", async () => (await repo.json("session", "list"))[0].state === "idle");
+  expect(await repo.json("show", "tax")).toMatchObject({ status: "working", agent_state: "working" });
+  for (const command of [["sync"], ["rm", "--close"]])
+    expect(await repo.wt(...command, "tax")).toMatchObject({ code: 3, stderr: expect.stringContaining("is working") });
   await repo.json("stop", "tax");
+  // The scripted model counts 10 tokens in and 5 out for each request that it answers.
   const { usage } = await repo.json("show", "tax");
-  const requests = model.requests.length;
-  expect(model.saw("help")).toContain("PLAY:help");
-  expect(usage).toMatchObject({ input_tokens: 10 * requests, output_tokens: 5 * requests });
+  expect(usage).toMatchObject({ input_tokens: 30, output_tokens: 15 });
   await repo.json("agent", "start", "critic", "--runtime", "codex");
   // A job counts whether or not its answer is any good.
   await repo.wt("agent", "ask", "critic", "Why?", "--task", "tax");
