@@ -152,10 +152,14 @@ test("a prompt that is dismissed with Esc leaves it idle, though no hook says so
   const { row } = await repo.json("new", "fix", "-p", model.play("brief", [bash("touch a")]));
   const state = async () => (await repo.json("list"))[0].agent_state;
   await until("the prompt", async () => (await state()) === "waiting");
-  await until("Esc to count", async () => {
-    if ((await lab.screen(row.id)).includes("Do you want")) await lab.tmux("send-keys", "-t", row.id, "Escape");
-    return (await state()) === "idle";
-  });
+  await until(
+    () => lab.screen(row.id),
+    async () => {
+      // A key too many opens Claude's own menu, which is a dialog too.
+      if (/esc to cancel/i.test(await lab.screen(row.id))) await lab.press(row.id, "Escape");
+      return (await state()) === "idle";
+    },
+  );
   expect(repo.exists(".worktrees/fix/a")).toBe(false);
 });
 
