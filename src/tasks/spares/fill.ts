@@ -104,18 +104,20 @@ async function fill(order: Order, slot: string): Promise<string[]> {
   if (isGood) {
     rmSync(notePath(spare));
     // An install may need the files that were left out.
-    if (hasImpureFilter(config)) await checkOut(repo, spare, config, checkoutEnvironment(config));
+    if (hasImpureFilter(config) && order.only !== "stored")
+      await checkOut(repo, spare, config, checkoutEnvironment(order));
   } else {
     order.onProgress?.("checking out a spare");
     [spare, since] = await makeSpare(order, slot);
   }
+  // They were written unfiltered, and a clean filter may fail on that.
+  if (order.only === "stored") await dropFiltered(spare, config);
   const results = await addDependencies(order, spare);
   const installed = await installedPaths(repo, spare);
   const spoilt = results.filter(({ outcome }) => outcome === "failed" || outcome === "in-place");
   const isLeftOver = isGood && note.installed.some((path) => !installed.includes(path));
   if (spoilt.length === 0 && !isLeftOver) {
-    for (const file of await filteredFiles(spare, config))
-      rmSync(join(spare.path, file), { recursive: true, force: true });
+    if (order.only !== "stored") await dropFiltered(spare, config);
     writeSpareNote(spare, { commit, since, conditions, installed });
     return [];
   }
@@ -140,14 +142,23 @@ async function makeSpare(order: Order, slot: string): Promise<[spare: Spare, sin
   shareFilterKeys(repo, gitDir);
   const patterns = join(mainGitDir, "info/sparse-checkout");
   if (existsSync(patterns)) cpSync(patterns, join(gitDir, "info/sparse-checkout"));
-  const env = checkoutEnvironment(config);
+  const env = checkoutEnvironment(order);
   await git(spare.path, ["update-ref", "--no-deref", "HEAD", commit], { env });
   return [spare, (await checkOut(repo, spare, config, env))?.from ?? Date.now()];
 }
 
-function checkoutEnvironment(config: GitConfig): Environment {
+async function dropFiltered(spare: Spare, config: GitConfig): Promise<void> {
+  for (const file of await filteredFiles(spare, config))
+    rmSync(join(spare.path, file), { recursive: true, force: true });
+}
+
+/** Where no install will run, no filter but LFS does either, so that a kill leaves nothing decrypted. */
+function checkoutEnvironment({ config, only }: Order): Environment {
+  const isOff = (key: string): boolean => only === "stored" && /^filter\.(?!lfs\.)/.test(key);
   return settingsAsEnvironment([
-    ...[...config].filter(([key]) => SHAPING.test(key)),
+    ...[...config].flatMap(([key, value]): [string, string][] =>
+      SHAPING.test(key) ? [[key, isOff(key) ? "" : value]] : [],
+    ),
     ["core.hooksPath", "/dev/null"],
     ["core.fsmonitor", "false"],
   ]);

@@ -81,10 +81,13 @@ test("a spare holds nothing that git-crypt has decrypted, and its task has all o
   const repo = await lab.repo();
   await repo.ok(["git-crypt", "init"]);
   await repo.commit({ ".gitattributes": "*.env filter=git-crypt\n", "keys/a.env": "hunter2\n" });
+  await repo.git("config", "filter.git-crypt.smudge", `: >${lab.file("decrypted")}; git-crypt smudge`);
   lab.settings({ spares: 1 });
-  for (const _fill of ["made", "kept"]) {
-    await repo.json("prepare", "--spares");
+  // A refill decrypts nothing even for a moment, since it may be killed.
+  for (const flag of ["--spares", "--spares", "--yes"]) {
+    await repo.json("prepare", flag);
     expect(await repo.run(["grep", "-rl", "hunter2", SPARE])).toMatchObject({ code: 1, stdout: "" });
+    expect(lab.exists("decrypted")).toBe(flag === "--yes");
   }
   lab.settings({ spares: 0 });
   expect(await repo.json("new", "a", ...FLAGS)).toMatchObject({ spare: true });
