@@ -6,10 +6,15 @@ export function lines(edits: Record<number, string> = {}) {
   return Array.from({ length: 30 }, (_, n) => `${edits[n] ?? `line ${n}`}\n`).join("");
 }
 
-/** Puts a script in front of the real git. It runs `prelude` first, with the real one as $GIT. */
+/** A script to stand in front of the real git. It runs `prelude` first, with the real one as $GIT. */
+export function gitWrapper(prelude: string) {
+  return `#!/bin/sh\nGIT='${requireProgram("git")}'\n${prelude}\nexec "$GIT" "$@"\n`;
+}
+
+/** For every later command in the lab. */
 export function wrapGit(lab: Lab, prelude: string) {
   rmSync(lab.bin.file("git"));
-  lab.bin.write("git", `#!/bin/sh\nGIT='${requireProgram("git")}'\n${prelude}\nexec "$GIT" "$@"\n`, 0o755);
+  lab.bin.write("git", gitWrapper(prelude), 0o755);
 }
 
 /** Makes git give an older version, and refuse the option that this version lacks. */

@@ -1,25 +1,27 @@
 import { expect, test } from "bun:test";
-import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { readdirSync, renameSync, statSync } from "node:fs";
 import * as fc from "fast-check";
 import { tryLock } from "../../../src/platform/lock.ts";
 import { inspectProcess } from "../../../src/platform/process-identity.ts";
 import { contentsOf } from "../../support/contents.ts";
-import { Lab, type Place, requireProgram, until } from "../../support/lab.ts";
+import { Lab, type Place, until } from "../../support/lab.ts";
+import { gitWrapper, wrapGit } from "../landing/fixtures.ts";
+
+/** Runs wt with a git that first runs `prelude`. There the real one is $GIT, and $TRAP is a new, private folder. */
+async function trapped(repo: Place, prelude: string, ...args: string[]) {
+  const trap = repo.lab.at(`trap-${crypto.randomUUID()}`);
+  trap.write("git", gitWrapper(prelude), 0o755);
+  const env = { PATH: `${trap.path}:${repo.lab.env.PATH}`, TRAP: trap.path };
+  return { trap, ...(await repo.run(["wt", ...args], { env })) };
+}
 
 /** Runs wt with a git that kills it after its nth call. False once wt needs fewer calls than that. */
 async function killedAfterGitCall(repo: Place, nth: number, args: string[]) {
-  const trap = repo.lab.at(`trap-${crypto.randomUUID()}`);
-  trap.write(
-    "git",
-    `#!/bin/sh
-n=1; until mkdir "${trap.path}/call$n" 2>/dev/null; do n=$((n + 1)); done
-"${requireProgram("git")}" "$@"; code=$?
+  const script = `n=1; until mkdir "$TRAP/call$n" 2>/dev/null; do n=$((n + 1)); done
+"$GIT" "$@"; code=$?
 [ $n = ${nth} ] && kill -9 $PPID
-: >"${trap.path}/call$n/done"; exit $code
-`,
-    0o755,
-  );
-  const { code } = await repo.run(["wt", ...args], { env: { PATH: `${trap.path}:${repo.lab.env.PATH}` } });
+: >"$TRAP/call$n/done"; exit $code`;
+  const { code, trap } = await trapped(repo, script, ...args);
   await until("git to end", () =>
     [...new Bun.Glob("call*").scanSync({ cwd: trap.path, onlyFiles: false })].every((call) =>
       trap.exists(`${call}/done`),
@@ -62,8 +64,7 @@ test.each([[""], ["locked"], ["locked gitdir"]])(
     await repo.json("set", "a", "--name", "b");
     const begin = `mkdir .git/worktrees/a1 && cd .git/worktrees/a1 && for file in ${files}; do : >$file; done`;
     const script = `case "$*" in *"worktree add"*) ${begin}; kill -9 $PPID; exit 1;; esac`;
-    lab.write("trap/git", `#!/bin/sh\n${script}\nexec "${requireProgram("git")}" "$@"\n`, 0o755);
-    await repo.run(["wt", "new", "a", "--no-row"], { env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` } });
+    await trapped(repo, script, "new", "a", "--no-row");
     expect(readdirSync(repo.file(".git/worktrees")).sort()).toEqual(["a", "a1"]);
     expect(await repo.json("list")).toMatchObject([{ name: "b" }]);
     expect(readdirSync(repo.file(".git/worktrees"))).toEqual(["a"]);
@@ -73,9 +74,8 @@ test.each([[""], ["locked"], ["locked gitdir"]])(
 test("the undoing of a killed new, killed as it deletes git's folder, is finished", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
-  const script = `"${requireProgram("git")}" "$@" || exit; case "$*" in *"worktree add"*) kill -9 $PPID;; esac`;
-  lab.write("trap/git", `#!/bin/sh\n${script}\n`, 0o755);
-  await repo.run(["wt", "new", "a", "--no-row"], { env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` } });
+  const script = 'case "$*" in *"worktree add"*) "$GIT" "$@" && kill -9 $PPID; exit;; esac';
+  await trapped(repo, script, "new", "a", "--no-row");
   for (let n = 0; n < 2000; n++) repo.write(`.git/worktrees/a/${n}`, "");
   const undoing = repo.spawn(["wt", "list"]);
   for (const end = Date.now() + 60_000; repo.exists(".git/worktrees/a/gitdir") && Date.now() < end; );
@@ -103,18 +103,16 @@ test.each(["rm", "restore"])("%s, killed after any git call, loses nothing", asy
 test("a killed rm is undone if the task got a commit just before it left, and finished if the branch is another", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
-  const git = requireProgram("git");
   const killed = async (name: string, cases: string) => {
     await (await repo.task(name)).commit({ [name]: "" });
     const script = `case "$*" in ${cases} kill -9 $PPID; exit 1;; esac`;
-    lab.write("trap/git", `#!/bin/sh\n${script}\nexec "${git}" "$@"\n`, 0o755);
-    await repo.run(["wt", "rm", name, "--force"], { env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` } });
+    await trapped(repo, script, "rm", name, "--force");
     return (await repo.wt("list")).stderr;
   };
-  const late = `*"update-ref --stdin"*) "${git}" -C .worktrees/a commit -qm Late --allow-empty;;`;
+  const late = '*"update-ref --stdin"*) "$GIT" -C .worktrees/a commit -qm Late --allow-empty;;';
   expect(await killed("a", `${late} *"update-ref -d"*)`)).toContain("Undid the interrupted removal");
   expect(await repo.json("show", "a")).toMatchObject({ ahead: 2, dirty: 0 });
-  const anew = `"${git}" branch -qD wt/b; "${git}" branch wt/b main;`;
+  const anew = '"$GIT" branch -qD wt/b; "$GIT" branch wt/b main;';
   expect(await killed("b", `*"update-ref -d"*) ${anew}`)).toContain("Finished the interrupted removal");
 });
 
@@ -124,9 +122,7 @@ test("a name that a killed restore was to take is not given away while another c
   await workInProgress(repo, "old");
   await repo.json("rm", "old", "--force");
   const script = 'case "$*" in *"wt restore refs/heads/wt/new"*) kill -9 $PPID; exit 1;; esac';
-  lab.write("trap/git", `#!/bin/sh\n${script}\nexec "${requireProgram("git")}" "$@"\n`, 0o755);
-  const env = { PATH: `${lab.file("trap")}:${lab.env.PATH}` };
-  expect((await repo.run(["wt", "restore", "old", "--as", "new"], { env })).code).toBe(137);
+  expect((await trapped(repo, script, "restore", "old", "--as", "new")).code).toBe(137);
 
   const recovering = tryLock(repo.file(".git/coppice/locks/task-old"));
   const making = repo.wt("new", "new", "--no-row");
@@ -152,11 +148,8 @@ test("prune passes over a task that another command removes while it looks", asy
   await using lab = new Lab();
   const repo = await lab.repo();
   await repo.task("a");
-  const script = `case "$*" in *status*--ignored*) PATH='${lab.env.PATH}' wt rm a -r '${repo.path}' >&2;; esac`;
-  lab.write("trap/git", `#!/bin/sh\n(cd /; ${script})\nexec "${requireProgram("git")}" "$@"\n`, 0o755);
-  const { stdout } = await repo.run(["wt", "prune", "--json"], {
-    env: { PATH: `${lab.file("trap")}:${lab.env.PATH}` },
-  });
+  const script = `case "$*" in *status*--ignored*) (cd /; PATH='${lab.env.PATH}' wt rm a -r '${repo.path}' >&2);; esac`;
+  const { stdout } = await trapped(repo, script, "prune", "--json");
   expect(JSON.parse(stdout)).toMatchObject([{ removed: false, reason: expect.stringContaining("has been removed") }]);
 });
 
@@ -214,12 +207,7 @@ test("with a git that has no merge-tree, a squash merge is still found", async (
       (task) => task.merged,
     );
   expect(await merged("state-1")).toEqual(["squash", "squash"]);
-  rmSync(lab.bin.file("git"));
-  lab.bin.write(
-    "git",
-    `#!/bin/sh\ncase $1 in version) echo git version 2.34.1;; merge-tree) exit 129;; *) exec "${requireProgram("git")}" "$@";; esac\n`,
-    0o755,
-  );
+  wrapGit(lab, "case $1 in version) echo git version 2.34.1; exit;; merge-tree) exit 129;; esac");
   expect(await merged("state-2")).toEqual(["squash", "squash"]);
 });
 
