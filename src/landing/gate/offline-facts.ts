@@ -8,7 +8,7 @@ import { isMerged } from "../../tasks/status/standing.ts";
 import { baseToMerge } from "../../tasks/status/start.ts";
 import type { TaskState } from "../../tasks/status/status.ts";
 import { SETUP_SCRIPT } from "../../tasks/trust.ts";
-import { absentBranchHold } from "../local/target.ts";
+import { absentBranchHold, notBranchHold } from "../local/target.ts";
 import { type LandingSettings, type RouteName, requiredReviews } from "../settings.ts";
 import { blocked, type Check, type GateFacts, type Work } from "./facts.ts";
 import { checksBeside, headsBeside, seenChecks } from "./seen-checks.ts";
@@ -33,8 +33,10 @@ export async function offlineFacts(state: TaskState, work: Work, terms: Terms): 
     const next = "Read them, then allow them with: wt trust";
     worktree.holds.push(blocked("the checks in .wt.jsonc are not trusted", next));
   }
-  if (route === "local" && standing.absentBranch && standing.base && standing.merged === "no")
-    worktree.holds.push(absentBranchHold(standing.absentBranch, standing.base.name));
+  if (route === "local" && standing.base && standing.merged === "no") {
+    if (standing.absentBranch) worktree.holds.push(absentBranchHold(standing.absentBranch, standing.base.name));
+    else if (!standing.base.ref) worktree.holds.push(notBranchHold(task));
+  }
   return {
     ...work,
     ...worktree,

@@ -83,7 +83,8 @@ export async function stageLanding(
 
 /** The gate's answer on these facts, with whatever else stands in the way. */
 export function heldBack(facts: GateFacts, ...holds: Hold[]): Landing {
-  return judgedLanding({ ...facts, holds: [...facts.holds, ...holds] });
+  const more = holds.filter((hold) => !facts.holds.some(({ detail }) => detail === hold.detail));
+  return judgedLanding({ ...facts, holds: [...facts.holds, ...more] });
 }
 
 export async function readFacts(task: Task, attempt: LocalRequest): Promise<{ facts: GateFacts; hasChanges: boolean }> {

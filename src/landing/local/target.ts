@@ -17,7 +17,7 @@ export type BaseTarget = { branch: string; current: string; onto: string };
 export async function findTarget(task: Task, refs: Refs, head: string): Promise<BaseTarget | Hold> {
   const { root } = task.repo;
   const branch = baseBranch(task.repo, refs, task.base);
-  if (branch === null) return blocked(`its base ${task.base} is not a branch`, "Merge it with git.");
+  if (branch === null) return notBranchHold(task);
   const [current, upstream] = [localBranch(refs, branch)?.commit, upstreamOf(refs, branch)];
   if (!current) return absentBranchHold(branch, upstream?.name ?? task.base ?? branch);
   if (await hasUnreadSettings(task.repo, current)) {
@@ -35,6 +35,10 @@ export async function findTarget(task: Task, refs: Refs, head: string): Promise<
     `it holds commits of ${upstream.name}, from which ${branch} has diverged`,
     `Merge ${upstream.name} into ${branch} first.`,
   );
+}
+
+export function notBranchHold({ base }: Task): Hold {
+  return blocked(`its base ${base} is not a branch`, "Merge it with git.");
 }
 
 export function absentBranchHold(branch: string, remoteSide: string): Hold {

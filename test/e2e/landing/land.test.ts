@@ -95,6 +95,7 @@ test.each([
   expect((await land(repo, "cart", "--method", method)).reports).toMatchObject([{ outcome: "landed", removed: true }]);
   expect(await repo.git("log", "--first-parent", "--format=%s")).toBe(history);
   expect(repo.read("cart.txt")).toBe(lines({ 1: "one", 20: "main" }));
+  if (method === "squash") expect(await repo.git("log", "-1", "--format=%b")).toBe("* One\n* Two");
 });
 
 test("work in the base's checkout is never overwritten, whether edited, untracked or ignored", async () => {
@@ -136,6 +137,26 @@ test("a base or a task that changes during the checks is judged afresh", async (
     "uncommitted changes in late",
   ]);
   expect(await repo.git("log", "--format=%s")).toBe("Meanwhile\nStart");
+
+  const restless = `cd ${repo.path} && git commit -qm Again --allow-empty`;
+  expect((await land(repo, "b", "--verify", restless)).reports).toMatchObject([{ outcome: "pending" }]);
+  expect(await repo.git("log", "--format=%s")).toBe("Again\nAgain\nAgain\nMeanwhile\nStart");
+});
+
+test("a base that is a tag blocks, in show too; a landing with no check says so, and spares the folder you are in", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.git("tag", "v1");
+  await (await repo.task("old", "--base", "v1")).commit({ old: "" });
+  const reasons = ["its base v1 is not a branch"];
+  expect((await repo.json("show", "old")).gate).toMatchObject({ verdict: "blocked", reasons });
+  expect(await land(repo, "old")).toMatchObject({ code: 3, reports: [{ reasons }] });
+
+  const task = await repo.task("new");
+  await task.commit({ new: "" });
+  lab.settings({ landing: { method: "merge" } });
+  expect(await task.wt("land")).toMatchObject({ code: 0, stdout: expect.stringContaining("with no check") });
+  expect([task.exists(), await repo.git("log", "--merges", "--format=%s")]).toEqual([true, "Merge new"]);
 });
 
 test("landings started at once take turns, in a bare clone too", async () => {
