@@ -60,6 +60,7 @@ test("a real conflict after a first landing is still one, and a stopped rebase i
   expect((await land(repo, "cart")).reports[0].reasons).toContain("conflicts with main in cart.txt");
   await repo.wt("sync", "cart");
   expect((await repo.wt("land", "cart")).stdout).toMatch(/^cart is blocked:\n.*rebase is in progress.*--continue.*\n$/);
+  expect((await repo.json("show", "cart")).gate.checklist[0]).toMatchObject({ condition: "operation" });
 });
 
 test("a task that was based on a landed one takes its base, wherever it had left it", async () => {

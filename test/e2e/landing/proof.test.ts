@@ -133,9 +133,13 @@ test("a commit that only the task has, in a submodule or a nested repository, ho
   ]);
   await repo.git("merge", "wt/nested");
   expect(await repo.json("prune")).toMatchObject([{ name: "nested", removed: false }]);
+  expect(await repo.wt("rm", "nested")).toMatchObject({ code: 3, stderr: expect.stringContaining("nobody else has") });
+  expect((await repo.wt("unland", "nested")).stderr).toContain("no landing on record");
 
   await task.at("lib").git("push", "origin", "HEAD:refs/heads/bump");
-  expect((await land(repo, "bump")).reports).toMatchObject([{ outcome: "landed", removed: true }]);
+  expect((await land(repo, "bump", "--verify", 'test -z "$(ls -A lib)"')).reports).toMatchObject([
+    { outcome: "landed", removed: true },
+  ]);
   await repo.git("submodule", "update", "lib");
   expect(repo.exists("lib/new")).toBe(true);
 });

@@ -70,6 +70,8 @@ test("after a conflict, and when attributes or settings change, the files are th
   await repo.git("config", "core.autocrlf", "true");
   await expectAsFresh(repo, "a");
   expect(parked(repo).read("b.md")).toBe("b\r\n");
+  await repo.ok(["sh", "-c", "umask 077; wt land a --dry-run"]);
+  expect(statSync(parked(repo).file("b.md")).mode & 0o777).toBe(0o600);
 
   expect((await repo.wt("doctor")).stdout).toMatch(/\d+ kB in the gate's checkout/);
   await repo.wt("doctor", "--fix");
@@ -77,6 +79,18 @@ test("after a conflict, and when attributes or settings change, the files are th
   await repo.git("config", "filter.secret.smudge", "cat");
   await look(repo, "a");
   expect(readdirSync(lab.file("tmp")).filter((name) => name.startsWith("coppice"))).toEqual([]);
+});
+
+test("a landing on another base gets a checkout of its own while the kept one is in use", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.git("branch", "release");
+  await (await repo.task("a")).commit({ a: "" });
+  await (await repo.task("b", "--base", "release")).commit({ b: "" });
+  await repo.json("land", "a", "--dry-run");
+  const other = `(cd ${repo.path} && wt land b --verify 'test -f b -a ! -f a')`;
+  await repo.json("land", "a", "--verify", `${other} && test -f a -a ! -f b`);
+  expect(await repo.json("list")).toEqual([]);
 });
 
 test("a copy of the repository leaves the original's checkout alone, and a link in its place is not followed", async () => {

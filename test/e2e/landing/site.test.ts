@@ -45,7 +45,7 @@ test("a failed check is tried on the base alone, once for each of its commits", 
   expect(lab.read("runs")).toHaveLength(5);
 });
 
-test("checks run below no dot folder, and nothing that they start outlives the landing", async () => {
+test("checks run in a private folder below no dot folder, no hook runs there, and nothing that they start outlives the landing", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
   await (await repo.task("a")).commit({ a: "" });
@@ -64,10 +64,13 @@ until [ -s ${lab.file(name)} ]; do sleep 0.05; done`;
   await until("the check to end", () => inspectProcess(check) === null);
 
   lab.write(".hidden/keep", "");
-  const verify = `case $(pwd -P) in */.*) exit 1;; esac; ${escapes("second")}`;
+  for (const hook of ["post-checkout", "pre-commit", "post-commit", "post-merge"])
+    repo.write(`.git/hooks/${hook}`, `#!/bin/sh\necho ${hook} "$PWD" >>${lab.file("hooks")}\n`, 0o755);
+  const verify = `case $(pwd -P) in */.*) exit 1;; esac; ls -ld .. | grep ^drwx------ || exit; ${escapes("second")}`;
   await repo.ok(["wt", "land", "a", "--verify", verify], { env: { TMPDIR: lab.file(".hidden") } });
   await lab.ok(["rm", "-r", dirname(repo.read(".git/coppice/parked-site/place"))]);
   expect([inspectProcess(await pid("first")), inspectProcess(await pid("second"))]).toEqual([null, null]);
+  expect(lab.read("hooks")).toBe(`post-merge ${repo.path}\n`);
 });
 
 test.each(["gitdir:~/../shop/", "onbranch:**"])(
@@ -91,6 +94,7 @@ test.each(["gitdir:~/../shop/", "onbranch:**"])(
     await task.commit({ more: "" });
     await repo.json("land", "a", "--keep");
     await repo.json("sync", "a", "--merge");
+    await repo.json("unland", "a");
     for (const commit of (await repo.git("rev-list", "main", "wt/a", "--min-parents=1")).split("\n"))
       expect(await repo.git("cat-file", "commit", commit)).toMatch(/^committer Dev <work@example.com>.*\ngpgsig /m);
   },

@@ -116,6 +116,18 @@ test("a killed rm is undone if the task got a commit just before it left, and fi
   expect(await killed("b", `*"update-ref -d"*) ${anew}`)).toContain("Finished the interrupted removal");
 });
 
+test("a lock that was there before wt's git was killed stays", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await repo.task("a");
+  repo.write(".git/config.lock", "");
+  const hook = '#!/bin/sh\ngrep -q refs/heads/wt/a && rm "$0" && kill -9 $PPID\nexit 0\n';
+  repo.write(".git/hooks/reference-transaction", hook, 0o755);
+  await repo.wt("rm", "a");
+  await repo.json("list");
+  expect([repo.exists(".git/hooks/reference-transaction"), repo.exists(".git/config.lock")]).toEqual([false, true]);
+});
+
 test("a name that a killed restore was to take is not given away while another command recovers that", async () => {
   await using lab = new Lab();
   const repo = await lab.repo("shop", FILES);

@@ -4,7 +4,7 @@ import { chmodSync, cpSync, mkdtempSync, renameSync, rmSync, statSync, truncateS
 import { contentsOf, filesOf, layoutOf } from "../../support/contents.ts";
 import { Lab, type Place, requireProgram, until } from "../../support/lab.ts";
 
-const FILES = { ".gitignore": ".venv/\nnode_modules/\n", "a.txt": "one\n", "src/b.txt": "b\n" };
+const FILES = { ".gitignore": ".venv/\nnode_modules/\ntarget/\n", "a.txt": "one\n", "src/b.txt": "b\n" };
 
 /** A process in a task that runs `script` when told to, after `prepare`. */
 async function lingering(task: Place, prepare: string, script: string) {
@@ -49,6 +49,17 @@ test.each(["this", "another"])(
     expect(await namesake.git("log", "--format=%s")).toBe("Start");
   },
 );
+
+test.if(process.platform === "linux")("so does a write by a process that only has a file of it open", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo("shop", FILES);
+  const task = await repo.task("work");
+  const write = await lingering(task, "exec 3>>a.txt; cd /", "echo two >&3");
+  await repo.json("rm", "work");
+  expect(await write()).toBe(0);
+  await repo.json("restore", "work");
+  expect(task.read("a.txt")).toBe("one\ntwo\n");
+});
 
 test("a task that was in use is slimmed later, and a file written on the shelf is not replaced", async () => {
   await using lab = new Lab();
@@ -98,8 +109,8 @@ test("a dependency folder that holds a repository, or a tracked file, is kept", 
   await task.git("add", "-f", "node_modules/patched.js");
   task.write("node_modules/patched.js", "edited");
   const before = filesOf(task.path);
-  task.write("src/node_modules/x.js", "");
-  expect((await repo.json("rm", "work", "--force")).dropped).toEqual(["src/node_modules"]);
+  for (const path of ["src/node_modules/x.js", "target/CACHEDIR.TAG"]) task.write(path, "");
+  expect((await repo.json("rm", "work", "--force")).dropped).toEqual(["src/node_modules", "target"]);
   await repo.json("restore", "work");
   expect(filesOf(task.path)).toEqual(before);
 });

@@ -189,6 +189,26 @@ test("no flag removes a task from inside it, or one that holds another worktree;
   expect(await repo.wt("rm", "work", "--discard-commits")).toMatchObject(refusal("release is gone"));
   await task.git("worktree", "add", "-q", "inner");
   expect(await repo.wt("rm", "work", "--force")).toMatchObject(refusal("holds the worktree"));
+
+  const stranger = await repo.task("stranger");
+  await stranger.git("reset", "-q", "--hard", await repo.git("commit-tree", "-m", "Unrelated", "HEAD^{tree}"));
+  expect(await repo.json("show", "stranger")).toMatchObject({ merged: "?" });
+});
+
+test("a refusal names every cause, and of several tasks none goes; a restored one is off the autopilot", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const [clean, task] = [await repo.task("clean"), await repo.task("work")];
+  await repo.git("worktree", "lock", task.path);
+  task.write("draft.txt", "d");
+  expect(await repo.wt("rm", "clean", "work")).toMatchObject(refusal("git has it locked; it has uncommitted changes"));
+  expect([clean.exists(), task.exists()]).toEqual([true, true]);
+
+  lab.defer(() => repo.wt("daemon", "stop"));
+  expect(await repo.json("set", "clean", "--verify", "true", "--autopilot", "fix")).toMatchObject({ autopilot: "fix" });
+  await repo.json("daemon", "stop");
+  await repo.json("rm", "clean");
+  expect(await repo.json("restore", "clean")).toMatchObject({ autopilot: "off" });
 });
 
 test("restore replaces nothing, and --as brings the work back beside a namesake", async () => {
