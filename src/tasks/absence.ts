@@ -1,5 +1,6 @@
 import type { Repo } from "../git/repo.ts";
 import { attemptsNamed, isOpen } from "../model/attempts.ts";
+import { lastEventOf, lastMessageOf } from "../model/events.ts";
 import { storedTask } from "../model/tasks.ts";
 import { failed } from "../platform/errors.ts";
 import { listSome } from "../platform/text.ts";
@@ -19,8 +20,17 @@ export function explainAbsence(repo: Repo, typed: string): Task {
     throw failed("no-task", cause, `Name one of them. To see which is best: wt compare ${name}`);
   }
   if (!stored?.move && listKept(repo).some(({ record }) => record.name === name))
-    throw failed("no-task", `"${name}" was removed.`, `Bring it back with: wt restore ${name}`);
+    throw failed(
+      "no-task",
+      `"${name}" was removed.${stored ? landingRemark(stored.id) : ""}`,
+      `Bring it back with: wt restore ${name}`,
+    );
   return requireTask(repo, name);
+}
+
+function landingRemark(id: string): string {
+  const stands = (lastEventOf(id, "landed") ?? "") > (lastEventOf(id, "unlanded") ?? "");
+  return stands ? ` Its last landing was ${lastMessageOf(id, "landed")}.` : "";
 }
 
 /** The names of the tasks that went from here to each host. A move is told of for as long as its copy is kept. */

@@ -43,7 +43,8 @@ export function requireAgent(name: string): Agent {
   const agent = findAgent(name);
   if (agent) return agent;
   const names = listAgents().map((other) => other.name);
-  throw failed("no-agent", `There is no agent "${name}".`, didYouMean(name, names, "Register one: wt agent start -h"));
+  const next = "For a task's own agent, use wt show and wt send. To register one for jobs: wt agent start -h";
+  throw failed("no-agent", `There is no agent "${name}".`, didYouMean(name, names, next));
 }
 
 /** Replaces any agent of this name. */

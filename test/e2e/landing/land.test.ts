@@ -42,6 +42,7 @@ test("the queue lands what it can, says why not the rest, and never pushes", asy
   expect(await repo.git("ls-remote", "--heads", "origin")).toBe(`${pushed}\trefs/heads/main`);
   expect((await land(repo, "idle")).reports).toMatchObject([{ outcome: "empty", removed: false }]);
 
+  expect((await repo.wt("show", "cart")).stderr).toContain(`last landing was on main as ${reports[2].commit}`);
   await repo.json("restore", "cart");
   expect(await cart.git("rev-parse", "HEAD")).toBe(head);
 });
