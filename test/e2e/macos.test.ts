@@ -23,7 +23,7 @@ test("where ps is refused, commands answer, a session stays alive, and a check i
   expect(removal).toMatchObject({ code: 3, stderr: expect.stringContaining("claude session s1") });
 
   await web.commit({ "web/app.ts": "new\n" });
-  lab.settings({ landing: { verify_timeout_minutes: 0.02 } });
+  lab.settings({ landing: { verify_timeout_minutes: 0.05 } });
   const { stdout, stderr } = await web.run(["mac-wt", "handoff"], { env });
   expect(stdout + stderr).toMatch(/timed out/i);
   expect(inspectProcess(Number(lab.read("check")))).toBeNull();

@@ -89,7 +89,7 @@ test.each(["cancel", "timeout", "stop", "crash", "interrupt"])("%s ends the agen
   const agent = await hangingAgent(repo);
   const asking = how === "interrupt" ? repo.spawn(["wt", "agent", "ask", "hang", "Well?"]) : null;
   const { pid } = await startDaemon(lab);
-  if (!asking) await queue(repo, "hang", "--timeout", how === "timeout" ? "3s" : "1h");
+  if (!asking) await queue(repo, "hang", "--timeout", how === "timeout" ? "6s" : "1h");
   await agent.started();
   if (how === "cancel") {
     expect(await repo.wt("lock", "release", "agent:hang")).toMatchObject({ code: 3 });
