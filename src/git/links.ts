@@ -1,6 +1,6 @@
 // A worktree's folder and its git folder name each other, by absolute or relative paths as the user has set git to.
 
-import { chmodSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { readRaw, writeAtomic } from "../platform/files.ts";
 import { runSync } from "../platform/process.ts";
@@ -32,6 +32,16 @@ export function linkUnlisted(
   writeFileSync(join(gitDir, "commondir"), `${commonDir}\n`);
   writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
   writeFileSync(join(path, ".git"), `gitdir: ${gitDir}\n`);
+}
+
+/**
+ * Shows an unlisted checkout the history of the main one's submodules, with which one that both sides of a merge moved
+ * along one line is no conflict. It must end before a user's command runs there: `git submodule update` would take them over.
+ */
+export function lendSubmodules({ commonDir }: Pick<Repo, "commonDir">, gitDir: string): Disposable {
+  const link = join(gitDir, "modules");
+  symlinkSync(join(commonDir, "modules"), link);
+  return { [Symbol.dispose]: () => unlinkSync(link) };
 }
 
 /** Makes a checkout's `.git` lead to `gitDir`. What a kill leaves of this, the next call takes away. */

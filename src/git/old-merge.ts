@@ -1,13 +1,13 @@
 // The trial merge of a git that can merge only in a checkout. It gets a sparse one with a git folder of its own, where
 // `git merge` runs the same engine as `merge-tree`, and writes only attributes and conflicting files.
 
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../platform/process.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
 import { settingsAsEnvironment } from "./environment.ts";
 import { git, gitError, readGitConfigEntries, splitNul, tryGit } from "./git.ts";
-import { linkUnlisted } from "./links.ts";
+import { lendSubmodules, linkUnlisted } from "./links.ts";
 import { SCRATCH_IDENTITY } from "./snapshot.ts";
 
 const EMPTY_CHECKOUT: [string, string][] = [
@@ -42,8 +42,7 @@ export async function mergeInFolder(
   mkdirSync(join(gitDir, "info"), { recursive: true });
   linkUnlisted({ commonDir }, { path: folder, gitDir }, ours);
   writeFileSync(join(gitDir, "info/sparse-checkout"), ".gitattributes\n");
-  // With their history, a submodule that both sides moved along one line is no conflict.
-  symlinkSync(join(commonDir, "modules"), join(gitDir, "modules"));
+  using _submodules = lendSubmodules({ commonDir }, gitDir);
   const env = {
     ...settingsAsEnvironment([...config.flatMap(carriedOver), ...EMPTY_CHECKOUT], given),
     GIT_DIR: gitDir,

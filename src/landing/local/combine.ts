@@ -2,6 +2,7 @@
 // all of the task's own changes, and nothing else.
 
 import { commitTree, git, gitError, isAncestor, tryGit } from "../../git/git.ts";
+import { lendSubmodules } from "../../git/links.ts";
 import { briefOf } from "../../model/tasks.ts";
 import { firstLine } from "../../platform/text.ts";
 import { baseToMerge, logOwnCommits } from "../../tasks/status/start.ts";
@@ -20,6 +21,7 @@ const SUBJECT_LENGTH = 72;
 export async function combine(site: Site, task: Task, meeting: Meeting, method: Method): Promise<Combined> {
   const { head, base, start } = meeting;
   const run = (...args: string[]): Promise<string> => git(site.path, args, { env: site.env });
+  using _submodules = lendSubmodules(task.repo, site.gitDir);
   if (start) await run("reset", start.owed ? "--hard" : "--soft", await baseToMerge(task.repo, base, start));
   const stopped = await conflictsOf(site, ["merge", "--ff", "--squash", head]);
   if (stopped) return stopped;

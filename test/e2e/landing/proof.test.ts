@@ -143,3 +143,30 @@ test("a commit that only the task has, in a submodule or a nested repository, ho
   await repo.git("submodule", "update", "lib");
   expect(repo.exists("lib/new")).toBe(true);
 });
+
+test("a submodule that both sides advance along one line lands at the later commit, as forecast", async () => {
+  await using lab = new Lab();
+  await lab.git("config", "--global", "protocol.file.allow", "always");
+  const [repo, library] = [await lab.repo(), await lab.repo("library")];
+  const first = await library.git("rev-parse", "HEAD");
+  const [second, third] = [await library.commit({}), await library.commit({})];
+  await repo.git("submodule", "add", library.path, "lib");
+  const pin = async (place, commit) => {
+    await place.git("update-index", "--cacheinfo", `160000,${commit},lib`);
+    await place.git("commit", "-qm", "Pin the library");
+  };
+  await pin(repo, first);
+  const [ahead, behind] = [await repo.task("ahead"), await repo.task("behind")];
+  await behind.commit({ own: "" });
+  await Promise.all([pin(repo, second), pin(ahead, third), pin(behind, second)]);
+  await repo.git("submodule", "update");
+  expect(await repo.json("conflicts")).toMatchObject({ pairs: [], base: [] });
+
+  // A check that sets up submodules must not be given the main checkout's own.
+  const verify = ["--verify", "git submodule update --init"];
+  const landed = [{ outcome: "landed", removed: true }];
+  expect((await land(repo, "ahead", "--method", "rebase", ...verify)).reports).toMatchObject(landed);
+  expect((await land(repo, "behind")).reports).toMatchObject(landed);
+  expect(await repo.git("rev-parse", "main:lib")).toBe(third);
+  expect(await repo.at("lib").git("rev-parse", "--show-toplevel")).toBe(repo.file("lib"));
+});
