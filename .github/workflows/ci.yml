@@ -43,7 +43,7 @@ jobs:
           - { program: tmux }
           - program: git
             version: "2.34"
-            tests: test/tasks test/landing test/e2e/tasks test/e2e/landing
+            tests: test/git test/tasks test/landing test/e2e/tasks test/e2e/landing
           - { program: git }
     runs-on: ubuntu-latest
     timeout-minutes: 45

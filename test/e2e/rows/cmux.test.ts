@@ -96,6 +96,8 @@ test("where cmux cannot be used, the work goes on in tmux and the message says w
     await cmux.fail(fault as any);
     expect(await make(fault)).toMatchObject({ code: 0, stderr: expect.stringContaining(reason) });
   }
+  await cmux.fail("no-live-socket");
+  expect((await repo.wt("doctor")).stdout).toMatch(/warning +cmux +cmux is not running/);
   await cmux.fail();
   lab.settings({ rows: "tmux" });
   await make("chosen");

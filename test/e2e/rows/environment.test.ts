@@ -146,6 +146,10 @@ test("a row is found again whatever its path holds", async () => {
   expect((await recorded(lab, "fix")).PWD).toBe(path);
   expect((await repo.json("attach", "fix")).row).toEqual(row);
   expect(await lab.tmux("list-sessions", "-F", "#S")).toBe(row.id);
+
+  // With no agent, whose pane would lead to it, only its path does.
+  const idle = await repo.json("new", "idle", "-a", "none");
+  expect((await repo.json("attach", "idle")).row).toEqual(idle.row);
 });
 
 test("in cmux the agent has the caller's variables, and its own row's address", async () => {
