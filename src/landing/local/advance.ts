@@ -60,7 +60,8 @@ export async function advanceBase(repo: Repo, move: Move): Promise<"moved" | "ov
   if (now === to) return "moved";
   if (now !== from) return "overtaken";
   if (obstacle) return obstacle;
-  const detail = `git would not move ${branch}: ${gitReason(result.stderr)}`;
+  const reason = result.code === 0 ? "it was put back at once, perhaps by a hook" : gitReason(result.stderr);
+  const detail = `git would not move ${branch}: ${reason}`;
   return blocked(detail, `Nothing has changed. Put that right in ${withTilde(checkout ?? repo.root)}.`);
 }
 

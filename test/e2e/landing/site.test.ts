@@ -133,3 +133,13 @@ test.each(["rm a.txt", "echo mine >new.txt"])(
     expect(await repo.git("status", "--porcelain")).toBe(work === "rm a.txt" ? " D a.txt" : "?? new.txt");
   },
 );
+
+test("a base that a hook puts back is no landing", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  await (await repo.task("a")).commit({ "a.txt": "" });
+  repo.write(".git/hooks/post-merge", "#!/bin/sh\ngit reset -q --hard HEAD~\n", 0o755);
+  expect((await land(repo, "a")).reports).toMatchObject([
+    { outcome: "blocked", removed: false, reasons: [expect.stringContaining("put back at once")] },
+  ]);
+});
