@@ -1,5 +1,6 @@
-import { copyFileSync, existsSync, mkdirSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, mkdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { systemCode } from "../platform/errors.ts";
 import type { Environment } from "../platform/process.ts";
 import { scratchFolder } from "../platform/scratch-folder.ts";
 import { git } from "./git.ts";
@@ -50,9 +51,13 @@ export async function snapshotTree(
 /** Makes no file where there is no index, which git reads as an empty one. */
 export function copyIndex(gitDir: string, copy: string): void {
   const original = join(gitDir, "index");
-  if (!existsSync(original)) return;
-  const { atime, mtime } = statSync(original);
-  copyFileSync(original, copy);
-  // Git rereads the files that are as new as the index; a fresh time would hide an edit made in that second.
-  utimesSync(copy, atime, mtime);
+  try {
+    const { atime, mtime } = statSync(original);
+    copyFileSync(original, copy);
+    // Git rereads the files that are as new as the index; a fresh time would hide an edit made in that second.
+    utimesSync(copy, atime, mtime);
+  } catch (error) {
+    // A removal may take it at any moment.
+    if (systemCode(error) !== "ENOENT") throw error;
+  }
 }

@@ -62,6 +62,14 @@ export function refreshTask({ repo, id, name }: Pick<Task, "repo" | "id" | "name
   throw failed("no-task", `The task "${name}" has been removed.`, "See what is kept with: wt restore");
 }
 
+/** A reader holds no lease, so the task may be removed under it. That is then the cause of whatever fails. */
+export function whileThere<Result>(task: Task, reading: Promise<Result>): Promise<Result> {
+  return reading.catch((error) => {
+    refreshTask(task);
+    throw error;
+  });
+}
+
 export function requireTask(repo: Repo, name: string): Task {
   const task = findTask(repo, name);
   if (task) return task;

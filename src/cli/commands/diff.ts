@@ -8,7 +8,7 @@ import { rowKey } from "../../tasks/row.ts";
 import { coveredBy, inMember } from "../../tasks/set.ts";
 import { forkPoint, plainDiff, readDiff } from "../../tasks/status/history.ts";
 import { readState, type TaskState } from "../../tasks/status/status.ts";
-import type { Task } from "../../tasks/task.ts";
+import { type Task, whileThere } from "../../tasks/task.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
 import { answer, log, paint, print, printJson } from "../kit/output.ts";
@@ -39,14 +39,15 @@ export default command({
       const label = members.length > 1 && !args.json ? memberLabel(task) : null;
       if (label && args.stat) print(paint("bold", printable(label)));
       const flags = label ? [...stat, `--src-prefix=a/${label}/`, `--dst-prefix=b/${label}/`] : stat;
-      await inMember(task, async () => {
+      const show = async (): Promise<void> => {
         const state = await readState(task);
         if (!args.json && isTerminal(1) && !task.missing)
           return showOnTerminal(state, flags, flags.length === 0 && !args["no-viewer"]);
         const diff = await readDiff(state, flags);
         all.push({ task, value: { name: task.name, diff } });
         if (!args.json && diff) print(diff);
-      });
+      };
+      await inMember(task, () => whileThere(task, show()));
     }
     if (args.json) printJson(withSet(named, all));
   },

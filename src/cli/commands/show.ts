@@ -8,6 +8,7 @@ import { OVERLAPS_ONLY } from "../../tasks/conflicts/forecast.ts";
 import { portRange } from "../../tasks/ports.ts";
 import { describeViolation } from "../../tasks/scope.ts";
 import { coveredBy, inMember } from "../../tasks/set.ts";
+import { whileThere } from "../../tasks/task.ts";
 import { readReport, type TaskReport } from "../../workflow/status/report.ts";
 import { command } from "../kit/command.ts";
 import { jsonFlag, onlyFlag, optionalTaskArgument, repoFlag } from "../kit/flags.ts";
@@ -37,7 +38,7 @@ export default command({
     const all = await Promise.all(
       members.map(async (member) => ({
         task: member,
-        value: await inMember(member, () => readReport(member, args.diff)),
+        value: await inMember(member, () => whileThere(member, readReport(member, args.diff))),
       })),
     );
     noteDisplayed(all.map(({ value }) => value));

@@ -319,3 +319,12 @@ test("a creation is not undone while its command, which has lost its lock, is st
   expect(repo.exists(".worktrees/late")).toBe(false);
   expect(await repo.git("branch", "--list", "wt/late")).toBe("");
 });
+
+test.each(["show", "diff"])("%s says so when its task is removed while it reads", async (command) => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  (await repo.task("a")).write("draft", "");
+  const remove = `(cd /; PATH='${lab.env.PATH}' wt rm a --force -r '${repo.path}' >/dev/null 2>&1)`;
+  const result = await trapped(repo, `case "$*" in *write-tree*) ${remove};; esac`, command, "a");
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('"a" has been removed') });
+});
