@@ -6,7 +6,7 @@ import { recordAt } from "../../model/tasks.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { readHookInput } from "../../platform/hook-input.ts";
 import { appendLog } from "../../platform/log-file.ts";
-import { storeForHook, transaction } from "../../platform/store/store.ts";
+import { store, storeForHook, transaction } from "../../platform/store/store.ts";
 import { terminalHere } from "../../rows/here.ts";
 import type { EventName, Payload, Reply, ToolCall, WholeAnswer } from "../../runtimes/dialect.ts";
 import { dialectOf } from "../../runtimes/registry.ts";
@@ -19,6 +19,8 @@ import { wantedLabel } from "./label.ts";
 import { aftermathOf, nextActivity, nextSubagents } from "./next-state.ts";
 
 const TURN_EVENTS: EventName[] = ["UserPromptSubmit", "Stop", "StopFailure", "Interrupt", "SessionEnd"];
+/** No event is sent again, so its record outwaits a writer that has stalled. The CLIs allow most hooks 15 seconds. */
+const RECORD_WAIT_MS = 4000;
 const UNREADABLE = "Coppice cannot read its database, so no binding or scope applies. Run: wt doctor";
 
 /** Answers the payload on stdin, and returns the exit code. */
@@ -123,6 +125,7 @@ async function record(
   const name = payload.hook_event_name;
   const turns = marksTurn(payload) ? await import("./turns.ts") : null;
   const requests = touchesRequests(session, payload) ? await import("./requests.ts") : null;
+  store().run(`PRAGMA busy_timeout = ${RECORD_WAIT_MS}`);
   // Subagents start, stop and ask side by side, so those lists are worked out again under the lock.
   const needsCourier = transaction(() => {
     const stored = findSession(session.id);

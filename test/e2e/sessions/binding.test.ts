@@ -182,6 +182,19 @@ test("bad input and a bad database are logged, and never fail the turn", async (
   expect((await sendHook(repo, "codex", "UserPromptSubmit")).systemMessage).toContain("wt doctor");
 });
 
+test("a hook's event is not lost to a writer that stalls", async () => {
+  await using lab = new Lab();
+  const task = await (await lab.repo()).task("fix");
+  await sendHook(task, "claude", "SessionStart");
+  using holder = new Database(lab.home.file(STATE, "coppice.db"));
+  holder.run("BEGIN IMMEDIATE");
+  const asking = sendHook(task, "claude", "PermissionRequest", shellCall("make"));
+  await Bun.sleep(2000);
+  holder.run("COMMIT");
+  await asking;
+  expect(await task.json("show")).toMatchObject({ status: "waiting", permission: { text: "Bash: make" } });
+});
+
 test("the live list puts waiting agents first, and a window gets its own look back", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
