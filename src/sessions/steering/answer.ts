@@ -15,7 +15,8 @@ import { lockKeyboard, viewOf } from "./typing.ts";
 
 /** The hook comes before the dialog is drawn, and a key that is pressed just after that is ignored. */
 const SETTLE_MS = 400;
-const LOOKS = 8;
+/** How long an agent has to draw the dialog, and again to take it down. Other hooks may run first. */
+const PATIENCE_MS = 10_000;
 
 /** `wanted` is the id of the request that is meant; by default, the one that was displayed last. */
 export async function answerRequest(task: Task, decision: "yes" | "no", wanted?: string): Promise<Permission> {
@@ -48,16 +49,18 @@ export async function answerRequest(task: Task, decision: "yes" | "no", wanted?:
     );
 
   using _keyboard = await lockKeyboard(terminal);
-  const dialog = await settledDialog(terminal, (shown) => isOnScreen(request, session, shown));
-  if (openRequestOf(task)?.request.id !== request.id) throw changed("it has just been answered");
+  const isOpen = (): boolean => openRequestOf(task)?.request.id === request.id;
+  const dialog = await settledDialog(terminal, (shown) => isOnScreen(request, session, shown), isOpen);
+  if (!isOpen()) throw changed("it has just been answered");
   if (!dialog) throw changed("its dialog is not on the screen");
   const key = dialog[decision];
   if (!key) throw refused("no-such-answer", `That dialog has no plain ${decision}: ${dialog.question}`, goThere);
   await ioOf(terminal).press(key);
-  for (let look = 0; (await viewOf(terminal)).dialog?.text === dialog.text; look++) {
+  for (const deadline = performance.now() + PATIENCE_MS; (await viewOf(terminal)).dialog?.text === dialog.text; ) {
     // The agent may ask the very same again.
-    if (openRequestOf(task)?.request.id !== request.id) break;
-    if (look === LOOKS * 4) throw failed("not-answered", `The dialog of "${name}" did not take the answer.`, goThere);
+    if (!isOpen()) break;
+    if (performance.now() > deadline)
+      throw failed("not-answered", `The dialog of "${name}" did not take the answer.`, goThere);
     await Bun.sleep(SETTLE_MS / 4);
   }
   transaction(() => {
@@ -69,8 +72,13 @@ export async function answerRequest(task: Task, decision: "yes" | "no", wanted?:
 }
 
 /** The request's dialog, once two looks in a row have shown it. */
-async function settledDialog(terminal: Terminal, isWanted: (dialog: Dialog) => boolean): Promise<Dialog | null> {
-  for (let look = 0, wasThere = false; look < LOOKS; look++) {
+async function settledDialog(
+  terminal: Terminal,
+  isWanted: (dialog: Dialog) => boolean,
+  isOpen: () => boolean,
+): Promise<Dialog | null> {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (let wasThere = false; isOpen() && performance.now() < deadline; ) {
     const { dialog } = await viewOf(terminal);
     const isThere = dialog !== null && isWanted(dialog);
     if (isThere && wasThere) return dialog;

@@ -16,8 +16,8 @@ export type TypingObstacle = { why: string; needsPerson: boolean };
 
 /** Codex takes an Enter that follows text within about 120 ms as part of a paste. */
 const PAUSE_MS = 200;
-/** How many pauses an agent gets to show a paste, and again to clear its box. */
-const LOOKS = 8;
+/** How many pauses an agent gets to show a paste, and again to clear its box. With few, a slow one gets Enter twice. */
+const LOOKS = 25;
 /** How the CLIs show a long paste. */
 const FOLDED = /^\[paste[^\]]*\]$/i;
 /** More lines than this may not all be in sight. */

@@ -1,10 +1,21 @@
 // The real Claude Code and Codex, in tmux.
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { Lab, until } from "../../support/lab.ts";
 import { orJust } from "../../support/short-form.ts";
 import { AGENTS, reasonIs, setUpSteering, shellStep } from "../../support/steering.ts";
 
 const ROW = "wt-shop-tax";
+
+/** Claude draws a dialog before its hook has reported it. This looks in the store, as a command would count as a display. */
+function reported(lab: Lab, file: string) {
+  return until(`the request for ${file}`, () => {
+    using store = new Database(lab.home.file(".local/state/coppice/coppice.db"), { readonly: true });
+    store.run("PRAGMA busy_timeout = 30000");
+    const sql = "SELECT 1 FROM sessions WHERE details ->> '$.requests[0].text' = ?";
+    return store.query(sql).get(`Bash: touch ${lab.file(file)}`);
+  });
+}
 
 test.each(
   orJust(
@@ -15,7 +26,7 @@ test.each(
 )("%s takes messages, and its turns are told apart (hooks: %p)", async (agent, hooks) => {
   await using lab = new Lab();
   const { repo, model } = await setUpSteering(lab, { hooks });
-  const ask = (text: string) => repo.wt("send", "tax", text, "--wait", "--timeout=40s");
+  const ask = (text: string) => repo.wt("send", "tax", text, "--wait", "--timeout=90s");
   await repo.json("new", "tax", "-a", agent, "-p", model.play("brief", [{ text: "Begun." }]));
   expect(await ask(model.play("one", [{ text: "Line 1\nLine 2" }]))).toMatchObject({
     code: 0,
@@ -28,7 +39,7 @@ test.each(
   });
 
   const long = `/clear $(touch ran) "é" \x1b[201~\x03\r\n\t${"word\n".repeat(3000)}${model.play("long", [{ text: "Which rate?" }])} @README`;
-  const asked = await repo.run(["wt", "send", "tax", "-", "--wait", "--timeout=40s"], { input: long });
+  const asked = await repo.run(["wt", "send", "tax", "-", "--wait", "--timeout=90s"], { input: long });
   expect(asked).toMatchObject({ code: 3, stdout: "Which rate?\n" });
   expect(model.saw("long")).toContain('Message: /clear $(touch ran) \\"é\\"');
   expect(await reasonIs(repo, "tax", /asks: Which rate\?/)).toMatchObject({ status: "waiting" });
@@ -48,6 +59,7 @@ test.each(
 
   await repo.json("send", "tax", model.play("slow", [() => new Promise(() => {})]));
   await until("the request", () => model.saw("slow") !== "[]");
+  await until("its turn", async () => (await repo.json("read", "tax", "--all")).length === 5);
   expect(await repo.json("send", "tax", model.play("late", [{ text: "Late." }]), "--key=k")).toMatchObject({
     state: "queued",
     held: "its agent is working",
@@ -68,6 +80,7 @@ test.each(
     "finished finished question failed interrupted finished finished",
   );
   expect(await repo.ok(["wt", "read", "tax"])).toBe("Back.");
+  await lab.shows(ROW, "Back.");
   expect(await repo.ok(["wt", "read", "tax", "--screen"])).toContain("Back.");
   if (agent === "claude") expect((await repo.json("show", "tax")).usage.cost_usd).toBeGreaterThan(0);
 
@@ -106,6 +119,7 @@ test.each(AGENTS)("%s is answered only on the request that was displayed, and ne
   expect(lab.exists("one")).toBe(false);
   await lab.tmux("send-keys", "-t", ROW, "1");
   await lab.shows(ROW, /two.*1\. Yes/s);
+  await reported(lab, "two");
   expect(await repo.wt("answer", "tax", "yes")).toMatchObject({
     code: 3,
     stderr: expect.stringContaining("has changed"),
@@ -113,6 +127,8 @@ test.each(AGENTS)("%s is answered only on the request that was displayed, and ne
   expect(await repo.ok(["wt", "show", "tax"])).toContain(`Asks to use\n  Bash: touch ${lab.file("two")}`);
   expect((await repo.wt("answer", "tax", "yes", "--request", first.permission.id)).code).toBe(3);
   expect(await repo.ok(["wt", "answer", "tax", "yes"])).toBe(`Allowed in tax: Bash: touch ${lab.file("two")}`);
+  expect((await repo.wt("wait", "tax")).code).toBe(3);
+  await reported(lab, "three");
   expect(await repo.wt("wait", "tax")).toMatchObject({ code: 3, stdout: expect.stringMatching(/touch .*three/) });
   await repo.json("answer", "tax", "no");
 
@@ -137,4 +153,19 @@ test.each(AGENTS)("a command that is too long for the dialog of %s can be allowe
   await repo.json("answer", "tax", "no");
   await reasonIs(repo, "tax", /interrupted/);
   expect([lab.exists("one"), lab.exists("two")]).toEqual([true, false]);
+});
+
+test("an answer that an agent is slow to take is not called lost", async () => {
+  await using lab = new Lab();
+  const { repo, model } = await setUpSteering(lab);
+  await repo.json("new", "tax", "-p", model.play("ask", [shellStep("claude", `touch ${lab.file("made")}`)]));
+  await reasonIs(repo, "tax", /asks to use Bash: touch/);
+  await lab.shows(ROW, "1. Yes");
+  const [{ pid }] = await repo.json("session", "list");
+  process.kill(pid, "SIGSTOP");
+  const answering = repo.wt("answer", "tax", "yes");
+  await Bun.sleep(6000);
+  process.kill(pid, "SIGCONT");
+  expect(await answering).toMatchObject({ code: 0, stderr: "" });
+  await until("the command", () => lab.exists("made"));
 });
