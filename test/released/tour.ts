@@ -8,6 +8,7 @@ import { sendHook } from "../support/hooks.ts";
 import { hostedRepo } from "../support/hosted.ts";
 import { say } from "../support/jobs.ts";
 import type { Lab, Place } from "../support/lab.ts";
+import type { Step } from "../support/model.ts";
 import { makeKey, Vm } from "../support/sshd.ts";
 import { reasonIs, setUpSteering, shellStep } from "../support/steering.ts";
 import { readBack, workday } from "./workday.ts";
@@ -74,7 +75,10 @@ async function agents(lab: Lab) {
 
 async function steering(lab: Lab) {
   const { repo, model } = await setUpSteering(lab);
-  await repo.json("new", "tax", "-p", model.play("ask", [shellStep("claude", "touch made")]));
+  // Its agent asks only once `wt new` has answered, or that answer would have more fields by chance.
+  const made = Promise.withResolvers<Step>();
+  await repo.json("new", "tax", "-p", model.play("ask", [() => made.promise]));
+  made.resolve(shellStep("claude", "touch made"));
   await reasonIs(repo, "tax", /asks to use/);
   await run(repo, "list", "show tax", "send tax Next", "answer tax yes", "send tax Last --wait");
   await run(repo, "read tax", "read tax --all", "read tax --screen", "stop tax", "resume tax");

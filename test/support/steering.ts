@@ -30,6 +30,5 @@ export function reasonIs(repo: Place, name: string, reason: RegExp) {
       line = (await repo.json("list")).find((one) => one.name === name);
       return reason.test(line.reason) && line;
     },
-    40_000,
   );
 }

@@ -39,9 +39,13 @@ test("six tasks land unattended through a failed check, a conflict, a rejection 
   await repo.json("new", "unasked", "-p", brief("unasked", [commit("unasked.txt")]), "--verify", "true");
 
   await until("a check", () => lab.exists("checking"), 120_000);
-  process.kill((await repo.json("daemon", "status")).pid, "SIGKILL");
+  const killed = (await repo.json("daemon", "status")).pid;
+  process.kill(killed, "SIGKILL");
   lab.write("go", "");
-  await until("the daemon to be back", async () => (await repo.json("daemon", "status")).running);
+  await until("the daemon to be back", async () => {
+    const { running, pid } = await repo.json("daemon", "status");
+    return running && pid !== killed;
+  });
   await untilLanded(repo, ...Object.keys(tasks));
   await repo.json("wait", "unasked");
 
@@ -53,16 +57,16 @@ test("six tasks land unattended through a failed check, a conflict, a rejection 
     "essay.txt",
     "both",
   ]);
-  expect([repo.exists("unasked.txt"), await lab.tmux("list-sessions", "-F", "#{session_name}")]).toEqual([
-    false,
-    "wt-shop-unasked",
-  ]);
+  expect(repo.exists("unasked.txt")).toBe(false);
+  // A row closes after its task has gone, and a reviewer goes when the daemon follows up its job.
+  const rows = () => lab.tmux("list-sessions", "-F", "#{session_name}");
+  await until(rows, async () => (await rows()) === "wt-shop-unasked");
+  await until("the reviewers to go", async () => (await repo.json("agent", "list")).length === 0);
   expect(model.saw("failing").match(/failing.txt:broken/g)).toHaveLength(1);
   expect(model.requests.some(({ body }) => body.messages && JSON.stringify(body).includes("Finish the draft"))).toBe(
     true,
   );
   expect(model.saw("plain")).toContain("NEEDS A PERSON");
-  expect(await repo.json("agent", "list")).toEqual([]);
 }, 300_000);
 
 test("land --fix has the agent mend its task, gives up at the bound, and leaves a failure of the base alone", async () => {

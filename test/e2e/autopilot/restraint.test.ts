@@ -20,7 +20,8 @@ async function piloted(lab: Lab, verify = "true") {
     );
   /** Returns once the loop has been round again. */
   const passOver = async () => {
-    await (await repo.task("other", "-a", "none", "--land", "--verify", "true")).commit({ other: crypto.randomUUID() });
+    await (await repo.task("other", "-a", "none", "--verify", "true")).commit({ other: crypto.randomUUID() });
+    await repo.json("set", "other", "--autopilot", "land");
     await repo.json("wait", "other", "--until", "landed");
   };
   return { repo, task, agent, reads, passOver };
@@ -43,7 +44,9 @@ test("a background job, an interruption and a person's file each keep a task fro
   await repo.json("set", "cart", "--autopilot", "land");
   await reads("blocked", "leaves to you");
   expect(repo.exists("half.txt")).toBe(false);
-  await task.commit({});
+  // The worktree may be gone as soon as this is committed.
+  await task.git("add", "mine.md");
+  await task.git("commit", "-qm", "Add mine");
   await until("the landing", () => repo.exists("half.txt"));
 });
 
@@ -57,8 +60,8 @@ test("a conflict with no markers stays open until the agent deals with it", asyn
   await repo.json("set", "cart", "--autopilot", "off");
   const prompt = await until("the message", () => {
     using database = new Database(lab.home.file(".local/state/coppice/coppice.db"));
-    database.run("PRAGMA busy_timeout = 30000; UPDATE messages SET state = 'taken', turn = 1");
-    return database.query("SELECT text FROM messages").values()[0]?.[0];
+    database.run("PRAGMA busy_timeout = 30000");
+    return database.query("UPDATE messages SET state = 'taken', turn = 1 RETURNING text").values()[0]?.[0];
   });
   expect(prompt).toContain("logo.bin");
   lab.settings({ landing: { max_fix_rounds: 0 } });
@@ -66,7 +69,8 @@ test("a conflict with no markers stays open until the agent deals with it", asyn
   await passOver();
   expect([repo.read("logo.bin"), repo.exists(".git/worktrees/cart/MERGE_HEAD")]).toEqual(["\0base", true]);
   task.write("logo.bin", "\0both");
-  await until("the landing", () => repo.read("logo.bin") === "\0both");
+  // Git deletes a file before it writes the new one.
+  await until("the landing", async () => (await repo.run(["cat", "logo.bin"])).stdout === "\0both");
 });
 
 test("the base is not taken in for a fix where a merge driver would drop its change", async () => {

@@ -181,8 +181,12 @@ test("the autopilot and rivals go on there, and the copy that was left can be re
   task.write("loose.txt", "");
   await repo.json("set", "cart", "--autopilot", "land");
   await repo.json("move", "cart", "vm");
+  expect(await there.json("daemon", "status")).toMatchObject({ running: true });
+  // Left running, it could land the task and remove it between these steps.
+  await there.json("daemon", "stop");
   await there.at(".worktrees/cart").commit({});
   await there.json("set", "cart", "--verify", "test -f loose.txt");
+  await there.json("daemon", "start");
   await until("the landing", () => there.exists("loose.txt"));
   expect(repo.exists("cart.txt")).toBe(false);
 });

@@ -68,9 +68,9 @@ test("commands pass through with their output and exit code, over one connection
   const slip = await repo.wt("-H", "vm", "run", "large", "--prompt-fiel", "README.md");
   expect([slip.code, slip.stderr.match(/error/g)]).toEqual([2, ["error"]]);
 
-  const opened = recordEditor(lab);
+  const editor = recordEditor(lab);
   await repo.ok(["wt", "-H", "vm", "open", "large"]);
-  expect(opened()).toEqual([`--folder-uri vscode-remote://ssh-remote+vm${there.path}/.worktrees/large/`]);
+  expect(await editor.opened()).toEqual([`--folder-uri vscode-remote://ssh-remote+vm${there.path}/.worktrees/large/`]);
 
   // The file is here, and the command that reads it runs there.
   repo.write("brief.md", AWKWARD);

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { DIST, type Lab, type Place } from "../../support/lab.ts";
+import { DIST, type Lab, type Place, until } from "../../support/lab.ts";
 import { startVm, type Vm } from "../../support/sshd.ts";
 
 export const AWKWARD = `--no-cache is "broken"; it's $(touch pwned) \`id\` !! \\\\ \\n %h #{pane_id} 修复 🌲\r\n\ttab\n`;
@@ -35,8 +35,9 @@ export async function sessionsOf(machine: Lab) {
   return stdout.split("\n").filter(Boolean);
 }
 
-/** A `code` that records its arguments, one call a line. */
+/** A `code` that records its arguments, one call a line. `wt` does not wait for a slow editor, so `opened` waits for a call. */
 export function recordEditor(lab: Lab) {
   lab.bin.write("code", `#!/bin/sh\necho "$@" >>${lab.write("editor", "")}\n`, 0o755);
-  return () => lab.read("editor").split("\n").filter(Boolean);
+  const calls = () => lab.read("editor").split("\n").filter(Boolean);
+  return { calls, opened: () => until("the editor", () => calls().length > 0).then(calls) };
 }

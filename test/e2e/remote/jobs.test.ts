@@ -65,9 +65,10 @@ test("a task on the host is reviewed, put on autopilot and waited for from here,
   const make = (name, ...flags) => onVm("new", name, "-a", "none", "--no-row", ...flags);
   expect((await repo.wt("-H", "vm", "new", "cart", "-a", "none", "--no-row", "--land")).code).toBe(3);
   await onVm("agent", "subscribe", "audit", "--runtime", "shell", "--session", say());
-  await there
-    .at((await make("cart", "--land", "--verify", "true", "--review", "audit")).path)
-    .commit({ "cart.txt": "cart" });
+  const { path } = await make("cart", "--land", "--verify", "true", "--review", "audit");
+  // Left running, it could land the task and remove it between these steps.
+  await onVm("daemon", "stop");
+  await there.at(path).commit({ "cart.txt": "cart" });
   await onVm("set", "cart", "--autopilot", "land");
   expect(await onVm("wait", "cart", "--until", "landed")).toMatchObject([{ outcome: "reached" }]);
   expect([there.read("cart.txt"), await onVm("job", "list")]).toMatchObject([

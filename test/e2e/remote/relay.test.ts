@@ -14,7 +14,7 @@ test("from its cmux row a VM opens VS Code, gets a row for a new task, reports s
   const { repo, vm, there } = await shopOnVm(lab);
   const cmux = new Cmux(lab);
   cmux.reach(vm);
-  const opened = recordEditor(lab);
+  const editor = recordEditor(lab);
   lab.home.write(
     ".cmuxterm/automations.json",
     JSON.stringify({ version: 1, rules: [relayRule(join(DIST, "cmux-hook"))] }),
@@ -45,7 +45,7 @@ test("from its cmux row a VM opens VS Code, gets a row for a new task, reports s
   expect(cmux.screen(id)).toContain("wt -H vm open fix -r");
   expect(vm.read("status")).toBe(`${cmux.rows("fix")[0]!.remote!.terminal} claude Stop {}\n`);
   await until("both requests to be dismissed", () => cmux.state.notifications.length === 0);
-  expect(opened()).toEqual([`--folder-uri vscode-remote://ssh-remote+vm${there.path}/.worktrees/fix/`]);
+  expect(await editor.opened()).toEqual([`--folder-uri vscode-remote://ssh-remote+vm${there.path}/.worktrees/fix/`]);
   await attached("other");
   expect(cmux.state.selected).toBe(cmux.home);
 
@@ -78,7 +78,7 @@ test("cmux-hook acts only on a request that passes every check, and keeps the ot
   await using lab = new Lab();
   confineSsh(lab);
   const cmux = new Cmux(lab);
-  const opened = recordEditor(lab);
+  const editor = recordEditor(lab);
   for (const alias of ["vm", "other"]) addHost(lab, alias, freePort());
   const task = { title: "fix", description: "@vm · shop" };
   const [local, vm] = [await cmux.addRow({}), await cmux.addRow({ ...task, ...onHost("vm") })];
@@ -112,10 +112,10 @@ test("cmux-hook acts only on a request that passes every check, and keeps the ot
   await cmux.fail("listing-fails");
   expect(await fire(await cmux.post(vm.id, "wt-attach", { ...request, task: "new" }))).toContain("not ready");
   await cmux.fail();
-  expect([opened(), cmux.state.workspaces.length, cmux.state.notifications.length]).toEqual([[], 3, 6]);
+  expect([editor.calls(), cmux.state.workspaces.length, cmux.state.notifications.length]).toEqual([[], 3, 6]);
 
   expect(await fire(await cmux.post(vm.id, "wt-open", open))).toBe("");
-  expect(opened()).toEqual(["--folder-uri vscode-remote://ssh-remote+vm/home/u/my shop%232/"]);
+  expect(await editor.opened()).toEqual(["--folder-uri vscode-remote://ssh-remote+vm/home/u/my shop%232/"]);
   const twice = [
     await cmux.post(vm.id, "wt-attach", { ...request, task: "new" }),
     await cmux.post(vm.id, "wt-attach", { ...request, task: "new" }),

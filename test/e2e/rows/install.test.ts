@@ -23,7 +23,7 @@ test("the installer merges the relay rule and the hotkeys, which work, and takes
   confineSsh(lab);
   addHost(lab, "vm", freePort());
   const cmux = new Cmux(lab);
-  const opened = recordEditor(lab);
+  const editor = recordEditor(lab);
   const theirs = { id: "mine", when: { event: "workspace.created" } };
   lab.home.write(SETTINGS, MINE);
   lab.home.write(RULES, JSON.stringify({ version: 1, rules: [theirs] }));
@@ -40,7 +40,7 @@ test("the installer merges the relay rule and the hotkeys, which work, and takes
   const body = JSON.stringify({ host: "vm", path: "/srv/shop" });
   await lab.ok(["cmux", "notify", "--title", "wt-open", "--body", body, "--workspace", row.id]);
   await until("the request to be dismissed", () => cmux.state.notifications.length === 0);
-  expect(opened()).toEqual(["--folder-uri vscode-remote://ssh-remote+vm/srv/shop/"]);
+  expect(await editor.opened()).toEqual(["--folder-uri vscode-remote://ssh-remote+vm/srv/shop/"]);
 
   lab.home.write(RULES, JSON.stringify({ version: 1, rules: [theirs, { ...rules()[1], enabled: false }] }));
   expect((await wt("install", "--with-cmux-config", "--refresh-config")).code).toBe(0);

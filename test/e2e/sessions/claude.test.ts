@@ -130,8 +130,7 @@ test("at a terminal it asks about .gitignore, and the row and status line follow
   await until("the row to wait", async () => (await row()) === "mine waiting");
   expect(repo.exists(".gitignore")).toBe(false);
   await until("consent to count", async () => {
-    if ((await lab.screen("row")).includes("git does not ignore yet"))
-      await lab.tmux("send-keys", "-t", "row", "Enter");
+    if ((await lab.screen("row")).includes("git does not ignore yet")) await lab.press("row", "Enter");
     return (await row()) === "fix idle";
   });
   await shows("fix · wt/fix");
@@ -151,7 +150,8 @@ test("a prompt that is dismissed with Esc leaves it idle, though no hook says so
   lab.settings({ agent_args: { claude: ["--permission-mode=default"] } });
   const { row } = await repo.json("new", "fix", "-p", model.play("brief", [bash("touch a")]));
   const state = async () => (await repo.json("list"))[0].agent_state;
-  await until("the prompt", async () => (await state()) === "waiting");
+  await until("a hook to report the prompt", async () => (await repo.json("list"))[0].permission);
+  expect(await state()).toBe("waiting");
   await until(
     () => lab.screen(row.id),
     async () => {

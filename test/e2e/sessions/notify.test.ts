@@ -71,9 +71,5 @@ test("with no desktop the message shows, as text, on a tmux client", async () =>
   const message = "100%d #(touch ran) #{pid};";
   const env = { TMUX: await lab.tmux("display-message", "-p", "#{socket_path},#{pid},0") };
   expect(await repo.run(["agent-notify"], { input: payload(repo, "Notification", { message }), env })).toEqual(SILENT);
-  await until(
-    () => lab.screen("screen"),
-    async () => (await lab.screen("screen")).includes(`Claude Code · shop: ${message}`),
-    20_000,
-  );
+  await lab.shows("screen", `Claude Code · shop: ${message}`);
 });

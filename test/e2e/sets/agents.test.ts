@@ -47,7 +47,6 @@ test.each(orJust(AGENTS, 1))(
     expect([(await bases())[0], web.read("client.txt")]).toEqual([half, "people\n"]);
     expect([await api.json("list", "--all"), (await lab.run(["tmux", "list-sessions"])).stdout]).toEqual([[], ""]);
   },
-  180_000,
 );
 
 test.each(orJust(["--land", "--fix"], 0))(
@@ -75,5 +74,4 @@ test.each(orJust(["--land", "--fix"], 0))(
     ]);
     expect(await api.json("list", "--all")).toEqual([]);
   },
-  180_000,
 );

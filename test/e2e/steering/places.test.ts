@@ -63,6 +63,7 @@ test("an agent on a host is steered through -H", async () => {
   expect(await onVm("answer", "tax", "yes")).toMatchObject({ decision: "yes" });
   expect(await waiting).toMatchObject({ code: 0, stdout: "Made.\n" });
   expect(await onVm("read", "tax")).toMatchObject({ prompt: input, answer: "Made." });
+  await vm.shows("=wt-shop-tax:", "Made.");
   expect((await onVm("read", "tax", "--screen")).screen).toContain("Made.");
   expect(await onVm("stop", "tax")).toMatchObject({ stopped: true });
   expect(await onVm("resume", "tax")).toMatchObject({ tasks: [{ agent: "started" }] });
@@ -80,7 +81,7 @@ test.each(orJust(AGENTS, 1))("%s that was started by hand is steered, and then r
   await reasonIs(repo, "tax", /has finished/);
   const ask = (name: string) => repo.ok(["wt", "send", "tax", model.play(name, [{ text: name }]), "--wait"]);
   expect(await ask("there")).toBe("there");
-  expect(await terminal("capture-pane", "-p")).toContain("PLAY:there");
+  await until("the message on its screen", async () => (await terminal("capture-pane", "-p")).includes("PLAY:there"));
 
   expect(await repo.json("stop", "tax")).toMatchObject({ stopped: true });
   expect(await ask("resumed")).toBe("resumed");

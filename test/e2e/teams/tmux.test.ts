@@ -78,10 +78,10 @@ test("the watcher displays each message once, in the recipient's own session, ac
   expect(await repo.ok(["wt", "team", "watch", "--once"])).toBe("Mail for agent-api waits: tmux has no two:0");
   await lab.tmux("new-session", "-d", "-s", "two", "cat");
   expect(await repo.ok(["wt", "team", "watch", "--once"])).toBe(`Displayed ${late.id} for agent-api`);
-  expect(await repo.ok(["wt", "team", "watch", "--once"])).toBe("");
   await until("the other session's notice", async () =>
     (await terminal("capture-pane", "-p", "-t", "first")).includes(`wt mail read ${late.id}`),
   );
+  expect(await repo.ok(["wt", "team", "watch", "--once"])).toBe("");
 
   await terminal("kill-server");
   await until("the client to leave", async () => (await lab.tmux("list-clients")) === "");

@@ -10,7 +10,7 @@ test.each(AGENTS)("%s has a turn undone that deleted files through the shell, an
   const { repo, model } = await setUpSteering(lab, { settings: { agent_args: { claude } } });
   const brief = model.play("brief", [shellStep(agent, "touch first.txt"), { text: "Begun." }]);
   const task = repo.at((await repo.json("new", "tax", "-a", agent, "-p", brief)).path);
-  const ask = (text) => repo.json("send", "tax", text, "--wait", "--timeout=40s");
+  const ask = (text) => repo.json("send", "tax", text, "--wait", "--timeout=90s");
   await until("the first turn", async () => (await repo.json("read", "tax", "--all"))[0]?.outcome);
   task.write("mine.txt", "A person's draft\n");
   const before = await contentsOf(task);
