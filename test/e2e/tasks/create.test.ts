@@ -1,9 +1,16 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { layoutOf } from "../../support/contents.ts";
-import { Lab, until } from "../../support/lab.ts";
+import { Lab, requireProgram, until } from "../../support/lab.ts";
 
 const QUIET = ["--no-workspace", "--no-fetch"];
+
+/** On a loopback of its own, where Linux has one: a port that another test's `wt new` is trying reads as taken. */
+async function newApart(repo, name) {
+  const apart = ["unshare", "-Urn", "sh", "-c", '"$0" link set lo up && exec "$@"'];
+  const prefix = process.platform === "linux" ? [...apart, requireProgram("ip")] : [];
+  return JSON.parse(await repo.ok([...prefix, "wt", "new", name, ...QUIET, "--json"]));
+}
 
 test("new makes a worktree and branch, and changes no tracked file", async () => {
   await using lab = new Lab();
@@ -202,10 +209,10 @@ test("the set-up script runs only while it is trusted, and its changes do not bl
   expect(repo.read(".worktrees/untrusted/README.md")).toBe("# Shop\n");
 
   await repo.json("trust");
-  const made = await repo.json("new", "a", ...QUIET);
+  const made = await newApart(repo, "a");
   expect(repo.read(".worktrees/a/README.md")).toBe(`a ${repo.path} ${made.port}\n`);
   expect((await repo.wt("rm", "a")).code).toBe(0);
-  const again = await repo.json("new", "b", ...QUIET);
+  const again = await newApart(repo, "b");
   expect(again.port).toBe(made.port);
   repo.write(".worktrees/b/README.md", "mine");
   expect((await repo.wt("rm", "b")).code).toBe(3);
@@ -233,7 +240,10 @@ test("a port that something listens on is not handed out", async () => {
   const repo = await lab.repo();
   const { port } = await repo.json("new", "a", ...QUIET);
   await repo.json("rm", "a");
-  using _server = Bun.listen({ hostname: "127.0.0.1", port: port + 4, socket: { data() {} } });
+  // Another test's `wt new` may be trying that very port.
+  using _server = await until("the port", () =>
+    Promise.try(() => Bun.listen({ hostname: "127.0.0.1", port: port + 4, socket: { data() {} } })).catch(() => null),
+  );
   expect((await repo.json("new", "b", ...QUIET)).port).not.toBe(port);
 });
 
