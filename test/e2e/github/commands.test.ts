@@ -127,7 +127,9 @@ test("jobs are cancelled, retried and resumed by comment, and a merge by a perso
   expect(github.comments.filter(({ body }) => body.includes("private output"))).toEqual([]);
 
   github.merge(github.pulls[0]!);
-  await until("the merge", async () => (await repo.json("task", "list"))[0]?.state === "merged");
+  await until("the merge", async () =>
+    (await repo.json("task", "list")).some(({ state, path }) => state === "merged" && path === null),
+  );
   expect([repo.read("new.txt"), await repo.json("list")]).toEqual(["x\n", []]);
 });
 

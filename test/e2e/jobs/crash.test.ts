@@ -45,8 +45,11 @@ test(`after ${KILLS} kills of the daemon, every job ends once, and none ever ran
   for (const [round, delay] of delays.entries()) {
     await (round % 2 ? queue("implement", "coder") : queue("ask", "boss"));
     const daemon = repo.spawn(["wt", "daemon", "run", "--workers", "4"]);
-    // Every fifth kill is timed from the start of the process, and the rest from when it begins to work.
-    if (round % 5) await until("the daemon", async () => (await log()).includes(`started as process ${daemon.pid},`));
+    // Of five kills one is timed from the start of the process, one from when it begins to recover the last one's jobs,
+    // and three from when it has a job in flight, however slow the machine is.
+    const awaited = round % 5 === 1 ? "polling" : "job-1 started";
+    const ownLog = async () => (await log()).split(`started as process ${daemon.pid},`)[1];
+    if (round % 5) await until("the daemon", async () => (await ownLog())?.includes(awaited));
     await Bun.sleep(delay / (round % 3 ? 4 : 1));
     daemon.kill("SIGKILL");
     await daemon.exited;

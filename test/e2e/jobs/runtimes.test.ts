@@ -76,7 +76,8 @@ test.each(["claude", "codex"])("%s: denial, no login, rate limit and lost sessio
   const loggedOut = await attempt("ask", "Hello there", { ANTHROPIC_API_KEY: "stale", SCRIPTED_API_KEY: "stale" });
   expect(loggedOut).toMatchObject({ state: "blocked", code: "no-login", next: expect.stringContaining("login") });
 
-  lab.settings({ jobs: { rate_limit_delay: "300ms" } });
+  // If this runs out before the command has ended, the command itself tries again.
+  lab.settings({ jobs: { rate_limit_delay: "4s" } });
   const limit = model.play("limit", [{ status: 429, error: { type: "rate_limit_error", message: "Slow down" } }]);
   const limited = await attempt("ask", limit);
   expect(limited).toMatchObject({ exit: 1, state: "queued", code: "rate-limit" });

@@ -135,7 +135,7 @@ test("--fix frees a removed task's lock; a dead worker's is left to the command 
   expect(await locks()).toMatchObject([{ status: "warning", message: expect.stringContaining("wt/cart") }]);
 
   process.kill(pid, "SIGKILL");
-  await until("the daemon to die", async () => (await lab.wt("daemon", "status", "--json")).stdout.includes("null"));
+  await until("the daemon to die", async () => !(await lab.json("daemon", "status")).running);
   const left = await locks("--fix");
   expect(new Set(left.map(({ status }) => status))).toEqual(new Set(["failed"]));
   await lab.ok(["sh", "-c", left[0].repair]);

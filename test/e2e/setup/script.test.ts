@@ -119,10 +119,15 @@ test("a script cut short in a pipe does nothing", async () => {
 test("the download of a killed run is cleared by the next, and that of a live one is not", async () => {
   await using lab = newMachine();
   const stalled = Promise.withResolvers();
-  const from = serve(lab, (file) => (file.endsWith(".tar") ? stalled.promise : null));
+  let isDownloading = false;
+  const from = serve(lab, (file) => {
+    if (!file.endsWith(".tar")) return null;
+    isDownloading = true;
+    return stalled.promise;
+  });
   const slow = lab.spawn(["sh", INSTALL_SH, "--from", from]);
   const scratch = () => readdirSync(lab.home.path).filter((name) => name.startsWith(".coppice-install"));
-  await until("the download", () => scratch().length > 0);
+  await until("the download", () => isDownloading);
   await lab.ok(["sh", INSTALL_SH, "--from", release.path, "--resolve"]);
   expect(scratch()).toHaveLength(1);
   slow.kill("SIGKILL");

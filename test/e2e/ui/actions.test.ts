@@ -26,6 +26,7 @@ test("delete takes two steps and names what is at stake, and restore brings it a
   const remove = async () => {
     await press(panel, "Delete…");
     await press(dialog, "Delete anyway");
+    await shows(page.getByRole("status"), "Deleted cart.");
     await row("cart").waitFor({ state: "detached" });
     expect([task.exists(), await repo.git("branch", "--list", "wt/cart")]).toEqual([false, ""]);
   };
@@ -43,6 +44,7 @@ test("delete takes two steps and names what is at stake, and restore brings it a
   await shows(panel.getByRole("alert"), 'a task named "cart" exists');
   await panel.getByLabel("New name").fill("old-cart");
   await press(panel, "Restore");
+  await shows(page.getByRole("status"), "Restored old-cart.");
   await row("old-cart").waitFor();
   expect(repo.read(".worktrees/old-cart/draft.md")).toBe("half an idea");
   expect(errors).toEqual([]);
@@ -57,7 +59,7 @@ test("delete is blocked while a real Claude Code session is bound, and unblocks 
   const turn = Promise.withResolvers<{ text: string }>();
   const id = crypto.randomUUID();
   const claude = task.ok(["claude", "-p", model.play("stay", [() => turn.promise]), `--session-id=${id}`]);
-  const { row, panel, dialog, url } = await openUi(browser, repo);
+  const { page, row, panel, dialog, url } = await openUi(browser, repo);
 
   await shows(row("cart"), "workingclaude");
   await row("cart").click();
@@ -73,6 +75,7 @@ test("delete is blocked while a real Claude Code session is bound, and unblocks 
   await claude;
   await shows(dialog, "It holds no work");
   await press(dialog, "Delete");
+  await shows(page.getByRole("status"), "Deleted cart.");
   await row("cart").waitFor({ state: "detached" });
   expect(task.exists()).toBe(false);
 });

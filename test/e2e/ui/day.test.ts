@@ -53,6 +53,9 @@ test("from an empty page, the real Claude Code is started, allowed, corrected an
   await press(panel, "Send to the agent");
   await shows(page.getByRole("status"), "Sent to tax");
   await tab("Talk");
+  // A look counts only if the files are still those that were shown when the server gets to it.
+  const { id } = await repo.json("show", "tax");
+  await until("the look to be noted", () => repo.exists(`.git/coppice/looks/${id}`));
   await allow("20");
   expect(model.saw("comment")).toContain("rate:1\\n> twenty\\nUse figures");
   await shows(panel.getByLabel("Turn 2"), "In figures.");
