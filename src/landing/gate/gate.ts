@@ -78,7 +78,7 @@ function idle({ atWork }: GateFacts): Finding {
   if (atWork.length === 0) return passed("no job on its branch");
   return pending(
     `${listSome(atWork)} still to finish on its branch`,
-    "Wait for that. A job can be ended with: wt job cancel <job>",
+    "Wait for that. To end a turn: wt stop <task>. To end a job: wt job cancel <job>",
   );
 }
 

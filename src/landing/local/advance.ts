@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Change, readChanges } from "../../git/changes.ts";
 import { hiddenEdits, untrackedInTheWay } from "../../git/checkout-safety.ts";
-import { readEdits } from "../../git/effect.ts";
+import { GITLINK, readEdits } from "../../git/effect.ts";
 import { git, gitReason, resolveCommit, splitNul } from "../../git/git.ts";
 import { tryLockingGit } from "../../git/locking.ts";
 import { howToEnd, inProgress, openOperation, operationHolding } from "../../git/operation.ts";
@@ -101,13 +101,21 @@ export async function workInTheWay(checkout: string, move: Move, changes: Change
 }
 
 async function filesInTheWay(checkout: string, { from, to }: Move, changes: Change[]): Promise<string[]> {
-  const incoming = (await readEdits(checkout, { from, to })).map(({ path }) => path);
+  const edits = await readEdits(checkout, { from, to });
+  const incoming = edits.map(({ path }) => path);
+  // Git writes nothing in a submodule's folder when its pin moves.
+  const pins = edits.flatMap(({ path, before, after }) =>
+    before.mode === GITLINK && after.mode === GITLINK ? path : [],
+  );
   const unlike = changes.some(({ state }) => state.endsWith("."))
     ? splitNul(await git(checkout, ["diff", "--name-only", "--no-renames", "-z", "--cached", to, "--"]))
     : [];
   // A file that is staged just as it will arrive loses nothing.
   const edited = changes.filter(
-    ({ path, state }) => !/[?!]/.test(state) && (!state.endsWith(".") || unlike.includes(path)),
+    ({ path, state }) =>
+      !/[?!]/.test(state) &&
+      !(state === ".M" && pins.includes(path)) &&
+      (!state.endsWith(".") || unlike.includes(path)),
   );
   const clashes = overlap(footprintOf(incoming), footprintOf(edited.map(({ path }) => path)));
   const hidden = await hiddenEdits(checkout, new Set(incoming).difference(new Set(changes.map(({ path }) => path))));

@@ -149,7 +149,7 @@ test("a submodule that both sides advance along one line lands at the later comm
   await lab.git("config", "--global", "protocol.file.allow", "always");
   const [repo, library] = [await lab.repo(), await lab.repo("library")];
   const first = await library.git("rev-parse", "HEAD");
-  const [second, third] = [await library.commit({}), await library.commit({})];
+  const [second, third, fourth] = [await library.commit({}), await library.commit({}), await library.commit({})];
   await repo.git("submodule", "add", library.path, "lib");
   const pin = async (place, commit) => {
     await place.git("update-index", "--cacheinfo", `160000,${commit},lib`);
@@ -169,4 +169,12 @@ test("a submodule that both sides advance along one line lands at the later comm
   expect((await land(repo, "behind")).reports).toMatchObject(landed);
   expect(await repo.git("rev-parse", "main:lib")).toBe(third);
   expect(await repo.at("lib").git("rev-parse", "--show-toplevel")).toBe(repo.file("lib"));
+
+  // The main checkout's submodule is now behind its pin, which is no work of the user's.
+  await pin(await repo.task("later"), fourth);
+  expect((await land(repo, "later")).reports).toMatchObject(landed);
+  expect([await repo.git("rev-parse", "main:lib"), await repo.at("lib").git("rev-parse", "HEAD")]).toEqual([
+    fourth,
+    second,
+  ]);
 });
