@@ -147,6 +147,7 @@ export async function typeLine(lab: Lab, row: string, text: string) {
     () => lab.screen(row),
     async () => {
       if (!(await lab.screen(row)).includes(text)) await lab.tmux("send-keys", "-t", row, "C-u", ...text);
+      await lab.shows(row, text, 3000).catch(() => {});
       await Bun.sleep(600);
       return (await lab.screen(row)).includes(text);
     },
