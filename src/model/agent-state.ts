@@ -17,8 +17,11 @@ export function stateOf({ id, runtime, state, process, updatedAt }: Session): Ag
 
 /** A subagent in the background writes on after the turn has ended, though the session takes prompts again. */
 export function stateWithHelpers(session: Session): AgentState {
+  const { id, runtime, process, hasDelegated } = session;
   const state = stateOf(session);
-  return state === "idle" && session.background && session.subagents.length > 0 ? "working" : state;
+  const isHelped =
+    state === "idle" && hasDelegated && process && BUILT_IN.get(runtime)?.isBusyBetweenTurns?.(id, process.pid);
+  return isHelped ? "working" : state;
 }
 
 /** The most urgent state among a task's sessions, its screen and its turn; null when it has had no agent. */

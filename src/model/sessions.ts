@@ -37,6 +37,8 @@ export type Session = Place & {
   failure?: string | null;
   /** How many background jobs it had running when its last turn ended. */
   background?: number;
+  /** It has begun a subagent, and no turn has since ended with none running. */
+  hasDelegated?: boolean;
   /** The subagent whose call awaits approval; null when it is the session's own. */
   waitingSubagent: string | null;
   /** Those that are at work, and so keep it from moving. */

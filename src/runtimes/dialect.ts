@@ -47,6 +47,8 @@ export type Payload = {
   failure?: string;
   /** At a Stop: the commands and subagents that go on in the background, and will start another turn. */
   background?: number;
+  /** A subagent is among those. */
+  hasBackgroundAgent?: boolean;
 };
 
 /** Paths are absolute, with the binding applied and neither links nor `..` resolved. */

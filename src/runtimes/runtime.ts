@@ -177,6 +177,8 @@ export type AnyRuntime = {
   };
   /** What a running CLI says of itself, if that is newer than `since`: for one whose hooks miss a change. */
   ownState?(session: string, pid: number, since: string): "working" | "waiting" | "idle" | undefined;
+  /** Asked of an idle session that may have a subagent in the background. */
+  isBusyBetweenTurns?(session: string, pid: number): boolean;
   screen?: {
     /** Null when its prompt box is not showing, as behind a dialog. */
     read(screen: Screen): Prompt | null;

@@ -12,19 +12,33 @@ import type { Runtime } from "../runtime.ts";
 export const claudeHome = cliHome("CLAUDE_CONFIG_DIR", ".claude");
 
 const LONGEST_PROJECT_NAME = 200;
+const HANDOVER_MS = 1000;
 
 const OwnStatus = v.object({ sessionId: v.string(), status: v.string(), statusUpdatedAt: v.number() });
 const STATES = new Map<string, "working" | "waiting" | "idle">([
   ["busy", "working"],
   ["waiting", "waiting"],
   ["idle", "idle"],
+  // Only a command in the background is left.
+  ["shell", "idle"],
 ]);
 
 /** Claude sends no hook on Esc, or on an answer to its dialog. The file is undocumented. */
 export const readOwnState: Runtime["ownState"] = (session, pid, since) => {
-  const own = parseLine(OwnStatus, readRaw(join(claudeHome.folder(), "sessions", `${pid}.json`)) ?? "");
-  return own?.sessionId === session && own.statusUpdatedAt > Date.parse(since) ? STATES.get(own.status) : undefined;
+  const own = readOwnStatus(session, pid);
+  return own && own.statusUpdatedAt > Date.parse(since) ? STATES.get(own.status) : undefined;
 };
+
+/** It stays busy while a subagent runs, however the turn ended, and rests for a moment before the turn that takes the result. */
+export const isBusyBetweenTurns: Runtime["isBusyBetweenTurns"] = (session, pid) => {
+  const own = readOwnStatus(session, pid);
+  return own !== null && (own.status === "busy" || Math.abs(Date.now() - own.statusUpdatedAt) < HANDOVER_MS);
+};
+
+function readOwnStatus(session: string, pid: number): v.InferOutput<typeof OwnStatus> | null {
+  const own = parseLine(OwnStatus, readRaw(join(claudeHome.folder(), "sessions", `${pid}.json`)) ?? "");
+  return own?.sessionId === session ? own : null;
+}
 
 /** A session that was closed before its first message has no transcript, and cannot be resumed. */
 export function transcriptOf(session: string): string | undefined {

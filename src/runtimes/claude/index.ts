@@ -1,7 +1,14 @@
 import { addDirs, promptArgument, withModel } from "../common/arguments.ts";
 import { readPromptBox } from "../common/prompt-box.ts";
 import type { Runtime } from "../runtime.ts";
-import { claudeHome, moveTranscript, placeTranscript, readOwnState, transcriptOf } from "./files.ts";
+import {
+  claudeHome,
+  isBusyBetweenTurns,
+  moveTranscript,
+  placeTranscript,
+  readOwnState,
+  transcriptOf,
+} from "./files.ts";
 import { claudeHeadless } from "./headless.ts";
 import { claudePlugin } from "./plugin.ts";
 import { readClaudeEntries, subagentTranscripts } from "./transcript.ts";
@@ -35,6 +42,7 @@ export const runtime: Runtime = {
     },
   },
   ownState: readOwnState,
+  isBusyBetweenTurns,
   screen: { read: (screen) => readPromptBox(screen, { marker: /^❯(?:\s|$)/ }), showsBusy: true },
   transcript: {
     locate: transcriptOf,

@@ -13,6 +13,9 @@ export function checkedPayload(fields: Record<string, unknown>, failureFields: s
   if (!event) throw new Error(`The payload's event is unknown: ${JSON.stringify(fields.hook_event_name)}`);
   if (!id || id.length > 200) throw new Error("The payload has no usable session_id.");
   if (!cwd?.startsWith("/") || cwd.length > 4096) throw new Error("The payload has no absolute cwd.");
+  const running = Array.isArray(fields.background_tasks)
+    ? fields.background_tasks.map(fieldsOf).filter(({ status }) => status === "running")
+    : undefined;
   return {
     hook_event_name: event,
     session_id: id,
@@ -32,9 +35,8 @@ export function checkedPayload(fields: Record<string, unknown>, failureFields: s
       ? fields.prompt.map((part) => textField(fieldsOf(part), "text")).join("\n")
       : text("prompt"),
     last_assistant_message: text("last_assistant_message"),
-    background: Array.isArray(fields.background_tasks)
-      ? fields.background_tasks.filter((one) => fieldsOf(one).status === "running").length
-      : undefined,
+    background: running?.length,
+    hasBackgroundAgent: running?.some(({ type }) => type === "subagent"),
     failure: event === "StopFailure" ? failureFields.map(text).find((cause) => cause?.trim()) : undefined,
   };
 }

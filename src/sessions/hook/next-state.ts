@@ -64,10 +64,11 @@ export function aftermathOf({
   agent_id,
   failure,
   background = 0,
-}: Payload): Pick<Session, "failure" | "background"> {
-  if (agent_id) return {};
+  hasBackgroundAgent = false,
+}: Payload): Pick<Session, "failure" | "background" | "hasDelegated"> {
+  if (agent_id) return name === "SubagentStart" || name === "PreToolUse" ? { hasDelegated: true } : {};
   if (name === "UserPromptSubmit" || name === "SessionStart") return { failure: null, background: 0 };
-  if (name === "Stop") return { background };
+  if (name === "Stop") return { background, hasDelegated: hasBackgroundAgent };
   return name === "StopFailure" ? { failure: causeOf(failure) } : {};
 }
 

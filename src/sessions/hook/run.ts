@@ -87,8 +87,8 @@ async function respond(runtime: AgentName, payload: Payload, handlers: HookHandl
 }
 
 /**
- * Names the turn if this is the first sign of it in this worktree. A queued prompt, a background job's end and a move
- * to a worktree bring no prompt hook, so there the first tool call is. That counts only if earlier turns were followed.
+ * Names the turn if this is the first sign of it in this worktree. A queued prompt and a move to a worktree bring no
+ * prompt hook, so there the first tool call is. That counts only if earlier turns were followed.
  */
 function newTurn({ checkpointed, worktree }: Session, payload: Payload): string | undefined {
   const { hook_event_name: name, turn, agent_id: subagent } = payload;

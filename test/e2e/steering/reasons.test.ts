@@ -170,13 +170,20 @@ test("a subagent in the background keeps its task working, and usage sums turns,
   await repo.json("new", "tax", "-p", model.play("brief", [{ tool: "Agent", input }, { text: "Done." }]));
   await until("the subagent's second request", () => model.requests.length === 4);
   await until("the session to rest", async () => (await repo.json("session", "list"))[0].state === "idle");
-  expect(await repo.json("show", "tax")).toMatchObject({ status: "working", agent_state: "working" });
+  const working = { status: "working", agent_state: "working" };
+  expect(await repo.json("show", "tax")).toMatchObject(working);
+  // A later turn that ends with no Stop hook changes nothing of that.
+  await repo.json("send", "tax", model.play("cut", [shellStep("claude", "sleep 600")]));
+  await lab.shows(ROW, "sleep 600");
+  await lab.press(ROW, "Escape");
+  await until("its end", async () => (await repo.json("read", "tax", "--all"))[1]?.outcome === "interrupted");
+  expect(await repo.json("show", "tax")).toMatchObject(working);
   for (const command of [["sync"], ["rm", "--close"]])
     expect(await repo.wt(...command, "tax")).toMatchObject({ code: 3, stderr: expect.stringContaining("is working") });
   await repo.json("stop", "tax");
   // The scripted model counts 10 tokens in and 5 out for each request that it answers.
   const { usage } = await repo.json("show", "tax");
-  expect(usage).toMatchObject({ input_tokens: 30, output_tokens: 15 });
+  expect(usage).toMatchObject({ input_tokens: 40, output_tokens: 20 });
   await repo.json("agent", "start", "critic", "--runtime", "codex");
   // A job counts whether or not its answer is any good.
   await repo.wt("agent", "ask", "critic", "Why?", "--task", "tax");
