@@ -5,7 +5,7 @@ import { openMembersAround } from "../model/sets.ts";
 import { hasPilotedTasks, isPiloted, NO_DETAILS, storedTask } from "../model/tasks.ts";
 import { formatDuration } from "../platform/duration.ts";
 import { messageOf } from "../platform/errors.ts";
-import { storePath } from "../platform/store/store.ts";
+import { store, storePath } from "../platform/store/store.ts";
 import { counted } from "../platform/text.ts";
 import { attendRepo, reposOwedFollowUp } from "./follow-up.ts";
 import { daemonLock } from "./lock.ts";
@@ -39,8 +39,8 @@ export async function runDaemon(
 ): Promise<void> {
   using _lock = await daemonLock();
 
-  announceDaemon(options);
   using watch = watchStore();
+  announceDaemon(options);
   const signal = AbortSignal.any([stop, watch.signal]);
   log(
     `started as process ${process.pid}, with ${counted(options.workers, "worker")}, polling every ${formatDuration(options.poll_ms)}`,
@@ -104,6 +104,7 @@ export async function runDaemon(
 
 /** Aborts once the store has been deleted or replaced: what this process wrote to the old one, nobody would read. */
 function watchStore(): Disposable & { signal: AbortSignal } {
+  store();
   const identity = (): number | undefined => statSync(storePath(), { throwIfNoEntry: false })?.ino;
   const [first, controller] = [identity(), new AbortController()];
   const timer = setInterval(() => identity() === first || controller.abort(), STORE_WATCH_MS);

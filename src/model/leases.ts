@@ -33,7 +33,7 @@ type Held = { id: string; name: string; path: string | null };
 type Row = Omit<Holder, "session"> & { tree: string | null };
 
 /** How long a row's shell may take to get as far as `wt run`. */
-const LONGEST_START_MS = 4000;
+const LONGEST_START_MS = 10_000;
 
 /** The first holder that stands in the way of a lease. Pure. */
 export function refuserOf<Known extends { mode: LeaseMode; session?: { state: AgentState } }>(

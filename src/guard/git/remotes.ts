@@ -79,6 +79,6 @@ function rewritten(config: ConfigValues, url: string, key: "insteadof" | "pushin
 async function sshHostName(alias: string): Promise<string> {
   const config = join(homeDir(), ".ssh/config");
   if (!existsSync(config) || !findProgram("ssh")) return alias;
-  const { stdout } = await run(["ssh", "-G", "-F", config, "--", alias], { timeoutMs: 2000 });
+  const { stdout } = await run(["ssh", "-G", "-F", config, "--", alias], { timeoutMs: 5000 });
   return /^hostname (.+)$/m.exec(stdout)?.[1] ?? alias;
 }
