@@ -44,6 +44,8 @@ export function installAgents(lab: Lab, { trusted, codexModel = "gpt-5.5" }: Opt
     `model = "${codexModel}"
 model_provider = "scripted"
 check_for_update_on_startup = false
+# The script calls a server's tool at once, where a model would see that it has yet to start.
+mcp_optional_startup_grace_ms = 30000
 
 # Otherwise Codex waits five seconds for the network as it exits.
 [analytics]
