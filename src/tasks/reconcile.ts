@@ -41,7 +41,8 @@ export function joinRecords(repo: Repo): Pick<Match, "worktree" | "record">[] {
     recordRepo(repo);
     const current = matchAll(repo, linkedWorktrees(repo));
     const changing = pendingNames(repo);
-    for (const match of current) if (isUnsaved(match) && !changing.includes(match.stored?.name ?? "")) save(match);
+    for (const match of current)
+      if (isUnsaved(match) && !changing.includes((match.stored ?? match.record).name)) save(match);
     return current;
   });
 }

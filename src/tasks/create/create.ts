@@ -171,7 +171,8 @@ async function draftTask({ repo, request }: Wanted, locks: DisposableStack, grou
   const earlier = arriving && storedTask(arriving.id);
   const blank = earlier ?? plan ?? blankTask(repo.root, name, arriving?.id);
   const details = arriving ? { ...arriving.details, name, removed_at: null } : newDetails(repo, start, request, blank);
-  const record = { ...blank, ...details, phase: "open" as const, path };
+  // Until the new worktree has the id, a reader finds the record by its path.
+  const record = { ...blank, ...details, phase: "open" as const, path, stamped: false };
   const pending: PendingCreate = {
     change: "create",
     path,

@@ -48,7 +48,7 @@ export async function undoCreate(
   transaction(() => {
     if (!id || !storedTask(id)) return;
     if (rehearsal) return retireTask(id, "its dry run was interrupted");
-    if (returning) return retireTask(id, "it did not arrive");
+    if (returning) return retireTask(id, "it did not arrive", { stamped: true });
     editTask(id, { phase: "planned", path: null, port: null, stamped: false, branch: null, createdAt: null });
     if (!planned) discardPlan(id);
   });

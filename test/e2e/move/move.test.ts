@@ -6,6 +6,7 @@ import { say, shellAgent } from "../../support/jobs.ts";
 import { CHECKOUT, DIST, Lab, until } from "../../support/lab.ts";
 import { liveAgent } from "../../support/live-agent.ts";
 import { startVm } from "../../support/sshd.ts";
+import { wrapGit } from "../landing/fixtures.ts";
 import { AWKWARD, cloneOnto, linkWt, shopOnVm } from "../remote/fixtures.ts";
 import { FILES, stateOf, workIn } from "./fixtures.ts";
 
@@ -234,4 +235,17 @@ test("a move that is refused at its last step puts the host's own branch back", 
   expect(await repo.wt("move", "tax", "vm")).toMatchObject(fails(3, "changed while it was being sent"));
   expect(await there.git("for-each-ref", "refs/heads")).toBe(before);
   expect(await there.json("list")).toEqual([]);
+});
+
+test("a task that comes home keeps its id, though another command looks before its worktree is stamped", async () => {
+  await using lab = new Lab();
+  const { repo } = await shopOnVm(lab);
+  await repo.task("tax", "-a", "none", "--allow", "tax/");
+  const { id, scope } = await repo.json("show", "tax");
+  await repo.json("move", "tax", "vm");
+  const look = `wt list --json -r '${repo.path}' >'${lab.file("seen")}'`;
+  wrapGit(lab, `case "$*" in *"worktree add"*) "$GIT" "$@" && ${look}; exit;; esac`);
+  await repo.json("-H", "vm", "move", "tax", "local");
+  expect(JSON.parse(lab.read("seen"))).toMatchObject([{ id }]);
+  expect(await repo.json("show", "tax")).toMatchObject({ id, scope });
 });
