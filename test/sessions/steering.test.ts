@@ -70,6 +70,7 @@ test("no step types over a draft, a dialog or a turn, or repeats what was submit
       if (occupied || view.dialog) expect(step).toBe("hold");
       if (step === "type") expect(view.prompt).toMatchObject({ empty: true, busy: false });
       if (step === "enter") expect(view.prompt).toMatchObject({ draft: "ours", busy: false });
+      if (step === "enter" && message.state === "delivered") expect(given.quietMs).toBeGreaterThan(2000);
       if (step === "type" && hasQueue) expect(view.isWatched).toBe(false);
       if (message.attempt) expect(["type", "queue"]).not.toContain(step);
       if (message.state === "delivered") expect(step).not.toBe("retry");

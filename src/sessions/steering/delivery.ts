@@ -47,6 +47,8 @@ export class Delivery {
   async toAgent(agent: OpenAgent, view: () => Promise<View | TypingObstacle>): Promise<void> {
     const message = this.#firstInLine(agent);
     if (!message || (isParked(message) && presenceOf(this.task).dismissed && agent.launchedAt)) return;
+    // The transcript has just been read, and a look at the screen may take long.
+    const readAt = performance.now();
     const occupied = this.#whyOccupied(agent);
     const shown = occupied ?? (await view());
     // Only `wt run` can keep what its agent has not read from the shell that follows.
@@ -61,7 +63,7 @@ export class Delivery {
     const isQuiet = !occupied && ("why" in seen || !(seen.dialog || seen.prompt?.busy));
     if (!isQuiet || !message.attempt) this.#quietSince = performance.now();
     if ("why" in seen || seen.prompt) this.#promptSeenAt = performance.now();
-    const quietMs = performance.now() - this.#quietSince;
+    const quietMs = readAt - this.#quietSince;
     const step = deliveryStep({ message, occupied, view: seen, hasQueue: this.#hasQueue(agent), quietMs });
     const { terminal, process } = agent;
     const text = asPrompt(message.text);
@@ -82,6 +84,7 @@ export class Delivery {
     else if (step.do === "queue") await this.#queue(agent, message, text, () => attempt("queue"));
     else if (terminal && step.do === "type") await (isBlind ? typeBlindly : typeInto)(terminal, text, marks);
     else if (terminal) await submitAgain(terminal, text, marks);
+    if (step.do === "type" || step.do === "enter") this.#quietSince = performance.now();
   }
 
   /** With no agent open: starts it in its row. */

@@ -19,8 +19,8 @@ export type DeliveryFacts = {
 export type DeliveryStep =
   { do: "hold"; hold: TypingObstacle | null } | { do: "type" | "queue" | "enter" | "retry" | "give-up" };
 
-/** How long an idle agent may take to show a paste, to report a prompt, and to look at its queue (every 10 s). */
-const PATIENCE_MS = { paste: 5000, prompt: 15_000, queue: 45_000 };
+/** How long an idle agent may take to show a paste, to write down a prompt that it took, to report one, and to look at its queue (every 10 s). */
+const PATIENCE_MS = { paste: 5000, record: 2000, prompt: 15_000, queue: 45_000 };
 
 export function deliveryStep({
   message: { state, attempt },
@@ -38,7 +38,9 @@ export function deliveryStep({
     return quietMs > PATIENCE_MS.queue ? { do: lost } : { do: "hold", hold: null };
   }
   if (attempt) {
-    if (seen && !seen.prompt?.busy && boxHolds(seen.prompt, attempt.text)) return { do: "enter" };
+    // Esc puts a prompt back in the box, and only the transcript tells that from an Enter that was lost.
+    if (seen && !seen.prompt?.busy && boxHolds(seen.prompt, attempt.text))
+      return state === "queued" || quietMs > PATIENCE_MS.record ? { do: "enter" } : { do: "hold", hold: null };
     const patience = state === "queued" ? PATIENCE_MS.paste : PATIENCE_MS.prompt;
     return !hold && quietMs > patience ? { do: lost } : { do: "hold", hold };
   }
