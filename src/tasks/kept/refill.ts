@@ -16,7 +16,9 @@ import { usualMode } from "./slim.ts";
 export async function refill(repo: Repo, kept: Kept, tree: string): Promise<Kept> {
   const [list, staging] = [keptPath(repo, kept.id, "slimmed"), stagingPath(tree)];
   const gitDir = keptPath(repo, kept.id, "git");
-  rmSync(join(gitDir, "index.lock"), { force: true });
+  // A git that ran during the removal has lost its locks with the folder, and could not take them away.
+  for (const pattern of ["*.lock", "{logs,refs,reftable}/**/*.lock"])
+    for (const lock of new Bun.Glob(pattern).scanSync({ cwd: gitDir, absolute: true })) rmSync(lock, { force: true });
   await restoreLfsContent(repo, kept.id);
   if (kept.umask === undefined) await mendUnpinned(repo, kept.id);
   const input = readRaw(list);

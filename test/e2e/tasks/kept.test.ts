@@ -370,3 +370,14 @@ test("an edit of the same size, in the second of the index, still shows after a 
   await repo.json("restore", "tax");
   expect(await task.git("status", "--porcelain")).toBe(" M a");
 });
+
+test("the locks of a git that ran during the removal do not come back", async () => {
+  await using lab = new Lab();
+  const repo = await lab.repo();
+  const task = await repo.task("a");
+  const locks = ["HEAD", "REBASE_HEAD", "logs/HEAD"].map((name) => repo.write(`.git/worktrees/a/${name}.lock`, ""));
+  await repo.json("rm", "a", "--force");
+  await repo.json("restore", "a");
+  expect(locks.filter((lock) => repo.exists(lock))).toEqual([]);
+  await task.commit({ "a.txt": "" });
+});
