@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { DIST, Lab, requireProgram, until } from "../../support/lab.ts";
 import { orJust } from "../../support/short-form.ts";
 import { freePort, startVm } from "../../support/sshd.ts";
+import { gitWrapper } from "../landing/fixtures.ts";
 import { AWKWARD, addHost, cloneOnto, linkWt, recordEditor, sessionsOf, shopOnVm } from "./fixtures.ts";
 
 const NO_ROW = ["--no-workspace", "-a", "none"];
@@ -187,7 +188,7 @@ test("fetch makes a task here, fast-forwards it, and never overwrites work", asy
   const noise = randomBytes(3_000_000).toString("base64");
   await task.commit({ "src/noise.txt": noise });
   rmSync(vm.bin.file("git"));
-  vm.bin.write("git", `#!/bin/sh\n[ "$1" != upload-pack ] || exit 9\nexec ${requireProgram("git")} "$@"\n`, 0o755);
+  vm.bin.write("git", gitWrapper('[ "$1" != upload-pack ] || exit 9'), 0o755);
   expect((await repo.wt("-H", "vm", "fetch", "fix", "--as", "theirs")).stderr).toContain("Could not fetch wt/fix");
   rmSync(vm.bin.file("git"));
   await repo.json("-H", "vm", "fetch", "fix", "--as", "theirs");

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "bun:test";
-import { rmSync } from "node:fs";
-import { Lab, requireProgram, until } from "../../support/lab.ts";
+import { Lab, until } from "../../support/lab.ts";
 import { ask, keyOf, launchBrowser, openUi, shows, startUi } from "../../support/ui.ts";
+import { wrapGit } from "../landing/fixtures.ts";
 
 const browser = await launchBrowser();
 afterAll(() => browser.close());
@@ -48,9 +48,8 @@ test("git is left alone until a page opens, and once it closes", async () => {
   await using lab = new Lab();
   const repo = await lab.repo();
   await repo.task("cart");
-  rmSync(lab.bin.file("git"));
   const log = lab.write("git.log", "");
-  lab.bin.write("git", `#!/bin/sh\necho "$*" >> ${log}\nexec ${requireProgram("git")} "$@"\n`, 0o755);
+  wrapGit(lab, `echo "$*" >> ${log}`);
   // Only waiting can show that nothing happens. It is longer than the longest rest between two rounds.
   const isQuiet = async () => {
     const before = lab.read(log);
